@@ -1,0 +1,15 @@
+//! What a problem and an answer are: boards, squares, solutions, and the files that hold boards.
+
+mod file;
+mod partial;
+mod problem;
+mod published;
+mod solution;
+mod square;
+
+pub(crate) use file::decode;
+pub(crate) use partial::{Partial, low_bits, ones};
+pub use problem::{Board, Conflict};
+pub use published::published_count;
+pub use solution::Solution;
+pub use square::Square;

@@ -1,0 +1,123 @@
+//! The two-row split: each legal placement of the first two rows is an independent subtree, which
+//! a worker counts with the vector kernel.
+//!
+//! A few hundred subtrees cannot keep a large machine busy, so each is cut again: by the
+//! arrangement of the border queens, which also uses all eight symmetries of an empty board, and
+//! on large or constrained boards by the queens of the following rows.
+
+mod border;
+
+use super::kernel::Kernel;
+use super::{Context, Plan, Stopped, Tally};
+use crate::Board;
+use crate::board::{Partial, ones};
+use crate::simd::with_simd;
+use border::Border;
+use std::cell::RefCell;
+use thread_local::ThreadLocal;
+
+// These constants fix the numbering of units: changing one needs a new `PLAN_VERSION`.
+
+/// A border needs two rows besides the first two, and distinct corners.
+const SMALLEST_BORDERED_N: usize = 4;
+/// Up to this size a border leaves a unit of at most a few tenths of a second.
+const LARGEST_N_CUT_BY_BORDER_ALONE: usize = 21;
+/// Rows that a constrained board's unit leaves to the kernel: enough to fill its batches.
+const KERNEL_ROWS: usize = 13;
+/// Most rows to place after the first two. More would make nearly all units empty.
+const MAX_EXTRA_ROWS: usize = 6;
+
+/// The queens of the first two unfilled rows, or of as many as there are.
+struct Subtree {
+    columns: Vec<usize>,
+    first_unit: u64,
+}
+
+pub(super) struct Backtrack {
+    n: usize,
+    start: Partial,
+    subtrees: Vec<Subtree>,
+    /// The border arrangements for each column of the top queen. Empty without symmetry.
+    borders: Vec<Vec<Border>>,
+    /// For each further row that a unit places, the most cells that can be open in it.
+    extra_rows: Vec<usize>,
+    unit_count: u64,
+    kernels: ThreadLocal<RefCell<Kernel>>,
+}
+
+impl Backtrack {
+    pub fn new(board: &Board, start: Partial) -> Backtrack {
+        let n = board.n();
+        let (borders, extra_rows) = if board.is_empty() && n >= SMALLEST_BORDERED_N {
+            (border::representatives(n), n.saturating_sub(LARGEST_N_CUT_BY_BORDER_ALONE))
+        } else {
+            (Vec::new(), start.rows_left().saturating_sub(2 + KERNEL_ROWS))
+        };
+        let extra_rows = ones(start.rows).skip(2).take(extra_rows.min(MAX_EXTRA_ROWS));
+        let extra_rows: Vec<_> = extra_rows.map(|row| start.open[row].count_ones() as usize).collect();
+        let mut unit_count = 0;
+        let subtree = |columns: Vec<usize>| {
+            let first_unit = unit_count;
+            let cuts = if borders.is_empty() { 1 } else { borders[columns[0]].len() };
+            unit_count += cuts as u64 * extra_rows.iter().map(|&cells| cells as u64).product::<u64>();
+            Subtree { columns, first_unit }
+        };
+        let subtrees = openings(&start, 2).into_iter().map(subtree).collect();
+        Backtrack { n, start, subtrees, borders, extra_rows, unit_count, kernels: ThreadLocal::new() }
+    }
+
+    /// The board that a unit searches, and the number of solutions that each one found stands
+    /// for. `None` if the unit's queens attack each other.
+    fn unit(&self, index: u64) -> Option<(Partial, u128)> {
+        let subtree = &self.subtrees[self.subtrees.partition_point(|s| s.first_unit <= index) - 1];
+        let mut digits = index - subtree.first_unit;
+        let mut next_digit = |base: usize| {
+            let digit = digits % base as u64;
+            digits /= base as u64;
+            digit as usize
+        };
+        let mut board = self.start.clone();
+        for &column in &subtree.columns {
+            board.place(board.first_row()?, column);
+        }
+        let mut weight = 1;
+        if !self.borders.is_empty() {
+            let borders = &self.borders[subtree.columns[0]];
+            let border = borders[next_digit(borders.len())];
+            border.complete(&mut board, &subtree.columns, self.n)?;
+            weight = border.weight.into();
+        }
+        for &cells in &self.extra_rows {
+            let row = board.first_row()?;
+            board.place(row, ones(board.open[row]).nth(next_digit(cells))?);
+        }
+        Some((board, weight))
+    }
+}
+
+impl Plan for Backtrack {
+    fn unit_count(&self) -> u64 {
+        self.unit_count
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        let Some((board, weight)) = self.unit(index) else {
+            return Ok(Tally::default());
+        };
+        let kernel = &mut *self.kernels.get_or_default().borrow_mut();
+        let found = with_simd!(context.backend, |simd| kernel.count(simd, &board, &context.stop))?;
+        Ok(Tally { solutions: weight * found, placements: kernel.placements, lookups: 0 })
+    }
+}
+
+/// The columns of every legal way to fill the next `rows` rows, in lexicographic order.
+fn openings(board: &Partial, rows: usize) -> Vec<Vec<usize>> {
+    let Some(row) = board.first_row().filter(|_| rows > 0) else {
+        return vec![Vec::new()];
+    };
+    let after = |column| {
+        let rests = openings(&board.with(row, column), rows - 1);
+        rests.into_iter().map(move |rest| [vec![column], rest].concat())
+    };
+    ones(board.open[row]).flat_map(after).collect()
+}

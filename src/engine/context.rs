@@ -1,0 +1,82 @@
+//! What a running count lends to an engine: a back end, a memory budget, a way to share out the
+//! parts of a unit, and the signal to stop.
+
+use crate::simd::Backend;
+use rayon::prelude::*;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+/// Work was abandoned because [`Stop`] said so.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Stopped;
+
+/// Tells workers to give up. They check it at least every few milliseconds.
+#[derive(Clone, Default)]
+pub(crate) struct Stop {
+    /// The caller's flag. It may serve several runs, so a run never sets it.
+    cancelled: Arc<AtomicBool>,
+    halted: Arc<AtomicBool>,
+}
+
+impl Stop {
+    pub fn new(cancelled: Arc<AtomicBool>) -> Stop {
+        Stop { cancelled, halted: Arc::default() }
+    }
+
+    pub fn halt(&self) {
+        self.halted.store(true, Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn check(&self) -> Result<(), Stopped> {
+        if self.halted.load(Relaxed) || self.is_cancelled() { Err(Stopped) } else { Ok(()) }
+    }
+}
+
+/// How the parts of one unit run.
+pub(crate) enum Sharing {
+    /// Idle workers may steal them.
+    Steal,
+    /// On the unit's own thread, so that its time is all of the unit's cost.
+    Alone,
+    /// As `Alone`, noting how long each part of each stage takes.
+    Timed(Mutex<Vec<Vec<Duration>>>),
+}
+
+pub(crate) struct Context {
+    pub backend: Backend,
+    /// Bytes that each worker may hold in lists.
+    pub worker_memory: usize,
+    pub sharing: Sharing,
+    pub stop: Stop,
+}
+
+impl Context {
+    /// Runs one stage of a unit: `work` on each of `parts`, with the results in order.
+    pub fn share<T: Sync, R: Send>(&self, parts: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        match &self.sharing {
+            Sharing::Steal => parts.par_iter().with_max_len(1).map(&work).collect(),
+            Sharing::Alone => parts.iter().map(work).collect(),
+            Sharing::Timed(stages) => {
+                let timed = |part| {
+                    let started = Instant::now();
+                    (work(part), started.elapsed())
+                };
+                let (results, times) = parts.iter().map(timed).unzip();
+                stages.lock().expect("no worker panicked").push(times);
+                results
+            }
+        }
+    }
+
+    /// A context with ample memory that never stops.
+    #[cfg(test)]
+    pub fn for_test(backend: Backend) -> Context {
+        Context { backend, worker_memory: 1 << 28, sharing: Sharing::Alone, stop: Stop::default() }
+    }
+}

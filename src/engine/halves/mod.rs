@@ -1,0 +1,82 @@
+//! Meet in the middle. The upper and lower halves of a solution use complementary columns, and
+//! otherwise meet only on the diagonals that cross the middle. So for each column set we list the
+//! halves, keep one key for each (its crossing diagonals), and count the disjoint pairs of keys.
+//!
+//! `docs/halves.md` shows why the weights add up to the true count.
+
+mod arms;
+mod block;
+mod frame;
+mod join;
+mod keys;
+mod listing;
+mod packing;
+mod quadrant;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod tiling;
+
+use super::{Context, Plan, Stopped, Tally};
+use crate::board::{Partial, ones};
+use frame::{Frame, Half};
+use std::cell::RefCell;
+use thread_local::ThreadLocal;
+use tile::{TileCounter, Workspace};
+use tiling::{Grain, Tiling};
+
+/// Why a list was not finished.
+#[derive(Clone, Copy, Debug)]
+enum Abandoned {
+    Stopped,
+    /// It would pass the memory limit.
+    TooLong(Half),
+}
+
+impl From<Stopped> for Abandoned {
+    fn from(Stopped: Stopped) -> Abandoned {
+        Abandoned::Stopped
+    }
+}
+
+pub(super) struct Halves {
+    n: usize,
+    /// The empty board, except in tests that cut large units down to size.
+    start: Partial,
+    tiling: Tiling,
+    workspaces: ThreadLocal<RefCell<Workspace>>,
+}
+
+impl Halves {
+    pub fn new(n: usize) -> Halves {
+        Halves::with_grain(n, Grain::for_board(n))
+    }
+
+    fn with_grain(n: usize, grain: Grain) -> Halves {
+        Halves { n, start: Partial::empty(n), tiling: Tiling::new(n, grain), workspaces: ThreadLocal::new() }
+    }
+
+    /// The board with the unit's middle queens on it, unless they attack each other.
+    fn frame(&self, unit: &tiling::Unit) -> Option<Frame> {
+        let mut frame = Frame::new(self.n, &self.start, unit.middle, unit.ranked)?;
+        let upper = unit.lefts[0].columns | unit.rights[0].columns;
+        for (half, choice) in [Half::Upper, Half::Lower].into_iter().zip(unit.belt.into_iter().flatten()) {
+            frame = frame.narrowed(half, ones(frame.columns(half, upper).into()).nth(choice)?)?;
+        }
+        Some(frame)
+    }
+}
+
+impl Plan for Halves {
+    fn unit_count(&self) -> u64 {
+        self.tiling.unit_count()
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        let unit = self.tiling.unit(index);
+        let Some(frame) = self.frame(&unit) else {
+            return Ok(Tally::default());
+        };
+        TileCounter { context, workspaces: &self.workspaces }.count(&frame, unit.lefts, unit.rights)
+    }
+}

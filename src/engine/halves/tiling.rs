@@ -1,0 +1,153 @@
+//! Cuts a count into units. A unit is a tile of column sets, or on large boards one column set
+//! with its belt: the queens of the rows next to the middle.
+//!
+//! Checkpoints refer to units by index, so any change to the numbering, or to the solutions that a
+//! unit holds, needs a new `PLAN_VERSION`.
+
+use super::arms::{Rank, rank, reversed};
+use crate::board::low_bits;
+
+/// The upper half's columns on one side of the board.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Side {
+    pub columns: u32,
+    pub rank: Rank,
+}
+
+/// How finely a board is cut.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Grain {
+    /// Left and right sides in a tile. Its column sets share their quadrants.
+    pub tile: usize,
+    /// Whether a unit fixes a belt.
+    pub belt: bool,
+}
+
+impl Grain {
+    pub fn for_board(n: usize) -> Grain {
+        // Sharing quadrants matters less as the join grows, and shards are more even with small
+        // units. A belt costs listing time, which it only wins back once lists outgrow the caches.
+        let tile = match n {
+            ..=19 => 32,
+            21 => 8,
+            20 | 22 | 23 => 2,
+            _ => 1,
+        };
+        Grain { tile, belt: n >= 26 }
+    }
+}
+
+/// Column sets that pair any of `lefts` with any of `rights`.
+struct Family {
+    middle: Option<usize>,
+    ranked: bool,
+    /// Both sorted by rank.
+    lefts: Vec<Side>,
+    rights: Vec<Side>,
+}
+
+/// The tiles of a family that have the same left sides.
+struct Stripe {
+    first_tile: u64,
+    family: u32,
+    first_left: u32,
+}
+
+pub(super) struct Tiling {
+    half: usize,
+    grain: Grain,
+    families: Vec<Family>,
+    stripes: Vec<Stripe>,
+    tile_count: u64,
+}
+
+#[derive(Debug)]
+pub(super) struct Unit<'a> {
+    /// On an odd board, the column of the middle row's queen.
+    pub middle: Option<usize>,
+    /// Whether the ranking of arms applies. If not, the middle queen is left of the centre.
+    pub ranked: bool,
+    pub lefts: &'a [Side],
+    pub rights: &'a [Side],
+    /// Which of its columns each half gives to its row next to the middle, upper half first.
+    pub belt: Option<[usize; 2]>,
+}
+
+impl Tiling {
+    pub fn new(n: usize, grain: Grain) -> Tiling {
+        let half = n / 2;
+        let grain = Grain { belt: grain.belt && half > 0, tile: if grain.belt { 1 } else { grain.tile } };
+        let middles: Vec<_> = if n.is_multiple_of(2) { vec![None] } else { (0..=half).map(Some).collect() };
+        let families: Vec<_> = middles.into_iter().flat_map(|middle| families(n, middle)).collect();
+        let (mut stripes, mut tile_count) = (Vec::new(), 0);
+        for (index, family) in families.iter().enumerate() {
+            for (chunk, lefts) in family.lefts.chunks(grain.tile).enumerate() {
+                let highest = lefts[lefts.len() - 1].rank;
+                let rights = family.rights.partition_point(|right| right.rank <= highest);
+                let first_left = (chunk * grain.tile) as u32;
+                stripes.push(Stripe { first_tile: tile_count, family: index as u32, first_left });
+                tile_count += rights.div_ceil(grain.tile) as u64;
+            }
+        }
+        Tiling { half, grain, families, stripes, tile_count }
+    }
+
+    pub fn unit_count(&self) -> u64 {
+        self.tile_count * self.belts()
+    }
+
+    pub fn unit(&self, index: u64) -> Unit<'_> {
+        let (tile, belt) = (index / self.belts(), (index % self.belts()) as usize);
+        let stripe = &self.stripes[self.stripes.partition_point(|s| s.first_tile <= tile) - 1];
+        let family = &self.families[stripe.family as usize];
+        let lefts = &family.lefts[stripe.first_left as usize..];
+        let rights = &family.rights[(tile - stripe.first_tile) as usize * self.grain.tile..];
+        Unit {
+            middle: family.middle,
+            ranked: family.ranked,
+            lefts: &lefts[..lefts.len().min(self.grain.tile)],
+            rights: &rights[..rights.len().min(self.grain.tile)],
+            belt: self.grain.belt.then(|| [belt / self.half, belt % self.half]),
+        }
+    }
+
+    fn belts(&self) -> u64 {
+        if self.grain.belt { self.half.pow(2) as u64 } else { 1 }
+    }
+}
+
+/// The column sets to count for one middle queen, or for an even board.
+fn families(n: usize, middle: Option<usize>) -> Vec<Family> {
+    let half = n / 2;
+    let ranked = middle.is_none_or(|column| column == half);
+    // By number of columns, then by whether the edge column is one. A tile that agrees on the edge
+    // columns has two fewer diagonals in its keys.
+    let mut lefts = vec![[Vec::new(), Vec::new()]; half + 2];
+    let mut rights = lefts.clone();
+    for arm in 0..=low_bits(half) as u32 {
+        let rank = if ranked { rank(arm, half) } else { 0 };
+        let add = |sides: &mut Vec<[Vec<Side>; 2]>, columns: u32| {
+            sides[columns.count_ones() as usize][arm as usize & 1].push(Side { columns, rank });
+        };
+        add(&mut rights, reversed(arm, half) << (n - half));
+        // Flipping the board is used up here: by giving the first column to the lower half, or the
+        // middle column to the upper.
+        match middle {
+            Some(column) if !ranked && arm >> column & 1 == 0 => add(&mut lefts, arm | 1 << half),
+            _ if ranked && arm & 1 == 0 => add(&mut lefts, arm),
+            _ => {}
+        }
+    }
+    for sides in lefts.iter_mut().chain(&mut rights).flatten() {
+        sides.sort_by_key(|side| side.rank);
+    }
+    let mut families = Vec::new();
+    for on_left in 0..=half {
+        for lefts in lefts[on_left].iter().filter(|sides| !sides.is_empty()) {
+            for rights in rights[half - on_left].iter().filter(|sides| !sides.is_empty()) {
+                families.push(Family { middle, ranked, lefts: lefts.clone(), rights: rights.clone() });
+            }
+        }
+    }
+    families
+}

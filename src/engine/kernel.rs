@@ -1,0 +1,242 @@
+//! The bitmask backtracker, a vector of boards at a time.
+//!
+//! A scalar search spends its time on mispredicted branches. This one keeps a buffer of partial
+//! boards per depth, one array per field, and has no branch that depends on a board. A pass over a
+//! depth takes the lowest untried cell of each board, packs the boards with cells left back in
+//! place, and packs the children that are still alive onto the next depth.
+
+use super::context::{Stop, Stopped};
+use crate::board::{Partial, ones};
+use crate::simd::{MAX_LANES, Simd, Vector};
+
+/// Boards in one pass. Enough to hide the loop's exit branch; few enough that the busy depths
+/// stay in the L1 cache.
+const BATCH: usize = 256;
+/// A depth holds less than a batch before a pass adds up to a batch and a vector to it, and
+/// stores reach one more vector past the end.
+const CAPACITY: usize = 2 * BATCH + 3 * MAX_LANES;
+
+/// With this many rows to go or fewer, a child is checked against all of them, columns included.
+const FULL_LOOKAHEAD: usize = 8;
+
+/// When listing, the falling diagonals sit this many bits up, so that none is shifted out.
+pub(super) const LISTING_MARGIN: u32 = 16;
+
+/// A row that needs a queen.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Row {
+    pub number: u32,
+    pub allowed: u32,
+}
+
+/// The boards at one depth. The diagonals are as seen from the row to be filled there.
+#[repr(C, align(64))]
+struct Level {
+    /// Unused columns.
+    free: [u32; CAPACITY],
+    /// Attacked diagonals whose column rises with the row.
+    rising: [u32; CAPACITY],
+    /// Attacked diagonals whose column falls with the row.
+    falling: [u32; CAPACITY],
+    /// Cells of this row that remain to be tried.
+    untried: [u32; CAPACITY],
+    len: usize,
+}
+
+/// Some finished boards: their `free`, `rising` and `falling` masks, as seen from the last row.
+pub(super) type Finished<'a> = [&'a [u32]; 3];
+
+/// The buffers of one worker, reused from search to search.
+#[derive(Default)]
+pub(super) struct Kernel {
+    levels: Vec<Level>,
+    /// Queens placed by the latest search.
+    pub placements: u64,
+}
+
+impl Kernel {
+    /// The number of ways to finish a board of at most 32 columns.
+    pub fn count<S: Simd>(&mut self, simd: S, board: &Partial, stop: &Stop) -> Result<u128, Stopped> {
+        let mut rows = [Row::default(); 32];
+        for (slot, row) in rows.iter_mut().zip(ones(board.rows)) {
+            *slot = Row { number: row as u32, allowed: board.open[row] as u32 };
+        }
+        let rows = &rows[..board.rows_left()];
+        let mut solutions = 0;
+        // A live board with one row to go has one column left, and that cell is open.
+        let goal = rows.len().saturating_sub(1);
+        let mut search = Search::<S, 0, _> {
+            simd,
+            rows,
+            goal,
+            stop,
+            sink: |[free, ..]: Finished| {
+                solutions += free.len() as u128;
+                Ok(())
+            },
+        };
+        search.run(self, board.columns as u32)?;
+        Ok(solutions)
+    }
+
+    /// Hands `sink` every way to put a queen in each of `rows`, where columns may be left over.
+    /// Rows and columns each span at most [`LISTING_MARGIN`] lines.
+    pub fn list<S: Simd, E: From<Stopped>>(
+        &mut self,
+        simd: S,
+        rows: &[Row],
+        columns: u32,
+        stop: &Stop,
+        sink: impl FnMut(Finished) -> Result<(), E>,
+    ) -> Result<(), E> {
+        Search::<S, LISTING_MARGIN, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, columns)
+    }
+}
+
+/// One search. `MARGIN` is 0 when counting and [`LISTING_MARGIN`] when listing.
+struct Search<'a, S, const MARGIN: u32, Sink> {
+    simd: S,
+    rows: &'a [Row],
+    /// The depth whose boards go to `sink`.
+    goal: usize,
+    stop: &'a Stop,
+    sink: Sink,
+}
+
+impl<S, const MARGIN: u32, Sink, E> Search<'_, S, MARGIN, Sink>
+where
+    S: Simd,
+    Sink: FnMut(Finished) -> Result<(), E>,
+    E: From<Stopped>,
+{
+    fn run(&mut self, kernel: &mut Kernel, columns: u32) -> Result<(), E> {
+        kernel.placements = 0;
+        if self.rows.iter().any(|row| row.allowed & columns == 0) {
+            return Ok(());
+        }
+        if kernel.levels.len() <= self.goal {
+            let zeros = [0; CAPACITY];
+            let level = || Level { free: zeros, rising: zeros, falling: zeros, untried: zeros, len: 0 };
+            kernel.levels.resize_with(self.goal + 1, level);
+        }
+        // A stopped search leaves boards behind.
+        kernel.levels.iter_mut().for_each(|level| level.len = 0);
+        let root = &mut kernel.levels[0];
+        (root.free[0], root.rising[0], root.falling[0], root.len) = (columns, 0, 0, 1);
+        root.untried[0] = self.rows.first().map_or(0, |row| row.allowed & columns);
+        (0..=self.goal).try_for_each(|depth| self.drain(kernel, depth, 1))
+    }
+
+    /// Works on `depth` until it holds fewer than `floor` boards.
+    fn drain(&mut self, kernel: &mut Kernel, depth: usize, floor: usize) -> Result<(), E> {
+        if depth == self.goal {
+            let level = &mut kernel.levels[depth];
+            let len = std::mem::take(&mut level.len);
+            return (self.sink)([&level.free[..len], &level.rising[..len], &level.falling[..len]]);
+        }
+        while kernel.levels[depth].len >= floor {
+            self.stop.check()?;
+            let (above, below) = kernel.levels.split_at_mut(depth + 1);
+            kernel.placements += self.pass(&self.rows[depth..], &mut above[depth], &mut below[0]);
+            if below[0].len >= BATCH {
+                self.drain(kernel, depth + 1, BATCH)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Picks the pass that suits the number of rows to go.
+    fn pass(&self, rows: &[Row], parents: &mut Level, children: &mut Level) -> u64 {
+        let simd = self.simd;
+        macro_rules! pass {
+            ($ahead:expr, $last:expr) => {
+                simd.enable(
+                    #[inline(always)]
+                    move || pass::<S, MARGIN, $ahead, $last>(simd, rows, parents, children),
+                )
+            };
+        }
+        let to_go = rows.len() - 1;
+        if MARGIN != 0 {
+            return if to_go == 0 { pass!(0, false) } else { pass!(1, false) };
+        }
+        match to_go {
+            1 => pass!(1, true),
+            2 => pass!(2, true),
+            3 => pass!(3, true),
+            4 => pass!(4, true),
+            5 => pass!(5, true),
+            6 => pass!(6, true),
+            7 => pass!(7, true),
+            FULL_LOOKAHEAD => pass!(FULL_LOOKAHEAD, true),
+            _ => pass!(2, false),
+        }
+    }
+}
+
+impl Level {
+    /// Stores the lanes in `keep` from `at`, and returns the next position.
+    #[inline(always)]
+    fn put<V: Vector>(&mut self, at: usize, keep: u32, [free, rising, falling, untried]: [V; 4]) -> usize {
+        free.pack(keep).store(&mut self.free, at);
+        rising.pack(keep).store(&mut self.rising, at);
+        falling.pack(keep).store(&mut self.falling, at);
+        untried.pack(keep).store(&mut self.untried, at);
+        at + keep.count_ones() as usize
+    }
+}
+
+/// Places one more queen in `rows[0]` on the newest batch of `parents`, and returns how many.
+///
+/// A child is dead if one of the next `AHEAD` rows has no open cell, or, if those are the `LAST`
+/// rows, if some free column is open in none of them. Stores cost more than this arithmetic.
+#[inline(always)]
+fn pass<S: Simd, const MARGIN: u32, const AHEAD: usize, const LAST: bool>(
+    simd: S,
+    rows: &[Row],
+    parents: &mut Level,
+    children: &mut Level,
+) -> u64 {
+    let (zero, margin) = (simd.splat(0), simd.splat(MARGIN));
+    let (mut gaps, mut allowed) = ([zero; AHEAD], [zero; AHEAD]);
+    for ahead in 0..AHEAD {
+        gaps[ahead] = simd.splat(rows[ahead + 1].number - rows[0].number);
+        allowed[ahead] = simd.splat(rows[ahead + 1].allowed);
+    }
+    let next_gap = if AHEAD == 0 { zero } else { gaps[0] };
+
+    let end = parents.len;
+    let start = end.saturating_sub(BATCH) / MAX_LANES * MAX_LANES;
+    // Lanes past the end have nothing to try, so they yield neither parent nor child.
+    zero.store(&mut parents.untried, end);
+    let (mut at, mut kept, mut born) = (start, start, children.len);
+    while at < end {
+        let free = simd.load(&parents.free, at);
+        let rising = simd.load(&parents.rising, at);
+        let falling = simd.load(&parents.falling, at);
+        let untried = simd.load(&parents.untried, at);
+        let rest = untried.and(untried.add(simd.splat(u32::MAX)));
+        let queen = untried.xor(rest);
+        kept = parents.put(kept, rest.nonzero_lanes(), [free, rising, falling, rest]);
+
+        let (free, rising, falling) = (free.xor(queen), rising.or(queen), falling.or(queen.shl(margin)));
+        let (mut fewest, mut covered, mut next_row) = (untried, zero, zero);
+        for ahead in 0..AHEAD {
+            let attacked = rising.shl(gaps[ahead]).or(falling.shr(gaps[ahead]).shr(margin));
+            let open = free.and(allowed[ahead]).without(attacked);
+            fewest = fewest.min(open);
+            covered = covered.or(open);
+            if ahead == 0 {
+                next_row = open;
+            }
+        }
+        let mut alive = fewest.nonzero_lanes();
+        if LAST && AHEAD > 1 {
+            alive &= covered.xor(free).zero_lanes();
+        }
+        born = children.put(born, alive, [free, rising.shl(next_gap), falling.shr(next_gap), next_row]);
+        at += S::LANES;
+    }
+    (parents.len, children.len) = (kept, born);
+    (end - start) as u64
+}

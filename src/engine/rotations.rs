@@ -1,0 +1,93 @@
+//! Counts the solutions that a half turn or a quarter turn leaves unchanged. With the total, they
+//! give the number of symmetry classes by Burnside's lemma. They are so few that this is cheap.
+
+use super::{Stop, Stopped};
+use crate::board::{low_bits, ones};
+use rayon::prelude::*;
+
+/// The number of classes under rotation and reflection, among `total` solutions of an empty board.
+/// `None` if the numbers cannot all be right.
+pub(crate) fn classes(n: usize, total: u128, stop: &Stop) -> Result<Option<u128>, Stopped> {
+    // From n = 2 no reflection fixes a solution; below that every symmetry does.
+    if n < 2 {
+        return Ok(Some(total));
+    }
+    let fixed = total + symmetric::<2>(n, stop)? + 2 * symmetric::<4>(n, stop)?;
+    Ok(fixed.is_multiple_of(8).then_some(fixed / 8))
+}
+
+/// The solutions made of sets of `ORBIT` queens that turn into each other.
+fn symmetric<const ORBIT: usize>(n: usize, stop: &Stop) -> Result<u128, Stopped> {
+    let mut start = Lines::default();
+    if n % 2 == 1 {
+        start.take(n, n / 2, n / 2);
+    }
+    // The first queen stays left of the centre; mirroring gives the rest.
+    let firsts =
+        (0..n / 2).into_par_iter().filter_map(|column| start.with_orbit::<ORBIT>(n, n / 2 - 1, column));
+    Ok(2 * firsts.map(|lines| lines.count::<ORBIT>(n, stop)).sum::<Result<u128, _>>()?)
+}
+
+/// The lines that hold a queen.
+#[derive(Clone, Copy, Default)]
+struct Lines {
+    rows: u64,
+    columns: u64,
+    sums: u64,
+    differences: u64,
+}
+
+impl Lines {
+    fn open(&self, n: usize, row: usize) -> u64 {
+        low_bits(n) & !(self.columns | self.sums >> row | self.differences >> (n - 1 - row))
+    }
+
+    fn take(&mut self, n: usize, row: usize, column: usize) {
+        self.rows |= 1 << row;
+        self.columns |= 1 << column;
+        self.sums |= 1 << (row + column);
+        self.differences |= 1 << (n - 1 - row + column);
+    }
+
+    /// Adds a queen and its images, if they are all safe.
+    fn with_orbit<const ORBIT: usize>(
+        mut self,
+        n: usize,
+        mut row: usize,
+        mut column: usize,
+    ) -> Option<Lines> {
+        for _ in 0..ORBIT {
+            (self.open(n, row) >> column & !self.rows >> row & 1 == 1).then_some(())?;
+            self.take(n, row, column);
+            for _ in 0..4 / ORBIT {
+                (row, column) = (column, n - 1 - row);
+            }
+        }
+        Some(self)
+    }
+
+    fn count<const ORBIT: usize>(&self, n: usize, stop: &Stop) -> Result<u128, Stopped> {
+        // From the middle out: central queens attack the most.
+        let Some(row) = (low_bits(n / 2) & !self.rows).checked_ilog2().map(|row| row as usize) else {
+            return Ok(1);
+        };
+        stop.check()?;
+        let children = ones(self.open(n, row)).filter_map(|column| self.with_orbit::<ORBIT>(n, row, column));
+        children.map(|child| child.count::<ORBIT>(n, stop)).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn symmetric_solutions_match_oeis_a032522_and_a033148() {
+        let half_turn = [0, 0, 2, 2, 4, 8, 4, 16, 12, 48, 80, 136, 420, 1240, 3000, 8152];
+        let quarter_turn = [0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128];
+        for (n, expected) in (2..).zip(half_turn.into_iter().zip(quarter_turn)) {
+            let stop = Stop::default();
+            assert_eq!((symmetric::<2>(n, &stop).unwrap(), symmetric::<4>(n, &stop).unwrap()), expected);
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! For heavily constrained boards, and those too wide for the kernel's lanes: always branch on the
+//! row or column with the fewest open cells. A row-by-row search finds such a board's dead ends
+//! far too late.
+
+use super::{Context, Plan, Stop, Stopped, Tally};
+use crate::Square;
+use crate::board::{Partial, ones};
+use std::collections::VecDeque;
+use std::ops::ControlFlow;
+
+/// The search is opened breadth first until it has this many units: their sizes vary widely.
+/// Changing it, or the choice of line, needs a new `PLAN_VERSION`.
+const UNITS: usize = 2048;
+
+/// A row or column, and its open cells.
+#[derive(Clone, Copy)]
+pub(crate) struct Line {
+    is_row: bool,
+    number: usize,
+    pub open: u64,
+}
+
+impl Line {
+    /// The line with the fewest open cells, or `None` on a full board.
+    #[inline]
+    pub fn tightest(board: &Partial) -> Option<Line> {
+        // Counts the open cells of all 64 columns at once, one mask per binary digit.
+        let (mut digits, mut many) = ([0u64; 3], 0);
+        let mut best = u32::MAX;
+        for row in ones(board.rows) {
+            let mut carry = board.open[row];
+            best = best.min(carry.count_ones() << 8 | row as u32);
+            for digit in &mut digits {
+                (*digit, carry) = (*digit ^ carry, *digit & carry);
+            }
+            many |= carry;
+        }
+        let (cells, number) = (best >> 8, (best & 0xff) as usize);
+        let row = Line { is_row: true, number, open: *board.open.get(number)? };
+
+        let (mut fewest, mut column_cells) = (board.columns & !many, 0);
+        for digit in digits.into_iter().rev() {
+            let clear = fewest & !digit;
+            column_cells = column_cells << 1 | u32::from(clear == 0);
+            fewest = if clear == 0 { fewest } else { clear };
+        }
+        if fewest == 0 || column_cells >= cells {
+            return Some(row);
+        }
+        let number = fewest.trailing_zeros() as usize;
+        let open = ones(board.rows).fold(0, |open, row| open | (board.open[row] >> number & 1) << row);
+        Some(Line { is_row: false, number, open })
+    }
+
+    pub fn square(self, cell: usize) -> Square {
+        if self.is_row { Square::new(self.number, cell) } else { Square::new(cell, self.number) }
+    }
+}
+
+/// A depth-first search that reports each solution.
+pub(crate) struct Search<'a, Found> {
+    /// The column of each row's queen; only the rows that the search filled are written.
+    pub columns: [u8; 64],
+    pub placements: u64,
+    /// The search breaks off after this many placements.
+    pub budget: u64,
+    pub stop: &'a Stop,
+    pub found: Found,
+}
+
+impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> Search<'a, Found> {
+    pub fn new(stop: &'a Stop, found: Found) -> Self {
+        Search { columns: [0; 64], placements: 0, budget: u64::MAX, stop, found }
+    }
+
+    /// Breaks if `found` does, on a stop, or when the budget is spent.
+    pub fn run(&mut self, mut board: Partial) -> ControlFlow<()> {
+        loop {
+            let Some(line) = Line::tightest(&board) else {
+                return (self.found)(&self.columns);
+            };
+            let mut cells = ones(line.open);
+            let Some(mut cell) = cells.next() else {
+                return ControlFlow::Continue(());
+            };
+            for next in cells {
+                if self.placements >= self.budget || self.stop.check().is_err() {
+                    return ControlFlow::Break(());
+                }
+                let mut child = board.clone();
+                self.place(&mut child, line.square(cell));
+                self.run(child)?;
+                cell = next;
+            }
+            // The last cell, often the only one, needs no copy of the board.
+            self.place(&mut board, line.square(cell));
+        }
+    }
+
+    #[inline]
+    pub fn place(&mut self, board: &mut Partial, Square { row, column }: Square) {
+        board.place(row, column);
+        self.columns[row] = column as u8;
+        self.placements += 1;
+    }
+}
+
+pub(crate) struct Sparse {
+    pub start: Partial,
+    /// The queens that each unit places first.
+    pub openings: Vec<Vec<Square>>,
+}
+
+impl Sparse {
+    pub fn new(start: Partial) -> Sparse {
+        let (mut frontier, mut openings) = (VecDeque::from([(start.clone(), Vec::new())]), Vec::new());
+        while frontier.len() + openings.len() < UNITS
+            && let Some((board, queens)) = frontier.pop_front()
+        {
+            let Some(line) = Line::tightest(&board) else {
+                openings.push(queens);
+                continue;
+            };
+            for queen in ones(line.open).map(|cell| line.square(cell)) {
+                frontier.push_back((board.with(queen.row, queen.column), [&queens[..], &[queen]].concat()));
+            }
+        }
+        openings.extend(frontier.into_iter().map(|(_, queens)| queens));
+        Sparse { start, openings }
+    }
+
+    /// Searches one unit.
+    pub fn run(
+        &self,
+        index: usize,
+        search: &mut Search<impl FnMut(&[u8; 64]) -> ControlFlow<()>>,
+    ) -> ControlFlow<()> {
+        let mut board = self.start.clone();
+        self.openings[index].iter().for_each(|&queen| search.place(&mut board, queen));
+        search.run(board)
+    }
+}
+
+impl Plan for Sparse {
+    fn unit_count(&self) -> u64 {
+        self.openings.len() as u64
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        let mut solutions = 0;
+        let mut search = Search::new(&context.stop, |_: &_| {
+            solutions += 1;
+            ControlFlow::Continue(())
+        });
+        let (flow, placements) = (self.run(index as usize, &mut search), search.placements);
+        flow.continue_value().map(|()| Tally { solutions, placements, lookups: 0 }).ok_or(Stopped)
+    }
+}

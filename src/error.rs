@@ -1,0 +1,112 @@
+//! The one error type of the library.
+
+use crate::{Engine, Isa};
+use std::{fmt::Display, io, path::PathBuf};
+
+/// Why a call gave no answer. Its text is one line that names the value at fault.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An argument is out of range, or the settings contradict each other.
+    #[error("{0}")]
+    Invalid(String),
+
+    /// Text is not a board or a solution.
+    #[error("line {line}, column {column}: {message}")]
+    #[non_exhaustive]
+    Parse {
+        /// The line at fault, from 1.
+        line: usize,
+        /// The character at fault, from 1.
+        column: usize,
+        /// What is wrong there.
+        message: String,
+    },
+
+    /// The CPU lacks the instruction set that was asked for.
+    #[error("this CPU lacks {0}; it can run {available}", available = list(&Isa::available()))]
+    IsaUnavailable(Isa),
+
+    /// The engine cannot take this board.
+    #[error("the {engine} engine cannot count this board: {reason}")]
+    #[non_exhaustive]
+    Unsupported {
+        /// The engine that was asked for.
+        engine: Engine,
+        /// Why not, and what can.
+        reason: &'static str,
+    },
+
+    /// The memory limit is too low to start.
+    #[error(
+        "{threads} thread(s) need at least {} MiB of memory, but the limit is {} MiB; raise it or use fewer threads",
+        needed.div_ceil(1 << 20), limit >> 20
+    )]
+    #[non_exhaustive]
+    NotEnoughMemory {
+        /// Bytes that would do.
+        needed: u64,
+        /// Bytes allowed.
+        limit: u64,
+        /// Threads asked for.
+        threads: usize,
+    },
+
+    /// The run was cancelled. Its checkpoint, if any, is saved.
+    #[error("cancelled")]
+    Cancelled,
+
+    /// The run reached its time limit. Its checkpoint, if any, is saved.
+    #[error("the time limit was reached")]
+    TimeLimit,
+
+    /// Two computations of the same number disagree: a fault in hardware or in this program.
+    #[error("{0}")]
+    Mismatch(String),
+
+    /// A checkpoint is damaged, in use, too new, or belongs to another count. It was not changed.
+    #[error("{}: {message}", path.display())]
+    #[non_exhaustive]
+    Checkpoint {
+        /// The file or folder at fault.
+        path: PathBuf,
+        /// What is wrong with it.
+        message: String,
+    },
+
+    /// A file could not be read or written.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file or folder at fault.
+        path: PathBuf,
+        /// What the system reported.
+        cause: io::Error,
+    },
+
+    /// The system would not start the worker threads.
+    #[error("cannot start the threads: {0}")]
+    Threads(String),
+}
+
+impl Error {
+    /// For `map_err` on a file operation.
+    pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Error {
+        |cause| Error::Io { path: path.into(), cause }
+    }
+
+    pub(crate) fn parse(line: usize, column: usize, message: impl Display) -> Error {
+        Error::Parse { line, column, message: message.to_string() }
+    }
+}
+
+fn list<T: Display>(items: &[T]) -> String {
+    items.iter().map(T::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// The choice that displays as `name`, in any letter case.
+pub(crate) fn find_by_name<T: Copy + Display>(kind: &str, name: &str, choices: &[T]) -> Result<T, Error> {
+    let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(name));
+    let unknown = || Error::Invalid(format!("unknown {kind} {name:?}; choose from {}", list(choices)));
+    found.copied().ok_or_else(unknown)
+}

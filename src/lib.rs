@@ -1,0 +1,41 @@
+//! Counts solutions of the N-queens puzzle, fast.
+//!
+//! ```
+//! assert_eq!(queencount::count(12)?, 14_200);
+//! # Ok::<(), queencount::Error>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | choose threads, engine or instruction set; follow or cancel a count | [`Counter`] |
+//! | count with placed queens or blocked squares | [`Board`], [`Counter::for_board`] |
+//! | size a long count, split it, save it, add it up and recheck it | [`Counter::estimate`], [`Shard`], [`Counter::checkpoint`], [`Campaign`] |
+//! | see solutions | [`Solutions`], [`solve`], [`construct`] |
+//! | watch or measure the textbook search | [`Trace`], [`TreeSize`], [`TreeEstimate`] |
+//!
+//! Parallel work runs in the caller's [rayon] pool when called from inside one, and otherwise in
+//! rayon's global pool. Rows and columns count from 0. The library never prints, exits or
+//! installs a signal handler. Turn off the default `cli` feature to leave out the command.
+
+mod board;
+mod engine;
+mod error;
+mod explore;
+mod run;
+mod simd;
+
+pub use board::{Board, Conflict, Solution, Square, published_count};
+pub use engine::Engine;
+pub use error::Error;
+pub use explore::{Event, RandomPath, Solutions, Trace, TreeEstimate, TreeSize, construct, solve};
+pub use run::{
+    Audit, Campaign, Count, Counter, Estimate, Interval, MAX_THREADS, PieceTimes, Progress, Sampling,
+    SelfCheck, Shard, Subtree, UnitTimes, available_threads, self_test,
+};
+pub use simd::Isa;
+
+/// The number of ways to put `n` queens on an `n` x `n` board so that none attacks another, for
+/// `n` up to 32.
+pub fn count(n: usize) -> Result<u128, Error> {
+    Ok(Counter::new(n).run()?.solutions)
+}

@@ -1,0 +1,116 @@
+//! Hands out the positions of a shard, and records which are counted and what they found.
+//!
+//! A position's count enters a sum in the same step that takes it off the pending list, so every
+//! copy of a ledger is consistent, and a resumed count can neither skip nor repeat anything.
+
+use super::shard::scale;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
+
+/// A shard is summed in at most this many pieces, each of which an audit can recount.
+/// The checkpoint format depends on it.
+const MAX_PIECES: u64 = 1024;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Ledger {
+    pub positions: Range<u64>,
+    /// Every position before this is counted, except the pending ones.
+    pub next: u64,
+    /// Runs handed out and not yet counted, start to end. None crosses from one piece to another.
+    pub pending: BTreeMap<u64, u64>,
+    /// What each piece has found so far.
+    pub sums: Vec<u128>,
+    pub core_time: Duration,
+}
+
+impl Ledger {
+    pub fn new(positions: Range<u64>) -> Ledger {
+        let sums = vec![0; (positions.end - positions.start).min(MAX_PIECES) as usize];
+        Ledger { next: positions.start, positions, pending: BTreeMap::new(), sums, core_time: Duration::ZERO }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.positions.end - self.positions.start
+    }
+
+    pub fn done(&self) -> u64 {
+        self.next - self.positions.start - self.pending.iter().map(|(start, end)| end - start).sum::<u64>()
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.done() == self.len()
+    }
+
+    pub fn total(&self) -> u128 {
+        self.sums.iter().sum()
+    }
+
+    /// The positions of a piece.
+    pub fn piece(&self, piece: usize) -> Range<u64> {
+        let start =
+            |piece: usize| self.positions.start + scale(self.len(), piece as u64, self.sums.len() as u64);
+        start(piece)..start(piece + 1)
+    }
+
+    pub fn piece_at(&self, position: u64) -> usize {
+        let past = u128::from(position - self.positions.start + 1);
+        ((past * self.sums.len() as u128 - 1) / u128::from(self.len())) as usize
+    }
+
+    pub fn is_piece_finished(&self, piece: usize) -> bool {
+        let positions = self.piece(piece);
+        positions.end <= self.next && self.pending.range(positions).next().is_none()
+    }
+
+    /// Up to `most` new positions of one piece, which stay pending until they are recorded.
+    pub fn hand_out(&mut self, most: u64) -> Option<Range<u64>> {
+        let start = Some(self.next).filter(|&next| next < self.positions.end)?;
+        self.next = self.piece(self.piece_at(start)).end.min(start + most);
+        self.pending.insert(start, self.next);
+        Some(start..self.next)
+    }
+
+    /// Records that the start of a pending run, or all of it, found `solutions`.
+    pub fn record(&mut self, counted: Range<u64>, solutions: u128) {
+        let end = self.pending.remove(&counted.start).expect("only pending runs are counted");
+        if counted.end < end {
+            self.pending.insert(counted.end, end);
+        }
+        let piece = self.piece_at(counted.start);
+        self.sums[piece] += solutions;
+    }
+
+    /// Whether the invariants hold, for a ledger read from a file.
+    pub fn is_consistent(&self) -> bool {
+        let mut floor = self.positions.start;
+        (self.positions.start..=self.positions.end).contains(&self.next)
+            && self.pending.iter().all(|(&start, &end)| {
+                let in_order = std::mem::replace(&mut floor, end) <= start && start < end && end <= self.next;
+                in_order && self.piece_at(start) == self.piece_at(end - 1)
+            })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_position_is_summed_once_in_its_own_piece() {
+        for len in [0, 1, 5, 1023, 1024, 1025, 5000] {
+            let mut ledger = Ledger::new(7..7 + len);
+            let runs: Vec<_> = std::iter::from_fn(|| ledger.hand_out(3)).collect();
+            assert_eq!(ledger.done(), 0);
+            for position in runs.into_iter().rev().flatten() {
+                ledger.record(position..position + 1, position.into());
+                assert!(ledger.is_consistent());
+            }
+            assert!(ledger.is_finished());
+            for (piece, &sum) in ledger.sums.iter().enumerate() {
+                assert_eq!(sum, ledger.piece(piece).map(u128::from).sum());
+            }
+            assert_eq!(ledger.total(), (7..7 + len).map(u128::from).sum());
+        }
+    }
+}

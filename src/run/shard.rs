@@ -1,0 +1,132 @@
+//! The order in which units are counted, and its division into shards.
+//!
+//! Checkpoints refer to positions in this order: changing it needs a new `PLAN_VERSION`.
+
+use crate::Error;
+use std::{fmt, ops::Range, str::FromStr};
+
+/// One of several near-equal parts of a count. The parts add up to the total, and are the same on
+/// every machine.
+///
+/// ```
+/// use queencount::{Counter, Shard};
+/// let mut total = 0;
+/// for index in 1..=3 {
+///     total += Counter::new(12).shard(Shard::new(index, 3)?).run()?.solutions;
+/// }
+/// assert_eq!(total, 14_200);
+/// assert_eq!("0/3".parse::<Shard>()?, Shard::new(3, 3)?);
+/// # Ok::<(), queencount::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shard {
+    index: u32,
+    count: u32,
+}
+
+impl Shard {
+    /// The most shards that a count can have.
+    pub const MAX_COUNT: u32 = 1_000_000;
+    /// The whole count.
+    pub const WHOLE: Shard = Shard { index: 1, count: 1 };
+
+    /// Part `index` of `count`, from 1. Index 0 means `count`, for job arrays numbered from 0.
+    pub fn new(index: u32, count: u32) -> Result<Shard, Error> {
+        if !(1..=Shard::MAX_COUNT).contains(&count) || index > count {
+            return Err(invalid(&format!("{index}/{count}")));
+        }
+        Ok(Shard { index: if index == 0 { count } else { index }, count })
+    }
+
+    /// Which part this is, from 1.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// How many parts there are.
+    pub fn count(self) -> u32 {
+        self.count
+    }
+
+    /// Its positions in the order of `units` units.
+    pub(crate) fn positions(self, units: u64) -> Range<u64> {
+        let boundary = |index: u32| scale(units, index.into(), self.count.into());
+        boundary(self.index - 1)..boundary(self.index)
+    }
+}
+
+fn invalid(text: &str) -> Error {
+    Error::Invalid(format!(
+        "{text:?} is not a shard; write I/K, with K from 1 to {} and I from 0 to K",
+        Shard::MAX_COUNT
+    ))
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Shard, Error> {
+        let numbers =
+            text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let (index, count) = numbers.ok_or_else(|| invalid(text))?;
+        Shard::new(index, count)
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// `value * numerator / denominator`, rounded down, without overflow.
+pub(super) fn scale(value: u64, numerator: u64, denominator: u64) -> u64 {
+    (u128::from(value) * u128::from(numerator) / u128::from(denominator)) as u64
+}
+
+/// Visits every unit once, in steps of the golden ratio. Neighbouring units cost about the same,
+/// and this spreads any run of positions evenly over them: so shards are near-equal, and the share
+/// of units done is an honest share of the time.
+#[derive(Clone, Copy)]
+pub(super) struct Order {
+    units: u64,
+    stride: u64,
+}
+
+impl Order {
+    pub fn new(units: u64) -> Order {
+        // Consecutive Fibonacci numbers.
+        let mut stride = scale(units, 1_134_903_170, 1_836_311_903);
+        while units > 0 && greatest_common_divisor(stride, units) != 1 {
+            stride += 1;
+        }
+        Order { units, stride }
+    }
+
+    pub fn unit_at(self, position: u64) -> u64 {
+        (u128::from(position) * u128::from(self.stride) % u128::from(self.units)) as u64
+    }
+}
+
+fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shards_visit_every_unit_once() {
+        for units in (0..70).chain([210, 1024, 2310]) {
+            for count in [1, 2, 7, 100] {
+                let positions =
+                    (0..count).flat_map(|index| Shard::new(index, count).unwrap().positions(units));
+                let mut visited: Vec<_> =
+                    positions.map(|position| Order::new(units).unit_at(position)).collect();
+                visited.sort_unstable();
+                assert_eq!(visited, (0..units).collect::<Vec<_>>());
+            }
+        }
+    }
+}

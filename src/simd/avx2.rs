@@ -1,0 +1,119 @@
+//! Eight lanes on AVX2.
+//!
+//! Every `unsafe` block relies on the CPU features that [`Avx2::detect`] found.
+
+use super::{Simd, Vector, lanes, lanes_mut, lanewise, pack_table};
+use std::arch::x86_64::*;
+
+/// Proof of AVX2, and of the scalar bit instructions that came with it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx2(());
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes(__m256i);
+
+static PACK: [[u8; 8]; 256] = pack_table::<8, 256, 8>();
+
+impl Avx2 {
+    pub(super) fn detect() -> Option<Self> {
+        let present = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("popcnt");
+        present.then_some(Self(()))
+    }
+}
+
+#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+fn enable<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
+impl Simd for Avx2 {
+    type Vector = Lanes;
+    const LANES: usize = 8;
+
+    #[inline(always)]
+    fn enable<R>(self, body: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` proves the features.
+        unsafe { enable(body) }
+    }
+
+    #[inline(always)]
+    fn splat(self, value: u32) -> Lanes {
+        // SAFETY: `self` proves the features.
+        Lanes(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn load(self, from: &[u32], at: usize) -> Lanes {
+        // SAFETY: the array is one vector long.
+        Lanes(unsafe { _mm256_loadu_si256(lanes::<8>(from, at).as_ptr().cast()) })
+    }
+}
+
+impl Vector for Lanes {
+    lanewise! {
+        and = _mm256_and_si256;
+        or = _mm256_or_si256;
+        xor = _mm256_xor_si256;
+        add = _mm256_add_epi32;
+        min = _mm256_min_epu32;
+        shl = _mm256_sllv_epi32;
+        shr = _mm256_srlv_epi32;
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [u32], at: usize) {
+        // SAFETY: the array is one vector long.
+        unsafe { _mm256_storeu_si256(lanes_mut::<8>(to, at).as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm256_andnot_si256(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let zero = _mm256_cmpeq_epi32(self.0, _mm256_setzero_si256());
+            _mm256_movemask_ps(_mm256_castsi256_ps(zero)) as u32
+        }
+    }
+
+    #[inline(always)]
+    fn nonzero_lanes(self) -> u32 {
+        self.zero_lanes() ^ 0xff
+    }
+
+    #[inline(always)]
+    fn pack(self, mask: u32) -> Self {
+        let order = &PACK[mask as usize & 0xff];
+        // SAFETY: `order` is the eight bytes that the load reads.
+        Self(unsafe {
+            let order = _mm256_cvtepu8_epi32(_mm_loadl_epi64(order.as_ptr().cast()));
+            _mm256_permutevar8x32_epi32(self.0, order)
+        })
+    }
+
+    #[inline(always)]
+    fn tally(self, bits: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe {
+            let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
+            let (ones, nibble) = (_mm256_broadcastsi128_si256(ones), _mm256_set1_epi8(15));
+            let low = _mm256_shuffle_epi8(ones, _mm256_and_si256(bits.0, nibble));
+            let high = _mm256_and_si256(_mm256_srli_epi32::<4>(bits.0), nibble);
+            _mm256_add_epi8(self.0, _mm256_add_epi8(low, _mm256_shuffle_epi8(ones, high)))
+        })
+    }
+
+    #[inline(always)]
+    fn widen_tally(self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
+    }
+}

@@ -1,0 +1,124 @@
+//! Sixteen lanes on AVX-512, with and without the VPOPCNTDQ extension.
+//!
+//! Every `unsafe` block relies on the CPU features that [`Avx512::detect`] found.
+
+use super::{Simd, Vector, lanes, lanes_mut, lanewise};
+use std::arch::x86_64::*;
+
+/// Proof of AVX-512 F and BW, and of VPOPCNTDQ if `POPCNT` (Skylake and Cascade Lake lack it).
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Avx512<const POPCNT: bool>(());
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<const POPCNT: bool>(__m512i);
+
+impl<const POPCNT: bool> Avx512<POPCNT> {
+    pub(super) fn detect() -> Option<Self> {
+        let present = super::avx2::Avx2::detect().is_some()
+            && is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+            && (!POPCNT || is_x86_feature_detected!("avx512vpopcntdq"));
+        present.then_some(Self(()))
+    }
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx512vl,bmi1,bmi2,popcnt")]
+fn enable<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
+#[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vpopcntdq,bmi1,bmi2,popcnt")]
+fn enable_with_popcnt<R>(body: impl FnOnce() -> R) -> R {
+    body()
+}
+
+impl<const POPCNT: bool> Simd for Avx512<POPCNT> {
+    type Vector = Lanes<POPCNT>;
+    const LANES: usize = 16;
+
+    #[inline(always)]
+    fn enable<R>(self, body: impl FnOnce() -> R) -> R {
+        // SAFETY: `self` proves the features.
+        unsafe { if POPCNT { enable_with_popcnt(body) } else { enable(body) } }
+    }
+
+    #[inline(always)]
+    fn splat(self, value: u32) -> Self::Vector {
+        // SAFETY: `self` proves the features.
+        Lanes(unsafe { _mm512_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn load(self, from: &[u32], at: usize) -> Self::Vector {
+        // SAFETY: the array is one vector long.
+        Lanes(unsafe { _mm512_loadu_si512(lanes::<16>(from, at).as_ptr().cast()) })
+    }
+}
+
+impl<const POPCNT: bool> Vector for Lanes<POPCNT> {
+    lanewise! {
+        and = _mm512_and_si512;
+        or = _mm512_or_si512;
+        xor = _mm512_xor_si512;
+        add = _mm512_add_epi32;
+        min = _mm512_min_epu32;
+        shl = _mm512_sllv_epi32;
+        shr = _mm512_srlv_epi32;
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [u32], at: usize) {
+        // SAFETY: the array is one vector long.
+        unsafe { _mm512_storeu_si512(lanes_mut::<16>(to, at).as_mut_ptr().cast(), self.0) }
+    }
+
+    #[inline(always)]
+    fn without(self, other: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm512_testn_epi32_mask(self.0, self.0).into() }
+    }
+
+    #[inline(always)]
+    fn nonzero_lanes(self) -> u32 {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm512_test_epi32_mask(self.0, self.0).into() }
+    }
+
+    #[inline(always)]
+    fn pack(self, mask: u32) -> Self {
+        // In a register, merging: the memory form is microcoded on Zen 4, and the zeroing form
+        // has a false dependency on Zen 4 and 5.
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm512_mask_compress_epi32(self.0, mask as u16, self.0) })
+    }
+
+    #[inline(always)]
+    fn tally(self, bits: Self) -> Self {
+        // SAFETY: `self` proves the features, VPOPCNTDQ among them if `POPCNT`.
+        Self(unsafe {
+            if POPCNT {
+                _mm512_add_epi32(self.0, _mm512_popcnt_epi32(bits.0))
+            } else {
+                let ones = _mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100);
+                let nibble = _mm512_set1_epi8(15);
+                let low = _mm512_and_si512(bits.0, nibble);
+                let high = _mm512_and_si512(_mm512_srli_epi32::<4>(bits.0), nibble);
+                let bytes = _mm512_add_epi8(_mm512_shuffle_epi8(ones, low), _mm512_shuffle_epi8(ones, high));
+                _mm512_add_epi8(self.0, bytes)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn widen_tally(self) -> Self {
+        // SAFETY: `self` proves the features.
+        if POPCNT { self } else { Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) }) }
+    }
+}

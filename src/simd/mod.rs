@@ -1,0 +1,111 @@
+//! The few vector operations that the engines need, and one back end per instruction set.
+//!
+//! Algorithms are written once, over [`Simd`] and [`Vector`]. A back end's value can only be made
+//! by detecting its CPU features, and its vectors only from that value. Holding either proves that
+//! the instructions exist, so this interface is safe and no other module needs `unsafe`.
+#![allow(unsafe_code)]
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod isa;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+
+pub use isa::Isa;
+pub(crate) use isa::{Backend, with_simd};
+
+/// Lanes in the widest vector. Buffers keep this much slack for whole-vector loads and stores.
+pub(crate) const MAX_LANES: usize = 16;
+
+/// A back end that this CPU can run.
+pub(crate) trait Simd: Copy + Send + Sync {
+    type Vector: Vector;
+    /// 32-bit lanes in a vector; divides [`MAX_LANES`].
+    const LANES: usize;
+
+    /// Runs `body` compiled for this instruction set. The closure, and all that it calls in a hot
+    /// loop, must be `#[inline(always)]`: otherwise every operation becomes a function call.
+    fn enable<R>(self, body: impl FnOnce() -> R) -> R;
+    fn splat(self, value: u32) -> Self::Vector;
+    /// Reads `LANES` values from `at`. Panics if they are out of bounds.
+    fn load(self, from: &[u32], at: usize) -> Self::Vector;
+}
+
+/// Lanes of `u32`. A mask holds one bit per lane, lane 0 lowest.
+pub(crate) trait Vector: Copy {
+    /// Writes every lane from `at`. Panics if they are out of bounds.
+    fn store(self, to: &mut [u32], at: usize);
+    fn and(self, other: Self) -> Self;
+    fn or(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// `self & !other`.
+    fn without(self, other: Self) -> Self;
+    /// Wrapping addition.
+    fn add(self, other: Self) -> Self;
+    fn min(self, other: Self) -> Self;
+    /// Every lane of `by` must hold the same count, below 32.
+    fn shl(self, by: Self) -> Self;
+    /// Every lane of `by` must hold the same count, below 32.
+    fn shr(self, by: Self) -> Self;
+    fn zero_lanes(self) -> u32;
+    fn nonzero_lanes(self) -> u32;
+    /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
+    fn pack(self, mask: u32) -> Self;
+    /// Adds the number of set bits in `bits` to this running tally, whose layout is private. A
+    /// tally starts as zeros and has room for 31 additions.
+    fn tally(self, bits: Self) -> Self;
+    /// Turns a tally into lanes that add up to it.
+    fn widen_tally(self) -> Self;
+}
+
+/// `N` values from `at`. Slicing would test the bounds twice, which shows in the hot loops.
+#[inline(always)]
+fn lanes<const N: usize>(values: &[u32], at: usize) -> &[u32; N] {
+    assert!(at < values.len().saturating_sub(N - 1));
+    // SAFETY: `at + N <= values.len()`, as just checked.
+    unsafe { &*values.as_ptr().add(at).cast() }
+}
+
+/// See [`lanes`].
+#[inline(always)]
+fn lanes_mut<const N: usize>(values: &mut [u32], at: usize) -> &mut [u32; N] {
+    assert!(at < values.len().saturating_sub(N - 1));
+    // SAFETY: `at + N <= values.len()`, as just checked.
+    unsafe { &mut *values.as_mut_ptr().add(at).cast() }
+}
+
+/// For each mask over `LANES` lanes, the indexes that [`Vector::pack`] gathers from. A lane is
+/// `WIDTH / LANES` shuffle elements wide.
+const fn pack_table<const LANES: usize, const MASKS: usize, const WIDTH: usize>() -> [[u8; WIDTH]; MASKS] {
+    let mut table = [[0; WIDTH]; MASKS];
+    let mut mask = 0;
+    while mask < MASKS {
+        let (mut from, mut to) = (0, 0);
+        while from < WIDTH {
+            if mask >> (from / (WIDTH / LANES)) & 1 == 1 {
+                table[mask][to] = from as u8;
+                to += 1;
+            }
+            from += 1;
+        }
+        mask += 1;
+    }
+    table
+}
+
+/// Defines lane-wise methods of [`Vector`] for a one-field wrapper around a register.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! lanewise {
+    ($($name:ident = $operation:expr;)*) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            // SAFETY: a vector exists only on a CPU that has its instructions.
+            Self(unsafe { $operation(self.0, other.0) })
+        }
+    )*};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use lanewise;

@@ -1,0 +1,103 @@
+//! Four lanes in plain Rust, for any CPU. The compiler maps them to whatever the target always has.
+
+use super::{Simd, Vector, lanes, lanes_mut, pack_table};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Portable;
+
+type Lanes = [u32; 4];
+
+static PACK: [[u8; 4]; 16] = pack_table::<4, 16, 4>();
+
+impl Simd for Portable {
+    type Vector = Lanes;
+    const LANES: usize = 4;
+
+    // Kept out of line like the other back ends', so that each hot loop is optimised on its own.
+    #[inline(never)]
+    fn enable<R>(self, body: impl FnOnce() -> R) -> R {
+        body()
+    }
+
+    #[inline(always)]
+    fn splat(self, value: u32) -> Lanes {
+        [value; 4]
+    }
+
+    #[inline(always)]
+    fn load(self, from: &[u32], at: usize) -> Lanes {
+        *lanes(from, at)
+    }
+}
+
+#[inline(always)]
+fn zip(a: Lanes, b: Lanes, f: impl Fn(u32, u32) -> u32) -> Lanes {
+    [f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])]
+}
+
+macro_rules! lanewise {
+    ($($name:ident = $operation:expr;)*) => {$(
+        #[inline(always)]
+        fn $name(self, other: Self) -> Self {
+            zip(self, other, $operation)
+        }
+    )*};
+}
+
+/// The number of set bits in each byte. The baseline x86-64 has no instruction for it.
+#[inline(always)]
+fn ones_per_byte(bits: u32) -> u32 {
+    let pairs = bits - (bits >> 1 & 0x5555_5555);
+    let nibbles = (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333);
+    (nibbles + (nibbles >> 4)) & 0x0f0f_0f0f
+}
+
+impl Vector for Lanes {
+    lanewise! {
+        and = |a, b| a & b;
+        or = |a, b| a | b;
+        xor = |a, b| a ^ b;
+        without = |a, b| a & !b;
+        add = u32::wrapping_add;
+        min = Ord::min;
+        tally = |tally, bits| tally + ones_per_byte(bits);
+    }
+
+    #[inline(always)]
+    fn store(self, to: &mut [u32], at: usize) {
+        *lanes_mut(to, at) = self;
+    }
+
+    #[inline(always)]
+    fn shl(self, by: Self) -> Self {
+        zip(self, [by[0]; 4], u32::wrapping_shl)
+    }
+
+    #[inline(always)]
+    fn shr(self, by: Self) -> Self {
+        zip(self, [by[0]; 4], u32::wrapping_shr)
+    }
+
+    #[inline(always)]
+    fn zero_lanes(self) -> u32 {
+        self.nonzero_lanes() ^ 0xf
+    }
+
+    #[inline(always)]
+    fn nonzero_lanes(self) -> u32 {
+        let [a, b, c, d] = zip(self, [1, 2, 4, 8], |lane, bit| if lane != 0 { bit } else { 0 });
+        a | b | c | d
+    }
+
+    #[inline(always)]
+    fn pack(self, mask: u32) -> Self {
+        let order = &PACK[mask as usize & 0xf];
+        let lane = |to: usize| self[usize::from(order[to] & 3)];
+        [lane(0), lane(1), lane(2), lane(3)]
+    }
+
+    #[inline(always)]
+    fn widen_tally(self) -> Self {
+        self.map(|bytes| bytes.to_le_bytes().into_iter().map(u32::from).sum())
+    }
+}
