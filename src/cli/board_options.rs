@@ -1,0 +1,81 @@
+//! `--place`, `--block` and `--board`.
+
+use super::console;
+use anyhow::{Context, Result, bail};
+use queencount::{Board, Square};
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Board options")]
+pub struct BoardOptions {
+    /// Queens that every solution keeps, as in b4,d5 or 5:2,4:4
+    #[arg(long, value_name = "SQUARES")]
+    place: Vec<String>,
+
+    /// Squares that no queen may use
+    #[arg(long, value_name = "SQUARES")]
+    block: Vec<String>,
+
+    /// A grid or a CSPLib .param file; `-` is stdin. N is then optional
+    #[arg(long, value_name = "FILE")]
+    board: Option<PathBuf>,
+}
+
+impl BoardOptions {
+    pub fn are_given(&self) -> bool {
+        !self.place.is_empty() || !self.block.is_empty() || self.board.is_some()
+    }
+
+    pub fn reads_stdin(&self) -> bool {
+        self.board.as_deref().is_some_and(is_stdin)
+    }
+
+    /// The board that `n` and the options describe. Says so if its queens already conflict.
+    pub fn board(&self, n: Option<usize>) -> Result<Board> {
+        let mut board = match (&self.board, n) {
+            (Some(path), _) => read(path, n).with_context(|| input_name(path))?,
+            (None, Some(n)) => Board::new(n)?,
+            (None, None) => bail!("give the size N, as in 8, or a file with --board"),
+        };
+        let n = board.n();
+        squares(&self.place, n).try_for_each(|square| board.place(square?)).context("--place")?;
+        squares(&self.block, n).try_for_each(|square| board.block(square?)).context("--block")?;
+        if let Some(conflict) = board.conflict() {
+            console::note(format_args!(
+                "note: {}, so there is no solution",
+                super::render::grid::describe(conflict, n)
+            ));
+        }
+        Ok(board)
+    }
+}
+
+/// The squares in some lists. A list may end in a comma.
+pub fn squares(lists: &[String], n: usize) -> impl Iterator<Item = Result<Square, queencount::Error>> {
+    let words = lists.iter().flat_map(|list| list.split([',', ';', ' ', '\t', '\n']));
+    words.filter(|word| !word.trim().is_empty()).map(move |word| Square::parse(word, n))
+}
+
+fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+pub fn input_name(path: &Path) -> String {
+    if is_stdin(path) { "stdin".to_owned() } else { path.display().to_string() }
+}
+
+/// A file, or stdin for `-`.
+pub fn open_input(path: &Path) -> io::Result<Box<dyn Read>> {
+    Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
+}
+
+fn read(path: &Path, n: Option<usize>) -> Result<Board> {
+    let mut bytes = Vec::new();
+    open_input(path)?.take(Board::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(match n {
+        Some(n) => Board::parse_sized(bytes, n)?,
+        None => Board::parse(bytes)?,
+    })
+}

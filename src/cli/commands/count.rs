@@ -1,0 +1,215 @@
+//! `count`, the default command.
+
+use crate::cli::board_options::BoardOptions;
+use crate::cli::options::{self, EngineOptions, GlobalOptions};
+use crate::cli::render::numbers::{counted, duration};
+use crate::cli::{Exit, console, progress::Meter, signals::Deferral};
+use anyhow::{Result, ensure};
+use queencount::{Board, Count, Counter, Error, Shard, published_count};
+use serde_json::json;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The size, from 0 to 32 (to 64 with board options); or a range, as in 4..12
+    #[arg(value_name = "N", value_parser = sizes, allow_negative_numbers = true)]
+    sizes: Option<Sizes>,
+
+    /// How to write the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    engine: EngineOptions,
+
+    /// Count solutions up to rotation and reflection
+    #[arg(long)]
+    unique: bool,
+
+    /// Count again with a different engine, and fail unless they agree
+    #[arg(long)]
+    verify: bool,
+
+    /// Count each legal placement of the first two rows
+    #[arg(long, conflicts_with_all = ["unique", "verify", "shard", "checkpoint"])]
+    subtrees: bool,
+
+    /// Save progress in this folder, and resume from it
+    #[arg(long, value_name = "DIR", help_heading = "Long runs")]
+    checkpoint: Option<PathBuf>,
+
+    /// Time between saves
+    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = options::duration, requires = "checkpoint", help_heading = "Long runs")]
+    checkpoint_every: Duration,
+
+    /// Stop after this long, as in 90s, 15m or 2h: save, print no count, and exit 3
+    #[arg(long, value_name = "TIME", value_parser = options::duration, help_heading = "Long runs")]
+    time_limit: Option<Duration>,
+
+    /// Count only part I of K; I runs from 1 to K, and 0 means K
+    #[arg(long, value_name = "I/K", allow_hyphen_values = true, help_heading = "Long runs")]
+    shard: Option<Shard>,
+
+    #[command(flatten)]
+    board: BoardOptions,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+    Csv,
+}
+
+#[derive(Clone, Copy)]
+enum Sizes {
+    One(usize),
+    Range(usize, usize),
+}
+
+fn sizes(text: &str) -> Result<Sizes, String> {
+    let Some((first, last)) = text.split_once("..") else {
+        let hint = if text.starts_with(char::is_alphabetic) { "; --help lists the commands" } else { "" };
+        let wanted = |_| {
+            format!(
+                "expected a whole number from 0 to {}, or a range such as 4..12{hint}",
+                Board::MAX_EMPTY_N
+            )
+        };
+        return text.parse().map(Sizes::One).map_err(wanted);
+    };
+    let size = options::whole_number(0..=Board::MAX_EMPTY_N);
+    match (size(first)?, size(last.strip_prefix('=').unwrap_or(last))?) {
+        (first, last) if first > last => Err(format!("the range runs backwards; write {last}..{first}")),
+        (first, last) => Ok(Sizes::Range(first, last)),
+    }
+}
+
+pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
+    let started = Instant::now();
+    let boards = match args.sizes {
+        Some(Sizes::Range(first, last)) => {
+            let needs_one = args.board.are_given() || args.subtrees || args.checkpoint.is_some();
+            ensure!(
+                !needs_one,
+                "the range {first}..{last} cannot go with board options, --subtrees or --checkpoint; give one N"
+            );
+            (first..=last).map(Board::new).collect::<Result<_, _>>()?
+        }
+        Some(Sizes::One(n)) => vec![args.board.board(Some(n))?],
+        None => vec![args.board.board(None)?],
+    };
+    for (index, board) in boards.into_iter().enumerate() {
+        let is_whole = args.shard.is_none_or(|shard| shard == Shard::WHOLE);
+        let published = published_count(board.n()).filter(|_| board.is_empty() && is_whole);
+        let counter = args.counter(board, global, started)?;
+        if args.subtrees {
+            return print_subtrees(counter, args.format);
+        }
+        let count = args.run_to_the_end(counter)?;
+        if let Some(published) = published.filter(|&published| published != count.solutions) {
+            let Count { engine, isa, n, solutions, .. } = count;
+            let message = format!(
+                "{engine} on {isa} counted {solutions} for n = {n}, but the published count is {published}; run `queencount selftest`"
+            );
+            return Err(Error::Mismatch(message).into());
+        }
+        if args.format == Format::Csv && index == 0 {
+            console::print_line("n,count,engine,isa,threads,seconds")?;
+        }
+        console::print_line(args.line(&count))?;
+        args.remark(&count);
+    }
+    Ok(Exit::Done)
+}
+
+impl Args {
+    fn counter(&self, board: Board, global: &GlobalOptions, started: Instant) -> Result<Counter> {
+        let meter = Meter::for_counter(format!("n={}", board.n()));
+        let mut counter =
+            self.engine.apply(Counter::for_board(board), global)?.unique(self.unique).verify(self.verify);
+        counter = counter.shard(self.shard.unwrap_or(Shard::WHOLE)).progress(meter);
+        if let Some(limit) = self.time_limit {
+            counter = counter.time_limit(limit.saturating_sub(started.elapsed()));
+        }
+        if let Some(folder) = &self.checkpoint {
+            counter = counter.checkpoint(folder).checkpoint_every(self.checkpoint_every);
+        }
+        Ok(counter)
+    }
+
+    /// Takes the counter, so that its progress bar is gone before anything is printed.
+    fn run_to_the_end(&self, counter: Counter) -> Result<Count> {
+        let deferral = Deferral::new();
+        let outcome = counter.cancel_flag(deferral.flag().clone()).run();
+        // A signal that came too late to stop the count still stops the program.
+        let outcome = outcome.and_then(|count| {
+            if crate::cli::signals::exit_code().is_some() { Err(Error::Cancelled) } else { Ok(count) }
+        });
+        outcome.map_err(|error| match (&error, &self.checkpoint) {
+            (Error::Cancelled | Error::TimeLimit, Some(folder)) => anyhow::Error::new(error)
+                .context(format!("saved in {}; the same command resumes", folder.display())),
+            (Error::TimeLimit, None) => {
+                anyhow::Error::new(error).context("nothing is saved without --checkpoint DIR")
+            }
+            _ => error.into(),
+        })
+    }
+
+    fn line(&self, count: &Count) -> String {
+        let Count { n, engine, isa, threads, .. } = count;
+        let (number, seconds) = (count.unique.unwrap_or(count.solutions), count.elapsed.as_secs_f64());
+        match self.format {
+            Format::Text if matches!(self.sizes, Some(Sizes::Range(..))) => format!("{n} {number}"),
+            Format::Text => number.to_string(),
+            Format::Csv => format!("{n},{number},{engine},{isa},{threads},{seconds:.6}"),
+            Format::Json => {
+                let mut object = json!({
+                    "n": n, "count": number.to_string(), "engine": engine.name(), "isa": isa.name(), "threads": threads, "seconds": seconds,
+                });
+                if let Some(shard) = self.shard {
+                    object["shard"] = shard.to_string().into();
+                }
+                object.to_string()
+            }
+        }
+    }
+
+    fn remark(&self, count: &Count) {
+        if let Some(shard) = self.shard.filter(|&shard| shard != Shard::WHOLE) {
+            console::note(format_args!("note: this is shard {shard}: one part of the count, not the total"));
+        }
+        if let Some(other) = count.verified_by {
+            console::status(format_args!("verified: {} and {other} agree", count.engine));
+        }
+        let is_watched = std::io::stderr().is_terminal() && matches!(self.sizes, None | Some(Sizes::One(_)));
+        if is_watched || count.elapsed > Duration::from_secs(30) {
+            let (time, threads) =
+                (duration(count.elapsed.as_secs_f64()), counted(count.threads as u64, "thread"));
+            console::status(format_args!(
+                "n={} took {time}: {} on {}, {threads}",
+                count.n, count.engine, count.isa
+            ));
+        }
+    }
+}
+
+fn print_subtrees(counter: Counter, format: Format) -> Result<Exit> {
+    let subtrees = counter.subtrees();
+    drop(counter);
+    let mut text = if format == Format::Csv { "column1,column2,count\n" } else { "" }.to_owned();
+    for subtree in subtrees? {
+        let ([first, second], count) = (subtree.columns.map(|column| column + 1), subtree.solutions);
+        text += &match format {
+            Format::Text => format!("{first} {second} {count}\n"),
+            Format::Csv => format!("{first},{second},{count}\n"),
+            Format::Json => {
+                format!("{}\n", json!({ "column1": first, "column2": second, "count": count.to_string() }))
+            }
+        };
+    }
+    console::print(text)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,36 @@
+//! `info`.
+
+use crate::cli::options::{GlobalOptions, TextOrJson};
+use crate::cli::{Exit, console};
+use crate::measure::machine::Machine;
+use anyhow::Result;
+use queencount::Isa;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How to write the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
+}
+
+pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
+    let (machine, isa) = (Machine::describe(), global.isa()?.name());
+    let (version, compiler) = (env!("CARGO_PKG_VERSION"), env!("QUEENCOUNT_COMPILER"));
+    let isas: Vec<_> = Isa::available().into_iter().map(Isa::name).collect();
+    let (threads, reason) = match global.chosen_threads()? {
+        Some((threads, source)) => (threads, format!("set by {source}")),
+        None => (machine.usable_threads, machine.thread_limit().to_owned()),
+    };
+    console::print_line(match args.format {
+        TextOrJson::Json => serde_json::json!({
+            "version": version, "compiler": compiler, "threads": threads, "threads_reason": reason,
+            "isa": isa, "isas": isas, "machine": machine,
+        })
+        .to_string(),
+        TextOrJson::Text => format!(
+            "version  queencount {version}, {compiler}\ncpu      {machine}\nthreads  {threads} ({reason})\nisa      {isa} (usable: {})",
+            isas.join(", ")
+        ),
+    })?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,105 @@
+//! The command line: all printing, colour, signals and exit codes.
+
+mod board_options;
+mod commands;
+mod console;
+mod keys;
+mod options;
+mod output_file;
+mod progress;
+mod render;
+mod signals;
+mod solution_reader;
+
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use commands::Command;
+use options::GlobalOptions;
+use queencount::Error;
+use std::{ffi::OsString, io, process::ExitCode};
+
+/// Counts N-queens solutions fast, benchmarks cores, and gates CI on performance.
+#[derive(Parser)]
+#[command(name = "queencount", version, arg_required_else_help = true, after_help = AFTER_HELP)]
+#[command(override_usage = "queencount [OPTIONS] <N>\n       queencount [OPTIONS] <COMMAND>")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    global: GlobalOptions,
+}
+
+const AFTER_HELP: &str = "`queencount 18` is short for `queencount count 18`.
+
+Exit codes: 0 done; 1 a check failed; 2 bad usage, input or I/O; 3 unfinished; 130 and 143 after SIGINT and SIGTERM.";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    CheckFailed = 1,
+    BadInput = 2,
+    Unfinished = 3,
+}
+
+pub fn main() -> ExitCode {
+    signals::install();
+    let outcome = match Cli::try_parse_from(with_default_command(std::env::args_os().collect())) {
+        Ok(Cli { command, global }) => {
+            console::set_quiet(global.quiet);
+            command.run(&global)
+        }
+        Err(error) => Ok(report_usage(&error)),
+    };
+    let exit = outcome.unwrap_or_else(|error| report(&error));
+    ExitCode::from(signals::exit_code().unwrap_or(exit as u8))
+}
+
+/// Inserts `count` unless the first word after the global options names a command.
+fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
+    let mut words = arguments.iter().skip(1).map(|word| word.to_str().unwrap_or_default());
+    let has_command = loop {
+        match words.next() {
+            None | Some("help" | "-h" | "--help" | "-V" | "--version") => break true,
+            Some("-j" | "--threads" | "--isa") => drop(words.next()),
+            Some(word)
+                if ["-q", "--quiet", "-j", "--threads=", "--isa="]
+                    .iter()
+                    .any(|option| word.starts_with(option)) => {}
+            Some(word) => break Cli::command().find_subcommand(word).is_some(),
+        }
+    };
+    if !has_command {
+        arguments.insert(1, "count".into());
+    }
+    arguments
+}
+
+/// Prints help as clap made it, and a mistake as one line.
+fn report_usage(error: &clap::Error) -> Exit {
+    if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
+        let _ = error.print();
+        return if error.use_stderr() { Exit::BadInput } else { Exit::Done };
+    }
+    let text = error.render().to_string();
+    let parts =
+        text.split("\n\n").filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+    let parts: Vec<_> = parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    console::error(parts.join("; ").trim_start_matches("error: "));
+    Exit::BadInput
+}
+
+fn report(error: &anyhow::Error) -> Exit {
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        return Exit::Done;
+    }
+    let message = format!("{error:#}");
+    match error.downcast_ref() {
+        Some(Error::TimeLimit | Error::Cancelled) => {
+            console::note(message);
+            Exit::Unfinished
+        }
+        cause => {
+            console::error(message);
+            if matches!(cause, Some(Error::Mismatch(_))) { Exit::CheckFailed } else { Exit::BadInput }
+        }
+    }
+}

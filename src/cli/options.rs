@@ -1,0 +1,152 @@
+//! Options that several commands share, and the parsers of their values.
+
+use anyhow::{Context, Result, anyhow, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use queencount::{Counter, Engine, Error, Isa, MAX_THREADS};
+use std::hash::{BuildHasher, RandomState};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Global options")]
+pub struct GlobalOptions {
+    /// Worker threads; `bench` takes a list, as in 1,2,4 [default: RAYON_NUM_THREADS, or the usable CPUs]
+    #[arg(
+        short = 'j',
+        long,
+        global = true,
+        value_name = "T",
+        value_delimiter = ',',
+        allow_negative_numbers = true
+    )]
+    #[arg(value_parser = whole_number(1..=MAX_THREADS))]
+    pub threads: Vec<usize>,
+
+    /// Instruction set of the vector code [default: auto]
+    #[arg(long, global = true, ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["auto"].into_iter().chain(Isa::ALL.iter().map(|isa| isa.name()))))]
+    isa: Option<String>,
+
+    /// Show no progress or timing
+    #[arg(short, long, global = true)]
+    pub quiet: bool,
+}
+
+impl GlobalOptions {
+    /// The instruction set asked for, if one was and the CPU has it.
+    pub fn chosen_isa(&self) -> Result<Option<Isa>, Error> {
+        let name = self.isa.as_ref().filter(|name| !name.eq_ignore_ascii_case("auto"));
+        match name.map(|name| name.parse::<Isa>()).transpose()? {
+            Some(isa) if !isa.is_available() => Err(Error::IsaUnavailable(isa)),
+            isa => Ok(isa),
+        }
+    }
+
+    pub fn isa(&self) -> Result<Isa, Error> {
+        Ok(self.chosen_isa()?.unwrap_or_else(Isa::best))
+    }
+
+    /// The number of threads that the user chose, and how.
+    pub fn chosen_threads(&self) -> Result<Option<(usize, &'static str)>> {
+        const VARIABLE: &str = "RAYON_NUM_THREADS";
+        match self.threads[..] {
+            [.., _, _] => bail!("--threads takes one number here; only `bench` takes a list"),
+            [threads] => Ok(Some((threads, "--threads"))),
+            // As in rayon itself, 0 asks for the default.
+            [] => match std::env::var(VARIABLE).ok().filter(|text| !matches!(text.trim(), "" | "0")) {
+                Some(text) => whole_number(1..=MAX_THREADS)(text.trim())
+                    .map(|threads| Some((threads, VARIABLE)))
+                    .map_err(|wanted| anyhow!("invalid value {text:?} for {VARIABLE}: {wanted}")),
+                None => Ok(None),
+            },
+        }
+    }
+
+    pub fn thread_count(&self) -> Result<usize> {
+        Ok(self.chosen_threads()?.map_or_else(queencount::available_threads, |(threads, _)| threads))
+    }
+
+    /// Starts the pool that the library will run on.
+    pub fn start_pool(&self) -> Result<()> {
+        let threads = self.thread_count()?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads)
+            .build_global()
+            .with_context(|| format!("cannot start {threads} threads"))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct EngineOptions {
+    /// How to count; `auto` is the fastest that applies
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    #[arg(value_parser = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name())).try_map(|name| name.parse::<Engine>()))]
+    engine: Engine,
+
+    /// Cap the memory of the whole run, as in 512MB or 4GiB [default: what is free]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
+}
+
+impl EngineOptions {
+    pub fn apply(&self, counter: Counter, global: &GlobalOptions) -> Result<Counter> {
+        let counter = counter.engine(self.engine).isa(global.isa()?);
+        Ok(self.memory.into_iter().fold(counter, Counter::memory))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SeedOption {
+    /// Makes the random choices repeatable [default: a fresh one, which is reported]
+    #[arg(long, value_name = "X")]
+    seed: Option<u64>,
+}
+
+impl SeedOption {
+    pub fn value(&self) -> u64 {
+        // Short enough to retype.
+        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TextOrJson {
+    Text,
+    Json,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum TextOrSvg {
+    Text,
+    Svg,
+}
+
+pub fn whole_number(
+    range: RangeInclusive<usize>,
+) -> impl Fn(&str) -> Result<usize, String> + Clone + Send + Sync {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("expected a whole number from {} to {}", range.start(), range.end()))
+    }
+}
+
+/// A length of time; a bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration =
+        seconds.or_else(|| humantime::parse_duration(text).ok()).filter(|duration| !duration.is_zero());
+    duration.ok_or_else(|| "expected a time above zero, as in 90s, 15m or 2h".to_owned())
+}
+
+/// A percentage; the sign is optional.
+pub fn percentage(text: &str) -> Result<f64, String> {
+    let percent =
+        text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=10_000.0).contains(percent));
+    percent.ok_or_else(|| "expected a percentage from 0 to 10000, as in 5".to_owned())
+}
+
+fn size(text: &str) -> Result<u64, String> {
+    let size =
+        text.parse::<bytesize::ByteSize>().map_err(|_| "expected a size, as in 512MB or 4GiB".to_owned());
+    size.map(|size| size.as_u64())
+}

@@ -1,0 +1,66 @@
+//! Shows progress on stderr: a bar on a terminal, and elsewhere a line now and then.
+
+use super::console;
+use super::render::numbers::duration;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use queencount::Progress;
+use std::io::{IsTerminal, stderr};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+const BAR_AFTER: Duration = Duration::from_secs(1);
+const BAR_EVERY: Duration = Duration::from_millis(90);
+const LINE_EVERY: Duration = Duration::from_secs(30);
+const BAR_STEPS: f64 = 1000.0;
+
+/// The bar is cleared when this is dropped.
+pub struct Meter {
+    label: String,
+    started: Instant,
+    on_terminal: bool,
+    /// When to show something next, and the bar once it is up.
+    state: Mutex<(Duration, Option<ProgressBar>)>,
+}
+
+impl Meter {
+    pub fn new(label: impl Into<String>) -> Meter {
+        let on_terminal = stderr().is_terminal() && !std::env::var("TERM").is_ok_and(|term| term == "dumb");
+        let first = if on_terminal { BAR_AFTER } else { LINE_EVERY };
+        Meter { label: label.into(), started: Instant::now(), on_terminal, state: Mutex::new((first, None)) }
+    }
+
+    /// A callback for [`queencount::Counter::progress`], which owns the meter.
+    pub fn for_counter(label: String) -> impl Fn(Progress) + Send + Sync {
+        let meter = Meter::new(label);
+        move |progress| meter.show(progress.fraction, progress.remaining)
+    }
+
+    /// For work that began with this meter, and goes at an even pace.
+    pub fn update(&self, fraction: f64) {
+        let remaining = self.started.elapsed().as_secs_f64() * (1.0 - fraction) / fraction;
+        self.show(fraction, Duration::try_from_secs_f64(remaining).ok());
+    }
+
+    fn show(&self, fraction: f64, remaining: Option<Duration>) {
+        let elapsed = self.started.elapsed();
+        let Some(mut state) =
+            self.state.try_lock().ok().filter(|state| elapsed >= state.0 && !console::is_quiet())
+        else {
+            return;
+        };
+        let eta = remaining.map_or("not known yet".to_owned(), |remaining| duration(remaining.as_secs_f64()));
+        let text = format!("{:.2}% in {}, ETA {eta}", 100.0 * fraction, duration(elapsed.as_secs_f64()));
+        state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY };
+        if !self.on_terminal {
+            return console::status(format_args!("{}: {text}", self.label));
+        }
+        let bar = state.1.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("{prefix} [{bar:24}] {wide_msg}")
+                .expect("the template is valid");
+            let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style.progress_chars("=> "));
+            bar.with_prefix(self.label.clone()).with_finish(ProgressFinish::AndClear)
+        });
+        bar.set_position((fraction * BAR_STEPS) as u64);
+        bar.set_message(text);
+    }
+}

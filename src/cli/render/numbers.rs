@@ -1,0 +1,41 @@
+//! Numbers for people to read.
+
+use std::fmt::Display;
+
+/// Three significant digits, in a unit that suits.
+pub fn duration(seconds: f64) -> String {
+    let units = [
+        ("years", 31_557_600.0, 2.0),
+        ("days", 86_400.0, 2.0),
+        ("h", 3_600.0, 2.0),
+        ("min", 60.0, 2.0),
+        ("s", 1.0, 1.0),
+    ];
+    let (unit, size, _) =
+        units.into_iter().find(|(_, size, from)| seconds >= size * from).unwrap_or(("ms", 0.001, 0.0));
+    format!("{} {unit}", significant(seconds / size))
+}
+
+/// Three significant digits, or all the whole ones up to a million.
+pub fn significant(value: f64) -> String {
+    match value.abs() {
+        1e6.. => format!("{value:.2e}"),
+        99.95.. => format!("{value:.0}"),
+        9.995.. => format!("{value:.1}"),
+        0.9995.. | 0.0 => format!("{value:.2}"),
+        0.01.. => format!("{value:.3}"),
+        _ => format!("{value:.2e}"),
+    }
+}
+
+/// A whole number with commas between its thousands.
+pub fn grouped(number: impl Display) -> String {
+    let digits = number.to_string();
+    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    groups.collect::<Vec<_>>().join(",")
+}
+
+/// `1 solution`, `92 solutions`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,183 @@
+//! The formats in which `list` and `solve` write solutions.
+
+use super::grid::Mark;
+use super::numbers::counted;
+use super::svg;
+use anyhow::{Result, ensure};
+use queencount::{Board, Solution, Square};
+use std::io::{self, Write};
+
+/// Past this size a drawn board fits no screen or page.
+const MAX_DRAWN_N: usize = 256;
+const MAX_ALGEBRAIC_N: usize = 26;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// The column of each row's queen, from the top row down
+    Columns,
+    /// Numbered grids, and the total
+    Board,
+    /// Squares in chess notation
+    Algebraic,
+    /// The piece placement of Forsyth-Edwards Notation
+    Fen,
+    /// One object a line
+    Json,
+    /// One picture of all the boards
+    Svg,
+}
+
+#[derive(clap::Args)]
+pub struct FormatOptions {
+    /// How to write a solution [default: columns; board with --marks or --step]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+
+    /// The two characters of `--format board`: a queen, then an open square [default: Q.]
+    #[arg(long, value_name = "CHARS", value_parser = marks, allow_hyphen_values = true)]
+    marks: Option<[char; 2]>,
+}
+
+fn marks(text: &str) -> Result<[char; 2], String> {
+    let is_usable = |mark: char| !mark.is_whitespace() && !mark.is_control() && !"#,;\"$".contains(mark);
+    match text.chars().collect::<Vec<_>>()[..] {
+        [queen, open] if queen != open && is_usable(queen) && is_usable(open) => Ok([queen, open]),
+        _ => Err("expected two different characters, as in Q0 or X., and none of # , ; \" $".to_owned()),
+    }
+}
+
+pub struct Writer<'a> {
+    pub format: Format,
+    marks: [char; 2],
+    /// For its blocked squares.
+    board: Option<&'a Board>,
+    with_class_size: bool,
+    line: Vec<u8>,
+}
+
+impl FormatOptions {
+    /// Refuses a format that cannot show an `n` board.
+    pub fn writer<'a>(
+        &self,
+        n: usize,
+        board: Option<&'a Board>,
+        default: Format,
+        with_class_size: bool,
+    ) -> Result<Writer<'a>> {
+        let format = self.format.unwrap_or(if self.marks.is_some() { Format::Board } else { default });
+        ensure!(self.marks.is_none() || format == Format::Board, "--marks applies only to --format board");
+        let largest = match format {
+            Format::Columns | Format::Json => usize::MAX,
+            Format::Algebraic => MAX_ALGEBRAIC_N,
+            Format::Board | Format::Fen | Format::Svg => MAX_DRAWN_N,
+        };
+        let name = format!("{format:?}").to_lowercase();
+        ensure!(n <= largest, "--format {name} ends at n = {largest}; for n = {n} use columns or json");
+        Ok(Writer {
+            format,
+            marks: self.marks.unwrap_or(['Q', '.']),
+            board,
+            with_class_size,
+            line: Vec::new(),
+        })
+    }
+}
+
+impl Writer<'_> {
+    /// Writes one solution under its `number`, if that is known.
+    pub fn write(
+        &mut self,
+        out: &mut impl Write,
+        number: Option<u64>,
+        solution: &Solution,
+    ) -> io::Result<()> {
+        let n = solution.n();
+        self.line.clear();
+        match self.format {
+            Format::Columns => self.push_columns(solution, b' '),
+            Format::Algebraic => {
+                let names: Vec<_> = solution.queens().filter_map(|queen| queen.chess_name(n)).collect();
+                self.line.extend(names.join(" ").bytes());
+            }
+            Format::Fen => {
+                let gap = |squares: usize| if squares == 0 { String::new() } else { squares.to_string() };
+                let ranks: Vec<_> = solution
+                    .columns()
+                    .iter()
+                    .map(|&column| format!("{}Q{}", gap(column), gap(n - 1 - column)))
+                    .collect();
+                self.line.extend(ranks.join("/").bytes());
+            }
+            Format::Json => {
+                write!(self.line, r#"{{"n":{n},"columns":["#)?;
+                self.push_columns(solution, b',');
+                let class_size =
+                    self.with_class_size.then(|| format!(r#","class_size":{}"#, solution.class_size()));
+                writeln!(self.line, "]{}}}", class_size.unwrap_or_default())?;
+                return out.write_all(&self.line);
+            }
+            Format::Board => return self.write_grid(out, number, solution),
+            Format::Svg => return out.write_all(self.picture(&[(number, solution.clone())]).as_bytes()),
+        }
+        if self.with_class_size {
+            write!(self.line, " ({})", solution.class_size())?;
+        }
+        self.line.push(b'\n');
+        out.write_all(&self.line)
+    }
+
+    /// The last line of numbered boards.
+    pub fn write_total(&self, out: &mut impl Write, count: u64, is_all: bool) -> io::Result<()> {
+        if self.format != Format::Board {
+            return Ok(());
+        }
+        let scope = if self.with_class_size { " up to rotation and reflection" } else { "" };
+        writeln!(out, "{}{scope}{}", counted(count, "solution"), if is_all { "" } else { " shown" })
+    }
+
+    pub fn picture(&self, solutions: &[(Option<u64>, Solution)]) -> String {
+        let n = solutions.first().map_or(0, |(_, solution)| solution.n());
+        let captions: Vec<_> =
+            solutions.iter().map(|(number, solution)| self.heading(*number, solution)).collect();
+        svg::boards(n, &captions, |index, square| self.mark(&solutions[index].1, square))
+    }
+
+    fn write_grid(&self, out: &mut impl Write, number: Option<u64>, solution: &Solution) -> io::Result<()> {
+        let mut text = self.heading(number, solution) + "\n";
+        for row in 0..solution.n() {
+            for column in 0..solution.n() {
+                text.push(match self.mark(solution, Square::new(row, column)) {
+                    Mark::Queen => self.marks[0],
+                    Mark::Blocked => '#',
+                    _ => self.marks[1],
+                });
+                text.push(if column + 1 == solution.n() { '\n' } else { ' ' });
+            }
+        }
+        writeln!(out, "{text}")
+    }
+
+    fn heading(&self, number: Option<u64>, solution: &Solution) -> String {
+        let title = number.map_or("Last solution".to_owned(), |number| format!("Solution {number}"));
+        if self.with_class_size { format!("{title} (class of {})", solution.class_size()) } else { title }
+    }
+
+    fn mark(&self, solution: &Solution, square: Square) -> Mark {
+        match self.board {
+            _ if solution.columns()[square.row] == square.column => Mark::Queen,
+            Some(board) if board.is_blocked(square) => Mark::Blocked,
+            _ => Mark::Open,
+        }
+    }
+
+    /// By `itoa`, because `write!` would take longer than finding the solutions does.
+    fn push_columns(&mut self, solution: &Solution, separator: u8) {
+        let mut digits = itoa::Buffer::new();
+        for (row, column) in solution.columns().iter().enumerate() {
+            if row > 0 {
+                self.line.push(separator);
+            }
+            digits.format(column + 1).bytes().for_each(|digit| self.line.push(digit));
+        }
+    }
+}
