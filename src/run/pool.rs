@@ -89,5 +89,9 @@ pub(super) fn count(plan: &dyn Plan, context: &Context, ledger: &Mutex<Ledger>) 
     // Workers take runs in order, so the ledger stays small however many units there are. Once the
     // runs are gone, idle workers steal parts of the units still in flight.
     let runs = interrupted.into_iter().map(|(start, end)| start..end).chain(fresh);
-    runs.par_bridge().map(count_run).sum()
+    // Not `sum`, which would go on drawing runs after a stop.
+    let add = |a, b| Ok([a, b].into_iter().sum());
+    let found = runs.par_bridge().map(count_run).try_reduce(Tally::default, add)?;
+    assert!(lock(ledger).is_finished(), "a part of the count must never pass for the whole");
+    Ok(found)
 }
