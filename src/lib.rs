@@ -39,3 +39,9 @@ pub use simd::Isa;
 pub fn count(n: usize) -> Result<u128, Error> {
     Ok(Counter::new(n).run()?.solutions)
 }
+
+/// The Rust examples in the guides run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/tutorial.md")]
+struct Guides;

@@ -21,9 +21,9 @@ use std::{fmt, iter::Sum, ops::AddAssign, str::FromStr};
 /// Checkpoints record it. Tuning may subdivide a unit, but may not change what it counts.
 pub(crate) const PLAN_VERSION: u32 = 1;
 
-/// From this size `halves` beats `backtrack` on every instruction set measured. Being the same
+/// From this size `halves` matches or beats `backtrack` on each instruction set measured. Being the same
 /// everywhere, it lets the machines of a mixed cluster agree on their shards.
-const HALVES_FROM_N: usize = 13;
+const HALVES_FROM_N: usize = 12;
 
 /// The width of the kernel's lanes.
 const KERNEL_MAX_N: usize = 32;

@@ -1,1 +1,152 @@
+//! Every engine on every back end, against published counts and the reference engine.
 
+use super::*;
+use crate::simd::Backend;
+use crate::{Square, published_count};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+/// The same cases on every run.
+pub(super) fn seeded(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1850),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+pub(super) fn total(plan: &dyn Plan, context: &Context) -> Tally {
+    (0..plan.unit_count()).map(|index| plan.count_unit(index, context).unwrap()).sum()
+}
+
+fn count(engine: Engine, board: &Board, backend: Backend) -> u128 {
+    total(&*engine.plan(board).unwrap(), &Context::for_test(backend)).solutions
+}
+
+/// A board of any size with few open cells but some solutions: those of three images of the
+/// formula's solution, and `extra` more, dealt to the rows in turn.
+fn planted(n: usize, extra: &[usize]) -> Board {
+    let solution = crate::construct(n).unwrap();
+    let mut open: Vec<_> =
+        (0..8).step_by(3).flat_map(|symmetry| solution.queens().map(move |q| q.image(symmetry, n))).collect();
+    open.extend(extra.iter().enumerate().map(|(index, column)| Square::new(index % n, column % n)));
+    let mut board = Board::new(n).unwrap();
+    let squares = (0..n * n).map(|cell| Square::new(cell / n, cell % n));
+    squares.filter(|square| !open.contains(square)).for_each(|square| board.block(square).unwrap());
+    board
+}
+
+#[test]
+fn vector_engines_match_published_counts_on_every_back_end() {
+    for backend in Backend::available() {
+        for engine in [Engine::Backtrack, Engine::Halves] {
+            for n in 0..=14 {
+                let counted = count(engine, &Board::new(n).unwrap(), backend);
+                assert_eq!(Some(counted), published_count(n), "{engine} on {} at n = {n}", backend.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn scalar_engines_match_published_counts() {
+    for engine in [Engine::Reference, Engine::Sparse] {
+        for n in 0..=11 {
+            let counted = count(engine, &Board::new(n).unwrap(), Backend::available()[0]);
+            assert_eq!(Some(counted), published_count(n), "{engine} at n = {n}");
+        }
+    }
+}
+
+#[test]
+fn backtrack_leaves_thousands_of_real_pieces_at_18() {
+    let plan = Engine::Backtrack.plan(&Board::new(18).unwrap()).unwrap();
+    let context = Context::for_test(Backend::available()[0]);
+    // A unit with work to do notices the stop; an empty one does not.
+    context.stop.halt();
+    let real = (0..plan.unit_count()).filter(|&index| plan.count_unit(index, &context).is_err());
+    assert!(real.count() >= 5000);
+}
+
+/// Checkpoints refer to units by index. If this fails, raise `PLAN_VERSION` and keep the old plan
+/// for the checkpoints that name it.
+#[test]
+fn plan_version_1_keeps_its_units() {
+    let units = |engine: Engine, n| engine.plan(&Board::new(n).unwrap()).unwrap().unit_count();
+    assert_eq!(PLAN_VERSION, 1);
+    let halves: Vec<_> = (16..=32).map(|n| units(Engine::Halves, n)).collect();
+    assert_eq!(
+        halves,
+        [
+            21,
+            292,
+            35,
+            598,
+            11817,
+            16421,
+            44606,
+            1016202,
+            677294,
+            16902230,
+            439771462,
+            11864830562,
+            1966684384,
+            57006659584,
+            8727203700,
+            270488018700,
+            38474162944
+        ]
+    );
+    assert_eq!(
+        [12, 18, 22, 28].map(|n| units(Engine::Backtrack, n)),
+        [6570, 85920, 6253280, 549089906892800]
+    );
+}
+
+fn squares(n: usize, most: usize) -> impl Strategy<Value = Vec<Square>> {
+    prop::collection::vec((0..n, 0..n).prop_map(|(row, column)| Square::new(row, column)), 0..=most)
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn random_boards_agree_with_the_reference(
+        (n, queens, blocked) in (1..=10usize).prop_flat_map(|n| (Just(n), squares(n, 2), squares(n, 2 * n)))
+    ) {
+        let mut board = Board::new(n).unwrap();
+        queens.into_iter().for_each(|square| board.place(square).unwrap());
+        blocked.into_iter().for_each(|square| board.block(square).unwrap());
+        let expected = count(Engine::Reference, &board, Backend::available()[0]);
+        for backend in Backend::available() {
+            for engine in [Engine::Auto, Engine::Backtrack, Engine::Sparse] {
+                prop_assert_eq!(count(engine, &board, backend), expected, "{} on {}", engine, backend.name());
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(12))]
+
+    /// Filled rows make the kernel shift by anything up to 31.
+    #[test]
+    fn the_widest_boards_agree_with_the_reference(
+        n in prop::sample::select(vec![28, 31, 32, 33, 63, 64]),
+        extra in prop::collection::vec(0..64usize, 96),
+        unfilled in prop::collection::vec(0..64usize, 0..16),
+    ) {
+        let mut board = planted(n, &extra);
+        let is_filled = |row: usize| row != 0 && row != n - 1 && unfilled.iter().all(|other| other % n != row);
+        crate::construct(n).unwrap().queens().filter(|q| is_filled(q.row)).for_each(|q| board.place(q).unwrap());
+        let expected = count(Engine::Reference, &board, Backend::available()[0]);
+        prop_assert!(expected > 0);
+        for backend in Backend::available() {
+            let engines = [Engine::Sparse, Engine::Backtrack];
+            for &engine in &engines[..if n <= KERNEL_MAX_N { 2 } else { 1 }] {
+                prop_assert_eq!(count(engine, &board, backend), expected, "{} on {}", engine, backend.name());
+            }
+        }
+    }
+}

@@ -175,13 +175,16 @@ impl RowSearch<'_> {
             self.columns[row as usize % 64] = queen.trailing_zeros() as u8;
             let (free, sums, differences) =
                 (free ^ queen, sums | queen << row, differences | queen << (31 - row));
-            let open = |&(row, allowed): &Row| allowed & free & !(sums >> row | differences >> (31 - row));
-            match below {
-                [] => self.found.push(*self.columns),
-                // Looking further ahead saves more mispredicted branches than it costs.
-                [next, second, third, ..] if (open(next) == 0) | (open(second) == 0) | (open(third) == 0) => {
-                }
-                [next, ..] => self.fill(below, open(next), free, sums, differences),
+            // The kernel's pruning, which saves more mispredicted branches than it costs.
+            let (mut next, mut fewest, mut covered) = (0, u64::MAX, 0);
+            for &(row, allowed) in below.iter().rev() {
+                next = allowed & free & !(sums >> row | differences >> (31 - row));
+                (fewest, covered) = (fewest.min(next), covered | next);
+            }
+            if below.is_empty() {
+                self.found.push(*self.columns);
+            } else if (fewest != 0) & (covered == free) {
+                self.fill(below, next, free, sums, differences);
             }
         }
     }

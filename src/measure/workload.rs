@@ -112,8 +112,8 @@ mod tests {
     #[test]
     fn each_version_does_exactly_its_own_work() {
         let pinned = [
-            ("simd", 1, 14, 0),
-            ("simd", 1, 15, 0),
+            ("simd", 1, 14, 3_259_248),
+            ("simd", 1, 15, 19_424_547),
             ("scalar", 1, 12, 856_188),
             ("scalar", 1, 14, 27_358_552),
         ];

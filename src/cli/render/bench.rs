@@ -123,7 +123,7 @@ fn bencher(report: &Report) -> Value {
     let entry = |(row, seconds): (&Row, Vec<f64>)| {
         let mut parameters = Map::from_iter([("threads".to_owned(), json!(row.threads))]);
         parameters.extend(row.cpu.map(|cpu| ("cpu".to_owned(), json!(cpu))));
-        json!({ "parameters": parameters, "measures": latency(&seconds) })
+        json!({ "parameters": parameters, "measures": { "latency": { "value": 1e9 * median(&seconds) } } })
     };
     json!({ tracked_name(report): report.series().into_iter().map(entry).collect::<Value>() })
 }

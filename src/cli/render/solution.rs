@@ -170,14 +170,19 @@ impl Writer<'_> {
         }
     }
 
-    /// By `itoa`, because `write!` would take longer than finding the solutions does.
+    /// `write!` would take longer than finding the solutions does.
     fn push_columns(&mut self, solution: &Solution, separator: u8) {
-        let mut digits = itoa::Buffer::new();
-        for (row, column) in solution.columns().iter().enumerate() {
-            if row > 0 {
-                self.line.push(separator);
+        for column in solution.columns().iter().map(|column| column + 1) {
+            if column < 100 {
+                // No branch on the number of digits, which cannot be predicted.
+                let short = usize::from(column < 10);
+                let text = [b'0' + (column / 10) as u8, b'0' + (column % 10) as u8, separator, 0];
+                self.line.extend((u32::from_le_bytes(text) >> (8 * short)).to_le_bytes());
+                self.line.truncate(self.line.len() - 1 - short);
+            } else {
+                self.line.extend(itoa::Buffer::new().format(column).bytes().chain([separator]));
             }
-            digits.format(column + 1).bytes().for_each(|digit| self.line.push(digit));
         }
+        self.line.pop_if(|last| *last == separator);
     }
 }

@@ -22,8 +22,9 @@ use thread_local::ThreadLocal;
 const SMALLEST_BORDERED_N: usize = 4;
 /// Up to this size a border leaves a unit of at most a few tenths of a second.
 const LARGEST_N_CUT_BY_BORDER_ALONE: usize = 21;
-/// Rows that a constrained board's unit leaves to the kernel: enough to fill its batches.
-const KERNEL_ROWS: usize = 13;
+/// A constrained board's unit leaves the kernel about this many permutations, as 13 nearly open
+/// rows have: enough to fill its batches.
+const KERNEL_PERMUTATIONS: f64 = 1e9;
 /// Most rows to place after the first two. More would make nearly all units empty.
 const MAX_EXTRA_ROWS: usize = 6;
 
@@ -51,7 +52,7 @@ impl Backtrack {
         let (borders, extra_rows) = if board.is_empty() && n >= SMALLEST_BORDERED_N {
             (border::representatives(n), n.saturating_sub(LARGEST_N_CUT_BY_BORDER_ALONE))
         } else {
-            (Vec::new(), start.rows_left().saturating_sub(2 + KERNEL_ROWS))
+            (Vec::new(), start.rows_left().saturating_sub(2 + kernel_rows(&start)))
         };
         let extra_rows = ones(start.rows).skip(2).take(extra_rows.min(MAX_EXTRA_ROWS));
         let extra_rows: Vec<_> = extra_rows.map(|row| start.open[row].count_ones() as usize).collect();
@@ -108,6 +109,21 @@ impl Plan for Backtrack {
         let found = with_simd!(context.backend, |simd| kernel.count(simd, &board, &context.stop))?;
         Ok(Tally { solutions: weight * found, placements: kernel.placements, lookups: 0 })
     }
+}
+
+/// How many of the bottom rows it takes to reach [`KERNEL_PERMUTATIONS`]. Plain IEEE arithmetic,
+/// so every machine agrees.
+fn kernel_rows(board: &Partial) -> usize {
+    let shares: Vec<_> = ones(board.rows)
+        .map(|row| f64::from(board.open[row].count_ones()) / board.rows_left() as f64)
+        .collect();
+    let mut permutations = 1.0;
+    let is_short = |(columns, share): &(u32, &f64)| {
+        let before = permutations;
+        permutations *= f64::from(*columns) * *share;
+        before < KERNEL_PERMUTATIONS
+    };
+    (1..).zip(shares.iter().rev()).take_while(is_short).count()
 }
 
 /// The columns of every legal way to fill the next `rows` rows, in lexicographic order.

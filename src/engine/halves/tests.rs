@@ -1,1 +1,210 @@
+//! The join against a double loop, and single units against the reference search.
 
+use super::join::Join;
+use super::keys::KeyBuffer;
+use super::tiling::Unit;
+use super::*;
+use crate::board::low_bits;
+use crate::engine::tests::{seeded, total};
+use crate::engine::{Stop, reference};
+use crate::simd::{Backend, with_simd};
+use crate::{Board, Square, published_count};
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+fn check_join(a: &[u64], b: &[u64], bits: u32) {
+    let clash = |x: u64, y: u64| x & y & low_bits(bits as usize) != 0;
+    let expected: usize = a.iter().map(|&x| b.iter().filter(|&&y| !clash(x, y)).count()).sum();
+    for backend in Backend::available() {
+        let (mut left, mut right) = (KeyBuffer::from_keys(a), KeyBuffer::from_keys(b));
+        let found = with_simd!(backend, |simd| Join::default().count(
+            simd,
+            left.keys(),
+            right.keys(),
+            bits,
+            &Stop::default()
+        ));
+        assert_eq!(
+            found,
+            Ok(expected as u64),
+            "{} x {} keys of {bits} bits on {}",
+            a.len(),
+            b.len(),
+            backend.name()
+        );
+    }
+}
+
+/// Keys in which each bit is set with its own chance. Bits past a key's end are noise to ignore.
+fn random_keys(random: &mut Pcg64, len: usize, chance: impl Fn(u32) -> f64) -> Vec<u64> {
+    (0..len)
+        .map(|_| (0..64).fold(0, |key, bit| key | u64::from(random.random_bool(chance(bit))) << bit))
+        .collect()
+}
+
+#[test]
+fn the_join_is_right_on_both_sides_of_every_boundary() {
+    let mut random = Pcg64::seed_from_u64(1);
+    for bits in [0, 1, 12, 31, 32, 33, 62] {
+        for a in [0, 1, 16, 129, 511, 512, 513, 1025] {
+            for b in [0, 3, 511, 512, 513] {
+                check_join(
+                    &random_keys(&mut random, a, |_| 0.2),
+                    &random_keys(&mut random, b, |_| 0.2),
+                    bits,
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn the_join_is_right_when_all_keys_are_equal() {
+    for (a, b) in [(0, 0), (0b0101, 0b1010), (1 << 61, 1 << 61), (!0, 0), (!0, !0), (1 << 32, 1)] {
+        check_join(&[a; 3000], &[b; 2500], 62);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn the_join_agrees_with_a_double_loop(
+        seed: u64,
+        bits in prop_oneof![1..=62u32, 30..=40u32, Just(62)],
+        lens in prop_oneof![(0..7000usize, 0..7000usize), (20_000..30_000usize, 0..600usize)],
+        skew in 0..3,
+    ) {
+        let mut random = Pcg64::seed_from_u64(seed);
+        // Even; a few bits nearly always set; or each list heavy where the other is light.
+        let chance = |side: u32, bit: u32| match skew {
+            0 => 0.25,
+            1 => if bit % 7 == 0 { 0.9 } else { 0.03 },
+            _ => if bit % 2 == side { 0.8 } else { 0.05 },
+        };
+        let a = random_keys(&mut random, lens.0, |bit| chance(0, bit));
+        check_join(&a, &random_keys(&mut random, lens.1, |bit| chance(1, bit)), bits);
+    }
+}
+
+#[test]
+fn belts_and_other_tiles_give_the_published_counts() {
+    for backend in Backend::available() {
+        for (tile, belt, largest) in [(1, true, 12), (1, false, 12), (3, false, 13)] {
+            for n in 0..=largest {
+                let plan = Halves::with_grain(n, Grain { tile, belt });
+                let counted = total(&plan, &Context::for_test(backend)).solutions;
+                assert_eq!(
+                    Some(counted),
+                    published_count(n),
+                    "n = {n}, tile {tile}, belt {belt}, {}",
+                    backend.name()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn too_little_memory_subdivides_units_without_changing_them() {
+    let ample = Context::for_test(Backend::available()[0]);
+    for (n, worker_memory) in [(12, 8 << 10), (13, 8 << 10), (14, 48 << 10)] {
+        let (plan, scarce) = (Halves::new(n), Context { worker_memory, ..Context::for_test(ample.backend) });
+        for index in 0..plan.unit_count() {
+            let [a, b] = [&ample, &scarce].map(|context| plan.count_unit(index, context).unwrap().solutions);
+            assert_eq!(a, b, "unit {index} of n = {n}");
+        }
+        assert!(total(&plan, &scarce).placements > total(&plan, &ample).placements, "nothing was subdivided");
+    }
+}
+
+/// How many solutions this one stands for, straight from the rules in `docs/halves.md`.
+fn weight(columns: &[usize]) -> u128 {
+    let (n, half) = (columns.len(), columns.len() / 2);
+    let row_of = |column| columns.iter().position(|&other| other == column).unwrap();
+    if n % 2 == 1 && columns[half] != half {
+        return if columns[half] < half && row_of(half) < columns[half] { 8 } else { 0 };
+    }
+    let rank = |is_set: &dyn Fn(usize) -> bool| {
+        (1..half).map(|line| u32::from(is_set(line) != is_set(line - 1)) << (line - 1)).sum::<u32>()
+    };
+    let [left, right] = [rank(&|line| row_of(line) < half), rank(&|line| row_of(n - 1 - line) < half)];
+    let rows = rank(&|line| columns[line] < half).max(rank(&|line| columns[n - 1 - line] < half));
+    if row_of(0) < half || right > left || rows > left {
+        return 0;
+    }
+    (if right == left { 2 } else { 4 }) * (if rows == left { 1 } else { 2 })
+}
+
+fn upper_columns(columns: &[usize]) -> u32 {
+    columns[..columns.len() / 2].iter().map(|column| 1 << column).sum()
+}
+
+fn holds(unit: &Unit, columns: &[usize]) -> bool {
+    let (n, half) = (columns.len(), columns.len() / 2);
+    let place = |rows: &[usize], column| rows.iter().filter(|&&other| other < column).count();
+    let belt = [place(&columns[..half], columns[half - 1]), place(&columns[n - half..], columns[n - half])];
+    let mut sets =
+        unit.lefts.iter().flat_map(|left| unit.rights.iter().map(|right| left.columns | right.columns));
+    unit.middle.is_none_or(|column| column == columns[half])
+        && unit.belt.is_none_or(|choices| choices == belt)
+        && sets.any(|set| set == upper_columns(columns))
+}
+
+/// Counts a unit of `board` on every back end, and returns what the reference found in it.
+fn check_unit(plan: &Halves, index: u64, board: &Board) -> u128 {
+    let (unit, mut expected) = (plan.tiling.unit(index), 0);
+    let add = |columns: &[usize]| expected += if holds(&unit, columns) { weight(columns) } else { 0 };
+    reference::search(board, &Stop::default(), add).unwrap();
+    for backend in Backend::available() {
+        let counted = plan.count_unit(index, &Context::for_test(backend)).unwrap().solutions;
+        assert_eq!(counted, expected, "n = {}, {unit:?}, {}", board.n(), backend.name());
+    }
+    expected
+}
+
+#[test]
+fn each_unit_holds_exactly_its_own_solutions() {
+    for (n, tile, belt) in [(8, 2, false), (9, 2, false), (7, 1, true), (8, 1, true)] {
+        let (plan, board) = (Halves::with_grain(n, Grain { tile, belt }), Board::new(n).unwrap());
+        let sum = (0..plan.unit_count()).map(|index| check_unit(&plan, index, &board)).sum();
+        assert_eq!(Some(sum), published_count(n));
+    }
+}
+
+/// A solution that the plan counts, among the images of one that `seed` picks.
+fn counted_solution(n: usize, seed: usize) -> Vec<usize> {
+    let mut board = Board::new(n).unwrap();
+    board.place(Square::new(n / 2, if seed % 3 == 0 { n / 2 } else { seed % n })).unwrap();
+    let solution = crate::solve(&board).unwrap();
+    let image = |symmetry| {
+        let mut queens: Vec<_> = solution.queens().map(|queen| queen.image(symmetry, n)).collect();
+        queens.sort();
+        queens.iter().map(|queen| queen.column).collect::<Vec<_>>()
+    };
+    (0..8).map(image).find(|columns| weight(columns) > 0).unwrap()
+}
+
+#[test]
+fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
+    for (seed, n) in [20, 23, 25, 28, 29, 30, 31, 31, 32, 32].into_iter().enumerate() {
+        let (columns, mut random) = (counted_solution(n, seed), Pcg64::seed_from_u64(seed as u64));
+        // Each row keeps its own queen's cell, and about a third of its half's other columns.
+        let mut board = Board::new(n).unwrap();
+        for (row, column) in (0..n * n).map(|cell| (cell / n, cell % n)) {
+            let in_own_half = (upper_columns(&columns) >> column & 1 == 1) == (row < n / 2);
+            if column != columns[row] && !(in_own_half && row != n / 2 && random.random_bool(0.3)) {
+                board.block(Square::new(row, column)).unwrap();
+            }
+        }
+        // Without a belt the keys are at their longest.
+        for grain in [Grain::for_board(n), Grain { tile: 1, belt: false }] {
+            let plan = Halves { start: board.start().unwrap(), ..Halves::with_grain(n, grain) };
+            let mut candidates =
+                plan.tiling.units_with_left(upper_columns(&columns) & low_bits(n - n / 2) as u32);
+            let index = candidates.find(|&index| holds(&plan.tiling.unit(index), &columns)).unwrap();
+            assert!(check_unit(&plan, index, &board) > 0);
+        }
+    }
+}

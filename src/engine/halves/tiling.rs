@@ -111,6 +111,22 @@ impl Tiling {
         }
     }
 
+    /// The indexes of the units that have `columns` among their left sides.
+    #[cfg(test)]
+    pub fn units_with_left(&self, columns: u32) -> impl Iterator<Item = u64> {
+        let ends = self.stripes.iter().skip(1).map(|stripe| stripe.first_tile).chain([self.tile_count]);
+        let stripes = self
+            .stripes
+            .iter()
+            .zip(ends)
+            .map(|(stripe, end)| stripe.first_tile * self.belts()..end * self.belts());
+        stripes
+            .filter(move |units| {
+                !units.is_empty() && self.unit(units.start).lefts.iter().any(|left| left.columns == columns)
+            })
+            .flatten()
+    }
+
     fn belts(&self) -> u64 {
         if self.grain.belt { self.half.pow(2) as u64 } else { 1 }
     }

@@ -1,0 +1,40 @@
+//! Each engine on each instruction set, and on each number of threads. Every run checks its count.
+
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use queencount::{Counter, Engine, Isa, available_threads, published_count};
+use std::fmt::Display;
+
+const ENGINES: [Engine; 2] = [Engine::Backtrack, Engine::Halves];
+
+/// Times each engine at size `n` in each of `settings`: a label, an instruction set and threads.
+fn sweep(criterion: &mut Criterion, name: &str, n: usize, settings: &[(impl Display, Isa, usize)]) {
+    let expected = published_count(n).expect("benchmarked sizes have a published count");
+    let mut group = criterion.benchmark_group(format!("{name}/n={n}"));
+    group.sample_size(10).sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(expected as u64));
+    for (label, isa, threads) in settings {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(*threads).build().unwrap();
+        for engine in ENGINES {
+            let counter = Counter::new(n).engine(engine).isa(*isa);
+            group.bench_function(BenchmarkId::new(engine.name(), label), |bencher| {
+                bencher.iter(|| assert_eq!(pool.install(|| counter.run()).unwrap().solutions, expected));
+            });
+        }
+    }
+    group.finish();
+}
+
+fn instruction_sets(criterion: &mut Criterion) {
+    let settings: Vec<_> = Isa::available().into_iter().map(|isa| (isa, isa, 1)).collect();
+    sweep(criterion, "isa", 15, &settings);
+}
+
+fn thread_counts(criterion: &mut Criterion) {
+    let most = available_threads();
+    let mut counts: Vec<_> = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
+    counts.dedup();
+    let settings: Vec<_> = counts.into_iter().map(|threads| (threads, Isa::best(), threads)).collect();
+    sweep(criterion, "threads", 16, &settings);
+}
+
+criterion_group!(benches, instruction_sets, thread_counts);
+criterion_main!(benches);

@@ -1,0 +1,72 @@
+//! The command, run as a user would run it.
+
+mod counting;
+mod documented;
+mod looking;
+mod measuring;
+
+use std::io::Write;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_queencount");
+
+#[derive(Debug)]
+struct Outcome {
+    code: Option<i32>,
+    stdout: String,
+    stderr: String,
+}
+
+/// `line` holds the arguments, separated by spaces.
+fn command(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new(BINARY);
+    command.args(line.split_whitespace()).current_dir(folder).env_remove("RAYON_NUM_THREADS");
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+fn finish(mut command: Command, input: &str) -> Outcome {
+    let mut child = command.spawn().unwrap();
+    // The command may well end without reading.
+    let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
+    let output = child.wait_with_output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Outcome { code: output.status.code(), stdout, stderr }
+}
+
+fn run_in(folder: &Path, line: &str) -> Outcome {
+    finish(command(folder, line), "")
+}
+
+fn piped(input: &str, line: &str) -> Outcome {
+    finish(command(&std::env::temp_dir(), line), input)
+}
+
+fn run(line: &str) -> Outcome {
+    piped("", line)
+}
+
+impl Outcome {
+    /// Its stdout, having exited with `code`.
+    #[track_caller]
+    fn exits(self, code: i32) -> String {
+        assert_eq!(self.code, Some(code), "{self:?}");
+        self.stdout
+    }
+
+    #[track_caller]
+    fn json(self) -> serde_json::Value {
+        serde_json::from_str(&self.exits(0)).unwrap()
+    }
+
+    /// It printed no result, and one line that holds `words`.
+    #[track_caller]
+    fn fails(self, code: i32, words: &str) {
+        assert!(
+            self.stderr.lines().count() == 1 && self.stderr.contains(words),
+            "wanted {words:?}: {self:?}"
+        );
+        assert_eq!(self.exits(code), "");
+    }
+}

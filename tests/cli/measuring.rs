@@ -1,0 +1,161 @@
+use crate::{run, run_in};
+use serde_json::{Value, json};
+use std::fs;
+use tempfile::{TempDir, tempdir};
+
+/// What version 1 of the result format really looked like.
+const SAMPLE: &str = include_str!("../data/bench-v1/scaling.json");
+const QUICK: &str = "bench --n 9 --runs 3 --threads 1,2";
+
+/// A folder with the sample, given steady times, as `old.json`; and an edited copy as `new.json`.
+fn results(edit: impl Fn(&mut Value)) -> TempDir {
+    let (folder, mut result) = (tempdir().unwrap(), serde_json::from_str::<Value>(SAMPLE).unwrap());
+    (0..2).for_each(|row| result["results"][row]["seconds"] = json!([1.0, 1.01, 0.99, 1.0]));
+    fs::write(folder.path().join("old.json"), result.to_string()).unwrap();
+    edit(&mut result);
+    fs::write(folder.path().join("new.json"), result.to_string()).unwrap();
+    folder
+}
+
+#[test]
+fn every_mode_writes_a_result_that_compare_reads_and_a_plot() {
+    let folder = tempdir().unwrap();
+    let modes = [QUICK, "bench --workload scalar --n 9 --duration 50ms", "bench --n 9 --runs 2 --per-core"];
+    for mode in &modes[..if cfg!(target_os = "linux") { 3 } else { 2 }] {
+        let outcome = run_in(folder.path(), &format!("{mode} --output r.json --plot p.svg"));
+        assert!(outcome.stderr.contains("larger --n") && outcome.exits(0).contains("solutions/s"));
+        assert!(fs::read_to_string(folder.path().join("p.svg")).unwrap().starts_with("<svg"));
+        assert_eq!(
+            run_in(folder.path(), "compare r.json r.json --format json").json()["rows"][0]["change"]["percent"],
+            0.0
+        );
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn exports_have_the_shapes_that_their_tools_document() {
+    let export = |format: &str| run(&format!("{QUICK} --isa portable --format {format}"));
+    let (json, name) = (export("json").json(), "queencount simd v1 n=9 portable");
+    assert!(
+        json["results"][1]["threads"] == 2
+            && json["results"][0]["speedup"] == 1.0
+            && json["machine"].is_object()
+    );
+    assert_eq!(json["results"][0]["seconds"].as_array().unwrap().len(), 3);
+    let github = &export("github").json()[0];
+    assert!(
+        github["name"] == format!("{name}, 1 thread") && github["unit"] == "ms" && github["value"].is_f64()
+    );
+    let bencher = &export("bencher").json()[name][1];
+    assert!(bencher["parameters"]["threads"] == 2 && bencher["measures"]["latency"]["value"].is_f64());
+    let latency = &export("bencher-v0").json()[format!("{name}, 2 threads")]["latency"];
+    assert!(["lower_value", "value", "upper_value"].map(|key| latency[key].as_f64().unwrap()).is_sorted());
+    assert_eq!(export("csv").exits(0).lines().count(), 3);
+    assert!(export("markdown").exits(0).contains("| threads | median |"));
+}
+
+#[test]
+fn an_unwritable_path_fails_before_the_run() {
+    run("bench --duration 100h --output missing/result.json").fails(2, "missing/result.json");
+    run("bench --duration 100h --plot .").fails(2, "folder");
+}
+
+#[test]
+fn compare_judges_by_the_interval() {
+    let judge = |seconds: Value, options: &str| {
+        let folder = results(|result| result["results"][1]["seconds"] = seconds.clone());
+        run_in(folder.path(), &format!("compare old.json new.json {options}"))
+    };
+    let (slower, noisy) = (json!([1.2, 1.21, 1.19, 1.2]), json!([0.8, 1.5, 1.0]));
+    assert!(judge(slower.clone(), "--format markdown").exits(1).starts_with("### Regression"));
+    assert!(judge(slower, "--threshold 30").exits(0).contains("Pass"));
+    assert!(judge(noisy.clone(), "").exits(0).contains("Undecided"));
+    judge(noisy, "--strict").exits(3);
+}
+
+#[test]
+fn compare_refuses_other_work_and_points_out_other_differences() {
+    for (field, value) in [("name", json!("scalar")), ("version", json!(2)), ("n", json!(9))] {
+        let folder = results(|result| result["workload"][field] = value.clone());
+        run_in(folder.path(), "compare old.json new.json").fails(2, "must match");
+    }
+    let folder = results(|result| result["program"]["compiler"] = json!("<b>`x`\n@all"));
+    let summary = run_in(folder.path(), "compare old.json new.json --format markdown").exits(0);
+    assert!(summary.contains("- `` compiler differs") && summary.contains("is <b>`x` @all ``"), "{summary}");
+}
+
+#[test]
+fn stored_results_open_however_they_were_saved_and_bad_ones_are_named() {
+    let folder = tempdir().unwrap();
+    let compare = |bytes: &[u8]| {
+        fs::write(folder.path().join("r.json"), bytes).unwrap();
+        run_in(folder.path(), "compare r.json r.json")
+    };
+    let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
+    let clean = compare(SAMPLE.as_bytes()).exits(0);
+    assert_eq!(compare(windows.as_bytes()).exits(0), clean);
+    assert_eq!(
+        compare(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).exits(0),
+        clean
+    );
+    for sample in [include_str!("../data/bench-v1/per-core.json"), include_str!("../data/bench-v1/soak.json")]
+    {
+        assert!(compare(sample.as_bytes()).exits(0).contains("+0.0%"));
+    }
+    let with_time = |time: &str| SAMPLE.replacen("\"seconds\": [", &format!("\"seconds\": [{time},"), 1);
+    let bad = [
+        (String::new(), "r.json: the file is empty"),
+        (SAMPLE[..400].to_owned(), "truncated"),
+        (SAMPLE.replace("\"format_version\": 1", "\"format_version\": 2"), "newer"),
+        ("[1, 2]".to_owned(), "not a result"),
+        (with_time("NaN"), "NaN"),
+        (with_time("null"), "NaN"),
+        (with_time("-1.5"), "-1.5"),
+        (" ".repeat((16 << 20) + 1), "16 MB"),
+    ];
+    bad.into_iter().for_each(|(text, cause)| compare(text.as_bytes()).fails(2, cause));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_gate_says_how_a_binary_went_wrong() {
+    let folder = tempdir().unwrap();
+    let scripts = [
+        ("good", "echo 92"),
+        ("wrong", "echo 91"),
+        ("mute", ":"),
+        ("crash", "kill -SEGV $$"),
+        ("hang", "sleep 600"),
+    ];
+    for (name, body) in scripts {
+        // Written by a shell: a file that this process has had open could be busy in its children.
+        let write = format!("printf '#!/bin/sh\\n%s\\n' '{body}' >{name}; chmod +x {name}");
+        assert!(
+            std::process::Command::new("sh")
+                .args(["-c", &write])
+                .current_dir(&folder)
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    let gate = |line: &str| run_in(folder.path(), &format!("gate {line}"));
+    let faults = [
+        ("wrong", "another count: 91, not 92"),
+        ("mute", "no count"),
+        ("crash", "crashed"),
+        ("hang --timeout 2s", "hangs"),
+        ("absent", "started"),
+    ];
+    for (new, words) in faults {
+        assert!(gate(&format!("good {new}")).exits(1).contains(words), "{new}");
+    }
+    gate("crash good").fails(2, "the old binary crash crashed");
+    gate("good good --budget 1us --strict --summary s.md").exits(3);
+    assert!(fs::read_to_string(folder.path().join("s.md")).unwrap().starts_with("### Undecided"));
+
+    let mut real = crate::command(folder.path(), "gate --threshold 10000 --format json");
+    real.args([crate::BINARY, crate::BINARY, "--", "8", "--format", "json"]);
+    assert_eq!(crate::finish(real, "").json()["verdict"], "pass");
+}

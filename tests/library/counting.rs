@@ -1,0 +1,146 @@
+use crate::oeis;
+use queencount::{Board, Counter, Engine, Error, Isa, Shard, Square, published_count};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+#[test]
+fn any_number_of_threads_gives_the_same_count() {
+    for threads in [1, 2, 3, 7, 64, 1024] {
+        for engine in [Engine::Backtrack, Engine::Halves] {
+            let count = Counter::new(13).engine(engine).threads(threads).run().unwrap();
+            assert_eq!((count.solutions, count.threads), (73_712, threads));
+        }
+    }
+}
+
+#[test]
+fn a_count_runs_in_the_callers_pool() {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(5).build().unwrap();
+    let (a, b) = pool.install(|| rayon::join(|| Counter::new(13).run(), || Counter::new(12).run()));
+    assert_eq!(
+        [a, b].map(|count| count.map(|c| (c.solutions, c.threads)).unwrap()),
+        [(73_712, 5), (14_200, 5)]
+    );
+}
+
+#[test]
+fn unique_counts_match_the_published_ones() {
+    for (n, classes) in oeis("A002562").into_iter().take(15) {
+        assert_eq!(Counter::new(n).unique(true).run().unwrap().unique, Some(classes[0]), "n = {n}");
+    }
+}
+
+#[test]
+fn subtrees_sum_to_the_published_columns_and_match_the_reference() {
+    for (n, by_column) in oeis("A059963").into_iter().skip(1) {
+        let subtrees = Counter::new(n).subtrees().unwrap();
+        let mut sums = vec![0; n];
+        subtrees.iter().for_each(|subtree| sums[subtree.columns[0]] += subtree.solutions);
+        assert_eq!((sums, subtrees.len()), (by_column, (n - 1) * (n - 2)));
+        for subtree in subtrees.iter().filter(|_| n <= 10) {
+            let mut board = Board::new(n).unwrap();
+            (0..2).for_each(|row| board.place(Square::new(row, subtree.columns[row])).unwrap());
+            assert_eq!(
+                Counter::for_board(board).engine(Engine::Reference).run().unwrap().solutions,
+                subtree.solutions
+            );
+        }
+    }
+}
+
+#[test]
+fn shards_add_up_on_every_engine() {
+    for engine in [Engine::Backtrack, Engine::Halves, Engine::Sparse, Engine::Reference] {
+        for count in [2, 37] {
+            let part = |index| {
+                Counter::new(9).engine(engine).shard(Shard::new(index, count).unwrap()).run().unwrap()
+            };
+            assert_eq!((0..count).map(|index| part(index).solutions).sum::<u128>(), 352, "{engine}");
+        }
+    }
+}
+
+#[test]
+fn verifying_uses_another_engine() {
+    for engine in Engine::ALL {
+        let count = Counter::new(9).engine(*engine).verify(true).run().unwrap();
+        assert!(count.verified_by.is_some_and(|other| other != count.engine));
+    }
+}
+
+#[test]
+fn the_largest_board_reports_progress_and_can_be_stopped_on_every_engine() {
+    for engine in [Engine::Backtrack, Engine::Halves, Engine::Sparse, Engine::Reference] {
+        let cancel = Arc::new(AtomicBool::new(false));
+        let counter = Counter::new(32).engine(engine).threads(2);
+        let cancelling =
+            counter.clone().cancel_flag(cancel.clone()).progress(move |_| cancel.store(true, Relaxed));
+        assert!(matches!(cancelling.run(), Err(Error::Cancelled)), "{engine}");
+        assert!(
+            matches!(counter.time_limit(Duration::from_millis(20)).run(), Err(Error::TimeLimit)),
+            "{engine}"
+        );
+    }
+}
+
+#[test]
+fn progress_never_goes_back() {
+    let (cancel, seen) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(Vec::new())));
+    let (flag, fractions) = (cancel.clone(), seen.clone());
+    let counter = Counter::new(21).engine(Engine::Backtrack).cancel_flag(cancel).progress(move |progress| {
+        let mut fractions = fractions.lock().unwrap();
+        fractions.extend(progress.remaining.map(|_| progress.fraction));
+        flag.store(fractions.len() >= 3, Relaxed);
+    });
+    assert!(matches!(counter.run(), Err(Error::Cancelled)));
+    let seen = seen.lock().unwrap();
+    assert!(seen.is_sorted() && seen[0] > 0.0 && seen[2] < 1.0, "{seen:?}");
+}
+
+#[test]
+fn the_memory_that_a_refusal_asks_for_is_enough() {
+    let counter = Counter::new(16).engine(Engine::Halves).threads(2);
+    let Err(Error::NotEnoughMemory { needed, .. }) = counter.clone().memory(1 << 20).run() else {
+        panic!("one megabyte was accepted");
+    };
+    assert_eq!(counter.memory(needed).run().unwrap().solutions, 14_772_512);
+}
+
+#[test]
+fn impossible_requests_are_refused() {
+    let mut board = Board::new(40).unwrap();
+    board.place(Square::new(0, 0)).unwrap();
+    let constrained = Counter::for_board(board);
+    for counter in [
+        Counter::new(33),
+        Counter::new(usize::MAX),
+        Counter::new(8).threads(0),
+        constrained.clone().unique(true),
+    ] {
+        assert!(matches!(counter.run(), Err(Error::Invalid(_))), "{counter:?}");
+    }
+    for engine in [Engine::Halves, Engine::Backtrack] {
+        assert!(matches!(constrained.clone().engine(engine).run(), Err(Error::Unsupported { .. })));
+    }
+    let lacking = *Isa::ALL.iter().find(|isa| !isa.is_available()).unwrap();
+    assert!(matches!(Counter::new(8).isa(lacking).run(), Err(Error::IsaUnavailable(_))));
+}
+
+/// Q(19) is the first count to pass 32 bits.
+#[test]
+#[ignore = "takes about a minute; run it in a release build with --ignored"]
+fn large_boards_match_the_published_counts() {
+    for (n, classes) in oeis("A002562").into_iter().skip(14) {
+        let count = Counter::new(n).engine(Engine::Halves).verify(true).unique(true).run().unwrap();
+        assert_eq!((Some(count.solutions), count.unique), (published_count(n), Some(classes[0])));
+    }
+    for isa in Isa::available() {
+        for (engine, n) in [(Engine::Backtrack, 16), (Engine::Halves, 17), (Engine::Halves, 18)] {
+            assert_eq!(
+                Some(Counter::new(n).engine(engine).isa(isa).run().unwrap().solutions),
+                published_count(n)
+            );
+        }
+    }
+}
