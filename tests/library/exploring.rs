@@ -41,10 +41,6 @@ fn a_wide_board_with_many_solutions_lists_in_order() {
     let mut board = Board::new(33).unwrap();
     board.place(Square::new(32, 0)).unwrap();
     solve(&board).unwrap().queens().skip(16).for_each(|queen| board.place(queen).unwrap());
-        .unwrap()
-        .queens()
-        .filter(|queen| queen.row % 24 >= 10)
-        .for_each(|q| board.place(q).unwrap());
     check_listing(&board, Engine::Sparse);
     // More than the sparse listing sorts at once.
     assert!(Solutions::new(&board).unwrap().count() > 4096);

@@ -57,7 +57,7 @@ fn pair<S: Simd, const WORDS: usize>(
         let shares = [&few.keys[0][singles.clone()], &few.keys[WORDS - 1][singles]];
         let mut at = vectors.start;
         while at < vectors.end {
-            let mut out = keys.room_for::<WORDS>(len + seams.len() * S::LANES, limit)?;
+            let out = keys.room_for::<WORDS>(len + seams.len() * S::LANES, limit)?;
             let past_the_end = simd.load(&PAST_THE_END, MAX_LANES.saturating_sub(vectors.end - at));
             let other_seams = simd.load(&many.seams, at).or(past_the_end);
             let other_shares = [simd.load(&many.keys[0], at), simd.load(&many.keys[WORDS - 1], at)];
@@ -65,7 +65,7 @@ fn pair<S: Simd, const WORDS: usize>(
                 let fits = other_seams.and(simd.splat(seams[single])).zero_lanes();
                 for word in 0..WORDS {
                     let key = other_shares[word].or(simd.splat(shares[word][single]));
-                    key.pack(fits).store(&mut out[word], len);
+                    key.pack(fits).store(out[word], len);
                 }
                 len += fits.count_ones() as usize;
             }

@@ -80,7 +80,7 @@ proptest! {
         // Even; a few bits nearly always set; or each list heavy where the other is light.
         let chance = |side: u32, bit: u32| match skew {
             0 => 0.25,
-            1 => if bit % 7 == 0 { 0.9 } else { 0.03 },
+            1 => if bit.is_multiple_of(7) { 0.9 } else { 0.03 },
             _ => if bit % 2 == side { 0.8 } else { 0.05 },
         };
         let a = random_keys(&mut random, lens.0, |bit| chance(0, bit));
@@ -176,7 +176,7 @@ fn each_unit_holds_exactly_its_own_solutions() {
 /// A solution that the plan counts, among the images of one that `seed` picks.
 fn counted_solution(n: usize, seed: usize) -> Vec<usize> {
     let mut board = Board::new(n).unwrap();
-    board.place(Square::new(n / 2, if seed % 3 == 0 { n / 2 } else { seed % n })).unwrap();
+    board.place(Square::new(n / 2, if seed.is_multiple_of(3) { n / 2 } else { seed % n })).unwrap();
     let solution = crate::solve(&board).unwrap();
     let image = |symmetry| {
         let mut queens: Vec<_> = solution.queens().map(|queen| queen.image(symmetry, n)).collect();
