@@ -39,8 +39,8 @@ pub enum Error {
 
     /// The memory limit is too low to start.
     #[error(
-        "{threads} thread(s) need at least {} MiB of memory, but the limit is {} MiB; raise it or use fewer threads",
-        needed.div_ceil(1 << 20), limit >> 20
+        "on {threads} thread(s) this would need at least {} MiB of memory, but the limit is {limit} bytes; raise it or use fewer threads",
+        needed.div_ceil(1 << 20)
     )]
     #[non_exhaustive]
     NotEnoughMemory {

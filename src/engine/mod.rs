@@ -25,6 +25,11 @@ pub(crate) const PLAN_VERSION: u32 = 1;
 /// everywhere, it lets the machines of a mixed cluster agree on their shards.
 const HALVES_FROM_N: usize = 12;
 
+/// On random boards, `sparse` overtakes `backtrack` with about this many rows to fill and at most
+/// this share of their cells open.
+const SPARSE_FROM_ROWS: usize = 20;
+const CROWDED_PERCENT_OPEN: usize = 36;
+
 /// The width of the kernel's lanes.
 const KERNEL_MAX_N: usize = 32;
 
@@ -103,7 +108,7 @@ impl Engine {
             (Engine::Reference, _) => Box::new(reference::Reference(board.clone())),
             (_, None) => Box::new(NoSolutions),
             (Engine::Halves, _) => Box::new(halves::Halves::new(board.n())),
-            (Engine::Sparse, Some(start)) => Box::new(sparse::Sparse::new(start)),
+            (Engine::Sparse, Some(start)) => Box::new(sparse::Sparse::new(start).cut_to_size()),
             (_, Some(start)) => Box::new(backtrack::Backtrack::new(board, start)),
         })
     }
@@ -111,9 +116,12 @@ impl Engine {
 
 /// Whether choosing the tightest line saves more than the kernel's speed per placement gains.
 pub(crate) fn suits_sparse(n: usize, start: &Partial) -> bool {
-    let rows = start.rows_left();
-    let open: usize = ones(start.rows).map(|row| start.open[row].count_ones() as usize).sum();
-    n > KERNEL_MAX_N || (rows >= 20 && open * 100 <= rows * rows * 36)
+    n > KERNEL_MAX_N || (start.rows_left() >= SPARSE_FROM_ROWS && is_crowded(start))
+}
+
+pub(crate) fn is_crowded(board: &Partial) -> bool {
+    let open: usize = ones(board.rows).map(|row| board.open[row].count_ones() as usize).sum();
+    open * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
 }
 
 impl fmt::Display for Engine {

@@ -8,9 +8,16 @@ use crate::board::{Partial, ones};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
-/// The search is opened breadth first until it has this many units: their sizes vary widely.
-/// Changing it, or the choice of line, needs a new `PLAN_VERSION`.
-const UNITS: usize = 2048;
+/// The search is opened breadth first until it has this many openings: their sizes vary widely.
+/// Changing these constants, or the choice of line, needs a new `PLAN_VERSION`.
+const OPENINGS: usize = 2048;
+/// A count whose probed openings mostly take over this many placements runs for a minute or more.
+const LONG_OPENING: u64 = 250_000;
+const PROBES: usize = 3;
+/// Shards and checkpoints then want small units, so the next few choices below each opening are
+/// dealt out to `WAYS` parts each.
+const DEALT_LEVELS: u32 = 4;
+const WAYS: usize = 4;
 
 /// A row or column, and its open cells.
 #[derive(Clone, Copy)]
@@ -97,6 +104,19 @@ impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> Search<'a, Found> {
         }
     }
 
+    /// Searches one of `WAYS` to the power `levels` parts of the tree, which together cover it once.
+    fn run_part(&mut self, board: Partial, levels: u32, part: usize) -> ControlFlow<()> {
+        let Some(line) = Line::tightest(&board).filter(|_| levels > 0) else {
+            return if part == 0 { self.run(board) } else { ControlFlow::Continue(()) };
+        };
+        let (ways, levels) = if line.open.is_power_of_two() { (1, levels) } else { (WAYS, levels - 1) };
+        ones(line.open).skip(part % ways).step_by(ways).try_for_each(|cell| {
+            let mut child = board.clone();
+            self.place(&mut child, line.square(cell));
+            self.run_part(child, levels, part / ways)
+        })
+    }
+
     #[inline]
     pub fn place(&mut self, board: &mut Partial, Square { row, column }: Square) {
         board.place(row, column);
@@ -107,14 +127,16 @@ impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> Search<'a, Found> {
 
 pub(crate) struct Sparse {
     pub start: Partial,
-    /// The queens that each unit places first.
+    /// The queens that a unit places first.
     pub openings: Vec<Vec<Square>>,
+    /// Levels of choices that are dealt out below each opening; with none, an opening is a unit.
+    pub(super) dealt_levels: u32,
 }
 
 impl Sparse {
     pub fn new(start: Partial) -> Sparse {
         let (mut frontier, mut openings) = (VecDeque::from([(start.clone(), Vec::new())]), Vec::new());
-        while frontier.len() + openings.len() < UNITS
+        while frontier.len() + openings.len() < OPENINGS
             && let Some((board, queens)) = frontier.pop_front()
         {
             let Some(line) = Line::tightest(&board) else {
@@ -126,7 +148,19 @@ impl Sparse {
             }
         }
         openings.extend(frontier.into_iter().map(|(_, queens)| queens));
-        Sparse { start, openings }
+        Sparse { start, openings, dealt_levels: 0 }
+    }
+
+    /// Cuts the units finer if the count will be long. Judged by placements, so every machine agrees.
+    pub(super) fn cut_to_size(self) -> Sparse {
+        let stop = Stop::default();
+        let is_long = |&probe: &usize| {
+            let mut search =
+                Search { budget: LONG_OPENING, ..Search::new(&stop, |_: &_| ControlFlow::Continue(())) };
+            self.run(self.openings.len() * (2 * probe + 1) / (2 * PROBES), &mut search).is_break()
+        };
+        let long = !self.openings.is_empty() && (0..PROBES).filter(is_long).nth(PROBES / 2).is_some();
+        Sparse { dealt_levels: if long { DEALT_LEVELS } else { 0 }, ..self }
     }
 
     /// Searches one unit.
@@ -136,14 +170,15 @@ impl Sparse {
         search: &mut Search<impl FnMut(&[u8; 64]) -> ControlFlow<()>>,
     ) -> ControlFlow<()> {
         let mut board = self.start.clone();
-        self.openings[index].iter().for_each(|&queen| search.place(&mut board, queen));
-        search.run(board)
+        let (part, opening) = (index / self.openings.len(), &self.openings[index % self.openings.len()]);
+        opening.iter().for_each(|&queen| search.place(&mut board, queen));
+        search.run_part(board, self.dealt_levels, part)
     }
 }
 
 impl Plan for Sparse {
     fn unit_count(&self) -> u64 {
-        self.openings.len() as u64
+        self.openings.len() as u64 * (WAYS as u64).pow(self.dealt_levels)
     }
 
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {

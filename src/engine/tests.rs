@@ -60,6 +60,18 @@ fn scalar_engines_match_published_counts() {
 }
 
 #[test]
+fn sparse_units_cover_the_tree_once_however_finely_they_are_cut() {
+    for (n, dealt_levels) in [(5, 4), (10, 3), (11, 2)] {
+        let plan = sparse::Sparse { dealt_levels, ..sparse::Sparse::new(Partial::empty(n)) };
+        assert_eq!(
+            Some(total(&plan, &Context::for_test(Backend::available()[0])).solutions),
+            published_count(n)
+        );
+    }
+    assert!(Engine::Sparse.plan(&Board::new(24).unwrap()).unwrap().unit_count() > 500_000);
+}
+
+#[test]
 fn backtrack_leaves_thousands_of_real_pieces_at_18() {
     let plan = Engine::Backtrack.plan(&Board::new(18).unwrap()).unwrap();
     let context = Context::for_test(Backend::available()[0]);

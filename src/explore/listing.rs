@@ -6,7 +6,7 @@
 use super::placed_columns;
 use crate::board::{Partial, ones};
 use crate::engine::sparse::{Line, Search};
-use crate::engine::{Stop, suits_sparse};
+use crate::engine::{Stop, is_crowded, suits_sparse};
 use crate::{Board, Error, Solution};
 use rayon::prelude::*;
 use std::ops::ControlFlow;
@@ -17,6 +17,9 @@ const SUBTREE_ROWS: usize = 11;
 const WINDOW_PER_WORKER: usize = 128;
 /// The sparse search finds solutions in no useful order, so it sorts up to this many at once.
 const MAX_SORTED: usize = 4096;
+
+/// A roomy subtree nearly always has more than that, so its search is broken off early.
+const PLACEMENTS_IF_ROOMY: u64 = 4096;
 
 /// A board with its top rows filled.
 struct Node {
@@ -118,6 +121,9 @@ impl Solutions {
             if self.ready.len() > MAX_SORTED { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         search.columns = node.columns;
+        if !is_crowded(&node.board) {
+            search.budget = PLACEMENTS_IF_ROOMY;
+        }
         if search.run(node.board.clone()).is_break() {
             self.ready.clear();
             self.open(node);

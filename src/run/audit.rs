@@ -6,7 +6,7 @@ use super::session::{Progress, Session};
 use super::shard::Order;
 use super::{Campaign, Counter};
 use crate::engine::{Stop, Tally};
-use crate::{Error, Isa};
+use crate::{Engine, Error, Isa};
 use rayon::prelude::*;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -22,7 +22,8 @@ pub struct Audit {
     pub saved: u64,
     /// The instruction sets that recounted them.
     pub isas: Vec<Isa>,
-    /// How many of them this CPU could recount only on an instruction set that had counted them.
+    /// How many of them ran the same machine code again: this CPU has no other instruction set, or
+    /// the engine has no vector code.
     pub on_same_isa: u64,
 }
 
@@ -111,7 +112,8 @@ impl Campaign {
                 )));
             }
             checked.fetch_add(1, Relaxed);
-            audit.on_same_isa += u64::from(other.is_none());
+            audit.on_same_isa +=
+                u64::from(other.is_none() || !matches!(engine, Engine::Backtrack | Engine::Halves));
             if !audit.isas.contains(&isa) {
                 audit.isas.push(isa);
             }

@@ -69,6 +69,8 @@ pub struct Count {
     pub isa: Isa,
     /// The size of the pool.
     pub threads: usize,
+    /// How many units the whole count has. Shards are even only if each gets many.
+    pub units: u64,
     /// How long this run took.
     pub elapsed: Duration,
     /// Queens that this run's search placed. Exact, and the same on any number of threads.
@@ -162,7 +164,7 @@ impl Counter {
     }
 
     /// Counts again with a different engine, and fails with [`Error::Mismatch`] unless they agree.
-    /// The second count is not checkpointed.
+    /// With a checkpoint, the second count is saved in its subfolder `.verify`.
     pub fn verify(self, verify: bool) -> Counter {
         Counter { verify, ..self }
     }
@@ -185,10 +187,19 @@ impl Counter {
         in_pool(self.threads, || {
             let store =
                 self.checkpoint.as_deref().map(|folder| Store::open(folder, &board, self.engine, self.shard));
-            let (engine, tally) = self.tally(started, &board, self.engine, store.transpose()?)?;
+            let store = store.transpose()?;
+            let engine = store.as_ref().map_or(self.engine, |store| store.engine).resolve(&board)?;
             let verified_by = self.verify.then(|| engine.second_opinion(&board));
+            // If the second engine will not fit in memory, now is the time to say so.
+            verified_by.map(|other| Session::new(self, started, other, self.n)).transpose()?;
+            let (Problem { units, .. }, tally) = self.tally(started, &board, engine, store)?;
             if let Some(other) = verified_by {
-                let second = self.tally(started, &board, other, None)?.1.solutions;
+                // Hidden, so that a campaign does not take it for shards of its own.
+                let store = self
+                    .checkpoint
+                    .as_ref()
+                    .map(|folder| Store::open(&folder.join(".verify"), &board, other, self.shard));
+                let second = self.tally(started, &board, other, store.transpose()?)?.1.solutions;
                 if second != tally.solutions {
                     return Err(Error::Mismatch(format!(
                         "{engine} counts {}, but {other} counts {second}",
@@ -207,6 +218,7 @@ impl Counter {
                 verified_by,
                 isa,
                 threads,
+                units,
                 elapsed,
                 placements,
                 lookups,
@@ -225,12 +237,15 @@ impl Counter {
         board: &Board,
         engine: Engine,
         store: Option<Store>,
-    ) -> Result<(Engine, Tally), Error> {
+    ) -> Result<(Problem, Tally), Error> {
         let saved = store.as_ref().and_then(|store| store.saved.as_ref());
         if let Some(saved) = saved.filter(|saved| saved.ledger.is_finished()) {
-            return Ok((saved.problem.engine, Tally { solutions: saved.ledger.total(), ..Tally::default() }));
+            return Ok((
+                saved.problem.clone(),
+                Tally { solutions: saved.ledger.total(), ..Tally::default() },
+            ));
         }
-        let engine = store.as_ref().map_or(engine, |store| store.engine).resolve(board)?;
+
         let session = Session::new(self, started, engine, self.n)?;
         let plan = engine.plan(board)?;
         let problem = Problem::new(board, engine, plan.unit_count(), self.shard);
@@ -262,7 +277,7 @@ impl Counter {
             session.watch_and_save(fraction, save, || pool::count(&*plan, &session.context, &ledger));
         save.iter().try_for_each(|save| save())?;
         let solutions = lock(&ledger).total();
-        Ok((engine, Tally { solutions, ..outcome? }))
+        Ok((problem.clone(), Tally { solutions, ..outcome? }))
     }
 
     fn classes(&self, started: Instant, solutions: u128) -> Result<u128, Error> {

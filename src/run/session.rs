@@ -22,6 +22,17 @@ pub struct Progress {
     pub remaining: Option<Duration>,
 }
 
+/// Keeps a panic in the progress callback from leaving a long count running, never to be saved.
+struct HaltOnPanic<'a>(&'a Stop);
+
+impl Drop for HaltOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.halt();
+        }
+    }
+}
+
 /// One call on a [`Counter`], inside its pool.
 pub(super) struct Session<'a> {
     settings: &'a Counter,
@@ -67,11 +78,15 @@ impl<'a> Session<'a> {
         if report.is_none() && save.is_none() && self.deadline.is_none() {
             return work().map_err(why_stopped);
         }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            stop.halt();
+        }
         let (started, fraction_before) = (Instant::now(), fraction());
         let interval = self.settings.checkpoint_interval;
         let (running, ended) = channel::<()>();
         let (fraction, save) = (&fraction, &save);
         let watcher = move || {
+            let _halt_on_panic = HaltOnPanic(stop);
             let mut saved = started;
             loop {
                 let now = Instant::now();

@@ -17,6 +17,8 @@ fn files_as_people_save_them_read_like_clean_ones() {
     let retyped = [
         GRID,
         PARAM,
+        "Mine\n----\n....\nQ...\n..#.\n....\n",
+        "0.0,0.0,0.0,0.0\n1.0 0.0 0.0 0.0\n..#.\n....\n",
         ". . . .  \nq . . .\t\n\n. . # .\n. . . . $ the last row\n",
         "My board\n--------\n\n0,0,0,0,\n1,0,0,0,\n0,0,#,0,\n0,0,0,0,\nby me, 2026\n",
         "n = 4\n-;-;-;-\nX;-;-;-\n-;-;#;-\n-;-;-;-",
@@ -57,6 +59,8 @@ fn mistakes_are_named_with_their_line_and_column() {
         ("Q...\n..X.\n....\n....", "line 2, column 3: the grid has both Q and X"),
         (",,\n,,\n,Q,\n,,\n,,", "line 1, column 1: empty rows both above and below"),
         ("", "line 1, column 1: no board here"),
+        ("n = 8\n...\n...\n...", "line 1, column 1: this says n = 8"),
+        ("NaN,0,0\n0,0,0\n0,0,0", "line 1, column 1: unknown character 'N'"),
         ("Q\0.\0", "line 1, column 2: a NUL byte"),
         ("n = 4\ninit = [[0, 4]]", "line 2, column 13: expected a square on the board"),
         ("n = 4\nblocks = [[0, 1]]", "line 2, column 12: expected a square on the board"),

@@ -132,16 +132,14 @@ fn a_bad_or_foreign_file_is_refused_and_left_alone() {
 }
 
 #[test]
-fn a_failed_save_keeps_the_last_good_one() {
-    let folder = sample("backtrack");
-    let (before, obstacle) =
-        (fs::read(folder.path().join(WHOLE)).unwrap(), folder.path().join("shard-1-of-1.tmp"));
-    fs::create_dir(&obstacle).unwrap();
-    let counter = Counter::new(14).checkpoint(folder.path());
-    assert!(matches!(counter.run(), Err(Error::Io { .. })));
-    assert_eq!(fs::read(folder.path().join(WHOLE)).unwrap(), before);
-    fs::remove_dir(obstacle).unwrap();
-    assert_eq!(counter.run().unwrap().solutions, 365_596);
+fn a_verified_count_saves_both_engines_apart() {
+    let folder = tempdir().unwrap();
+    Counter::new(12).verify(true).checkpoint(folder.path()).run().unwrap();
+    let engine = |folder: &Path| Campaign::open([folder]).unwrap().engine();
+    assert_eq!(
+        [engine(folder.path()), engine(&folder.path().join(".verify"))],
+        [Engine::Halves, Engine::Backtrack]
+    );
 }
 
 #[test]

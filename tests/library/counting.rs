@@ -144,3 +144,9 @@ fn large_boards_match_the_published_counts() {
         }
     }
 }
+
+#[test]
+fn a_panicking_progress_callback_ends_the_count() {
+    let count = || Counter::new(30).progress(|_| panic!("in the callback")).run();
+    assert!(std::panic::catch_unwind(count).is_err());
+}

@@ -4,6 +4,7 @@ use super::{Checkpoint, Problem, format};
 use crate::board::decode;
 use crate::{Board, Engine, Error, Shard};
 use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, RandomState};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
@@ -96,9 +97,11 @@ impl Store {
     }
 
     pub fn save(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
-        let draft = self.path.with_extension("tmp");
+        // A name of its own, in case the file system's locks let a second writer in.
+        let draft =
+            self.path.with_extension(format!("{:x}.tmp", RandomState::new().hash_one(std::process::id())));
         let replace = || -> io::Result<()> {
-            let mut file = File::create(&draft)?;
+            let mut file = File::create_new(&draft)?;
             file.write_all(format::write(checkpoint).as_bytes())?;
             file.sync_all()?;
             fs::rename(&draft, &self.path)
