@@ -1,16 +1,27 @@
 //! Waits for the user between the steps of `--step`.
 
 use std::io::{self, BufRead, IsTerminal};
+use std::time::Duration;
 
 /// Whether to go on: after one key on a terminal, or else one line. `q` and the end of input quit.
 pub fn wait_for_next() -> io::Result<bool> {
     #[cfg(unix)]
     if io::stdin().is_terminal() {
-        return terminal::wait_for_key();
+        return terminal::wait_for_key(Duration::MAX);
     }
     let mut line = Vec::new();
     let ended = io::stdin().lock().read_until(b'\n', &mut line)? == 0;
     Ok(!ended && !line.trim_ascii().eq_ignore_ascii_case(b"q"))
+}
+
+/// Whether to go on after `pause`, which a key on a terminal cuts short. `q` quits.
+pub fn pause(pause: Duration) -> io::Result<bool> {
+    #[cfg(unix)]
+    if io::stdin().is_terminal() {
+        return terminal::wait_for_key(pause);
+    }
+    std::thread::sleep(pause);
+    Ok(true)
 }
 
 #[cfg(unix)]
@@ -19,6 +30,7 @@ mod terminal {
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, Termios, tcgetattr, tcsetattr};
     use std::io::{self, Write};
+    use std::time::{Duration, Instant};
 
     const CTRL_C: u8 = 3;
     const CTRL_D: u8 = 4;
@@ -33,8 +45,8 @@ mod terminal {
         }
     }
 
-    pub fn wait_for_key() -> io::Result<bool> {
-        let stdin = io::stdin();
+    pub fn wait_for_key(longest: Duration) -> io::Result<bool> {
+        let (stdin, started) = (io::stdin(), Instant::now());
         // Declared first, so that signals stay deferred until the terminal is restored.
         let _deferral = Deferral::new();
         let original = Restore(tcgetattr(&stdin)?);
@@ -43,11 +55,15 @@ mod terminal {
         raw.local_modes -= LocalModes::ICANON | LocalModes::ECHO | LocalModes::ISIG;
         raw.special_codes[SpecialCodeIndex::VMIN] = 1;
         tcsetattr(&stdin, OptionalActions::Now, &raw)?;
-        let _ = write!(io::stderr(), "any key: next, q: quit");
+        // Through a pipe, the output could arrive after the prompt and run into it.
+        if crate::cli::console::stdout_is_terminal() {
+            let _ = write!(io::stderr(), "any key: next, q: quit");
+        }
 
-        let tenth = Timespec { tv_sec: 0, tv_nsec: 100_000_000 };
         while signals::exit_code().is_none() {
-            match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&tenth)) {
+            let Some(left) = longest.checked_sub(started.elapsed()) else { return Ok(true) };
+            let nap = Timespec::try_from(left.min(Duration::from_millis(100))).unwrap_or_default();
+            match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&nap)) {
                 Ok(0) | Err(rustix::io::Errno::INTR) => continue,
                 ready => ready?,
             };

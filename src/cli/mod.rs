@@ -64,6 +64,13 @@ fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
                 if ["-q", "--quiet", "-j", "--threads=", "--isa="]
                     .iter()
                     .any(|option| word.starts_with(option)) => {}
+            // A word before the size is a command, perhaps mistyped; clap then suggests one.
+            Some(word)
+                if word.starts_with(char::is_alphabetic)
+                    && words.next().is_some_and(|next| !next.starts_with('-')) =>
+            {
+                break true;
+            }
             Some(word) => break Cli::command().find_subcommand(word).is_some(),
         }
     };
@@ -91,14 +98,15 @@ fn report(error: &anyhow::Error) -> Exit {
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
         return Exit::Done;
     }
-    let message = format!("{error:#}");
+
     match error.downcast_ref() {
         Some(Error::TimeLimit | Error::Cancelled) => {
-            console::note(message);
+            // The cause first, and then what to do about it.
+            console::note(error.chain().rev().map(ToString::to_string).collect::<Vec<_>>().join(": "));
             Exit::Unfinished
         }
         cause => {
-            console::error(message);
+            console::error(format_args!("{error:#}"));
             if matches!(cause, Some(Error::Mismatch(_))) { Exit::CheckFailed } else { Exit::BadInput }
         }
     }

@@ -111,7 +111,9 @@ fn read_line(line: usize, text: &str, grid: &mut Grid, in_preamble: bool) -> Res
         return grid.add(line, text.chars().filter(|&character| !is_separator(character)).collect());
     }
     // A comment, or the class size that `--unique` adds.
-    let text = text.split(['$', '(']).next().unwrap_or_default().trim();
+    let text = text.trim_start_matches(['[', '(']).split(['$', '(']).next().unwrap_or_default().trim();
+    // The brackets of a list or a tuple.
+    let text = text.trim_end_matches([']', ')']);
     let mut words = text.split(is_separator).filter(|word| !word.is_empty());
     let Some(first) = words.clone().next() else { return Ok(None) };
     let is_number = |word: &str| word.bytes().all(|byte| byte.is_ascii_digit());
@@ -145,16 +147,26 @@ fn read_line(line: usize, text: &str, grid: &mut Grid, in_preamble: bool) -> Res
         (object["n"].as_u64().map_or(n, |n| n.min(MAX_N as u64) as usize), queens)
     } else if is_number(first) && second.starts_with("solution") {
         return Ok(None);
-    } else if first.contains('/') && first.chars().all(|mark| "/Qq0123456789".contains(mark)) {
+    } else if first.contains('/')
+        && first.contains(char::is_alphanumeric)
+        && first.chars().all(|mark| "/Qq0123456789".contains(mark))
+    {
         by_fen(first)?
     } else if is_number(first)
         && !(in_preamble && second.starts_with(char::is_alphabetic) && !words.clone().skip(1).any(is_number))
     {
+        let mut cells = text.trim_matches(is_separator).split([',', ';', '\t']);
+        if let Some(index) = cells.position(|cell| cell.trim_matches(is_separator).is_empty()) {
+            bail!("entry {} is empty; every row needs a column", index + 1);
+        }
         by_columns(words.map(|word| word.parse().ok()))?
     } else if Square::parse(first, 26).is_ok() || Square::parse(first, MAX_N).is_ok() {
         let n = words.clone().count();
         (n, words.by_ref().map(|word| Square::parse(word, n)).collect::<Result<_, _>>()?)
-    } else if in_preamble && 2 * words.clone().filter(|word| is_number(word)).count() <= words.count() {
+    } else if in_preamble
+        && (text.contains(char::is_alphabetic) || !text.contains(char::is_numeric))
+        && 2 * words.clone().filter(|word| is_number(word)).count() <= words.count()
+    {
         // A title. Later on, skipping a line could pass a solution that was never checked.
         return Ok(None);
     } else {

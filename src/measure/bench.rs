@@ -194,6 +194,10 @@ impl Bench {
 
     fn warnings(&self, mode: Mode, rows: &[Row]) -> Vec<String> {
         let usable = self.machine.usable_threads;
+        // Each step in n takes about six times as long.
+        let shortest = rows.iter().map(|row| row.median_seconds).fold(SHORT_SECONDS, f64::min);
+        let long_enough = (self.n + (2.0 * SHORT_SECONDS / shortest).log(6.0).ceil() as usize)
+            .max(self.workload.default_n());
         let mut warnings = Vec::new();
         let mut warn = |applies: &dyn Fn(&Row) -> bool, message: &str| {
             let mut labels: Vec<_> = rows.iter().filter(|row| applies(row)).map(Row::label).collect();
@@ -202,7 +206,10 @@ impl Bench {
         };
         warn(
             &|row| row.median_seconds < SHORT_SECONDS,
-            &format!("runs under 50 ms are too short to time well; use a larger --n, such as {}", self.n + 2),
+            &format!(
+                "runs under 50 ms are too short to time well; use a larger --n, such as {}",
+                long_enough
+            ),
         );
         warn(
             &|row| row.spread > NOISY_SPREAD,

@@ -32,6 +32,7 @@ fn bad_usage_gets_one_line_and_exit_2() {
         ("8.5", "'8.5'"),
         ("eight", "'eight'"),
         ("12..4", "4..12"),
+        ("lsit 8", "'list'"),
         ("4..33", "0 to 32"),
         ("8 --threads 0", "1 to 1024"),
         ("8 --threads 100000", "1 to 1024"),
@@ -128,4 +129,17 @@ fn a_signal_saves_and_a_second_process_is_turned_away() {
         assert_eq!((output.status.code(), output.stdout), (Some(code), vec![]));
         assert!(run_in(folder.path(), "status run").exits(0).contains("n=32"));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_save_that_runs_out_of_space_keeps_the_last_good_one() {
+    let (folder, line) = (tempdir().unwrap(), "count 15 --engine backtrack --checkpoint run");
+    run_in(folder.path(), &format!("{line} --time-limit 1ns")).exits(3);
+    let saved = || std::fs::read(folder.path().join("run/shard-1-of-1.checkpoint")).unwrap();
+    let (before, mut cramped) = (saved(), std::process::Command::new("sh"));
+    cramped.args(["-c", &format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {line}"), crate::BINARY]);
+    assert_eq!(cramped.current_dir(&folder).output().unwrap().status.code(), Some(2));
+    assert_eq!(saved(), before);
+    assert_eq!(run_in(folder.path(), line).exits(0), "2279184\n");
 }

@@ -50,6 +50,9 @@ fn check_reads_back_every_text_format() {
 #[test]
 fn check_names_what_is_wrong() {
     piped("2 4 1 3\n1 3 4 2\n", "check").fails(1, "line 2: the queens on 2:3 and 3:4 attack each other");
+    piped("[1, 2, 3, 4]\n2 4 1 3", "check").fails(1, "line 1");
+    piped("1-2-3-4\n2 4 1 3", "check").fails(2, "line 1");
+    piped("2,,4,1,3", "check").fails(2, "entry 2 is empty");
     piped("1 1 1 1", "check").fails(1, "1:1 and 2:1");
     piped("2 4 1 5", "check").fails(1, "off the board");
     piped(".Q..\n...Q\n....\n..Q.\n", "check").fails(1, "row 3 has no queen");

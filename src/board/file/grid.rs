@@ -24,6 +24,8 @@ struct Cell {
 
 struct Row {
     line: usize,
+    /// The parts between its commas, semicolons or tabs.
+    fields: usize,
     cells: Vec<Cell>,
 }
 
@@ -31,6 +33,17 @@ impl Row {
     fn read(line: usize, text: &str) -> Row {
         let is_separator = |character| matches!(character, ',' | ';' | '\t');
         let (mut cells, mut filled) = (Vec::new(), false);
+        // Numeric tools write 0 and 1 as `0.0` and `1.0`. Spaces keep the columns of the line.
+        let words = text.split(|character: char| is_separator(character) || character == ' ');
+        let numbers: Option<Vec<_>> = words
+            .filter(|word| !word.is_empty())
+            .map(|word| matches!(word, "0.0" | "1.0").then_some(()))
+            .collect();
+        let text = &if numbers.is_some_and(|numbers| numbers.len() > 1) {
+            text.replace(".0", "  ")
+        } else {
+            text.to_owned()
+        };
         let end = text.contains(is_separator).then_some(',');
         for (column, character) in (1..).zip(text.chars().chain(end)) {
             let mark = match character.to_ascii_uppercase() {
@@ -45,7 +58,7 @@ impl Row {
             filled = mark != Mark::Empty;
             cells.push(Cell { mark, character, column });
         }
-        Row { line, cells }
+        Row { line, fields: text.split(is_separator).count(), cells }
     }
 
     fn count(&self, mark: Mark) -> usize {
@@ -88,7 +101,24 @@ pub(super) fn is_present(lines: &[&str]) -> bool {
 }
 
 pub(super) fn parse(lines: &[&str], wanted: Option<usize>) -> Result<Board, Error> {
-    let rows = squared(without_surrounding_text(rows(lines).collect())?)?;
+    let mut rows: Vec<_> = rows(lines).collect();
+    // A first line that gives the size is a title, even if it is 10 or 11.
+    if let [first, second, ..] = &rows[..]
+        && second.cells.len() > 2
+        && lines[first.line - 1].trim().parse() == Ok(second.cells.len())
+    {
+        rows.remove(0);
+    }
+    let rows = squared(without_surrounding_text(rows)?)?;
+    for (line, text) in (1..).zip(lines) {
+        if let Some(stated) = super::param::stated_size(text).filter(|&stated| stated != rows.len()) {
+            return Err(Error::parse(
+                line,
+                1,
+                format!("this says n = {stated}, but the grid has {} rows", rows.len()),
+            ));
+        }
+    }
     let mut board = Board::new(rows.len()).map_err(|error| rows[Board::MAX_N].error(0, error))?;
     if let Some(message) = super::contradiction(rows.len(), wanted) {
         return Err(rows[0].error(0, message));
@@ -119,11 +149,19 @@ fn without_surrounding_text(mut rows: Vec<Row>) -> Result<Vec<Row>, Error> {
     // An outer row with a typing error must not pass for a title.
     let is_mistyped = |row: &Row| {
         let marks = row.cells.len() - row.count(Mark::Empty);
-        width.is_none_or(|width| row.cells.len() == width) && 2 * row.count(Mark::Unknown) < marks
+        let known = marks - row.count(Mark::Unknown);
+        let has_one_bad_field =
+            width.is_some_and(|width| width > 2 && row.fields == width && known + 1 >= width);
+        has_one_bad_field || (width.is_none_or(|width| row.cells.len() == width) && 2 * known > marks)
     };
+    let has_other_open_marks =
+        model.is_some_and(|row| row.cells.iter().any(|cell| matches!(cell.character, '.' | '0')));
     let in_grid = |row: &Row| match row {
         _ if row.is_text() => is_mistyped(row),
-        _ if row.is_rule() => Some(row.cells.len()) == width,
+        // Dashes underline a title, unless they are how this grid writes open squares.
+        _ if row.is_rule() => {
+            Some(row.cells.len()) == width && !(row.cells[0].character == '-' && has_other_open_marks)
+        }
         _ => !row.is_empty() || model.is_none(),
     };
     let (Some(first), Some(last)) = (rows.iter().position(in_grid), rows.iter().rposition(in_grid)) else {

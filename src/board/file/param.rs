@@ -56,6 +56,15 @@ pub(super) fn starts_statement(line: &str) -> bool {
     }
 }
 
+/// The size that a line such as `n = 8` gives.
+pub(super) fn stated_size(line: &str) -> Option<usize> {
+    let tokens = tokens(0, line);
+    match tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>()[..] {
+        ["n", "=", size] | ["letting", "n", "=" | "be", size] => size.parse().ok(),
+        _ => None,
+    }
+}
+
 pub(super) fn has_list(line: &str) -> bool {
     line.contains('[') && (starts_statement(line) || line.trim_start().starts_with('['))
 }

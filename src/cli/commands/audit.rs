@@ -40,7 +40,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     }
     if audit.on_same_isa > 0 {
         console::warning(format_args!(
-            "{} pieces were recounted on an instruction set that counted them: this CPU has no other",
+            "{} pieces were recounted by the same machine code, as this CPU or engine has no other",
             audit.on_same_isa
         ));
     }

@@ -50,6 +50,12 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let bench = Bench { workload: args.workload, n, isa: global.isa()?, machine: Machine::describe() };
     let slots = slots(args, global, &bench.machine)?;
     ensure!(args.plot.is_none() || args.plot != args.output, "--output and --plot name the same file");
+    let is_picture = |path: &PathBuf| {
+        path.extension().is_some_and(|extension| {
+            ["png", "jpg", "jpeg", "pdf"].iter().any(|other| extension.eq_ignore_ascii_case(other))
+        })
+    };
+    ensure!(!args.plot.as_ref().is_some_and(is_picture), "--plot draws only SVG; name a FILE.svg");
     let [output, plot] =
         [&args.output, &args.plot].map(|path| path.as_deref().map(OutputFile::check).transpose());
     let (output, plot) = (output?, plot?);

@@ -45,7 +45,7 @@ pub struct Args {
     checkpoint_every: Duration,
 
     /// Stop after this long, as in 90s, 15m or 2h: save, print no count, and exit 3
-    #[arg(long, value_name = "TIME", value_parser = options::duration, help_heading = "Long runs")]
+    #[arg(long, value_name = "TIME", value_parser = options::duration, overrides_with = "time_limit", help_heading = "Long runs")]
     time_limit: Option<Duration>,
 
     /// Count only part I of K; I runs from 1 to K, and 0 means K
@@ -169,6 +169,9 @@ impl Args {
                 let mut object = json!({
                     "n": n, "count": number.to_string(), "engine": engine.name(), "isa": isa.name(), "threads": threads, "seconds": seconds,
                 });
+                if self.unique {
+                    object["unique"] = true.into();
+                }
                 if let Some(shard) = self.shard {
                     object["shard"] = shard.to_string().into();
                 }
@@ -180,6 +183,12 @@ impl Args {
     fn remark(&self, count: &Count) {
         if let Some(shard) = self.shard.filter(|&shard| shard != Shard::WHOLE) {
             console::note(format_args!("note: this is shard {shard}: one part of the count, not the total"));
+        }
+        if self.shard.is_some_and(|shard| u64::from(shard.count()) > count.units.max(1)) {
+            console::warning(format_args!(
+                "this count has only {} units, so some shards are empty; use fewer",
+                count.units
+            ));
         }
         if let Some(other) = count.verified_by {
             console::status(format_args!("verified: {} and {other} agree", count.engine));

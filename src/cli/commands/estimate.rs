@@ -10,7 +10,7 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The size, from 0 to 32
+    /// The size, from 0 to 32 (to 64 with board options)
     #[arg(value_parser = options::whole_number(0..=queencount::Board::MAX_N), allow_negative_numbers = true)]
     n: Option<usize>,
 

@@ -35,8 +35,8 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
     timeout: Option<Duration>,
 
-    /// The arguments of `count`, after `--`
-    #[arg(value_name = "COUNT_ARGS", last = true, default_values = ["17", "--threads", "1"])]
+    /// The arguments of `count`, after `--` [default: 17 --threads 1]
+    #[arg(value_name = "COUNT_ARGS", last = true, hide_default_value = true, default_values = ["17", "--threads", "1"])]
     count: Vec<OsString>,
 }
 

@@ -1,6 +1,6 @@
 //! `completions` and `man`: the interface, described to other programs.
 
-use crate::cli::{Cli, Exit, console};
+use crate::cli::{AFTER_HELP, Cli, Exit, console};
 use anyhow::Result;
 use clap::CommandFactory;
 use clap_mangen::Man;
@@ -17,24 +17,25 @@ pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {
 pub fn man_page() -> Result<Exit> {
     let (root, mut page) = (Cli::command(), Vec::new());
     let overview = Man::new(root.clone());
-    let sections = [
-        Man::render_title,
-        Man::render_name_section,
-        Man::render_synopsis_section,
-        Man::render_description_section,
-        Man::render_options_section,
-    ];
-    sections.iter().try_for_each(|section| section(&overview, &mut page))?;
+    overview.render_title(&mut page)?;
+    overview.render_name_section(&mut page)?;
+    page.extend(sections(root.clone())?.bytes());
     for command in root.get_subcommands() {
         let name = format!("queencount {}", command.get_name());
-        let (man, mut text) = (Man::new(command.clone().bin_name(&name).disable_help_flag(true)), Vec::new());
-        sections[2..].iter().try_for_each(|section| section(&man, &mut text))?;
-        page.extend(
-            format!(".SH \"{}\"\n{}", name.to_uppercase(), String::from_utf8(text)?.replace(".SH ", ".SS "))
-                .bytes(),
-        );
+        let text = sections(command.clone().bin_name(&name).disable_help_flag(true))?;
+        page.extend(format!(".SH \"{}\"\n{}", name.to_uppercase(), text.replace(".SH ", ".SS ")).bytes());
     }
-    overview.render_extra_section(&mut page)?;
-    console::print(String::from_utf8(page)?)?;
+    console::print(format_args!("{}.SH NOTES\n{AFTER_HELP}\n", String::from_utf8(page)?))?;
     Ok(Exit::Done)
+}
+
+/// The synopsis is the one of `--help`, as `clap_mangen`'s own omits values and the `--`.
+fn sections(mut command: clap::Command) -> Result<String> {
+    let usage = command.render_usage().to_string().replace("Usage:", "");
+    let lines: Vec<_> = usage.lines().map(str::trim).collect();
+    let mut text = format!(".SH SYNOPSIS\n.nf\n{}\n.fi\n", lines.join("\n")).into_bytes();
+    let man = Man::new(command);
+    man.render_description_section(&mut text)?;
+    man.render_options_section(&mut text)?;
+    Ok(String::from_utf8(text)?)
 }

@@ -58,7 +58,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         console::print(svg::search_tree(n, steps.into_iter()))?;
         return Ok(Exit::Done);
     }
-    let animated = console::stdout_is_terminal() && !args.step;
+    // A board that does not fit cannot be redrawn in place.
+    let fits = terminal_size::terminal_size_of(std::io::stdout()).is_some_and(|(width, height)| {
+        usize::from(width.0) > (3 * n + 2).max(56) && usize::from(height.0) > n + 2
+    });
+    let animated = fits && !args.step;
     let (mut totals, mut steps) = (Totals::default(), 0);
     let is_whole = loop {
         let Some(event) = trace.find(is_step) else { break true };
@@ -72,11 +76,13 @@ pub fn run(args: &Args) -> Result<Exit> {
             let redraw = if steps == 0 { String::new() } else { format!("\x1b[{}F\x1b[J", n + 2) };
             std::io::Write::write_all(&mut std::io::stdout(), redraw.as_bytes())?;
             console::print_line(board() + &words)?;
-            std::thread::sleep(args.delay.saturating_mul(if matches!(event, Event::Solution(_)) {
+            if !keys::pause(args.delay.saturating_mul(if matches!(event, Event::Solution(_)) {
                 4
             } else {
                 1
-            }));
+            }))? {
+                break false;
+            }
         } else if args.step {
             console::print(format_args!("{}{words}\n\n", board()))?;
         } else {

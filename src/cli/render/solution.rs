@@ -29,7 +29,7 @@ pub enum Format {
 
 #[derive(clap::Args)]
 pub struct FormatOptions {
-    /// How to write a solution [default: columns; board with --marks or --step]
+    /// How to write a solution [default: columns; board with --marks or `list --step`]
     #[arg(long, value_enum)]
     format: Option<Format>,
 
