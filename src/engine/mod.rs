@@ -10,6 +10,8 @@ pub(crate) mod rotations;
 pub(crate) mod sparse;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod work_counters;
 
 pub(crate) use context::{Context, Sharing, Stop, Stopped};
 

@@ -75,7 +75,7 @@ pub struct Count {
     pub elapsed: Duration,
     /// Queens that this run's search placed. Exact, and the same on any number of threads.
     pub placements: u64,
-    /// Table look-ups in this run's joins. Exact for an instruction set, given ample memory.
+    /// Table look-ups in this run's joins. Exact for a given CPU and instruction set, with ample memory.
     pub lookups: u64,
 }
 

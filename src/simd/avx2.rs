@@ -32,6 +32,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 impl Simd for Avx2 {
     type Vector = Lanes;
     const LANES: usize = 8;
+    const REGISTERS: usize = 16;
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
@@ -61,6 +62,7 @@ impl Vector for Lanes {
         min = _mm256_min_epu32;
         shl = _mm256_sllv_epi32;
         shr = _mm256_srlv_epi32;
+        look_up = _mm256_shuffle_epi8;
     }
 
     #[inline(always)]
@@ -97,6 +99,22 @@ impl Vector for Lanes {
             let order = _mm256_cvtepu8_epi32(_mm_loadl_epi64(order.as_ptr().cast()));
             _mm256_permutevar8x32_epi32(self.0, order)
         })
+    }
+
+    #[inline(always)]
+    fn unzip(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let (a, b) = (_mm256_castsi256_ps(self.0), _mm256_castsi256_ps(other.0));
+            let even = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
+            let odd = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(a, b));
+            // Those shuffles stay within 128-bit halves.
+            const IN_ORDER: i32 = 0b11_01_10_00;
+            [
+                Self(_mm256_permute4x64_epi64::<IN_ORDER>(even)),
+                Self(_mm256_permute4x64_epi64::<IN_ORDER>(odd)),
+            ]
+        }
     }
 
     #[inline(always)]

@@ -1,24 +1,26 @@
-//! Sixteen lanes on AVX-512, with and without the VPOPCNTDQ extension.
+//! Sixteen lanes on AVX-512, with and without the VBMI and VPOPCNTDQ extensions.
 //!
 //! Every `unsafe` block relies on the CPU features that [`Avx512::detect`] found.
 
 use super::{Simd, Vector, lanes, lanes_mut, lanewise};
 use std::arch::x86_64::*;
 
-/// Proof of AVX-512 F and BW, and of VPOPCNTDQ if `POPCNT` (Skylake and Cascade Lake lack it).
+/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI and VPOPCNTDQ, which Skylake and
+/// Cascade Lake lack.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Avx512<const POPCNT: bool>(());
+pub(crate) struct Avx512<const EXTENDED: bool>(());
 
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<const POPCNT: bool>(__m512i);
+pub(crate) struct Lanes<const EXTENDED: bool>(__m512i);
 
-impl<const POPCNT: bool> Avx512<POPCNT> {
+impl<const EXTENDED: bool> Avx512<EXTENDED> {
     pub(super) fn detect() -> Option<Self> {
         let present = super::avx2::Avx2::detect().is_some()
             && is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
-            && (!POPCNT || is_x86_feature_detected!("avx512vpopcntdq"));
+            && (!EXTENDED
+                || (is_x86_feature_detected!("avx512vbmi") && is_x86_feature_detected!("avx512vpopcntdq")));
         present.then_some(Self(()))
     }
 }
@@ -28,19 +30,21 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
-#[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vpopcntdq,bmi1,bmi2,popcnt")]
-fn enable_with_popcnt<R>(body: impl FnOnce() -> R) -> R {
+#[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,bmi1,bmi2,popcnt")]
+fn enable_extended<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
-impl<const POPCNT: bool> Simd for Avx512<POPCNT> {
-    type Vector = Lanes<POPCNT>;
+impl<const EXTENDED: bool> Simd for Avx512<EXTENDED> {
+    type Vector = Lanes<EXTENDED>;
     const LANES: usize = 16;
+    const SLICE_BITS: usize = if EXTENDED { 6 } else { 4 };
+    const REGISTERS: usize = 32;
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
         // SAFETY: `self` proves the features.
-        unsafe { if POPCNT { enable_with_popcnt(body) } else { enable(body) } }
+        unsafe { if EXTENDED { enable_extended(body) } else { enable(body) } }
     }
 
     #[inline(always)]
@@ -56,7 +60,7 @@ impl<const POPCNT: bool> Simd for Avx512<POPCNT> {
     }
 }
 
-impl<const POPCNT: bool> Vector for Lanes<POPCNT> {
+impl<const EXTENDED: bool> Vector for Lanes<EXTENDED> {
     lanewise! {
         and = _mm512_and_si512;
         or = _mm512_or_si512;
@@ -100,10 +104,35 @@ impl<const POPCNT: bool> Vector for Lanes<POPCNT> {
     }
 
     #[inline(always)]
-    fn tally(self, bits: Self) -> Self {
-        // SAFETY: `self` proves the features, VPOPCNTDQ among them if `POPCNT`.
+    fn unzip(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+            [
+                Self(_mm512_permutex2var_epi32(self.0, even, other.0)),
+                Self(_mm512_permutex2var_epi32(self.0, odd, other.0)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn look_up(self, indexes: Self) -> Self {
+        // SAFETY: `self` proves the features, VBMI among them if `EXTENDED`.
         Self(unsafe {
-            if POPCNT {
+            if EXTENDED {
+                _mm512_permutexvar_epi8(indexes.0, self.0)
+            } else {
+                _mm512_shuffle_epi8(self.0, indexes.0)
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn tally(self, bits: Self) -> Self {
+        // SAFETY: `self` proves the features, VPOPCNTDQ among them if `EXTENDED`.
+        Self(unsafe {
+            if EXTENDED {
                 _mm512_add_epi32(self.0, _mm512_popcnt_epi32(bits.0))
             } else {
                 let ones = _mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100);
@@ -119,6 +148,6 @@ impl<const POPCNT: bool> Vector for Lanes<POPCNT> {
     #[inline(always)]
     fn widen_tally(self) -> Self {
         // SAFETY: `self` proves the features.
-        if POPCNT { self } else { Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) }) }
+        if EXTENDED { self } else { Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) }) }
     }
 }

@@ -20,7 +20,7 @@ use std::{fmt, str::FromStr};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Isa {
-    /// x86-64 with AVX-512 F, BW and VL; VPOPCNTDQ is used if present.
+    /// x86-64 with AVX-512 F, BW and VL; VBMI and VPOPCNTDQ are used if both are present.
     Avx512,
     /// x86-64 with AVX2, BMI1 and BMI2.
     Avx2,
@@ -78,7 +78,7 @@ impl FromStr for Isa {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Backend {
     #[cfg(target_arch = "x86_64")]
-    Avx512Popcnt(Avx512<true>),
+    Avx512Extended(Avx512<true>),
     #[cfg(target_arch = "x86_64")]
     Avx512(Avx512<false>),
     #[cfg(target_arch = "x86_64")]
@@ -93,7 +93,7 @@ impl Backend {
     pub(crate) fn available() -> Vec<Backend> {
         let detected = [
             #[cfg(target_arch = "x86_64")]
-            Avx512::detect().map(Backend::Avx512Popcnt),
+            Avx512::detect().map(Backend::Avx512Extended),
             #[cfg(target_arch = "x86_64")]
             Avx512::detect().map(Backend::Avx512),
             #[cfg(target_arch = "x86_64")]
@@ -115,7 +115,7 @@ impl Backend {
     pub(crate) fn isa(self) -> Isa {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Backend::Avx512Popcnt(_) | Backend::Avx512(_) => Isa::Avx512,
+            Backend::Avx512Extended(_) | Backend::Avx512(_) => Isa::Avx512,
             #[cfg(target_arch = "x86_64")]
             Backend::Avx2(_) => Isa::Avx2,
             #[cfg(target_arch = "aarch64")]
@@ -127,7 +127,7 @@ impl Backend {
     pub(crate) fn name(self) -> &'static str {
         match self {
             #[cfg(target_arch = "x86_64")]
-            Backend::Avx512Popcnt(_) => "avx512+vpopcntdq",
+            Backend::Avx512Extended(_) => "avx512+vpopcntdq",
             _ => self.isa().name(),
         }
     }
@@ -138,7 +138,7 @@ macro_rules! with_simd {
     ($backend:expr, |$simd:ident| $body:expr) => {
         match $backend {
             #[cfg(target_arch = "x86_64")]
-            $crate::simd::Backend::Avx512Popcnt($simd) => $body,
+            $crate::simd::Backend::Avx512Extended($simd) => $body,
             #[cfg(target_arch = "x86_64")]
             $crate::simd::Backend::Avx512($simd) => $body,
             #[cfg(target_arch = "x86_64")]

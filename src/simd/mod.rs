@@ -20,11 +20,18 @@ pub(crate) use isa::{Backend, with_simd};
 /// Lanes in the widest vector. Buffers keep this much slack for whole-vector loads and stores.
 pub(crate) const MAX_LANES: usize = 16;
 
+/// Additions that a [`Vector::tally`] has room for.
+pub(crate) const TALLY_ROOM: usize = 31;
+
 /// A back end that this CPU can run.
 pub(crate) trait Simd: Copy + Send + Sync {
     type Vector: Vector;
     /// 32-bit lanes in a vector; divides [`MAX_LANES`].
     const LANES: usize;
+    /// Bits in an index of [`Vector::look_up`]: 4 or 6.
+    const SLICE_BITS: usize = 4;
+    /// Vector registers.
+    const REGISTERS: usize;
 
     /// Runs `body` compiled for this instruction set. The closure, and all that it calls in a hot
     /// loop, must be `#[inline(always)]`: otherwise every operation becomes a function call.
@@ -54,8 +61,13 @@ pub(crate) trait Vector: Copy {
     fn nonzero_lanes(self) -> u32;
     /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
     fn pack(self, mask: u32) -> Self;
+    /// The even lanes and the odd lanes of `self` followed by `other`.
+    fn unzip(self, other: Self) -> [Self; 2];
+    /// Replaces each byte of `indexes` by that byte of this table. The table is `1 << SLICE_BITS`
+    /// bytes long, repeated to fill the vector, and every index must lie within it.
+    fn look_up(self, indexes: Self) -> Self;
     /// Adds the number of set bits in `bits` to this running tally, whose layout is private. A
-    /// tally starts as zeros and has room for 31 additions.
+    /// tally starts as zeros.
     fn tally(self, bits: Self) -> Self;
     /// Turns a tally into lanes that add up to it.
     fn widen_tally(self) -> Self;

@@ -28,6 +28,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 impl Simd for Neon {
     type Vector = Lanes;
     const LANES: usize = 4;
+    const REGISTERS: usize = 32;
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
@@ -94,6 +95,20 @@ impl Vector for Lanes {
         // SAFETY: `order` is the sixteen bytes that the load reads.
         Self(unsafe {
             vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vld1q_u8(order.as_ptr())))
+        })
+    }
+
+    #[inline(always)]
+    fn unzip(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves the feature.
+        unsafe { [Self(vuzp1q_u32(self.0, other.0)), Self(vuzp2q_u32(self.0, other.0))] }
+    }
+
+    #[inline(always)]
+    fn look_up(self, indexes: Self) -> Self {
+        // SAFETY: `self` proves the feature.
+        Self(unsafe {
+            vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(indexes.0)))
         })
     }
 

@@ -12,6 +12,8 @@ static PACK: [[u8; 4]; 16] = pack_table::<4, 16, 4>();
 impl Simd for Portable {
     type Vector = Lanes;
     const LANES: usize = 4;
+    // As on most targets that have no back end of their own.
+    const REGISTERS: usize = 32;
 
     // Kept out of line like the other back ends', so that each hot loop is optimised on its own.
     #[inline(never)]
@@ -94,6 +96,18 @@ impl Vector for Lanes {
         let order = &PACK[mask as usize & 0xf];
         let lane = |to: usize| self[usize::from(order[to] & 3)];
         [lane(0), lane(1), lane(2), lane(3)]
+    }
+
+    #[inline(always)]
+    fn unzip(self, other: Self) -> [Self; 2] {
+        [[self[0], self[2], other[0], other[2]], [self[1], self[3], other[1], other[3]]]
+    }
+
+    #[inline(always)]
+    fn look_up(self, indexes: Self) -> Self {
+        let table = self.map(u32::to_le_bytes);
+        let entry = |index: u8| table.as_flattened()[usize::from(index & 15)];
+        indexes.map(|lane| u32::from_le_bytes(lane.to_le_bytes().map(entry)))
     }
 
     #[inline(always)]

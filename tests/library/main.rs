@@ -5,7 +5,6 @@ mod checkpoints;
 mod counting;
 mod estimates;
 mod exploring;
-mod work_counters;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -5,6 +5,9 @@
 
 use crate::simd::{MAX_LANES, Simd, Vector};
 
+/// Entries past the end of a list that the join may read or overwrite.
+pub(super) const SLACK: usize = 24 * MAX_LANES;
+
 /// Storage for a list, reused from one column set to the next.
 #[derive(Default)]
 pub(super) struct KeyBuffer {
@@ -12,15 +15,22 @@ pub(super) struct KeyBuffer {
     pub len: usize,
 }
 
-/// A list that the join may reorder and overwrite. Each word array in use has a vector of slack.
+/// A list that the join may reorder and overwrite, at the start of arrays that have room to spare.
 pub(super) struct Keys<'a> {
     pub words: [&'a mut [u32]; 2],
     pub len: usize,
+    /// Only this many of a key's lowest bits matter.
+    pub bits: u32,
 }
 
 /// How many words hold a key of `bits` bits.
 pub(super) fn words_for(bits: u32) -> usize {
     if bits > 32 { 2 } else { 1 }
+}
+
+/// How many of `words` to skip, so that no vector of the rest straddles two cache lines.
+pub(super) fn to_cache_line(words: &[u32]) -> usize {
+    words.as_ptr().align_offset(4 * MAX_LANES).min(MAX_LANES)
 }
 
 impl KeyBuffer {
@@ -30,16 +40,17 @@ impl KeyBuffer {
         if count > limit {
             return None;
         }
-        if self.words[WORDS - 1].len() < count + MAX_LANES {
+        if self.words[WORDS - 1].len() < count + SLACK {
             self.grow(WORDS, (2 * count).min(limit));
         }
-        Some(self.keys().words)
+        let [low, high] = &mut self.words;
+        Some([low, high])
     }
 
     #[cold]
     fn grow(&mut self, words: usize, count: usize) {
         for words in &mut self.words[..words] {
-            let len = words.len().max(count + MAX_LANES);
+            let len = words.len().max(count + SLACK);
             words.reserve_exact(len - words.len());
             words.resize(len, 0);
         }
@@ -57,71 +68,123 @@ impl KeyBuffer {
         }
     }
 
-    #[inline(always)]
-    pub fn keys(&mut self) -> Keys<'_> {
+    pub fn keys(&mut self, bits: u32) -> Keys<'_> {
         let [low, high] = &mut self.words;
-        Keys { words: [low, high], len: self.len }
+        Keys { words: [low, high], len: self.len, bits }
+    }
+
+    /// An empty list with room for exactly `count` entries, whatever this buffer held before.
+    pub fn scratch(&mut self, count: usize, bits: u32) -> Keys<'_> {
+        for words in &mut self.words[..words_for(bits)] {
+            if words.len() < count + MAX_LANES {
+                // Freed first, so that two never count against the memory limit at once; and left
+                // untouched, as most of it will stay.
+                *words = Vec::new();
+                *words = vec![0; count + MAX_LANES];
+            }
+        }
+        let words = self.words.each_mut().map(|words| {
+            let aligned = to_cache_line(words);
+            words.get_mut(aligned..aligned + count).unwrap_or_default()
+        });
+        Keys { words, len: 0, bits }
     }
 
     #[cfg(test)]
     pub fn from_keys(keys: &[u64]) -> KeyBuffer {
         // The slack holds all ones, to catch a pass that takes it for keys.
-        let word = |shift: u32| keys.iter().map(|key| (key >> shift) as u32).chain([!0; MAX_LANES]).collect();
+        let word = |shift: u32| keys.iter().map(|key| (key >> shift) as u32).chain([!0; SLACK]).collect();
         KeyBuffer { words: [word(0), word(32)], len: keys.len() }
     }
 }
 
-impl<'a> Keys<'a> {
-    /// An empty list with room for `count` keys, cut from the front of `arena`; and what is left.
-    pub fn carve(arena: &'a mut [u32], count: usize, bits: u32) -> Option<(Keys<'a>, &'a mut [u32])> {
-        let room = (count + MAX_LANES).next_multiple_of(MAX_LANES);
-        let (low, rest) = arena.split_at_mut_checked(room)?;
-        let (high, rest) = rest.split_at_mut_checked(room * (words_for(bits) - 1))?;
-        Some((Keys { words: [low, high], len: 0 }, rest))
+impl Keys<'_> {
+    /// The key at `at`, with leftovers above its bits.
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> u64 {
+        u64::from(self.words[0][at]) | u64::from(self.words[words_for(self.bits) - 1][at]) << 32
     }
 
-    /// For each bit, in how many of about `samples` evenly spaced keys it is set (at most 255).
-    #[inline(always)]
-    pub fn sample_bits(&self, bits: u32, samples: usize) -> [u8; 64] {
-        const ONE_PER_BYTE: u64 = u64::MAX / 255;
-        let (low, high) = (&self.words[0][..self.len], &self.words[words_for(bits) - 1][..self.len]);
-        // Byte `b` of `sums[s]` counts bit `8 * b + s`.
-        let mut sums = [0u64; 8];
-        for at in (0..self.len).step_by(self.len.div_ceil(samples)) {
-            let key = u64::from(low[at]) | u64::from(high[at]) << 32;
-            for (shift, sum) in sums.iter_mut().enumerate() {
-                *sum += key >> shift & ONE_PER_BYTE;
-            }
+    pub fn capacity(&self) -> usize {
+        self.words[0].len()
+    }
+
+    /// This list with at least `slack` entries to spare, and an empty one in the rest of its room.
+    pub fn split_off(&mut self, slack: usize) -> (Keys<'_>, Keys<'_>) {
+        let (len, bits, room) = (self.len, self.bits, (self.len + slack).next_multiple_of(MAX_LANES));
+        let [low, high] = &mut self.words;
+        let ((low, spare_low), (high, spare_high)) =
+            (low.split_at_mut(room), high.split_at_mut(room.min(high.len())));
+        (Keys { words: [low, high], len, bits }, Keys { words: [spare_low, spare_high], len: 0, bits })
+    }
+
+    /// Writes zeros past the end, enough to fill up any group of keys or chunk of probes.
+    pub fn pad_with_zeros(&mut self) {
+        for words in &mut self.words[..words_for(self.bits)] {
+            words[self.len..][..4 * MAX_LANES].fill(0);
         }
-        std::array::from_fn(|bit| (sums[bit % 8] >> (bit / 8 * 8)) as u8)
     }
 
-    /// Copies to `to` the keys that lack `bit`; or, if `MOVE`, moves there the keys that have it.
+    /// Takes the last `count` keys off, as a list of their own.
+    pub fn take_last(&mut self, count: usize) -> Keys<'_> {
+        self.len -= count;
+        let words = self.words.each_mut().map(|words| words.get_mut(self.len..).unwrap_or_default());
+        Keys { words, len: count, bits: self.bits }
+    }
+
+    /// Moves the keys that have `bit` to `to`, and drops that bit from both lists.
+    pub fn move_having<S: Simd>(&mut self, simd: S, bit: u32, to: &mut Keys) {
+        self.select::<S, true>(simd, bit, to);
+    }
+
+    /// Copies the keys that lack `bit` to `to`, and drops that bit from both lists.
+    pub fn copy_lacking<S: Simd>(&mut self, simd: S, bit: u32, to: &mut Keys) {
+        self.select::<S, false>(simd, bit, to);
+    }
+
+    fn select<S: Simd, const MOVE: bool>(&mut self, simd: S, bit: u32, to: &mut Keys) {
+        simd.enable(
+            #[inline(always)]
+            move || match (words_for(self.bits), words_for(self.bits - 1)) {
+                (1, _) => self.select_words::<S, MOVE, 1, 1>(simd, bit, to),
+                (_, 1) => self.select_words::<S, MOVE, 2, 1>(simd, bit, to),
+                _ => self.select_words::<S, MOVE, 2, 2>(simd, bit, to),
+            },
+        );
+    }
+
+    /// Keys have `BEFORE` words and are left with `AFTER`. The highest bit takes the place of `bit`.
     #[inline(always)]
-    pub fn select<S: Simd, const WORDS: usize, const MOVE: bool>(
+    fn select_words<S: Simd, const MOVE: bool, const BEFORE: usize, const AFTER: usize>(
         &mut self,
         simd: S,
         bit: u32,
         to: &mut Keys,
     ) {
+        self.bits -= 1;
         let wanted = [simd.splat((1u64 << bit) as u32), simd.splat((1u64 << bit >> 32) as u32)];
+        let (down, up) = (simd.splat(self.bits % 32), simd.splat(bit % 32));
         let ([low, high], [to_low, to_high]) = (&mut self.words, &mut to.words);
         let (mut from, mut into) = ([&mut **low, &mut **high], [&mut **to_low, &mut **to_high]);
         let (len, mut taken) = (self.len, 0);
         // Whole vectors first, so that their loop does no masking.
         macro_rules! step {
             ($at:expr, $lanes:expr) => {{
-                let keys = [simd.load(from[0], $at), simd.load(from[WORDS - 1], $at)];
+                let keys = [simd.load(from[0], $at), simd.load(from[BEFORE - 1], $at)];
                 let mut tested = keys[0].and(wanted[0]);
-                if WORDS == 2 {
+                if BEFORE == 2 {
                     tested = tested.or(keys[1].and(wanted[1]));
                 }
                 let (having, lacking) = (tested.nonzero_lanes() & $lanes, tested.zero_lanes() & $lanes);
                 let chosen = if MOVE { having } else { lacking };
-                for word in 0..WORDS {
-                    keys[word].pack(chosen).store(&mut into[word], taken);
+                let highest = keys[1].shr(down).shl(up);
+                for word in 0..AFTER {
+                    let shortened = keys[word].without(wanted[word]).or(highest.and(wanted[word]));
+                    shortened.pack(chosen).store(&mut into[word], taken);
                     if MOVE {
-                        keys[word].pack(lacking).store(&mut from[word], $at - taken);
+                        shortened.pack(lacking).store(&mut from[word], $at - taken);
+                    } else if AFTER == 1 || word == bit as usize / 32 {
+                        shortened.store(&mut from[word], $at);
                     }
                 }
                 taken += chosen.count_ones() as usize;
@@ -133,35 +196,9 @@ impl<'a> Keys<'a> {
             at += S::LANES;
         }
         step!(at, (1 << (len - at)) - 1);
-        to.len = taken;
+        (to.len, to.bits) = (taken, self.bits);
         if MOVE {
             self.len -= taken;
-        }
-    }
-
-    /// Moves the last `count` keys to the end of `to`.
-    pub fn give_back(&mut self, count: usize, bits: u32, to: &mut Keys) {
-        self.len -= count;
-        for word in 0..words_for(bits) {
-            to.words[word][to.len..][..count].copy_from_slice(&self.words[word][self.len..][..count]);
-        }
-        to.len += count;
-    }
-
-    /// Shortens keys of `bits` bits by one, moving the highest to the place of `bit`.
-    #[inline(always)]
-    pub fn retire<S: Simd>(&mut self, simd: S, bit: u32, bits: u32) {
-        let highest = bits - 1;
-        let (hole, down, up) = (simd.splat(1 << (bit % 32)), simd.splat(highest % 32), simd.splat(bit % 32));
-        let [low, high] = &mut self.words;
-        let (to, from) = match (bit / 32, highest / 32) {
-            (0, 0) => (&mut **low, None),
-            (0, _) => (&mut **low, Some(&**high)),
-            _ => (&mut **high, None),
-        };
-        for at in (0..self.len).step_by(S::LANES) {
-            let moved = simd.load(from.unwrap_or(to), at).shr(down).shl(up).and(hole);
-            simd.load(to, at).without(hole).or(moved).store(to, at);
         }
     }
 }

@@ -5,7 +5,6 @@
 //! `docs/halves.md` shows why the weights add up to the true count.
 
 mod arms;
-mod block;
 mod frame;
 mod join;
 mod keys;

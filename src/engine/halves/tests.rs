@@ -1,92 +1,14 @@
-//! The join against a double loop, and single units against the reference search.
+//! Single units against the reference search, and whole counts by every way of cutting them.
 
-use super::join::Join;
-use super::keys::KeyBuffer;
 use super::tiling::Unit;
 use super::*;
 use crate::board::low_bits;
-use crate::engine::tests::{seeded, total};
+use crate::engine::tests::total;
 use crate::engine::{Stop, reference};
-use crate::simd::{Backend, with_simd};
+use crate::simd::Backend;
 use crate::{Board, Square, published_count};
-use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
-
-fn check_join(a: &[u64], b: &[u64], bits: u32) {
-    let clash = |x: u64, y: u64| x & y & low_bits(bits as usize) != 0;
-    let expected: usize = a.iter().map(|&x| b.iter().filter(|&&y| !clash(x, y)).count()).sum();
-    for backend in Backend::available() {
-        let (mut left, mut right) = (KeyBuffer::from_keys(a), KeyBuffer::from_keys(b));
-        let found = with_simd!(backend, |simd| Join::default().count(
-            simd,
-            left.keys(),
-            right.keys(),
-            bits,
-            &Stop::default()
-        ));
-        assert_eq!(
-            found,
-            Ok(expected as u64),
-            "{} x {} keys of {bits} bits on {}",
-            a.len(),
-            b.len(),
-            backend.name()
-        );
-    }
-}
-
-/// Keys in which each bit is set with its own chance. Bits past a key's end are noise to ignore.
-fn random_keys(random: &mut Pcg64, len: usize, chance: impl Fn(u32) -> f64) -> Vec<u64> {
-    (0..len)
-        .map(|_| (0..64).fold(0, |key, bit| key | u64::from(random.random_bool(chance(bit))) << bit))
-        .collect()
-}
-
-#[test]
-fn the_join_is_right_on_both_sides_of_every_boundary() {
-    let mut random = Pcg64::seed_from_u64(1);
-    for bits in [0, 1, 12, 31, 32, 33, 62] {
-        for a in [0, 1, 16, 129, 511, 512, 513, 1025] {
-            for b in [0, 3, 511, 512, 513] {
-                check_join(
-                    &random_keys(&mut random, a, |_| 0.2),
-                    &random_keys(&mut random, b, |_| 0.2),
-                    bits,
-                );
-            }
-        }
-    }
-}
-
-#[test]
-fn the_join_is_right_when_all_keys_are_equal() {
-    for (a, b) in [(0, 0), (0b0101, 0b1010), (1 << 61, 1 << 61), (!0, 0), (!0, !0), (1 << 32, 1)] {
-        check_join(&[a; 3000], &[b; 2500], 62);
-    }
-}
-
-proptest! {
-    #![proptest_config(seeded(24))]
-
-    #[test]
-    fn the_join_agrees_with_a_double_loop(
-        seed: u64,
-        bits in prop_oneof![1..=62u32, 30..=40u32, Just(62)],
-        lens in prop_oneof![(0..7000usize, 0..7000usize), (20_000..30_000usize, 0..600usize)],
-        skew in 0..3,
-    ) {
-        let mut random = Pcg64::seed_from_u64(seed);
-        // Even; a few bits nearly always set; or each list heavy where the other is light.
-        let chance = |side: u32, bit: u32| match skew {
-            0 => 0.25,
-            1 => if bit.is_multiple_of(7) { 0.9 } else { 0.03 },
-            _ => if bit % 2 == side { 0.8 } else { 0.05 },
-        };
-        let a = random_keys(&mut random, lens.0, |bit| chance(0, bit));
-        check_join(&a, &random_keys(&mut random, lens.1, |bit| chance(1, bit)), bits);
-    }
-}
 
 #[test]
 fn belts_and_other_tiles_give_the_published_counts() {

@@ -3,7 +3,7 @@
 
 use super::Abandoned;
 use super::frame::{Frame, Half};
-use super::join::{ARENA_PER_KEY, Join};
+use super::join::{Join, SCRATCH_PER_KEY};
 use super::keys::KeyBuffer;
 use super::listing::list_halves;
 use super::packing::Packing;
@@ -21,9 +21,9 @@ const HALVES: [Half; 2] = [Half::Upper, Half::Lower];
 /// A list of ties may be this many times shorter than the others.
 const TIE_SHARE: usize = 4;
 /// The memory that each key in the longest list can cost: two lists and their ties, a copy of one
-/// with its ties, and the join's arena, at eight bytes a key. Keys get three quarters of a
+/// with its ties, and the join's scratch, at eight bytes a key. Keys get three quarters of a
 /// worker's memory.
-const BYTES_PER_KEY: usize = 8 * (3 + 2 * ARENA_PER_KEY) + 8 * 3 / TIE_SHARE;
+const BYTES_PER_KEY: usize = 8 * (3 + SCRATCH_PER_KEY) + 8 * 3 / TIE_SHARE;
 /// The memory that each filling in a tile can cost: twelve bytes once sorted, and its place in the
 /// unsorted list, which grows by doubling and holds at most a quarter of them.
 const BYTES_PER_FILLING: usize = 12 + 2 * size_of::<Unsorted>() / 4;
@@ -169,8 +169,8 @@ impl ColumnSet<'_> {
 
         let mut tally = Tally::default();
         let mut add = |a: &mut KeyBuffer, b: &mut KeyBuffer, weight: u128| {
-            let pairs = join.count(simd, a.keys(), b.keys(), self.key_bits, &context.stop)?;
-            tally += Tally { solutions: weight * u128::from(pairs), placements: 0, lookups: join.lookups };
+            let pairs = join.count(simd, a.keys(self.key_bits), b.keys(self.key_bits), &context.stop)?;
+            tally += Tally { solutions: weight * pairs.solutions, ..pairs };
             Ok::<(), Stopped>(())
         };
         // Transposing the board doubles the solutions with no tie; those with one it only permutes.
