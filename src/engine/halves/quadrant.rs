@@ -6,6 +6,7 @@
 use super::Abandoned;
 use super::arms::Rank;
 use super::frame::{Frame, Half};
+use super::keys::words_for;
 use super::packing::Packing;
 use crate::board::ones;
 use crate::engine::context::Stop;
@@ -37,15 +38,21 @@ pub(super) struct Quadrant {
     pub groups: Vec<(Rank, u32)>,
 }
 
-/// A filling before it is sorted: its group, seam and two key words.
-pub(super) type Unsorted = [u32; 4];
+/// Fillings before they are sorted, one array per field. The arrays only ever grow.
+#[derive(Default)]
+pub(super) struct Unsorted {
+    groups: Vec<u32>,
+    seams: Vec<u32>,
+    keys: [Vec<u32>; 2],
+    len: usize,
+}
 
 impl Quadrant {
     /// Lists `region`, unless it has more than `limit` fillings.
     pub fn list<S: Simd>(
         simd: S,
         region: &Region,
-        (kernel, unsorted): (&mut Kernel, &mut Vec<Unsorted>),
+        (kernel, unsorted): (&mut Kernel, &mut Unsorted),
         limit: usize,
         stop: &Stop,
     ) -> Result<Quadrant, Abandoned> {
@@ -58,32 +65,36 @@ impl Quadrant {
         let free_to_group = if is_left { cells } else { 0 };
         // A bit of each side's own, so that a seam of all ones fits nothing.
         let sentinel = 1 << (30 + u32::from(is_left));
+        let words = words_for(key.bits);
 
-        unsorted.clear();
-        let mut words = [Vec::new(), Vec::new(), Vec::new()];
+        unsorted.len = 0;
         kernel.list(simd, &rows, cells, stop, |[free, rising, falling]| {
-            if unsorted.len() + free.len() > limit {
+            let added = unsorted.len..unsorted.len + free.len();
+            if added.end > limit {
                 return Err(Abandoned::TooLong(half));
             }
-            words.iter_mut().for_each(|words| words.resize(free.len(), 0));
-            let [seams, lows, highs] = &mut words;
+            unsorted.len = added.end;
+            let Unsorted { groups, seams, keys: [lows, highs], .. } = unsorted;
+            let [groups, seams, lows, highs] = [groups, seams, lows, highs].map(|field| {
+                field.resize(field.len().max(added.end), 0);
+                &mut field[added.clone()]
+            });
             simd.enable(
                 #[inline(always)]
                 || {
+                    groups.iter_mut().zip(free).for_each(|(group, free)| *group = free ^ free_to_group);
                     seam.pack([rising, falling], origins, 0, seams);
+                    seams.iter_mut().for_each(|seam| *seam |= sentinel);
                     key.pack([rising, falling], origins, 0, lows);
-                    key.pack([rising, falling], origins, 1, highs);
+                    if words == 2 {
+                        key.pack([rising, falling], origins, 1, highs);
+                    }
                 },
-            );
-            let fields = free.iter().zip(&*seams).zip(&*lows).zip(&*highs);
-            unsorted.extend(
-                fields
-                    .map(|(((free, seam), &low), &high)| [free ^ free_to_group, seam | sentinel, low, high]),
             );
             Ok(())
         })?;
 
-        let mut quadrant = Quadrant::sorted(unsorted, cells, key.bits > 32);
+        let mut quadrant = Quadrant::sorted(unsorted, cells, words);
         if is_left {
             let groups = (0..=cells).filter(|&group| !quadrant.group(group).is_empty());
             quadrant.groups = groups.map(|group| (frame.arm_rank(half, group), group)).collect();
@@ -93,9 +104,9 @@ impl Quadrant {
     }
 
     /// A counting sort by group; no group is named above `cells`.
-    fn sorted(fillings: &[Unsorted], cells: u32, long_keys: bool) -> Quadrant {
-        let mut starts = vec![0u32; cells as usize + 2];
-        for &[group, ..] in fillings {
+    fn sorted(fillings: &mut Unsorted, cells: u32, key_words: usize) -> Quadrant {
+        let (groups, mut starts) = (&mut fillings.groups[..fillings.len], vec![0u32; cells as usize + 2]);
+        for &group in &*groups {
             starts[group as usize] += 1;
         }
         let mut end = 0;
@@ -103,19 +114,20 @@ impl Quadrant {
             end += *start;
             *start = end;
         }
-        let room = fillings.len() + MAX_LANES;
-        let (mut seams, mut lows) = (vec![0; room], vec![0; room]);
-        let mut highs = vec![0; if long_keys { room } else { 0 }];
-        for &[group, seam, low, high] in fillings {
-            let start = &mut starts[group as usize];
-            *start -= 1;
-            let at = *start as usize;
-            (seams[at], lows[at]) = (seam, low);
-            if long_keys {
-                highs[at] = high;
-            }
+        for group in &mut *groups {
+            starts[*group as usize] -= 1;
+            *group = starts[*group as usize];
         }
-        Quadrant { seams, keys: [lows, highs], starts, groups: Vec::new() }
+        // A field at a time, so that fewer cache lines are being filled at once.
+        let places = &*groups;
+        let in_order = |field: &[u32]| {
+            let mut sorted = vec![0; places.len() + MAX_LANES];
+            places.iter().zip(field).for_each(|(&place, &value)| sorted[place as usize] = value);
+            sorted
+        };
+        let [lows, highs] = &fillings.keys;
+        let keys = [in_order(lows), if key_words == 2 { in_order(highs) } else { Vec::new() }];
+        Quadrant { seams: in_order(&fillings.seams), keys, starts, groups: Vec::new() }
     }
 
     pub fn len(&self) -> usize {

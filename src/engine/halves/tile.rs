@@ -24,15 +24,15 @@ const TIE_SHARE: usize = 4;
 /// with its ties, and the join's scratch, at eight bytes a key. Keys get three quarters of a
 /// worker's memory.
 const BYTES_PER_KEY: usize = 8 * (3 + SCRATCH_PER_KEY) + 8 * 3 / TIE_SHARE;
-/// The memory that each filling in a tile can cost: twelve bytes once sorted, and its place in the
+/// The memory that each filling in a tile can cost: twelve bytes once sorted, and sixteen in the
 /// unsorted list, which grows by doubling and holds at most a quarter of them.
-const BYTES_PER_FILLING: usize = 12 + 2 * size_of::<Unsorted>() / 4;
+const BYTES_PER_FILLING: usize = 12 + 2 * 16 / 4;
 
 /// The buffers of one worker. No borrow of it spans a call to rayon, which could start other work.
 #[derive(Default)]
 pub(super) struct Workspace {
     kernel: Kernel,
-    unsorted: Vec<Unsorted>,
+    unsorted: Unsorted,
     /// For each half, the keys whose arm ranks below the left arm, and those whose arm ties.
     below: [KeyBuffer; 2],
     tied: [KeyBuffer; 2],
