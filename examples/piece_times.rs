@@ -11,6 +11,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let [engine, n] = &arguments[..] else {
         return Err("usage: piece_times ENGINE N".into());
     };
+    // Starts the pool's threads, which are no part of the serial set-up.
+    rayon::ThreadPoolBuilder::new().build_global()?;
     let times = Counter::new(n.parse()?).engine(engine.parse()?).piece_times()?;
     if published_count(n.parse()?).is_some_and(|published| published != times.solutions) {
         return Err(format!("wrong count: {}", times.solutions).into());
