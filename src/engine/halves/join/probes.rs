@@ -117,23 +117,37 @@ impl Probes {
 #[inline(always)]
 fn slice_chunk<S: Simd>(simd: S, probes: &Keys, at: usize, sliced: &mut [u32]) {
     // For each byte of the key, that byte of every probe; then zeros, for slices past its end.
-    let mut bytes = [simd.splat(0); 10];
-    for word in 0..words_for(probes.bits) {
-        // Bits past the end of the key hold leftovers.
-        let mut vectors = [simd.splat((low_bits(probes.bits as usize) >> (32 * word)) as u32); 4];
-        for (index, vector) in vectors.iter_mut().enumerate() {
-            *vector = vector.and(simd.load(probes.words[word], at + index * S::LANES));
+    let mut bytes = [simd.splat(0); 13];
+    for word in 0..2 {
+        if word < words_for(probes.bits) {
+            // Bits past the end of the key hold leftovers.
+            let mut vectors = [simd.splat((low_bits(probes.bits as usize) >> (32 * word)) as u32); 4];
+            for (index, vector) in vectors.iter_mut().enumerate() {
+                *vector = vector.and(simd.load(probes.words[word], at + index * S::LANES));
+            }
+            bytes[4 * word..][..4].copy_from_slice(&transpose_bytes(simd, vectors));
         }
-        bytes[4 * word..][..4].copy_from_slice(&transpose_bytes(simd, vectors));
     }
+    // Spelled out, so that every shift and mask is a constant.
+    macro_rules! write_slices {
+        ($($slice:literal)*) => {$(
+            if sliced.len() <= $slice * S::LANES {
+                return;
+            }
+            cut_slice(simd, &bytes, $slice).store(sliced, $slice * S::LANES);
+        )*};
+    }
+    write_slices!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+}
+
+/// A slice lies in one byte of the key, or in two neighbouring ones.
+#[inline(always)]
+fn cut_slice<S: Simd>(simd: S, bytes: &[S::Vector], slice: usize) -> S::Vector {
     let each_byte = |mask: u64| mask as u32 * 0x0101_0101;
-    for slice in 0..sliced.len() / S::LANES {
-        let (byte, skipped) = (slice * S::SLICE_BITS / 8, slice * S::SLICE_BITS % 8);
-        let (whole, in_first_byte) = (low_bits(S::SLICE_BITS), low_bits(8 - skipped));
-        let low = bytes[byte].shr(simd.splat(skipped as u32));
-        let high = bytes[byte + 1].shl(simd.splat(8 - skipped as u32));
-        let low = low.and(simd.splat(each_byte(whole & in_first_byte)));
-        let high = high.and(simd.splat(each_byte(whole & !in_first_byte)));
-        low.or(high).store(sliced, slice * S::LANES);
-    }
+    let (byte, skipped) = (slice * S::SLICE_BITS / 8, slice * S::SLICE_BITS % 8);
+    let (whole, in_first_byte) = (low_bits(S::SLICE_BITS), low_bits(8 - skipped));
+    let low = bytes[byte].shr(simd.splat(skipped as u32));
+    let high = bytes[byte + 1].shl(simd.splat(8 - skipped as u32));
+    let low = low.and(simd.splat(each_byte(whole & in_first_byte)));
+    low.or(high.and(simd.splat(each_byte(whole & !in_first_byte))))
 }
