@@ -12,7 +12,7 @@ const _: () = assert!(SLACK >= (MAX_DEPTH + GROUP) * MAX_LANES);
 /// Sorting a shorter list never pays for its sample.
 const MIN_LEN_TO_SORT: usize = 128;
 
-// Costs, in vector instructions. Halving or doubling one changes the time by under 3%.
+// Costs, in vector instructions. Halving or doubling one changes the time by a few percent.
 
 /// Looking up one slice.
 const SLICE_COST: usize = 2;

@@ -2,7 +2,7 @@
 
 use crate::engine::halves::keys::Keys;
 
-/// Keys sampled from each list. A byte counts them, and twice as many gain under 1%.
+/// Keys sampled from each list. A byte counts them, and twice as many are no faster.
 const SAMPLES: usize = 128;
 
 /// For each bit, the share of the pairs that clash on it.
