@@ -64,13 +64,9 @@ fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
                 if ["-q", "--quiet", "-j", "--threads=", "--isa="]
                     .iter()
                     .any(|option| word.starts_with(option)) => {}
+            Some(word) if !word.starts_with(char::is_alphabetic) => break false,
             // A word before the size is a command, perhaps mistyped; clap then suggests one.
-            Some(word)
-                if word.starts_with(char::is_alphabetic)
-                    && words.next().is_some_and(|next| !next.starts_with('-')) =>
-            {
-                break true;
-            }
+            Some(_) if words.next().is_some_and(|next| !next.starts_with('-')) => break true,
             Some(word) => break Cli::command().find_subcommand(word).is_some(),
         }
     };

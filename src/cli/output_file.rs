@@ -11,8 +11,13 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// Fails if `path` could not be written. Changes nothing.
-    pub fn check(path: &Path) -> Result<OutputFile> {
+    /// The file that an option names, if it was given. Fails if it could not be written, and
+    /// changes nothing.
+    pub fn if_given(path: Option<&Path>) -> Result<Option<OutputFile>> {
+        path.map(OutputFile::check).transpose()
+    }
+
+    fn check(path: &Path) -> Result<OutputFile> {
         // Through a link, it is the file behind it that gets replaced.
         let file = OutputFile { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };
         let check = || {

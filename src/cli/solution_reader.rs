@@ -7,6 +7,8 @@ use std::io::{BufRead, BufReader, Read};
 
 /// The largest board that `solve` builds, and `check` reads.
 pub const MAX_N: usize = 10_000_000;
+/// What is read, in the words of an error message.
+pub const FORMATS: &str = "columns (2 4 1 3), squares (b4 d3 a2 c1), FEN, JSON or a grid";
 const MAX_LINE_BYTES: u64 = 128 << 20;
 /// Far above the largest grid that `solve` draws.
 const MAX_GRID_N: usize = 4096;
@@ -170,9 +172,7 @@ fn read_line(line: usize, text: &str, grid: &mut Grid, in_preamble: bool) -> Res
         // A title. Later on, skipping a line could pass a solution that was never checked.
         return Ok(None);
     } else {
-        bail!(
-            "{text:.40?} is not a solution; expected columns (2 4 1 3), squares (b4 d3 a2 c1), FEN, JSON or a grid"
-        );
+        bail!("{text:.40?} is not a solution; expected {FORMATS}");
     };
     Ok(Some(Claim { line, n, queens }))
 }

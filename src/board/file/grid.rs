@@ -35,15 +35,9 @@ impl Row {
         let (mut cells, mut filled) = (Vec::new(), false);
         // Numeric tools write 0 and 1 as `0.0` and `1.0`. Spaces keep the columns of the line.
         let words = text.split(|character: char| is_separator(character) || character == ' ');
-        let numbers: Option<Vec<_>> = words
-            .filter(|word| !word.is_empty())
-            .map(|word| matches!(word, "0.0" | "1.0").then_some(()))
-            .collect();
-        let text = &if numbers.is_some_and(|numbers| numbers.len() > 1) {
-            text.replace(".0", "  ")
-        } else {
-            text.to_owned()
-        };
+        let mut words = words.filter(|word| !word.is_empty());
+        let is_numeric = words.clone().count() > 1 && words.all(|word| matches!(word, "0.0" | "1.0"));
+        let text = &if is_numeric { text.replace(".0", "  ") } else { text.to_owned() };
         let end = text.contains(is_separator).then_some(',');
         for (column, character) in (1..).zip(text.chars().chain(end)) {
             let mark = match character.to_ascii_uppercase() {

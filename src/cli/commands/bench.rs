@@ -56,9 +56,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         })
     };
     ensure!(!args.plot.as_ref().is_some_and(is_picture), "--plot draws only SVG; name a FILE.svg");
-    let [output, plot] =
-        [&args.output, &args.plot].map(|path| path.as_deref().map(OutputFile::check).transpose());
-    let (output, plot) = (output?, plot?);
+    let output = OutputFile::if_given(args.output.as_deref())?;
+    let plot = OutputFile::if_given(args.plot.as_deref())?;
 
     let report = {
         let meter = Meter::new("timing");

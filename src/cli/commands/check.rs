@@ -2,7 +2,7 @@
 
 use crate::cli::board_options::{input_name, open_input};
 use crate::cli::render::{grid::describe, numbers::counted};
-use crate::cli::solution_reader::{self, Claim};
+use crate::cli::solution_reader::{self, Claim, FORMATS};
 use crate::cli::{Exit, console};
 use anyhow::{Context, Result, ensure};
 use queencount::Solution;
@@ -30,10 +30,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         console::error(format_args!("{name}: {fault}"));
         return Ok(Exit::CheckFailed);
     }
-    ensure!(
-        checked > 0,
-        "{name}: no solutions found; expected columns (2 4 1 3), squares (b4 d3 a2 c1), FEN, JSON or a grid"
-    );
+    ensure!(checked > 0, "{name}: no solutions found; expected {FORMATS}");
     console::print_line(counted(checked, "valid solution"))?;
     Ok(Exit::Done)
 }

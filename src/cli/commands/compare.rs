@@ -47,9 +47,8 @@ pub struct VerdictOptions {
 impl VerdictOptions {
     /// Checks the output files, runs `judge`, and reports what it found.
     pub fn report(&self, judge: impl FnOnce() -> Result<Comparison>) -> Result<Exit> {
-        let [output, summary] =
-            [&self.output, &self.summary].map(|path| path.as_deref().map(OutputFile::check).transpose());
-        let (output, summary) = (output?, summary?);
+        let output = OutputFile::if_given(self.output.as_deref())?;
+        let summary = OutputFile::if_given(self.summary.as_deref())?;
         let comparison = judge()?;
         let format = self.format.unwrap_or(match &self.output {
             Some(path) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) => {
