@@ -81,6 +81,7 @@ pub enum Error {
         /// The file or folder at fault.
         path: PathBuf,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
 
@@ -93,6 +94,10 @@ impl Error {
     /// For `map_err` on a file operation.
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Error {
         |cause| Error::Io { path: path.into(), cause }
+    }
+
+    pub(crate) fn checkpoint(path: impl Into<PathBuf>, message: impl Display) -> Error {
+        Error::Checkpoint { path: path.into(), message: message.to_string() }
     }
 
     pub(crate) fn parse(line: usize, column: usize, message: impl Display) -> Error {

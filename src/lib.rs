@@ -30,7 +30,7 @@ pub use error::Error;
 pub use explore::{Event, RandomPath, Solutions, Trace, TreeEstimate, TreeSize, construct, solve};
 pub use run::{
     Audit, Campaign, Count, Counter, Estimate, Interval, MAX_THREADS, PieceTimes, Progress, Sampling,
-    SelfCheck, Shard, Subtree, UnitTimes, available_threads, self_test,
+    SelfCheck, Shard, Subtree, UnitTimes, available_threads, self_test, threads_worth_starting,
 };
 pub use simd::Isa;
 

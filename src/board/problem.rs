@@ -1,6 +1,6 @@
 //! The question to answer: a board, with any placed queens and blocked squares.
 
-use super::{Partial, Square, ones};
+use super::{Partial, Square, is_hopeless, ones};
 use crate::Error;
 use std::fmt;
 
@@ -118,6 +118,11 @@ impl Board {
             *open &= !blocked;
         }
         self.queens().all(|queen| start.try_place(queen.row, queen.column)).then_some(start)
+    }
+
+    /// Whether it can be seen, without a search, that there is no solution.
+    pub(crate) fn has_plainly_no_solution(&self) -> bool {
+        self.start().is_none_or(|start| is_hopeless(&start))
     }
 
     /// Refuses an empty board that is too large to search.

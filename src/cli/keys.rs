@@ -60,7 +60,7 @@ mod terminal {
             let _ = write!(io::stderr(), "any key: next, q: quit");
         }
 
-        while signals::exit_code().is_none() {
+        while !signals::was_signalled() {
             let Some(left) = longest.checked_sub(started.elapsed()) else { return Ok(true) };
             let nap = Timespec::try_from(left.min(Duration::from_millis(100))).unwrap_or_default();
             match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&nap)) {
@@ -72,11 +72,11 @@ mod terminal {
             let length = rustix::io::read(&stdin, &mut bytes)?;
             let keys = &bytes[..length];
             if keys.contains(&CTRL_C) {
-                signal_hook::low_level::raise(signal_hook::consts::SIGINT)?;
+                signals::interrupt_as_if_typed()?;
                 break;
             }
             let quits = keys.is_empty() || keys.iter().any(|key| [b'q', b'Q', CTRL_D].contains(key));
-            return Ok(!quits && signals::exit_code().is_none());
+            return Ok(!quits && !signals::was_signalled());
         }
         Ok(false)
     }

@@ -1,8 +1,10 @@
 //! The command line: all printing, colour, signals and exit codes.
 
+mod allocator;
 mod board_options;
 mod commands;
 mod console;
+mod exit;
 mod keys;
 mod options;
 mod output_file;
@@ -13,9 +15,9 @@ mod solution_reader;
 
 use clap::{CommandFactory, Parser, error::ErrorKind};
 use commands::Command;
+use exit::Exit;
 use options::GlobalOptions;
-use queencount::Error;
-use std::{ffi::OsString, io, process::ExitCode};
+use std::{ffi::OsString, process::ExitCode};
 
 /// Counts N-queens solutions fast, benchmarks cores, and gates CI on performance.
 #[derive(Parser)]
@@ -30,17 +32,10 @@ struct Cli {
 
 const AFTER_HELP: &str = "`queencount 18` is short for `queencount count 18`.
 
-Exit codes: 0 done; 1 a check failed; 2 bad usage, input or I/O; 3 unfinished; 130 and 143 after SIGINT and SIGTERM.";
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Exit {
-    Done = 0,
-    CheckFailed = 1,
-    BadInput = 2,
-    Unfinished = 3,
-}
+Exit codes: 0 done; 1 a check failed; 2 bad usage, input or I/O; 3 unfinished; 129, 130 and 143 after SIGHUP, SIGINT and SIGTERM.";
 
 pub fn main() -> ExitCode {
+    allocator::respect_address_limit();
     signals::install();
     let outcome = match Cli::try_parse_from(with_default_command(std::env::args_os().collect())) {
         Ok(Cli { command, global }) => {
@@ -49,8 +44,9 @@ pub fn main() -> ExitCode {
         }
         Err(error) => Ok(report_usage(&error)),
     };
-    let exit = outcome.unwrap_or_else(|error| report(&error));
-    ExitCode::from(signals::exit_code().unwrap_or(exit as u8))
+    let exit = outcome.unwrap_or_else(|error| Exit::report(&error));
+    signals::exit_if_signalled();
+    ExitCode::from(exit as u8)
 }
 
 /// Inserts `count` unless the first word after the global options names a command.
@@ -88,22 +84,4 @@ fn report_usage(error: &clap::Error) -> Exit {
     let parts: Vec<_> = parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     console::error(parts.join("; ").trim_start_matches("error: "));
     Exit::BadInput
-}
-
-fn report(error: &anyhow::Error) -> Exit {
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        return Exit::Done;
-    }
-
-    match error.downcast_ref() {
-        Some(Error::TimeLimit | Error::Cancelled) => {
-            // The cause first, and then what to do about it.
-            console::note(error.chain().rev().map(ToString::to_string).collect::<Vec<_>>().join(": "));
-            Exit::Unfinished
-        }
-        cause => {
-            console::error(format_args!("{error:#}"));
-            if matches!(cause, Some(Error::Mismatch(_))) { Exit::CheckFailed } else { Exit::BadInput }
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! Options that several commands share, and the parsers of their values.
 
+use super::console;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use queencount::{Counter, Engine, Error, Isa, MAX_THREADS};
@@ -68,7 +69,13 @@ impl GlobalOptions {
 
     /// Starts the pool that the library will run on.
     pub fn start_pool(&self) -> Result<()> {
-        let threads = self.thread_count()?;
+        let wanted = self.thread_count()?;
+        let threads = queencount::threads_worth_starting(wanted);
+        if threads < wanted {
+            console::status(format_args!(
+                "note: starting {threads} of {wanted} threads, as more would only wait for a CPU"
+            ));
+        }
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .build_global()
@@ -81,7 +88,7 @@ pub struct EngineOptions {
     /// How to count; `auto` is the fastest that applies
     #[arg(long, default_value = "auto", ignore_case = true)]
     #[arg(value_parser = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name())).try_map(|name| name.parse::<Engine>()))]
-    engine: Engine,
+    pub engine: Engine,
 
     /// Cap the memory of the whole run, as in 512MB or 4GiB [default: what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
@@ -90,8 +97,11 @@ pub struct EngineOptions {
 
 impl EngineOptions {
     pub fn apply(&self, counter: Counter, global: &GlobalOptions) -> Result<Counter> {
-        let counter = counter.engine(self.engine).isa(global.isa()?);
-        Ok(self.memory.into_iter().fold(counter, Counter::memory))
+        let mut counter = counter.engine(self.engine).isa(global.isa()?);
+        if let Some(bytes) = self.memory {
+            counter = counter.memory(bytes);
+        }
+        Ok(counter)
     }
 }
 
@@ -133,9 +143,21 @@ pub fn whole_number(
 /// A length of time; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration =
-        seconds.or_else(|| humantime::parse_duration(text).ok()).filter(|duration| !duration.is_zero());
+    let duration = seconds.or_else(|| sum_of_terms(text)).filter(|duration| !duration.is_zero());
     duration.ok_or_else(|| "expected a time above zero, as in 90s, 15m or 2h".to_owned())
+}
+
+/// Adds up the terms of `1h 30m`. Given them all at once, `humantime` panics on some that overflow.
+fn sum_of_terms(text: &str) -> Option<Duration> {
+    let (mut total, mut rest) = (Duration::ZERO, text);
+    while !rest.is_empty() {
+        let unit = rest.find(char::is_alphabetic)?;
+        let end =
+            rest[unit..].find(|next: char| next.is_ascii_digit()).map_or(rest.len(), |length| unit + length);
+        total = total.checked_add(humantime::parse_duration(&rest[..end]).ok()?)?;
+        rest = &rest[end..];
+    }
+    Some(total)
 }
 
 /// A percentage; the sign is optional.
@@ -149,4 +171,28 @@ fn size(text: &str) -> Result<u64, String> {
     let size =
         text.parse::<bytesize::ByteSize>().map_err(|_| "expected a size, as in 512MB or 4GiB".to_owned());
     size.map(|size| size.as_u64())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_add_up_and_those_past_all_limits_are_refused() {
+        for (text, seconds) in [("90", 90.0), ("1h 30m", 5400.0), ("2min3s 500 ms ", 123.5), ("1.5s", 1.5)] {
+            assert_eq!(duration(text), Ok(Duration::from_secs_f64(seconds)));
+        }
+        let most = u64::MAX;
+        for text in [
+            &format!("{most}s 1000000000ns"),
+            &format!("500ms {most}s500ms"),
+            "1h 30",
+            "h",
+            "",
+            "0s",
+            "1e400",
+        ] {
+            assert!(duration(text).is_err(), "{text}");
+        }
+    }
 }

@@ -1,27 +1,56 @@
-//! SIGINT and SIGTERM. Most commands have nothing to save, so by default a signal ends the process
-//! on the spot with the conventional code. Those that do hold a [`Deferral`].
+//! SIGINT, SIGTERM and SIGHUP. Most commands have nothing to save, so by default a signal ends the
+//! process on the spot. Those that do hold a [`Deferral`].
+//!
+//! The exit code is 128 plus the signal. But after a Ctrl-C typed at the terminal the process dies
+//! of SIGINT itself, as only that makes a shell stop the loop or script around it. A signal that
+//! was ignored at the start, as under `nohup`, stays ignored.
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::flag;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 
-static EXIT_AT_ONCE: LazyLock<Arc<AtomicBool>> = LazyLock::new(|| Arc::new(AtomicBool::new(true)));
+static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static CANCELLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
-static EXIT_CODE: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+/// The latest signal, or 0.
+static RECEIVED: AtomicI32 = AtomicI32::new(0);
+static WAS_TYPED: AtomicBool = AtomicBool::new(false);
 
 pub fn install() {
-    for signal in [SIGINT, SIGTERM] {
-        // If one cannot be installed, the signal keeps its default effect.
-        let _ = flag::register_conditional_shutdown(signal, 128 + signal, EXIT_AT_ONCE.clone())
-            .and_then(|_| flag::register_usize(signal, EXIT_CODE.clone(), 128 + signal as usize))
-            .and_then(|_| flag::register(signal, CANCELLED.clone()));
+    // A handler may not allocate, so it must find this ready.
+    LazyLock::force(&CANCELLED);
+    system::install();
+}
+
+/// The handler. It only touches atomics and makes calls that are safe in one.
+fn receive(signal: i32, was_typed: bool) {
+    WAS_TYPED.fetch_or(was_typed, SeqCst);
+    RECEIVED.store(signal, SeqCst);
+    CANCELLED.store(true, SeqCst);
+    if !IS_DEFERRED.load(SeqCst) {
+        exit_if_signalled();
     }
 }
 
-/// The exit code owed to a deferred signal.
-pub fn exit_code() -> Option<u8> {
-    Some(EXIT_CODE.load(SeqCst) as u8).filter(|&code| code != 0)
+pub fn was_signalled() -> bool {
+    RECEIVED.load(SeqCst) != 0
+}
+
+/// Ends the process if a signal has come, without flushing anything.
+pub fn exit_if_signalled() {
+    if WAS_TYPED.load(SeqCst) {
+        system::die_of_interrupt();
+    }
+    if was_signalled() {
+        signal_hook::low_level::exit(128 + RECEIVED.load(SeqCst));
+    }
+}
+
+/// Does what the terminal would have done with a Ctrl-C that was read as a key.
+#[cfg(unix)]
+pub fn interrupt_as_if_typed() -> std::io::Result<()> {
+    if !system::is_ignored(libc::SIGINT) {
+        receive(libc::SIGINT, true);
+    }
+    Ok(rustix::process::kill_current_process_group(rustix::process::Signal::INT)?)
 }
 
 /// While this lives, a signal only sets a flag, which its holder must watch.
@@ -29,7 +58,7 @@ pub struct Deferral(());
 
 impl Deferral {
     pub fn new() -> Deferral {
-        EXIT_AT_ONCE.store(false, SeqCst);
+        IS_DEFERRED.store(true, SeqCst);
         Deferral(())
     }
 
@@ -40,6 +69,77 @@ impl Deferral {
 
 impl Drop for Deferral {
     fn drop(&mut self) {
-        EXIT_AT_ONCE.store(true, SeqCst);
+        IS_DEFERRED.store(false, SeqCst);
     }
+}
+
+#[cfg(unix)]
+#[allow(unsafe_code)]
+mod system {
+    use libc::{SIGHUP, SIGINT, SIGTERM, siginfo_t};
+    use std::{mem, ptr};
+
+    pub fn install() {
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            if is_ignored(signal) {
+                continue;
+            }
+            let handler = move |origin: &siginfo_t| {
+                super::receive(signal, signal == SIGINT && is_from_terminal(origin))
+            };
+            // If it cannot be installed, the signal keeps its default effect.
+            // SAFETY: the handler is async-signal-safe, and cannot panic.
+            let _ = unsafe { signal_hook_registry::register_sigaction(signal, handler) };
+        }
+    }
+
+    pub fn is_ignored(signal: i32) -> bool {
+        // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
+        unsafe {
+            let mut current: libc::sigaction = mem::zeroed();
+            libc::sigaction(signal, ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+        }
+    }
+
+    /// By its code: on Linux a sender outside the container has no process id either.
+    #[cfg(target_os = "linux")]
+    fn is_from_terminal(origin: &siginfo_t) -> bool {
+        origin.si_code == libc::SI_KERNEL
+    }
+
+    #[cfg(not(target_os = "linux"))]
+    fn is_from_terminal(origin: &siginfo_t) -> bool {
+        // SAFETY: SIGINT always carries a sender, which is 0 for the kernel.
+        unsafe { origin.si_pid() == 0 }
+    }
+
+    /// Returns only in a container's first process, which no default action can end.
+    pub fn die_of_interrupt() {
+        // SAFETY: these calls are async-signal-safe, and the set is emptied before it is used.
+        unsafe {
+            let mut interrupt = mem::zeroed();
+            libc::sigemptyset(&mut interrupt);
+            libc::sigaddset(&mut interrupt, SIGINT);
+            libc::signal(SIGINT, libc::SIG_DFL);
+            // Inside its own handler the signal is blocked.
+            libc::pthread_sigmask(libc::SIG_UNBLOCK, &interrupt, ptr::null_mut());
+            libc::raise(SIGINT);
+        }
+    }
+}
+
+#[cfg(not(unix))]
+#[allow(unsafe_code)]
+mod system {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    pub fn install() {
+        for signal in [SIGINT, SIGTERM] {
+            // SAFETY: the handler is async-signal-safe, and cannot panic.
+            let _ =
+                unsafe { signal_hook::low_level::register(signal, move || super::receive(signal, false)) };
+        }
+    }
+
+    pub fn die_of_interrupt() {}
 }

@@ -39,15 +39,17 @@ impl Stop {
 }
 
 /// How the parts of one unit run.
+#[derive(Clone)]
 pub(crate) enum Sharing {
     /// Idle workers may steal them.
     Steal,
     /// On the unit's own thread, so that its time is all of the unit's cost.
     Alone,
     /// As `Alone`, noting how long each part of each stage takes.
-    Timed(Mutex<Vec<Vec<Duration>>>),
+    Timed(Arc<Mutex<Vec<Vec<Duration>>>>),
 }
 
+#[derive(Clone)]
 pub(crate) struct Context {
     pub backend: Backend,
     /// Bytes that each worker may hold in lists.

@@ -6,8 +6,12 @@
 //! place, and packs the children that are still alive onto the next depth.
 
 use super::context::{Stop, Stopped};
+use crate::Board;
 use crate::board::{Partial, ones};
 use crate::simd::{MAX_LANES, Simd, Vector};
+
+/// The width of the lanes.
+pub(super) const MAX_N: usize = 32;
 
 /// Boards in one pass. Enough to hide the loop's exit branch; few enough that the busy depths
 /// stay in the L1 cache.
@@ -21,6 +25,14 @@ const FULL_LOOKAHEAD: usize = 8;
 
 /// When listing, the falling diagonals sit this many bits up, so that none is shifted out.
 pub(super) const LISTING_MARGIN: u32 = 16;
+// A listing spans half of the board, which fills the margin and the lane exactly at n = 32.
+const _: () = assert!(Board::MAX_EMPTY_N.div_ceil(2) <= LISTING_MARGIN as usize);
+const _: () = assert!(2 * LISTING_MARGIN <= u32::BITS);
+
+/// Why an engine that runs on this kernel cannot count `board`.
+pub(super) fn refusal(board: &Board) -> Option<&'static str> {
+    (board.n() > MAX_N).then_some("its lanes hold 32 columns; use sparse")
+}
 
 /// A row that needs a queen.
 #[derive(Clone, Copy, Default)]
@@ -57,7 +69,7 @@ pub(super) struct Kernel {
 impl Kernel {
     /// The number of ways to finish a board of at most 32 columns.
     pub fn count<S: Simd>(&mut self, simd: S, board: &Partial, stop: &Stop) -> Result<u128, Stopped> {
-        let mut rows = [Row::default(); 32];
+        let mut rows = [Row::default(); MAX_N];
         for (slot, row) in rows.iter_mut().zip(ones(board.rows)) {
             *slot = Row { number: row as u32, allowed: board.open[row] as u32 };
         }
@@ -80,7 +92,7 @@ impl Kernel {
     }
 
     /// Hands `sink` every way to put a queen in each of `rows`, where columns may be left over.
-    /// Rows and columns each span at most [`LISTING_MARGIN`] lines.
+    /// Columns lie below [`LISTING_MARGIN`], and the last row at most that far after the first.
     pub fn list<S: Simd, E: From<Stopped>>(
         &mut self,
         simd: S,
@@ -89,6 +101,8 @@ impl Kernel {
         stop: &Stop,
         sink: impl FnMut(Finished) -> Result<(), E>,
     ) -> Result<(), E> {
+        let row_span = rows.last().map_or(0, |last| last.number - rows[0].number);
+        assert!(row_span <= LISTING_MARGIN && columns >> LISTING_MARGIN == 0, "a diagonal would be lost");
         Search::<S, LISTING_MARGIN, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, columns)
     }
 }
@@ -239,4 +253,42 @@ fn pass<S: Simd, const MARGIN: u32, const AHEAD: usize, const LAST: bool>(
     }
     (parents.len, children.len) = (kept, born);
     (end - start) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::simd::{Backend, with_simd};
+
+    /// The diagonals of a queen in the first row, as seen from a row `gap` further on.
+    fn diagonals_after(gap: u32, column: u32) -> [u32; 2] {
+        let rows = [Row { number: 0, allowed: 1 << column }, Row { number: gap, allowed: 1 << 7 }];
+        let mut seen = [0; 2];
+        let keep = |[_, rising, falling]: Finished| {
+            seen = [rising[0] ^ 1 << 7, falling[0] ^ 1 << (7 + LISTING_MARGIN)];
+            Ok::<(), Stopped>(())
+        };
+        with_simd!(Backend::available()[0], |simd| {
+            Kernel::default().list(simd, &rows, 1 << column | 1 << 7, &Stop::default(), keep).unwrap();
+        });
+        seen
+    }
+
+    #[test]
+    fn a_listing_keeps_its_outermost_diagonals() {
+        assert_eq!(diagonals_after(16, 0), [1 << 16, 1]);
+        assert_eq!(diagonals_after(16, 15), [1 << 31, 1 << 15]);
+    }
+
+    #[test]
+    #[should_panic(expected = "a diagonal would be lost")]
+    fn a_listing_over_too_many_rows_is_refused() {
+        diagonals_after(17, 0);
+    }
+
+    #[test]
+    #[should_panic(expected = "a diagonal would be lost")]
+    fn a_listing_over_too_many_columns_is_refused() {
+        diagonals_after(1, 16);
+    }
 }

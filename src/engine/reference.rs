@@ -1,10 +1,22 @@
 //! The plain backtracker that judges the other engines. It shares no search code with them.
 
-use super::{Context, Plan, Stop, Stopped, Tally};
+use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stop, Stopped, Tally};
 use crate::{Board, Square};
 
+pub(super) static FACTS: Facts = Facts {
+    name: "reference",
+    plans: &[|board, _| Box::new(Reference(board.clone()))],
+    refusal: |_| None,
+    subtrees_refusal: None,
+    is_faster_on: |_| false,
+    second_opinion: |_| Engine::Sparse,
+    has_vector_code: false,
+    self_test_n: 11,
+    memory: |_| MemoryNeeds::NO_LISTS,
+};
+
 /// The whole search is one unit.
-pub(super) struct Reference(pub Board);
+struct Reference(Board);
 
 impl Plan for Reference {
     fn unit_count(&self) -> u64 {
@@ -16,6 +28,8 @@ impl Plan for Reference {
         search(&self.0, &context.stop, |_| tally.solutions += 1)?;
         Ok(tally)
     }
+
+    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 }
 
 /// Calls `found` with each solution's columns, in lexicographic order.

@@ -57,7 +57,11 @@ impl Lines {
         mut column: usize,
     ) -> Option<Lines> {
         for _ in 0..ORBIT {
-            (self.open(n, row) >> column & !self.rows >> row & 1 == 1).then_some(())?;
+            let row_is_filled = self.rows >> row & 1 == 1;
+            let cell_is_open = self.open(n, row) >> column & 1 == 1;
+            if row_is_filled || !cell_is_open {
+                return None;
+            }
             self.take(n, row, column);
             for _ in 0..4 / ORBIT {
                 (row, column) = (column, n - 1 - row);

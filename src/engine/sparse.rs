@@ -2,14 +2,34 @@
 //! row or column with the fewest open cells. A row-by-row search finds such a board's dead ends
 //! far too late.
 
-use super::{Context, Plan, Stop, Stopped, Tally};
+use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stop, Stopped, Tally, kernel};
 use crate::Square;
 use crate::board::{Partial, ones};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
+pub(super) static FACTS: Facts = Facts {
+    name: "sparse",
+    plans: &[|_, start| Box::new(Sparse::new(start).cut_to_size())],
+    refusal: |_| None,
+    subtrees_refusal: None,
+    is_faster_on: |board| match board.start() {
+        Some(start) => suits_sparse(board.n(), &start),
+        None => board.n() > kernel::MAX_N,
+    },
+    second_opinion: |board| if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack },
+    has_vector_code: false,
+    self_test_n: 12,
+    memory: |_| MemoryNeeds::NO_LISTS,
+};
+
+/// On random boards, `sparse` overtakes `backtrack` with about this many rows to fill and at most
+/// this share of their cells open.
+const SPARSE_FROM_ROWS: usize = 20;
+const CROWDED_PERCENT_OPEN: usize = 36;
+
 /// The search is opened breadth first until it has this many openings: their sizes vary widely.
-/// Changing these constants, or the choice of line, needs a new `PLAN_VERSION`.
+/// Changing these constants, or the choice of line, needs a new plan version.
 const OPENINGS: usize = 2048;
 /// A count whose probed openings mostly take over this many placements runs for a minute or more.
 const LONG_OPENING: u64 = 250_000;
@@ -18,6 +38,17 @@ const PROBES: usize = 3;
 /// dealt out to `WAYS` parts each.
 const DEALT_LEVELS: u32 = 4;
 const WAYS: usize = 4;
+const ROOTS_DESCRIBED: usize = 4;
+
+/// Whether choosing the tightest line saves more than the kernel's speed per placement gains.
+pub(crate) fn suits_sparse(n: usize, start: &Partial) -> bool {
+    n > kernel::MAX_N || (start.rows_left() >= SPARSE_FROM_ROWS && is_crowded(start))
+}
+
+pub(crate) fn is_crowded(board: &Partial) -> bool {
+    let open: usize = ones(board.rows).map(|row| board.open[row].count_ones() as usize).sum();
+    open * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
+}
 
 /// A row or column, and its open cells.
 #[derive(Clone, Copy)]
@@ -104,17 +135,26 @@ impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> Search<'a, Found> {
         }
     }
 
-    /// Searches one of `WAYS` to the power `levels` parts of the tree, which together cover it once.
-    fn run_part(&mut self, board: Partial, levels: u32, part: usize) -> ControlFlow<()> {
+    /// Calls `visit` on the roots of one of `WAYS` to the power `levels` parts of the tree, which
+    /// together cover it once.
+    fn deal(
+        &mut self,
+        board: Partial,
+        levels: u32,
+        part: usize,
+        visit: &mut impl FnMut(&mut Self, Partial) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let Some(line) = Line::tightest(&board).filter(|_| levels > 0) else {
-            return if part == 0 { self.run(board) } else { ControlFlow::Continue(()) };
+            return if part == 0 { visit(self, board) } else { ControlFlow::Continue(()) };
         };
-        let (ways, levels) = if line.open.is_power_of_two() { (1, levels) } else { (WAYS, levels - 1) };
-        ones(line.open).skip(part % ways).step_by(ways).try_for_each(|cell| {
+        let is_forced = line.open.is_power_of_two();
+        let (ways, levels) = if is_forced { (1, levels) } else { (WAYS, levels - 1) };
+        for cell in ones(line.open).skip(part % ways).step_by(ways) {
             let mut child = board.clone();
             self.place(&mut child, line.square(cell));
-            self.run_part(child, levels, part / ways)
-        })
+            self.deal(child, levels, part / ways, visit)?;
+        }
+        ControlFlow::Continue(())
     }
 
     #[inline]
@@ -169,10 +209,22 @@ impl Sparse {
         index: usize,
         search: &mut Search<impl FnMut(&[u8; 64]) -> ControlFlow<()>>,
     ) -> ControlFlow<()> {
+        self.visit_roots(index, search, Search::run)
+    }
+
+    /// Calls `visit` on each board whose subtree belongs to a unit.
+    fn visit_roots<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>>(
+        &self,
+        index: usize,
+        search: &mut Search<'a, Found>,
+        mut visit: impl FnMut(&mut Search<'a, Found>, Partial) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
         let mut board = self.start.clone();
         let (part, opening) = (index / self.openings.len(), &self.openings[index % self.openings.len()]);
-        opening.iter().for_each(|&queen| search.place(&mut board, queen));
-        search.run_part(board, self.dealt_levels, part)
+        for &queen in opening {
+            search.place(&mut board, queen);
+        }
+        search.deal(board, self.dealt_levels, part, &mut visit)
     }
 }
 
@@ -187,7 +239,22 @@ impl Plan for Sparse {
             solutions += 1;
             ControlFlow::Continue(())
         });
-        let (flow, placements) = (self.run(index as usize, &mut search), search.placements);
-        flow.continue_value().map(|()| Tally { solutions, placements, lookups: 0 }).ok_or(Stopped)
+        if self.run(index as usize, &mut search).is_break() {
+            return Err(Stopped);
+        }
+        let placements = search.placements;
+        Ok(Tally { solutions, placements, lookups: 0 })
+    }
+
+    fn describe_unit(&self, index: u64, description: &mut Description) {
+        let stop = Stop::default();
+        let mut search = Search::new(&stop, |_: &_| ControlFlow::Continue(()));
+        // A few roots show how the choices are dealt; all of them could be tens of thousands.
+        let mut described = 0;
+        let _ = self.visit_roots(index as usize, &mut search, |_, root| {
+            description.board(&root);
+            described += 1;
+            if described < ROOTS_DESCRIBED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
     }
 }

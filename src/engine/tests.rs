@@ -1,13 +1,15 @@
 //! Every engine on every back end, against published counts and the reference engine.
 
 use super::*;
+use crate::board::Partial;
 use crate::simd::Backend;
-use crate::{Square, published_count};
+use crate::{Board, Square, published_count};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use std::io::Write;
 
 /// The same cases on every run.
-pub(super) fn seeded(cases: u32) -> ProptestConfig {
+pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig {
         cases,
         rng_seed: RngSeed::Fixed(1850),
@@ -16,12 +18,18 @@ pub(super) fn seeded(cases: u32) -> ProptestConfig {
     }
 }
 
+/// The latest plan of `engine`, or of the one that `auto` picks.
+pub(super) fn plan(engine: Engine, board: &Board) -> Box<dyn Plan> {
+    let engine = engine.resolve(board).unwrap();
+    engine.plan(engine.latest_plan(), board).unwrap()
+}
+
 pub(super) fn total(plan: &dyn Plan, context: &Context) -> Tally {
     (0..plan.unit_count()).map(|index| plan.count_unit(index, context).unwrap()).sum()
 }
 
 fn count(engine: Engine, board: &Board, backend: Backend) -> u128 {
-    total(&*engine.plan(board).unwrap(), &Context::for_test(backend)).solutions
+    total(&*plan(engine, board), &Context::for_test(backend)).solutions
 }
 
 /// A board of any size with few open cells but some solutions: those of three images of the
@@ -37,10 +45,21 @@ fn planted(n: usize, extra: &[usize]) -> Board {
     board
 }
 
+/// The test harness hides what `eprintln!` writes, and a back end that did not run must not look
+/// as if it had passed.
+#[test]
+fn says_which_back_ends_are_skipped() {
+    let tested: Vec<_> = Backend::available().into_iter().map(Backend::name).collect();
+    for name in Backend::NAMES.iter().filter(|name| !tested.contains(name)) {
+        writeln!(std::io::stderr(), "SKIPPED: every test of the {name} back end; this CPU lacks it").unwrap();
+    }
+    assert!(tested.iter().all(|name| Backend::NAMES.contains(name)));
+}
+
 #[test]
 fn vector_engines_match_published_counts_on_every_back_end() {
     for backend in Backend::available() {
-        for engine in [Engine::Backtrack, Engine::Halves] {
+        for engine in Engine::real().filter(|engine| engine.facts().has_vector_code) {
             for n in 0..=14 {
                 let counted = count(engine, &Board::new(n).unwrap(), backend);
                 assert_eq!(Some(counted), published_count(n), "{engine} on {} at n = {n}", backend.name());
@@ -68,12 +87,12 @@ fn sparse_units_cover_the_tree_once_however_finely_they_are_cut() {
             published_count(n)
         );
     }
-    assert!(Engine::Sparse.plan(&Board::new(24).unwrap()).unwrap().unit_count() > 500_000);
+    assert!(plan(Engine::Sparse, &Board::new(24).unwrap()).unit_count() > 500_000);
 }
 
 #[test]
 fn backtrack_leaves_thousands_of_real_pieces_at_18() {
-    let plan = Engine::Backtrack.plan(&Board::new(18).unwrap()).unwrap();
+    let plan = plan(Engine::Backtrack, &Board::new(18).unwrap());
     let context = Context::for_test(Backend::available()[0]);
     // A unit with work to do notices the stop; an empty one does not.
     context.stop.halt();
@@ -81,12 +100,10 @@ fn backtrack_leaves_thousands_of_real_pieces_at_18() {
     assert!(real.count() >= 5000);
 }
 
-/// Checkpoints refer to units by index. If this fails, raise `PLAN_VERSION` and keep the old plan
-/// for the checkpoints that name it.
+/// Checkpoints refer to units by index. If this fails, make the change a new plan version.
 #[test]
 fn plan_version_1_keeps_its_units() {
-    let units = |engine: Engine, n| engine.plan(&Board::new(n).unwrap()).unwrap().unit_count();
-    assert_eq!(PLAN_VERSION, 1);
+    let units = |engine: Engine, n| engine.plan(1, &Board::new(n).unwrap()).unwrap().unit_count();
     let halves: Vec<_> = (16..=32).map(|n| units(Engine::Halves, n)).collect();
     assert_eq!(
         halves,
@@ -131,6 +148,7 @@ proptest! {
         queens.into_iter().for_each(|square| board.place(square).unwrap());
         blocked.into_iter().for_each(|square| board.block(square).unwrap());
         let expected = count(Engine::Reference, &board, Backend::available()[0]);
+        prop_assert!(expected == 0 || !board.has_plainly_no_solution());
         for backend in Backend::available() {
             for engine in [Engine::Auto, Engine::Backtrack, Engine::Sparse] {
                 prop_assert_eq!(count(engine, &board, backend), expected, "{} on {}", engine, backend.name());
@@ -153,10 +171,10 @@ proptest! {
         let is_filled = |row: usize| row != 0 && row != n - 1 && unfilled.iter().all(|other| other % n != row);
         crate::construct(n).unwrap().queens().filter(|q| is_filled(q.row)).for_each(|q| board.place(q).unwrap());
         let expected = count(Engine::Reference, &board, Backend::available()[0]);
-        prop_assert!(expected > 0);
+        prop_assert!(expected > 0 && !board.has_plainly_no_solution());
         for backend in Backend::available() {
             let engines = [Engine::Sparse, Engine::Backtrack];
-            for &engine in &engines[..if n <= KERNEL_MAX_N { 2 } else { 1 }] {
+            for &engine in &engines[..if n <= kernel::MAX_N { 2 } else { 1 }] {
                 prop_assert_eq!(count(engine, &board, backend), expected, "{} on {}", engine, backend.name());
             }
         }

@@ -1,7 +1,7 @@
 //! A speed guard without noise: lost pruning or symmetry changes these numbers on any machine.
 //! When a change lowers one on purpose, record the new value.
 
-use super::tests::total;
+use super::tests::{plan, total};
 use super::{Context, Engine};
 use crate::Board;
 use crate::simd::Backend;
@@ -18,7 +18,7 @@ const RECORDED: [(Engine, usize, u64, [u64; 4]); 4] = [
 fn each_engine_does_exactly_the_recorded_work() {
     let (mut measured, mut recorded) = (Vec::new(), Vec::new());
     for (engine, n, placements, lookups) in RECORDED {
-        let plan = engine.plan(&Board::new(n).unwrap()).unwrap();
+        let plan = plan(engine, &Board::new(n).unwrap());
         for backend in Backend::available() {
             let work = total(&*plan, &Context::for_test(backend));
             let kind = match backend.name() {

@@ -4,12 +4,12 @@
 //! on the pool, a window at a time, and their solutions handed out in order.
 
 use super::placed_columns;
-use crate::board::{Partial, ones};
-use crate::engine::sparse::{Line, Search};
-use crate::engine::{Stop, is_crowded, suits_sparse};
+use crate::board::{Partial, is_hopeless, ones};
+use crate::engine::Stop;
+use crate::engine::sparse::{Line, Search, is_crowded, suits_sparse};
 use crate::{Board, Error, Solution};
 use rayon::prelude::*;
-use std::ops::ControlFlow;
+use std::{fmt, ops::ControlFlow};
 
 /// Rows in a subtree for the pool: about a tenth of a millisecond of work.
 const SUBTREE_ROWS: usize = 11;
@@ -22,6 +22,7 @@ const MAX_SORTED: usize = 4096;
 const PLACEMENTS_IF_ROOMY: u64 = 4096;
 
 /// A board with its top rows filled.
+#[derive(Clone)]
 struct Node {
     board: Partial,
     columns: [u8; 64],
@@ -37,6 +38,7 @@ struct Node {
 /// assert_eq!(Solutions::unique(8)?.count(), 12);
 /// # Ok::<(), queencount::Error>(())
 /// ```
+#[derive(Clone)]
 pub struct Solutions {
     n: usize,
     /// The subtrees still to search, the next one last.
@@ -53,7 +55,7 @@ impl Solutions {
     /// Every solution of `board`.
     pub fn new(board: &Board) -> Result<Solutions, Error> {
         board.check_searchable()?;
-        let (n, start) = (board.n(), board.start());
+        let (n, start) = (board.n(), board.start().filter(|start| !is_hopeless(start)));
         let sparse = start.as_ref().is_some_and(|start| suits_sparse(n, start));
         let stack = Vec::from_iter(start.map(|start| Node { board: start, columns: placed_columns(board) }));
         Ok(Solutions { n, stack, ready: Vec::new(), window: 1, sparse, unique: false, descending: false })
@@ -63,7 +65,9 @@ impl Solutions {
     pub fn unique(n: usize) -> Result<Solutions, Error> {
         let mut solutions = Solutions::new(&Board::new(n)?)?;
         // The mirror image of any other comes earlier.
-        solutions.stack[0].board.open[0] >>= n / 2;
+        if let Some(root) = solutions.stack.first_mut() {
+            root.board.open[0] >>= n / 2;
+        }
         Ok(Solutions { unique: true, ..solutions })
     }
 
@@ -129,6 +133,16 @@ impl Solutions {
             self.open(node);
         }
         self.ready.sort_unstable_by(|a, b| if self.descending { a.cmp(b) } else { b.cmp(a) });
+    }
+}
+
+impl fmt::Debug for Solutions {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Solutions")
+            .field("n", &self.n)
+            .field("unique", &self.unique)
+            .field("descending", &self.descending)
+            .finish_non_exhaustive()
     }
 }
 

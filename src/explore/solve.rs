@@ -1,7 +1,7 @@
 //! Finds one solution, without listing any others.
 
 use super::placed_columns;
-use crate::board::{Partial, ones};
+use crate::board::{Partial, is_hopeless, ones};
 use crate::engine::Stop;
 use crate::engine::sparse::{Line, Search, Sparse};
 use crate::{Board, Solution};
@@ -51,7 +51,7 @@ pub fn solve(board: &Board) -> Option<Solution> {
     if board.is_empty() {
         return construct(board.n());
     }
-    let (start, placed) = (board.start()?, placed_columns(board));
+    let (start, placed) = (board.start().filter(|start| !is_hopeless(start))?, placed_columns(board));
     let by_descent =
         (0..DESCENTS).find_map(|seed| first_found(placed, |search| descend(search, start.clone(), seed)));
     let columns = by_descent.or_else(|| {

@@ -1,16 +1,19 @@
 //! Rechecks a saved count by recounting random pieces of it with different machine code.
 
-use super::checkpoint::{Problem, load};
-use super::estimate::Shuffle;
+use super::Campaign;
+use super::checkpoint::{Checkpoint, load};
+use super::counting::count;
+use super::job::Job;
+use super::order::Shuffle;
+use super::pool::lock;
 use super::session::{Progress, Session};
-use super::shard::Order;
-use super::{Campaign, Counter};
-use crate::engine::{Stop, Tally};
-use crate::{Engine, Error, Isa};
-use rayon::prelude::*;
+use super::settings::Settings;
+use crate::engine::Context;
+use crate::simd::Backend;
+use crate::{Error, Isa};
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 /// What an audit covered. Every piece that it recounted agreed.
 #[derive(Clone, Debug)]
@@ -51,83 +54,107 @@ impl Campaign {
         seed: u64,
         report: impl Fn(Progress) + Send + Sync + 'static,
     ) -> Result<Audit, Error> {
-        let (started, Problem { board, engine, .. }) = (Instant::now(), &self.problem);
-        let plan = engine.plan(board)?;
-        let ours =
-            Problem { plan: crate::engine::PLAN_VERSION, units: plan.unit_count(), ..self.problem.clone() };
-        // Each shard's file, and how many pieces come before its own.
-        let (mut files, mut saved) = (Vec::<(&Path, u64)>::new(), 0);
-        for shard in self.shards.values() {
-            files.push((&shard.path, saved));
-            saved += shard.finished_pieces as u64;
-        }
-        if let Some(difference) = self.problem.difference(&ours) {
-            let message = format!("this version cannot recount it ({difference})");
-            return Err(Error::Checkpoint { path: files[0].0.to_owned(), message });
-        }
-
-        let order = Order::new(ours.units);
-        let common = Counter::for_board(board.clone()).time_limit(budget).progress(report);
-        let settings: Vec<_> = Isa::available().into_iter().map(|isa| common.clone().isa(isa)).collect();
-        let sessions = settings.iter().map(|settings| Session::new(settings, started, *engine, board.n()));
-        let mut sessions = sessions.collect::<Result<Vec<_>, _>>()?;
-        let halt = Stop::default();
-        sessions.iter_mut().for_each(|session| session.context.stop = halt.clone());
-
-        let (mut audit, checked) =
-            (Audit { checked: 0, saved, isas: Vec::new(), on_same_isa: 0 }, AtomicU64::new(0));
-        let recount = |drawn: u64| {
-            let (path, before) = files[files.partition_point(|&(_, before)| before <= drawn) - 1];
-            let checkpoint = load(path)?;
-            let ledger = &checkpoint.ledger;
-            let mut finished = (0..ledger.sums.len()).filter(|&piece| ledger.is_piece_finished(piece));
-            let piece = finished.nth((drawn - before) as usize).filter(|_| checkpoint.problem == ours);
-            let replaced = || Error::Checkpoint {
-                path: path.to_owned(),
-                message: "it was replaced during the audit".into(),
-            };
-            let piece = piece.ok_or_else(replaced)?;
-
-            let is_new =
-                |session: &&Session| !checkpoint.isas.contains(&session.context.backend.isa().to_string());
-            let other = sessions.iter().find(is_new);
-            let context = &other.unwrap_or(&sessions[0]).context;
-            let count =
-                |position| halt.check().and_then(|()| plan.count_unit(order.unit_at(position), context));
-            let found: Tally = ledger
-                .piece(piece)
-                .into_par_iter()
-                .map(count)
-                .sum::<Result<_, _>>()
-                .map_err(|_| Error::TimeLimit)?;
-            let isa = context.backend.isa();
-            if found.solutions != ledger.sums[piece] {
-                return Err(Error::Mismatch(format!(
-                    "{}: piece {} of shard {} is saved as {}, but recounts as {} on {isa}",
-                    path.display(),
-                    piece + 1,
-                    checkpoint.shard,
-                    ledger.sums[piece],
-                    found.solutions
-                )));
-            }
-            checked.fetch_add(1, Relaxed);
-            audit.on_same_isa +=
-                u64::from(other.is_none() || !matches!(engine, Engine::Backtrack | Engine::Halves));
-            if !audit.isas.contains(&isa) {
-                audit.isas.push(isa);
+        let settings =
+            Settings { time_limit: Some(budget), progress: Some(Arc::new(report)), ..Settings::default() };
+        let session = Session::new(&settings)?;
+        let job = Arc::new(self.job()?);
+        let pieces = Pieces::of(self);
+        let auditor = Auditor {
+            context: session.context(job.engine, job.board.n())?,
+            job,
+            audit: Mutex::new(Audit { checked: 0, saved: pieces.len, isas: Vec::new(), on_same_isa: 0 }),
+        };
+        let fraction = || {
+            let by_pieces = lock(&auditor.audit).checked as f64 / pieces.len as f64;
+            by_pieces.max(session.started.elapsed().div_duration_f64(budget)).min(1.0)
+        };
+        // One piece at a time, on all threads, so that even a short budget finishes some.
+        let recount_all = || {
+            for number in Shuffle::new(pieces.len, seed) {
+                auditor.recount(&pieces.load(number)?)?;
             }
             Ok(())
         };
-        let fraction = || {
-            (checked.load(Relaxed) as f64 / saved as f64)
-                .max(started.elapsed().div_duration_f64(budget))
-                .min(1.0)
-        };
-        // One piece at a time, on all threads, so that even a short budget finishes some.
-        match sessions[0].watch(fraction, || Ok(Shuffle::new(saved, seed).try_for_each(recount)))? {
-            Ok(()) | Err(Error::TimeLimit) => Ok(Audit { checked: checked.into_inner(), ..audit }),
+        match session.watch(fraction, || Ok(recount_all()))? {
+            Ok(()) | Err(Error::TimeLimit) => Ok(lock(&auditor.audit).clone()),
             Err(error) => Err(error),
         }
+    }
+}
+
+/// The finished pieces of a campaign, numbered through its files.
+struct Pieces<'a> {
+    campaign: &'a Campaign,
+    /// Each shard's file, and how many pieces come before its own.
+    files: Vec<(&'a Path, u64)>,
+    len: u64,
+}
+
+struct Piece<'a> {
+    path: &'a Path,
+    checkpoint: Checkpoint,
+    /// Within its shard, from 0.
+    index: usize,
+}
+
+impl<'a> Pieces<'a> {
+    fn of(campaign: &'a Campaign) -> Pieces<'a> {
+        let (mut files, mut len) = (Vec::new(), 0);
+        for shard in campaign.shards.values() {
+            files.push((shard.path.as_path(), len));
+            len += shard.finished_pieces as u64;
+        }
+        Pieces { campaign, files, len }
+    }
+
+    fn load(&self, number: u64) -> Result<Piece<'a>, Error> {
+        let (path, before) = self.files[self.files.partition_point(|&(_, before)| before <= number) - 1];
+        let checkpoint = load(path)?;
+        let is_same_count = checkpoint.problem.difference(&self.campaign.problem).is_none();
+        let index = checkpoint.ledger.finished_pieces().nth((number - before) as usize);
+        match index {
+            Some(index) if is_same_count => Ok(Piece { path, checkpoint, index }),
+            _ => Err(Error::checkpoint(path, "it was replaced during the audit")),
+        }
+    }
+}
+
+struct Auditor {
+    job: Arc<Job>,
+    context: Context,
+    audit: Mutex<Audit>,
+}
+
+impl Auditor {
+    /// Fails with [`Error::TimeLimit`] once the budget is spent.
+    fn recount(&self, Piece { path, checkpoint, index }: &Piece) -> Result<(), Error> {
+        self.context.stop.check().map_err(|_| Error::TimeLimit)?;
+        let is_unused = |backend: &Backend| !checkpoint.isas.iter().any(|used| used == backend.isa().name());
+        let unused = Backend::available().into_iter().find(is_unused);
+        let context = Context { backend: unused.unwrap_or(self.context.backend), ..self.context.clone() };
+        let isa = context.backend.isa();
+
+        let found =
+            count(&self.job, checkpoint.ledger.piece(*index), &context).map_err(|_| Error::TimeLimit)?;
+        let saved = checkpoint.ledger.sums[*index];
+        if found.solutions != saved {
+            return Err(Error::Mismatch(format!(
+                "{}: piece {} of shard {} is saved as {saved}, but recounts as {} on {isa}",
+                path.display(),
+                index + 1,
+                checkpoint.shard,
+                found.solutions
+            )));
+        }
+
+        let mut audit = lock(&self.audit);
+        audit.checked += 1;
+        if unused.is_none() || !self.job.engine.facts().has_vector_code {
+            audit.on_same_isa += 1;
+        }
+        if !audit.isas.contains(&isa) {
+            audit.isas.push(isa);
+        }
+        Ok(())
     }
 }

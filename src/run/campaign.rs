@@ -1,6 +1,8 @@
 //! Gathers the checkpoints of one count, to add them up or see how far they are.
 
-use super::checkpoint::{Checkpoint, EXTENSION, Problem, load};
+use super::checkpoint::{Checkpoint, EXTENSION, Problem, has_extension, load};
+use super::job::Job;
+use super::session::time_left;
 use crate::{Board, Engine, Error};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
@@ -25,7 +27,10 @@ const FILES_AT_ONCE: usize = 1024;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Campaign {
+    /// With a fingerprint if any file has one.
     pub(super) problem: Problem,
+    /// The file that `problem` is from.
+    witness: PathBuf,
     /// The most advanced copy of each shard, by index.
     pub(super) shards: BTreeMap<u32, Summary>,
 }
@@ -46,52 +51,74 @@ impl Campaign {
     /// Fails with [`Error::Mismatch`] if two copies of a shard disagree, and with
     /// [`Error::Checkpoint`] if a file is damaged or belongs to another count.
     pub fn open(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
-        let (mut paths, mut first_place) = (Vec::new(), None);
-        for place in places {
-            find_checkpoints(place.as_ref(), &mut paths)?;
-            first_place.get_or_insert_with(|| place.as_ref().to_owned());
-        }
-        paths.sort();
-        let Some(first) = paths.first() else {
-            let message = format!("no *.{EXTENSION} files here");
-            return Err(Error::Checkpoint { path: first_place.unwrap_or_default(), message });
+        let paths = find_all(places)?;
+        let mut campaign = Campaign {
+            problem: load(&paths[0])?.problem,
+            witness: paths[0].clone(),
+            shards: BTreeMap::new(),
         };
-        let mut campaign = Campaign { problem: load(first)?.problem, shards: BTreeMap::new() };
         let mut copies = BTreeMap::<u32, Vec<&Path>>::new();
+        let mut without_fingerprint = None;
         for paths in paths.chunks(FILES_AT_ONCE) {
             let loaded: Vec<_> = paths.par_iter().map(|path| load(path)).collect();
             for (path, checkpoint) in paths.iter().zip(loaded) {
                 let checkpoint = checkpoint?;
-                if let Some(difference) = checkpoint.problem.difference(&campaign.problem) {
-                    let message =
-                        format!("it belongs to another count than {} ({difference})", first.display());
-                    return Err(Error::Checkpoint { path: path.clone(), message });
+                campaign.add(path, &checkpoint)?;
+                copies.entry(checkpoint.shard.index()).or_default().push(path);
+                if checkpoint.problem.fingerprint.is_none() {
+                    without_fingerprint = Some(path);
                 }
-                let copies = copies.entry(checkpoint.shard.index()).or_default();
-                copies
-                    .iter()
-                    .try_for_each(|&other| check_agreement([(other, &load(other)?), (path, &checkpoint)]))?;
-                copies.push(path);
-                campaign.add(path, &checkpoint);
             }
+        }
+        if let Some(path) = without_fingerprint.filter(|_| campaign.problem.fingerprint.is_some()) {
+            // A format 1 file holds the units of a released plan, which are this program's own.
+            let released = Problem { fingerprint: None, ..campaign.problem.clone() }.job(path)?;
+            campaign.refuse_stranger(path, &Problem::of(&released, campaign.problem.shards))?;
+        }
+        for copies in copies.values().filter(|copies| copies.len() > 1) {
+            check_agreement(copies)?;
         }
         Ok(campaign)
     }
 
-    fn add(&mut self, path: &Path, Checkpoint { shard, ledger, .. }: &Checkpoint) {
-        if self.shards.get(&shard.index()).is_none_or(|known| known.done < ledger.done()) {
+    fn refuse_stranger(&self, path: &Path, problem: &Problem) -> Result<(), Error> {
+        let Some(difference) = problem.difference(&self.problem) else { return Ok(()) };
+        let witness = self.witness.display();
+        Err(Error::checkpoint(path, format!("it belongs to another count than {witness} ({difference})")))
+    }
+
+    fn add(
+        &mut self,
+        path: &Path,
+        Checkpoint { problem, shard, ledger, .. }: &Checkpoint,
+    ) -> Result<(), Error> {
+        self.refuse_stranger(path, problem)?;
+        if self.problem.fingerprint.is_none() && problem.fingerprint.is_some() {
+            self.problem = problem.clone();
+            self.witness = path.to_owned();
+        }
+        let is_most_advanced = self.shards.get(&shard.index()).is_none_or(|known| known.done < ledger.done());
+        if is_most_advanced {
+            let is_finished = ledger.is_finished();
             let summary = Summary {
                 path: path.to_owned(),
-                finished_pieces: match ledger.is_finished() {
-                    true => ledger.sums.len(),
-                    false => (0..ledger.sums.len()).filter(|&piece| ledger.is_piece_finished(piece)).count(),
+                finished_pieces: if is_finished {
+                    ledger.sums.len()
+                } else {
+                    ledger.finished_pieces().count()
                 },
                 done: ledger.done(),
-                count: ledger.is_finished().then(|| ledger.total()),
+                count: is_finished.then(|| ledger.total()),
                 core_time: ledger.core_time,
             };
             self.shards.insert(shard.index(), summary);
         }
+        Ok(())
+    }
+
+    /// The job that the files are parts of, if this program can count it.
+    pub(super) fn job(&self) -> Result<Job, Error> {
+        self.problem.job(&self.witness)
     }
 
     /// The board being counted.
@@ -132,13 +159,29 @@ impl Campaign {
 
     /// A projection of the CPU time still needed, once some work is saved.
     pub fn core_time_left(&self) -> Option<Duration> {
-        let done = self.fraction_done();
-        Duration::try_from_secs_f64(self.core_time().as_secs_f64() * (1.0 - done) / done).ok()
+        time_left(0.0, self.fraction_done(), self.core_time())
     }
 
     fn count_of(&self, index: u32) -> Option<u128> {
         self.shards.get(&index)?.count
     }
+}
+
+/// The checkpoints in `places`, sorted; at least one.
+fn find_all(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Vec<PathBuf>, Error> {
+    let (mut paths, mut first_place) = (Vec::new(), None);
+    for place in places {
+        find_checkpoints(place.as_ref(), &mut paths)?;
+        first_place.get_or_insert_with(|| place.as_ref().to_owned());
+    }
+    if paths.is_empty() {
+        return Err(Error::checkpoint(
+            first_place.unwrap_or_default(),
+            format!("no *.{EXTENSION} files here"),
+        ));
+    }
+    paths.sort();
+    Ok(paths)
 }
 
 fn find_checkpoints(place: &Path, found: &mut Vec<PathBuf>) -> Result<(), Error> {
@@ -154,27 +197,30 @@ fn find_checkpoints(place: &Path, found: &mut Vec<PathBuf>) -> Result<(), Error>
             continue;
         } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             find_checkpoints(&path, found)?;
-        } else if path.extension().is_some_and(|extension| extension == EXTENSION) {
+        } else if has_extension(&path) {
             found.push(path);
         }
     }
     Ok(())
 }
 
-/// Two runs of one shard must agree on every piece that both have finished.
-fn check_agreement([(path, a), (other_path, b)]: [(&Path, &Checkpoint); 2]) -> Result<(), Error> {
-    let shared = |&piece: &usize| a.ledger.is_piece_finished(piece) && b.ledger.is_piece_finished(piece);
-    let mut pieces = (0..a.ledger.sums.len()).filter(shared);
-    let Some(piece) = pieces.find(|&piece| a.ledger.sums[piece] != b.ledger.sums[piece]) else {
-        return Ok(());
-    };
-    Err(Error::Mismatch(format!(
-        "shard {} ran twice with different results: piece {} is {} in {}, but {} in {}",
-        a.shard,
-        piece + 1,
-        a.ledger.sums[piece],
-        path.display(),
-        b.ledger.sums[piece],
-        other_path.display()
-    )))
+/// The copies of one shard must agree on every piece that two of them have finished.
+fn check_agreement(copies: &[&Path]) -> Result<(), Error> {
+    let mut first_seen = BTreeMap::<usize, (u128, &Path)>::new();
+    for &path in copies {
+        let Checkpoint { shard, ledger, .. } = load(path)?;
+        for piece in ledger.finished_pieces() {
+            let sum = ledger.sums[piece];
+            let (first_sum, first_path) = *first_seen.entry(piece).or_insert((sum, path));
+            if sum != first_sum {
+                return Err(Error::Mismatch(format!(
+                    "shard {shard} ran twice with different results: piece {} is {first_sum} in {}, but {sum} in {}",
+                    piece + 1,
+                    first_path.display(),
+                    path.display()
+                )));
+            }
+        }
+    }
+    Ok(())
 }

@@ -1,17 +1,20 @@
 //! The builder that sets up and runs a count.
 
-use super::checkpoint::{Checkpoint, Problem, Store};
+use super::checkpoint::{Request, Store};
+use super::counting::Counting;
+use super::job::Job;
 use super::ledger::Ledger;
-use super::pool::{self, in_pool, lock};
-use super::session::{Progress, Session};
+use super::pool::{in_pool, lock};
+use super::scheduler;
+use super::session::{Progress, Saving, Session};
+use super::settings::Settings;
 use crate::engine::{Tally, rotations};
-use crate::simd::Backend;
 use crate::{Board, Engine, Error, Isa, Shard};
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Sets up a count. Mistakes in the settings are reported when it runs.
 ///
@@ -38,13 +41,8 @@ pub struct Counter {
     /// `None` is the empty board, whose size is not yet checked.
     board: Option<Board>,
     pub(super) engine: Engine,
-    pub(super) isa: Option<Isa>,
-    pub(super) threads: Option<usize>,
-    pub(super) memory: Option<u64>,
-    pub(super) time_limit: Option<Duration>,
-    pub(super) cancel: Arc<AtomicBool>,
-    pub(super) progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
-    pub(super) checkpoint_interval: Duration,
+    pub(super) settings: Settings,
+    checkpoint_interval: Duration,
     checkpoint: Option<PathBuf>,
     shard: Shard,
     unique: bool,
@@ -67,7 +65,7 @@ pub struct Count {
     pub verified_by: Option<Engine>,
     /// The instruction set of the vector code.
     pub isa: Isa,
-    /// The size of the pool.
+    /// The threads that were asked for, or else the size of the pool.
     pub threads: usize,
     /// How many units the whole count has. Shards are even only if each gets many.
     pub units: u64,
@@ -86,12 +84,7 @@ impl Counter {
             n,
             board: None,
             engine: Engine::Auto,
-            isa: None,
-            threads: None,
-            memory: None,
-            time_limit: None,
-            cancel: Arc::default(),
-            progress: None,
+            settings: Settings::default(),
             checkpoint_interval: Duration::from_secs(30),
             checkpoint: None,
             shard: Shard::WHOLE,
@@ -112,34 +105,42 @@ impl Counter {
     }
 
     /// Chooses the instruction set. The default is [`Isa::best`].
-    pub fn isa(self, isa: Isa) -> Counter {
-        Counter { isa: Some(isa), ..self }
+    pub fn isa(mut self, isa: Isa) -> Counter {
+        self.settings.isa = Some(isa);
+        self
     }
 
-    /// Runs in a new pool of 1 to 1024 threads, not in the current rayon pool.
-    pub fn threads(self, threads: usize) -> Counter {
-        Counter { threads: Some(threads), ..self }
+    /// Runs in a new pool of 1 to 1024 threads, not in the current rayon pool. Only as many are
+    /// started as [`threads_worth_starting`](crate::threads_worth_starting) allows.
+    pub fn threads(mut self, threads: usize) -> Counter {
+        self.settings.threads = Some(threads);
+        self
     }
 
-    /// Caps the memory of the whole run. The default is what the machine or its control group has
-    /// free. Work is subdivided to fit, or refused at the start.
-    pub fn memory(self, bytes: u64) -> Counter {
-        Counter { memory: Some(bytes), ..self }
+    /// Caps the memory of the whole run. The default is what the machine, its control group and
+    /// the process's own limits leave free. Work is subdivided to fit, or refused at the start.
+    pub fn memory(mut self, bytes: u64) -> Counter {
+        self.settings.memory = Some(bytes);
+        self
     }
 
     /// Gives up with [`Error::TimeLimit`] after this long.
-    pub fn time_limit(self, limit: Duration) -> Counter {
-        Counter { time_limit: Some(limit), ..self }
+    pub fn time_limit(mut self, limit: Duration) -> Counter {
+        self.settings.time_limit = Some(limit);
+        self
     }
 
     /// Gives up with [`Error::Cancelled`], well within a second, once `flag` is set.
-    pub fn cancel_flag(self, flag: Arc<AtomicBool>) -> Counter {
-        Counter { cancel: flag, ..self }
+    pub fn cancel_flag(mut self, flag: Arc<AtomicBool>) -> Counter {
+        self.settings.cancel = flag;
+        self
     }
 
-    /// Calls `report` about ten times a second, from a thread outside the pool.
-    pub fn progress(self, report: impl Fn(Progress) + Send + Sync + 'static) -> Counter {
-        Counter { progress: Some(Arc::new(report)), ..self }
+    /// Calls `report` about ten times a second, from a thread outside the pool, and once more when
+    /// the work ends: with a fraction of 1 if it was finished.
+    pub fn progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Counter {
+        self.settings.progress = Some(Arc::new(report));
+        self
     }
 
     /// Counts only one part.
@@ -171,9 +172,46 @@ impl Counter {
 
     /// Counts.
     pub fn run(&self) -> Result<Count, Error> {
-        let (started, board) = (Instant::now(), self.board()?);
+        let board = self.board()?;
         self.engine.resolve(&board)?;
-        let isa = Backend::select(self.isa)?.isa();
+        let session = Session::new(&self.settings)?;
+        self.refuse_contradictions(&board)?;
+        in_pool(self.settings.threads, || {
+            let (job, store) = self.open(&board, self.engine, self.checkpoint.as_deref())?;
+            let verified_by = self.verify.then(|| (job.engine.facts().second_opinion)(&board));
+            if let Some(other) = verified_by {
+                // If the second engine will not fit in memory, now is the time to say so.
+                session.context(other, self.n)?;
+            }
+            let Tally { solutions, placements, lookups } = self.count(&session, &job, store)?;
+            if let Some(other) = verified_by {
+                self.confirm(&session, &job, solutions, other)?;
+            }
+            let unique = if self.unique { Some(classes(&session, self.n, solutions)?) } else { None };
+            Ok(Count {
+                n: self.n,
+                solutions,
+                unique,
+                engine: job.engine,
+                verified_by,
+                isa: session.backend.isa(),
+                threads: self.settings.threads.unwrap_or_else(rayon::current_num_threads),
+                units: job.units(),
+                elapsed: session.started.elapsed(),
+                placements,
+                lookups,
+            })
+        })
+    }
+
+    pub(super) fn board(&self) -> Result<Board, Error> {
+        match &self.board {
+            Some(board) => Ok(board.clone()),
+            None => Board::new(self.n),
+        }
+    }
+
+    fn refuse_contradictions(&self, board: &Board) -> Result<(), Error> {
         if self.unique && !board.is_empty() {
             return Err(Error::Invalid(
                 "unique solutions are defined only on an empty board: placed queens and blocked squares break its symmetry".into(),
@@ -184,110 +222,74 @@ impl Counter {
                 "a shard is only a part of a count, so it cannot be unique or verified".into(),
             ));
         }
-        in_pool(self.threads, || {
-            let store =
-                self.checkpoint.as_deref().map(|folder| Store::open(folder, &board, self.engine, self.shard));
-            let store = store.transpose()?;
-            let engine = store.as_ref().map_or(self.engine, |store| store.engine).resolve(&board)?;
-            let verified_by = self.verify.then(|| engine.second_opinion(&board));
-            // If the second engine will not fit in memory, now is the time to say so.
-            verified_by.map(|other| Session::new(self, started, other, self.n)).transpose()?;
-            let (Problem { units, .. }, tally) = self.tally(started, &board, engine, store)?;
-            if let Some(other) = verified_by {
-                // Hidden, so that a campaign does not take it for shards of its own.
-                let store = self
-                    .checkpoint
-                    .as_ref()
-                    .map(|folder| Store::open(&folder.join(".verify"), &board, other, self.shard));
-                let second = self.tally(started, &board, other, store.transpose()?)?.1.solutions;
-                if second != tally.solutions {
-                    return Err(Error::Mismatch(format!(
-                        "{engine} counts {}, but {other} counts {second}",
-                        tally.solutions
-                    )));
-                }
-            }
-            let Tally { solutions, placements, lookups } = tally;
-            let unique = self.unique.then(|| self.classes(started, solutions)).transpose()?;
-            let (threads, elapsed) = (rayon::current_num_threads(), started.elapsed());
-            Ok(Count {
-                n: self.n,
-                solutions,
-                unique,
-                engine,
-                verified_by,
-                isa,
-                threads,
-                units,
-                elapsed,
-                placements,
-                lookups,
-            })
-        })
+        Ok(())
     }
 
-    pub(super) fn board(&self) -> Result<Board, Error> {
-        self.board.clone().map_or_else(|| Board::new(self.n), Ok)
-    }
-
-    /// Counts the shard with one engine, resuming from `store` and saving to it.
-    fn tally(
+    /// The job to count: the one that `folder` already holds, or else a new one.
+    fn open(
         &self,
-        started: Instant,
         board: &Board,
         engine: Engine,
-        store: Option<Store>,
-    ) -> Result<(Problem, Tally), Error> {
-        let saved = store.as_ref().and_then(|store| store.saved.as_ref());
-        if let Some(saved) = saved.filter(|saved| saved.ledger.is_finished()) {
-            return Ok((
-                saved.problem.clone(),
-                Tally { solutions: saved.ledger.total(), ..Tally::default() },
-            ));
-        }
-
-        let session = Session::new(self, started, engine, self.n)?;
-        let plan = engine.plan(board)?;
-        let problem = Problem::new(board, engine, plan.unit_count(), self.shard);
-        store.iter().try_for_each(|store| store.check_plan(&problem))?;
-
-        let fresh = || Ledger::new(self.shard.positions(problem.units));
-        let ledger = Mutex::new(saved.map_or_else(fresh, |saved| saved.ledger.clone()));
-        let mut isas = saved.map_or(Vec::new(), |saved| saved.isas.clone());
-        let isa = session.context.backend.isa().to_string();
-        isas.extend((!isas.contains(&isa)).then_some(isa));
-        let save = store.as_ref().map(|store| {
-            || {
-                let ledger = lock(&ledger).clone();
-                store.save(&Checkpoint {
-                    problem: problem.clone(),
-                    shard: self.shard,
-                    isas: isas.clone(),
-                    ledger,
-                })
-            }
-        });
-        let fraction = || {
-            let ledger = lock(&ledger);
-            ledger.done() as f64 / ledger.len().max(1) as f64
+        folder: Option<&Path>,
+    ) -> Result<(Arc<Job>, Option<Store>), Error> {
+        let request = Request { board, engine, shard: self.shard };
+        let Some(folder) = folder else {
+            return Ok((Arc::new(request.new_job()?), None));
         };
-        // The first save finds an unwritable folder before any work is at stake.
-        save.iter().try_for_each(|save| save())?;
-        let outcome =
-            session.watch_and_save(fraction, save, || pool::count(&*plan, &session.context, &ledger));
-        save.iter().try_for_each(|save| save())?;
-        let solutions = lock(&ledger).total();
-        Ok((problem.clone(), Tally { solutions, ..outcome? }))
+        let (job, store) = Store::open(folder, &request)?;
+        Ok((Arc::new(job), Some(store)))
     }
 
-    fn classes(&self, started: Instant, solutions: u128) -> Result<u128, Error> {
-        let session = Session::new(self, started, Engine::Backtrack, self.n)?;
-        let classes =
-            session.watch(|| 1.0, || rotations::classes(self.n, solutions, &session.context.stop))?;
-        classes.ok_or_else(|| {
-            Error::Mismatch(format!("{solutions} solutions cannot form whole symmetry classes"))
-        })
+    /// Counts the shard, resuming from `store` and saving to it.
+    fn count(&self, session: &Session, job: &Arc<Job>, store: Option<Store>) -> Result<Tally, Error> {
+        let ledger = match &store {
+            Some(store) => store.ledger().clone(),
+            None => Ledger::new(self.shard.positions(job.units())),
+        };
+        let agenda = Mutex::new(Counting::new(job.clone(), ledger));
+        if store.as_ref().is_some_and(Store::is_finished) {
+            return session.watch(|| 1.0, || Ok(lock(&agenda).tally()));
+        }
+        let context = session.context(job.engine, self.n)?;
+        let fraction = || lock(&agenda).ledger.fraction_done();
+        let work = || scheduler::on_pool(&agenda, &context);
+        match &store {
+            None => session.watch(fraction, work)?,
+            Some(store) => {
+                let save = || {
+                    let ledger = lock(&agenda).ledger.clone();
+                    store.save(ledger, session.backend.isa())
+                };
+                // The first save finds an unwritable folder before any work is at stake.
+                store.claim_folder(&session.stop, save)?;
+                let saving = Saving { save: &save, interval: self.checkpoint_interval };
+                let outcome = session.watch_and_save(fraction, Some(saving), work);
+                save()?;
+                outcome?;
+            }
+        }
+        Ok(lock(&agenda).tally())
     }
+
+    /// Counts again with the `other` engine, which must find the same `solutions`.
+    fn confirm(&self, session: &Session, first: &Job, solutions: u128, other: Engine) -> Result<(), Error> {
+        // Hidden, so that a campaign does not take it for shards of its own.
+        let folder = self.checkpoint.as_ref().map(|folder| folder.join(".verify"));
+        let (job, store) = self.open(&first.board, other, folder.as_deref())?;
+        let second = self.count(session, &job, store)?.solutions;
+        if second != solutions {
+            let engine = first.engine;
+            return Err(Error::Mismatch(format!("{engine} counts {solutions}, but {other} counts {second}")));
+        }
+        Ok(())
+    }
+}
+
+/// The number of symmetry classes among the `solutions` of the empty `n` board.
+fn classes(session: &Session, n: usize, solutions: u128) -> Result<u128, Error> {
+    let classes = session.watch(|| 1.0, || rotations::classes(n, solutions, &session.stop))?;
+    classes
+        .ok_or_else(|| Error::Mismatch(format!("{solutions} solutions cannot form whole symmetry classes")))
 }
 
 impl fmt::Debug for Counter {

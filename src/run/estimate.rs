@@ -1,18 +1,16 @@
 //! Projects a count and its cost from a random sample of its real units.
 
 use super::Counter;
+use super::job::Job;
+use super::order::{Order, Shuffle};
 use super::pool::{in_pool, lock};
+use super::scheduler::{self, Agenda, Counted, Run};
 use super::session::Session;
-use crate::engine::{Sharing, Stopped};
+use crate::engine::{Context, Sharing};
 use crate::{Engine, Error};
-use cpu_time::ThreadTime;
-use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64;
-use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
-use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Units vary a lot, so an interval from fewer than this many that hold solutions is too hopeful.
@@ -67,31 +65,6 @@ pub struct Estimate {
     pub engine: Engine,
 }
 
-/// The numbers below `len` in random order, drawn one at a time.
-pub(super) struct Shuffle {
-    len: u64,
-    /// The entries that differ from their index, in a Fisher-Yates shuffle.
-    moved: HashMap<u64, u64>,
-    random: Pcg64,
-}
-
-impl Shuffle {
-    pub fn new(len: u64, seed: u64) -> Shuffle {
-        Shuffle { len, moved: HashMap::new(), random: Pcg64::seed_from_u64(seed) }
-    }
-}
-
-impl Iterator for Shuffle {
-    type Item = u64;
-
-    fn next(&mut self) -> Option<u64> {
-        self.len = self.len.checked_sub(1)?;
-        let last = self.moved.remove(&self.len).unwrap_or(self.len);
-        let index = self.random.random_range(0..=self.len);
-        Some(if index == self.len { last } else { self.moved.insert(index, last).unwrap_or(index) })
-    }
-}
-
 impl Counter {
     /// Estimates the whole count and its CPU time. The shard, checkpoint, `unique` and `verify`
     /// settings play no part. Fails with [`Error::TimeLimit`] if not even two units finish.
@@ -103,66 +76,103 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn estimate(&self, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
-        let (started, board) = (Instant::now(), self.board()?);
-        let engine = self.engine.resolve(&board)?;
-        let plan = engine.plan(&board)?;
-        let units = plan.unit_count();
+        let mut session = Session::new(&self.settings)?;
+        let job = Arc::new(Job::new(&self.board()?, self.engine)?);
         let (time, most) = match sampling {
             Sampling::For(time) => (time, MAX_UNITS),
             Sampling::Units(most) => (Duration::MAX, most.clamp(2, MAX_UNITS)),
         };
-        in_pool(self.threads, || {
-            let mut session = Session::new(self, started, engine, board.n())?;
-            session.context.sharing = Sharing::Alone;
-            let cut_off = started.checked_add(time.saturating_add(GRACE));
-            session.deadline = session.deadline.into_iter().chain(cut_off).min();
-
-            let draws = (0..most).zip(Shuffle::new(units, seed));
-            let draws = draws.take_while(|&(draw, _)| draw < MIN_UNITS || started.elapsed() < time);
-            let sample = Mutex::new(Vec::new());
-            let count = |(draw, unit)| {
-                session.context.stop.check()?;
-                let clock = ThreadTime::now();
-                let solutions = plan.count_unit(unit, &session.context)?.solutions;
-                let seconds = clock.elapsed().as_secs_f64();
-                lock(&sample).push((draw, solutions, seconds));
-                Ok::<(), Stopped>(())
-            };
-            let fraction = || {
-                let drawn = lock(&sample).len() as f64 / most.min(units) as f64;
-                drawn.max(started.elapsed().div_duration_f64(time)).min(1.0)
-            };
-            let was_cut_off = match session.watch(fraction, || draws.par_bridge().try_for_each(count)) {
+        session.limit_time(time.saturating_add(GRACE));
+        let sample = Mutex::new(Sample {
+            draws: Shuffle::new(job.units(), seed),
+            most: if job.has_plainly_no_solution { 0 } else { most.min(job.units()) },
+            started: session.started,
+            time,
+            drawn: 0,
+            counted: Vec::new(),
+            job: job.clone(),
+        });
+        in_pool(self.settings.threads, || {
+            let context = Context { sharing: Sharing::Alone, ..session.context(job.engine, job.board.n())? };
+            let fraction = || lock(&sample).fraction_done();
+            let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, &context)) {
+                Ok(()) => false,
                 Err(Error::TimeLimit) => true,
-                outcome => outcome.map(|()| false)?,
+                Err(error) => return Err(error),
             };
+            lock(&sample).project(was_cut_off)
+        })
+    }
+}
 
-            let mut sample = lock(&sample);
-            sample.sort_unstable_by_key(|&(draw, ..)| draw);
-            let (counts, seconds): (Vec<_>, Vec<_>) =
-                sample.iter().map(|&(_, count, time)| (count as f64, time)).unzip();
-            let exact =
-                (sample.len() as u64 == units).then(|| sample.iter().map(|&(_, count, _)| count).sum());
-            let fruitful = counts.iter().filter(|&&count| count > 0.0).count();
-            if exact.is_none() && (sample.len() < 2 || (was_cut_off && fruitful == 0)) {
-                return Err(Error::TimeLimit);
-            }
-            Ok(Estimate {
-                count: total(&counts, units),
-                core_seconds: total(&seconds, units),
-                exact,
-                reliable: exact.is_some() || (fruitful >= UNITS_TO_TRUST && !was_cut_off),
-                sampled: sample.len() as u64,
-                units,
-                engine,
-            })
+/// The agenda of an estimate: random units, one at a time.
+struct Sample {
+    job: Arc<Job>,
+    draws: Shuffle,
+    most: u64,
+    started: Instant,
+    time: Duration,
+    drawn: u64,
+    counted: Vec<Counted>,
+}
+
+impl Agenda for Sample {
+    fn next_run(&mut self, _most: u64) -> Option<Run> {
+        let is_time_up = self.drawn >= MIN_UNITS && self.started.elapsed() >= self.time;
+        if self.units_left() == 0 || is_time_up {
+            return None;
+        }
+        let unit = self.draws.next()?;
+        self.drawn += 1;
+        let order = Order::by_index(self.job.units());
+        Some(Run { job: self.job.clone(), order, positions: unit..unit + 1, label: self.drawn as usize })
+    }
+
+    fn units_left(&self) -> u64 {
+        self.most - self.drawn
+    }
+
+    fn record(&mut self, counted: Counted) {
+        self.counted.push(counted);
+    }
+}
+
+impl Sample {
+    fn fraction_done(&self) -> f64 {
+        let by_units = self.counted.len() as f64 / self.most as f64;
+        by_units.max(self.started.elapsed().div_duration_f64(self.time)).min(1.0)
+    }
+
+    fn project(&mut self, was_cut_off: bool) -> Result<Estimate, Error> {
+        // In the order of the draws, so that rounding does not depend on the threads.
+        self.counted.sort_unstable_by_key(|unit| unit.label);
+        let counts: Vec<_> = self.counted.iter().map(|unit| unit.tally.solutions as f64).collect();
+        let seconds: Vec<_> = self.counted.iter().map(|unit| unit.core_time.as_secs_f64()).collect();
+        let (sampled, units) = (self.counted.len() as u64, self.job.units());
+
+        let is_exact = sampled == units || self.job.has_plainly_no_solution;
+        let fruitful = counts.iter().filter(|&&count| count > 0.0).count();
+        let says_nothing = sampled < 2 || (was_cut_off && fruitful == 0);
+        if says_nothing && !is_exact {
+            return Err(Error::TimeLimit);
+        }
+        Ok(Estimate {
+            count: total(&counts, units),
+            core_seconds: total(&seconds, units),
+            exact: is_exact.then(|| self.counted.iter().map(|unit| unit.tally.solutions).sum()),
+            reliable: is_exact || (fruitful >= UNITS_TO_TRUST && !was_cut_off),
+            sampled,
+            units,
+            engine: self.job.engine,
         })
     }
 }
 
 /// The sum over `units` values, from a sample of them drawn without replacement.
 fn total(sample: &[f64], units: u64) -> Interval {
-    let (size, units, seen) = (sample.len() as f64, units as f64, sample.iter().sum::<f64>());
+    let (size, units) = (sample.len() as f64, units as f64);
+    // From 0.0, as the sum of nothing would be -0.0.
+    let seen = sample.iter().fold(0.0, |sum, value| sum + value);
     let Some(student) = StudentsT::new(0.0, 1.0, size - 1.0).ok().filter(|_| size < units) else {
         return Interval { value: seen, low: seen, high: seen };
     };
@@ -171,4 +181,19 @@ fn total(sample: &[f64], units: u64) -> Interval {
     // On a log scale, because the values are skewed: a low estimate tends to have a low spread.
     let factor = if value > 0.0 { (student.inverse_cdf(0.975) * error / value).exp() } else { 1.0 };
     Interval { value, low: (value / factor).max(seen), high: value * factor }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interval_matches_one_worked_on_paper() {
+        // Mean 10, variance 4, a quarter of the units seen: the error is 12 * sqrt(4/3 * 3/4).
+        let Interval { value, low, high } = total(&[8.0, 10.0, 12.0], 12);
+        let factor = (4.302_653_f64 * 12.0 / 120.0).exp();
+        assert_eq!(value, 120.0);
+        assert!((low - 120.0 / factor).abs() < 1e-3 && (high - 120.0 * factor).abs() < 1e-3);
+        assert_eq!(total(&[0.0, 0.0], 12).high, 0.0);
+    }
 }

@@ -3,7 +3,7 @@
 //! A position's count enters a sum in the same step that takes it off the pending list, so every
 //! copy of a ledger is consistent, and a resumed count can neither skip nor repeat anything.
 
-use super::shard::scale;
+use super::order::scale;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
@@ -63,9 +63,27 @@ impl Ledger {
         positions.end <= self.next && self.pending.range(positions).next().is_none()
     }
 
+    pub fn finished_pieces(&self) -> impl Iterator<Item = usize> {
+        (0..self.sums.len()).filter(|&piece| self.is_piece_finished(piece))
+    }
+
+    /// The share of the positions that is counted, from 0 to 1.
+    pub fn fraction_done(&self) -> f64 {
+        if self.is_finished() { 1.0 } else { self.done() as f64 / self.len() as f64 }
+    }
+
+    /// Records that none of the remaining positions holds a solution.
+    pub fn finish_with_nothing(&mut self) {
+        self.next = self.positions.end;
+        self.pending.clear();
+    }
+
     /// Up to `most` new positions of one piece, which stay pending until they are recorded.
     pub fn hand_out(&mut self, most: u64) -> Option<Range<u64>> {
-        let start = Some(self.next).filter(|&next| next < self.positions.end)?;
+        let start = self.next;
+        if start == self.positions.end {
+            return None;
+        }
         self.next = self.piece(self.piece_at(start)).end.min(start + most);
         self.pending.insert(start, self.next);
         Some(start..self.next)
@@ -83,18 +101,46 @@ impl Ledger {
 
     /// Whether the invariants hold, for a ledger read from a file.
     pub fn is_consistent(&self) -> bool {
-        let mut floor = self.positions.start;
-        (self.positions.start..=self.positions.end).contains(&self.next)
-            && self.pending.iter().all(|(&start, &end)| {
-                let in_order = std::mem::replace(&mut floor, end) <= start && start < end && end <= self.next;
-                in_order && self.piece_at(start) == self.piece_at(end - 1)
-            })
+        if !(self.positions.start..=self.positions.end).contains(&self.next) {
+            return false;
+        }
+        let mut previous_end = self.positions.start;
+        for (&start, &end) in &self.pending {
+            let is_in_order = previous_end <= start && start < end && end <= self.next;
+            if !is_in_order || self.piece_at(start) != self.piece_at(end - 1) {
+                return false;
+            }
+            previous_end = end;
+        }
+        true
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn runs_that_could_skip_or_repeat_a_position_are_inconsistent() {
+        // Pieces are four positions long.
+        let is_consistent = |next, pending: &[(u64, u64)]| {
+            Ledger { next, pending: pending.iter().copied().collect(), ..Ledger::new(8..8 + 4096) }
+                .is_consistent()
+        };
+        assert!(is_consistent(16, &[(8, 10), (10, 12), (15, 16)]));
+        assert!(!is_consistent(7, &[]) && !is_consistent(8 + 4097, &[]));
+        for pending in [&[(7, 9)][..], &[(9, 9)], &[(8, 11), (10, 12)], &[(11, 13)], &[(16, 17)]] {
+            assert!(!is_consistent(16, pending), "{pending:?}");
+        }
+    }
+
+    #[test]
+    fn a_piece_is_finished_once_none_of_it_is_pending() {
+        let pending = [(5, 6)].into();
+        let ledger = Ledger { next: 13, pending, ..Ledger::new(0..4096) };
+        assert_eq!(ledger.finished_pieces().collect::<Vec<_>>(), [0, 2]);
+        assert_eq!((ledger.done(), ledger.fraction_done()), (12, 12.0 / 4096.0));
+    }
 
     #[test]
     fn each_position_is_summed_once_in_its_own_piece() {

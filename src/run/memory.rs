@@ -1,10 +1,9 @@
 //! Divides a memory limit among the workers, or refuses a run that cannot fit.
 
-use crate::{Engine, Error};
+use crate::Error;
+use crate::engine::{MIB, MemoryNeeds};
 use std::fs::read_to_string;
 use std::path::Path;
-
-const MIB: u64 = 1 << 20;
 
 /// A worker's stack, kernel buffers and tables.
 const WORKER_OVERHEAD: u64 = MIB / 2;
@@ -12,20 +11,17 @@ const WORKER_OVERHEAD: u64 = MIB / 2;
 /// The bytes that each worker may hold in lists, under `limit` or else what is free.
 pub(super) fn per_worker(
     limit: Option<u64>,
-    engine: Engine,
+    MemoryNeeds { least, most }: MemoryNeeds,
     n: usize,
     threads: usize,
 ) -> Result<usize, Error> {
     // The program and the plan, whose column patterns grow as 2^(n/2).
     let shared = if n <= 26 { 8 * MIB } else { 32 * MIB };
-    // With less than the least, a count would crawl; more than the most gains nothing.
-    let (least, most) = match n {
-        _ if engine != Engine::Halves => (0, 0),
-        ..=18 => (MIB / 4, 52 * MIB),
-        19..=22 => (2 * MIB, 52 * MIB),
-        _ => (8 * MIB, 416 * MIB),
-    };
-    let Some(limit) = limit.or_else(|| if most == 0 { None } else { free() }) else {
+    // An engine without lists is not worth the time that it takes to ask the system.
+    let limit = if limit.is_none() && most > 0 { free() } else { limit };
+    // Passing the process's own limits aborts it, so they hold whatever the caller allows.
+    let own_limit = if most > 0 { free_in_process().map(|free| free + shared) } else { None };
+    let Some(limit) = limit.into_iter().chain(own_limit).min() else {
         return Ok(most as usize);
     };
     let needed = shared + threads as u64 * (WORKER_OVERHEAD + least);
@@ -42,6 +38,25 @@ fn free() -> Option<u64> {
     let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);
     let memberships = read_to_string("/proc/self/cgroup").unwrap_or_default();
     free_in_control_groups(Path::new("/sys/fs/cgroup"), &memberships).into_iter().chain(machine).min()
+}
+
+/// What `ulimit -v` and `ulimit -d` leave for lists, if either is set.
+fn free_in_process() -> Option<u64> {
+    let limits = read_to_string("/proc/self/limits").ok()?;
+    free_under_limits(&limits, || read_to_string("/proc/self/status").unwrap_or_default())
+}
+
+fn free_under_limits(limits: &str, status: impl Fn() -> String) -> Option<u64> {
+    let number_after = |text: &str, label: &str| -> Option<u64> {
+        text.lines().find_map(|line| line.strip_prefix(label))?.split_whitespace().next()?.parse().ok()
+    };
+    let free_under = |(limit_label, used_label)| {
+        let limit = number_after(limits, limit_label)?;
+        let used_kib = number_after(&status(), used_label).unwrap_or(0);
+        // These limits count what the allocator reserves, which can be twice what it is asked for.
+        Some(limit.saturating_sub(used_kib << 10) / 2)
+    };
+    [("Max address space", "VmSize:"), ("Max data size", "VmData:")].into_iter().filter_map(free_under).min()
 }
 
 /// `sysinfo` reads only the root group, which misses the limits that Slurm and systemd set.
@@ -68,6 +83,31 @@ fn free_in_control_groups(root: &Path, memberships: &str) -> Option<u64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_limit_is_shared_out_or_refused() {
+        let needs = MemoryNeeds { least: 2 * MIB, most: 50 * MIB };
+        let share = |limit, n| per_worker(Some(limit), needs, n, 4).map(|bytes| bytes as u64);
+        assert_eq!(share(18 * MIB, 26).unwrap(), 2 * MIB);
+        assert_eq!(share(74 * MIB, 27).unwrap(), 10 * MIB);
+        assert_eq!(share(u64::MAX, 27).unwrap(), 50 * MIB);
+        assert!(
+            matches!(share(18 * MIB - 1, 26), Err(Error::NotEnoughMemory { needed, .. }) if needed == 18 * MIB)
+        );
+    }
+
+    #[test]
+    fn the_tighter_of_the_process_limits_counts() {
+        let free = |data: &str, addresses: &str| {
+            let limits = format!(
+                "Max data size  {data}  unlimited  bytes\nMax address space  {addresses}  unlimited  bytes"
+            );
+            free_under_limits(&limits, || "VmSize:\t  4 kB\nVmData:\t  1 kB\n".into())
+        };
+        assert_eq!(free("unlimited", "unlimited"), None);
+        assert_eq!(free("unlimited", "10096"), Some(3000));
+        assert_eq!(free("3024", "10096"), Some(1000));
+    }
 
     #[test]
     fn the_tightest_enclosing_group_counts() {

@@ -1,12 +1,15 @@
-//! Times every piece of work that a worker could take, to study scaling beyond the cores at hand.
+//! Times every unit, and every part of one that a worker could steal, to study scaling beyond the cores at hand.
 
 use super::Counter;
+use super::counting::Counting;
+use super::job::Job;
+use super::ledger::Ledger;
 use super::pool::lock;
+use super::scheduler::{self, Agenda, Counted, Run};
 use super::session::Session;
-use super::shard::Order;
 use crate::Error;
-use crate::engine::Sharing;
-use std::sync::Mutex;
+use crate::engine::{Context, Sharing};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// The timings of a count on one thread. See [`Counter::piece_times`].
@@ -40,24 +43,49 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn piece_times(&self) -> Result<PieceTimes, Error> {
-        let (started, board) = (Instant::now(), self.board()?);
-        let engine = self.engine.resolve(&board)?;
-        let mut session = Session::new(self, started, engine, board.n())?;
-        session.context.sharing = Sharing::Timed(Mutex::default());
-        let plan = engine.plan(&board)?;
-        let order = Order::new(plan.unit_count());
-        let mut times = PieceTimes { solutions: 0, setup: started.elapsed(), units: Vec::new() };
-        let time_all = || {
-            for position in 0..plan.unit_count() {
-                let clock = Instant::now();
-                times.solutions += plan.count_unit(order.unit_at(position), &session.context)?.solutions;
-                let total = clock.elapsed();
-                if let Sharing::Timed(stages) = &session.context.sharing {
-                    times.units.push(UnitTimes { total, stages: std::mem::take(&mut lock(stages)) });
-                }
-            }
-            Ok(times)
-        };
-        session.watch(|| 0.0, time_all)
+        let session = Session::new(&self.settings)?;
+        let job = Arc::new(Job::new(&self.board()?, self.engine)?);
+        let stages = Arc::<Mutex<_>>::default();
+        let sharing = Sharing::Timed(stages.clone());
+        let context = Context { sharing, ..session.context(job.engine, job.board.n())? };
+        let counting = Counting::new(job.clone(), Ledger::new(0..job.units()));
+        let agenda = Mutex::new(Timing { counting, stages, unit_started: Instant::now(), units: Vec::new() });
+        let setup = session.started.elapsed();
+
+        let fraction = || lock(&agenda).counting.ledger.fraction_done();
+        session.watch(fraction, || scheduler::on_this_thread(&agenda, &context))?;
+        let timing = &mut *lock(&agenda);
+        Ok(PieceTimes {
+            solutions: timing.counting.tally().solutions,
+            setup,
+            units: std::mem::take(&mut timing.units),
+        })
+    }
+}
+
+/// A count that is handed out one unit at a time, to one worker.
+struct Timing {
+    counting: Counting,
+    /// Of the unit being counted.
+    stages: Arc<Mutex<Vec<Vec<Duration>>>>,
+    unit_started: Instant,
+    units: Vec<UnitTimes>,
+}
+
+impl Agenda for Timing {
+    fn next_run(&mut self, _most: u64) -> Option<Run> {
+        let run = self.counting.next_run(1);
+        self.unit_started = Instant::now();
+        run
+    }
+
+    fn units_left(&self) -> u64 {
+        self.counting.units_left()
+    }
+
+    fn record(&mut self, counted: Counted) {
+        let total = self.unit_started.elapsed();
+        self.units.push(UnitTimes { total, stages: std::mem::take(&mut lock(&self.stages)) });
+        self.counting.record(counted);
     }
 }

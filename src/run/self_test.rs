@@ -1,11 +1,13 @@
 //! Lets an installed program check itself on the CPU that it will run on.
 
-use super::ledger::Ledger;
-use super::{memory, pool};
-use crate::engine::{Context, Sharing, Stop};
+use super::counting::count;
+use super::job::Job;
+use super::session::Session;
+use super::settings::Settings;
+use crate::engine::Context;
 use crate::simd::Backend;
 use crate::{Board, Engine, Error, Isa, published_count};
-use std::sync::Mutex;
+use std::sync::Arc;
 
 /// One engine on one back end, set against the published counts.
 #[derive(Clone, Debug)]
@@ -30,29 +32,48 @@ pub struct SelfCheck {
 /// # Ok::<(), queencount::Error>(())
 /// ```
 pub fn self_test() -> Result<Vec<SelfCheck>, Error> {
-    let backends = Backend::available();
-    let vector = [Engine::Backtrack, Engine::Halves]
-        .into_iter()
-        .flat_map(|e| backends.iter().map(move |&b| (e, Some(b), 14)));
-    let scalar = [(Engine::Sparse, None, 12), (Engine::Reference, None, 11)];
-    let check = |(engine, backend, largest_n): (Engine, Option<Backend>, usize)| {
-        let mut failure = None;
-        for n in (0..=largest_n).rev() {
-            let context = Context {
-                backend: backend.unwrap_or(backends[0]),
-                worker_memory: memory::per_worker(None, engine, n, rayon::current_num_threads())?,
-                sharing: Sharing::Steal,
-                stop: Stop::default(),
-            };
-            let plan = engine.plan(&Board::new(n)?)?;
-            let ledger = Mutex::new(Ledger::new(0..plan.unit_count()));
-            let counted = pool::count(&*plan, &context, &ledger).map_err(|_| Error::Cancelled)?.solutions;
-            if Some(counted) != published_count(n) {
-                failure = Some((n, counted));
-            }
+    let (vector, scalar): (Vec<_>, Vec<_>) =
+        Engine::real().partition(|engine| engine.facts().has_vector_code);
+    let mut checks = Vec::new();
+    for engine in vector {
+        for backend in Backend::available() {
+            checks.push(check(engine, Some(backend), published_count)?);
         }
-        let (isa, backend) = (backend.map(Backend::isa), backend.map_or("scalar", Backend::name));
-        Ok(SelfCheck { engine, isa, backend, largest_n, failure })
-    };
-    vector.chain(scalar).map(check).collect()
+    }
+    for engine in scalar {
+        checks.push(check(engine, None, published_count)?);
+    }
+    Ok(checks)
+}
+
+fn check(
+    engine: Engine,
+    backend: Option<Backend>,
+    expected: fn(usize) -> Option<u128>,
+) -> Result<SelfCheck, Error> {
+    let settings = Settings::default();
+    let session = Session::new(&settings)?;
+    let (largest_n, mut failure) = (engine.facts().self_test_n, None);
+    for n in 0..=largest_n {
+        let job = Arc::new(Job::new(&Board::new(n)?, engine)?);
+        let context = Context { backend: backend.unwrap_or(session.backend), ..session.context(engine, n)? };
+        let counted = count(&job, 0..job.units(), &context).map_err(|_| Error::Cancelled)?.solutions;
+        if Some(counted) != expected(n) {
+            failure = Some((n, counted));
+            break;
+        }
+    }
+    let (isa, backend) = (backend.map(Backend::isa), backend.map_or("scalar", Backend::name));
+    Ok(SelfCheck { engine, isa, backend, largest_n, failure })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_count_that_differs_is_reported() {
+        let wrong_from_8 = |n| if n < 8 { published_count(n) } else { Some(1) };
+        assert_eq!(check(Engine::Sparse, None, wrong_from_8).unwrap().failure, Some((8, 92)));
+    }
 }

@@ -1,25 +1,198 @@
-//! Watches work from a thread of its own: reports progress, keeps the time limit, and saves.
+//! One call into the library, from start to end. It lends engines their context, and watches the
+//! work from a thread of its own: reports progress, keeps the time limit, and saves.
 
-use super::{Counter, memory};
+use super::memory;
+use super::settings::Settings;
 use crate::engine::{Context, Sharing, Stop, Stopped};
 use crate::simd::Backend;
 use crate::{Engine, Error};
-use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 /// How often the watcher wakes, at the slowest.
 const TICK: Duration = Duration::from_millis(100);
 
-/// How far a run has come. See [`Counter::progress`].
+/// How far a run has come. See [`Counter::progress`](crate::Counter::progress).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {
     /// The share done, from 0 to 1, work from a checkpoint included.
     pub fraction: f64,
-    /// The time since this run, or its second count for [`Counter::verify`], began.
+    /// The time since this run, or its second count for [`Counter::verify`](crate::Counter::verify), began.
     pub elapsed: Duration,
     /// A projection of the time left, once there is a pace to go by.
     pub remaining: Option<Duration>,
+}
+
+/// What to call, and how often, while the work goes on. If that fails, so does the run.
+#[derive(Clone, Copy)]
+pub(super) struct Saving<'a> {
+    pub save: &'a (dyn Fn() -> Result<(), Error> + Sync),
+    pub interval: Duration,
+}
+
+pub(super) struct Session<'a> {
+    settings: &'a Settings,
+    pub started: Instant,
+    deadline: Option<Instant>,
+    pub backend: Backend,
+    pub stop: Stop,
+}
+
+impl<'a> Session<'a> {
+    /// Starts the clock.
+    pub fn new(settings: &'a Settings) -> Result<Session<'a>, Error> {
+        let mut session = Session {
+            settings,
+            started: Instant::now(),
+            deadline: None,
+            backend: Backend::select(settings.isa)?,
+            stop: Stop::new(settings.cancel.clone()),
+        };
+        if let Some(limit) = settings.time_limit {
+            session.limit_time(limit);
+        }
+        Ok(session)
+    }
+
+    /// Stops the work `limit` after the start, unless it has an earlier deadline.
+    pub fn limit_time(&mut self, limit: Duration) {
+        // A time too far off to represent is no limit.
+        if let Some(deadline) = self.started.checked_add(limit) {
+            self.deadline = Some(self.deadline.unwrap_or(deadline).min(deadline));
+        }
+    }
+
+    /// What `engine` gets for a board of size `n` on the current pool, if there is memory enough.
+    pub fn context(&self, engine: Engine, n: usize) -> Result<Context, Error> {
+        let needs = (engine.facts().memory)(n);
+        Ok(Context {
+            backend: self.backend,
+            worker_memory: memory::per_worker(self.settings.memory, needs, n, rayon::current_num_threads())?,
+            sharing: Sharing::Steal,
+            stop: self.stop.clone(),
+        })
+    }
+
+    /// Runs `work`, reporting `fraction` of it done.
+    pub fn watch<R>(
+        &self,
+        fraction: impl Fn() -> f64 + Sync,
+        work: impl FnOnce() -> Result<R, Stopped>,
+    ) -> Result<R, Error> {
+        self.watch_and_save(fraction, None, work)
+    }
+
+    /// As [`Session::watch`], saving now and then.
+    pub fn watch_and_save<R>(
+        &self,
+        fraction: impl Fn() -> f64 + Sync,
+        saving: Option<Saving>,
+        work: impl FnOnce() -> Result<R, Stopped>,
+    ) -> Result<R, Error> {
+        let why_stopped =
+            |Stopped| if self.stop.is_cancelled() { Error::Cancelled } else { Error::TimeLimit };
+        let needs_watching = self.settings.progress.is_some() || saving.is_some() || self.deadline.is_some();
+        if !needs_watching {
+            return work().map_err(why_stopped);
+        }
+        self.halt_if_late();
+        let (started, fraction_before) = (Instant::now(), fraction());
+        let watcher = Watcher { session: self, fraction: &fraction, saving, started, fraction_before };
+        std::thread::scope(|scope| {
+            // Made in here so that a panic in `work` drops the sender, and ends the watcher.
+            let (end, ended) = channel();
+            let watching = std::thread::Builder::new().spawn_scoped(scope, move || watcher.run(&ended));
+            let watching = watching.map_err(|error| Error::Threads(error.to_string()))?;
+            let outcome = work();
+            // A watcher that failed has gone already, and says why below.
+            let _ = end.send(if outcome.is_ok() { Ending::Finished } else { Ending::Stopped });
+            watching.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            outcome.map_err(why_stopped)
+        })
+    }
+
+    fn halt_if_late(&self) {
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.stop.halt();
+        }
+    }
+}
+
+enum Ending {
+    Finished,
+    Stopped,
+}
+
+struct Watcher<'a> {
+    session: &'a Session<'a>,
+    fraction: &'a (dyn Fn() -> f64 + Sync),
+    saving: Option<Saving<'a>>,
+    started: Instant,
+    fraction_before: f64,
+}
+
+impl Watcher<'_> {
+    fn run(self, ended: &Receiver<Ending>) -> Result<(), Error> {
+        let stop = &self.session.stop;
+        let _halt_on_panic = HaltOnPanic(stop);
+        let mut last_save = self.started;
+        loop {
+            match ended.recv_timeout(self.nap(last_save)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                Ok(ending) => {
+                    self.report(match ending {
+                        Ending::Finished => 1.0,
+                        Ending::Stopped => (self.fraction)(),
+                    });
+                    return Ok(());
+                }
+            }
+            self.session.halt_if_late();
+            if let Some(Saving { save, interval }) = self.saving
+                && last_save.elapsed() >= interval
+            {
+                save().inspect_err(|_| stop.halt())?;
+                last_save = Instant::now();
+            }
+            self.report((self.fraction)());
+        }
+    }
+
+    /// The time until there is something to do.
+    fn nap(&self, last_save: Instant) -> Duration {
+        let mut nap = TICK;
+        if self.session.stop.check().is_err() {
+            return nap;
+        }
+        if let Some(deadline) = self.session.deadline {
+            nap = nap.min(deadline.saturating_duration_since(Instant::now()));
+        }
+        if let Some(saving) = self.saving {
+            nap = nap.min(saving.interval.saturating_sub(last_save.elapsed()));
+        }
+        nap
+    }
+
+    fn report(&self, fraction: f64) {
+        if let Some(report) = &self.session.settings.progress {
+            let elapsed = self.started.elapsed();
+            report(Progress {
+                fraction,
+                elapsed,
+                remaining: time_left(self.fraction_before, fraction, elapsed),
+            });
+        }
+    }
+}
+
+/// A projection, for work that went from `before` to `now` in `elapsed`.
+pub(super) fn time_left(before: f64, now: f64, elapsed: Duration) -> Option<Duration> {
+    if now == 1.0 {
+        return Some(Duration::ZERO);
+    }
+    Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - now) / (now - before)).ok()
 }
 
 /// Keeps a panic in the progress callback from leaving a long count running, never to be saved.
@@ -33,98 +206,15 @@ impl Drop for HaltOnPanic<'_> {
     }
 }
 
-/// One call on a [`Counter`], inside its pool.
-pub(super) struct Session<'a> {
-    settings: &'a Counter,
-    pub context: Context,
-    pub deadline: Option<Instant>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl<'a> Session<'a> {
-    pub fn new(
-        settings: &'a Counter,
-        started: Instant,
-        engine: Engine,
-        n: usize,
-    ) -> Result<Session<'a>, Error> {
-        let context = Context {
-            backend: Backend::select(settings.isa)?,
-            worker_memory: memory::per_worker(settings.memory, engine, n, rayon::current_num_threads())?,
-            sharing: Sharing::Steal,
-            stop: Stop::new(settings.cancel.clone()),
-        };
-        let deadline = settings.time_limit.and_then(|limit| started.checked_add(limit));
-        Ok(Session { settings, context, deadline })
-    }
-
-    /// Runs `work`, reporting `fraction` of it done.
-    pub fn watch<R>(
-        &self,
-        fraction: impl Fn() -> f64 + Sync,
-        work: impl FnOnce() -> Result<R, Stopped>,
-    ) -> Result<R, Error> {
-        self.watch_and_save(fraction, None::<fn() -> _>, work)
-    }
-
-    /// As [`Session::watch`], calling `save` at the checkpoint interval. If that fails, so does the run.
-    pub fn watch_and_save<R>(
-        &self,
-        fraction: impl Fn() -> f64 + Sync,
-        save: Option<impl Fn() -> Result<(), Error> + Sync>,
-        work: impl FnOnce() -> Result<R, Stopped>,
-    ) -> Result<R, Error> {
-        let (stop, report) = (&self.context.stop, self.settings.progress.as_deref());
-        let why_stopped = |Stopped| if stop.is_cancelled() { Error::Cancelled } else { Error::TimeLimit };
-        if report.is_none() && save.is_none() && self.deadline.is_none() {
-            return work().map_err(why_stopped);
-        }
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            stop.halt();
-        }
-        let (started, fraction_before) = (Instant::now(), fraction());
-        let interval = self.settings.checkpoint_interval;
-        let (running, ended) = channel::<()>();
-        let (fraction, save) = (&fraction, &save);
-        let watcher = move || {
-            let _halt_on_panic = HaltOnPanic(stop);
-            let mut saved = started;
-            loop {
-                let now = Instant::now();
-                let to_deadline =
-                    self.deadline.map_or(TICK, |deadline| deadline.saturating_duration_since(now));
-                let to_save = if save.is_some() { interval.saturating_sub(now - saved) } else { TICK };
-                if ended.recv_timeout(TICK.min(to_deadline).min(to_save)) != Err(RecvTimeoutError::Timeout) {
-                    return Ok(());
-                }
-                if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                    stop.halt();
-                    return Ok(());
-                }
-                if let Some(save) = save.as_ref().filter(|_| saved.elapsed() >= interval) {
-                    save().inspect_err(|_| stop.halt())?;
-                    saved = Instant::now();
-                }
-                if let Some(report) = report {
-                    let (fraction, elapsed) = (fraction(), started.elapsed());
-                    let remaining = elapsed.as_secs_f64() * (1.0 - fraction) / (fraction - fraction_before);
-                    report(Progress {
-                        fraction,
-                        elapsed,
-                        remaining: Duration::try_from_secs_f64(remaining).ok(),
-                    });
-                }
-            }
-        };
-        std::thread::scope(|scope| {
-            let watcher = std::thread::Builder::new().spawn_scoped(scope, watcher);
-            let watcher = watcher.map_err(|error| Error::Threads(error.to_string()))?;
-            // Moved in here so that a panic in `work` drops it too, and ends the watcher.
-            let running = running;
-            let outcome = work();
-            drop(running);
-            let watched: Result<(), Error> =
-                watcher.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            watched.and(outcome.map_err(why_stopped))
-        })
+    #[test]
+    fn the_time_left_goes_by_this_runs_own_pace() {
+        let seconds = Duration::from_secs;
+        assert_eq!(time_left(0.125, 0.25, seconds(10)), Some(seconds(60)));
+        assert_eq!(time_left(0.5, 0.5, seconds(10)), None);
+        assert_eq!(time_left(1.0, 1.0, seconds(10)), Some(Duration::ZERO));
     }
 }

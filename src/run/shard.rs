@@ -1,7 +1,6 @@
-//! The order in which units are counted, and its division into shards.
-//!
-//! Checkpoints refer to positions in this order: changing it needs a new `PLAN_VERSION`.
+//! Divides the order of a count's units into shards.
 
+use super::order::scale;
 use crate::Error;
 use std::{fmt, ops::Range, str::FromStr};
 
@@ -79,42 +78,10 @@ impl fmt::Display for Shard {
     }
 }
 
-/// `value * numerator / denominator`, rounded down, without overflow.
-pub(super) fn scale(value: u64, numerator: u64, denominator: u64) -> u64 {
-    (u128::from(value) * u128::from(numerator) / u128::from(denominator)) as u64
-}
-
-/// Visits every unit once, in steps of the golden ratio. Neighbouring units cost about the same,
-/// and this spreads any run of positions evenly over them: so shards are near-equal, and the share
-/// of units done is an honest share of the time.
-#[derive(Clone, Copy)]
-pub(super) struct Order {
-    units: u64,
-    stride: u64,
-}
-
-impl Order {
-    pub fn new(units: u64) -> Order {
-        // Consecutive Fibonacci numbers.
-        let mut stride = scale(units, 1_134_903_170, 1_836_311_903);
-        while units > 0 && greatest_common_divisor(stride, units) != 1 {
-            stride += 1;
-        }
-        Order { units, stride }
-    }
-
-    pub fn unit_at(self, position: u64) -> u64 {
-        (u128::from(position) * u128::from(self.stride) % u128::from(self.units)) as u64
-    }
-}
-
-fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::run::order::Order;
 
     #[test]
     fn shards_visit_every_unit_once() {
@@ -123,7 +90,7 @@ mod tests {
                 let positions =
                     (0..count).flat_map(|index| Shard::new(index, count).unwrap().positions(units));
                 let mut visited: Vec<_> =
-                    positions.map(|position| Order::new(units).unit_at(position)).collect();
+                    positions.map(|position| Order::golden(units).unit_at(position)).collect();
                 visited.sort_unstable();
                 assert_eq!(visited, (0..units).collect::<Vec<_>>());
             }

@@ -1,13 +1,13 @@
 //! The true count under each placement of the first two rows.
 
 use super::Counter;
-use super::pool::in_pool;
+use super::job::Job;
+use super::pool::{in_pool, lock};
+use super::scheduler::{self, Agenda, Counted, Run};
 use super::session::Session;
-use crate::engine::{Stopped, Tally};
-use crate::{Engine, Error, Square};
-use rayon::prelude::*;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use crate::{Board, Engine, Error, Square};
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
 /// The solutions that begin with two given queens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,47 +31,125 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn subtrees(&self) -> Result<Vec<Subtree>, Error> {
-        let (started, board) = (Instant::now(), self.board()?);
-        self.engine.resolve(&board)?;
-        let n = board.n();
-        if self.engine == Engine::Halves {
-            return Err(Error::Unsupported {
-                engine: self.engine,
-                reason: "it has no subtrees by rows; use backtrack",
-            });
+        let board = self.board()?;
+        self.refuse_subtrees(&board)?;
+        let session = Session::new(&self.settings)?;
+        let (columns, mut boards): (Vec<_>, Vec<_>) = openings(&board)?.into_iter().unzip();
+        if board.is_empty() {
+            // Mirroring reverses the order, so the second half repeats the first.
+            boards.truncate(columns.len() / 2);
+        }
+        let mut counts = in_pool(self.settings.threads, || count_each(&session, self.engine, &boards))?;
+        if board.is_empty() {
+            counts.extend(counts.clone().into_iter().rev());
+        }
+        Ok(columns
+            .into_iter()
+            .zip(counts)
+            .map(|(columns, solutions)| Subtree { columns, solutions })
+            .collect())
+    }
+
+    fn refuse_subtrees(&self, board: &Board) -> Result<(), Error> {
+        let (engine, n) = (self.engine, board.n());
+        engine.resolve(board)?;
+        if engine != Engine::Auto
+            && let Some(reason) = engine.facts().subtrees_refusal
+        {
+            return Err(Error::Unsupported { engine, reason });
         }
         if n < 2 {
             return Err(Error::Invalid(format!(
                 "n = {n} has no second row to split on; subtrees need n of 2 or more"
             )));
         }
-        let mut legal = Vec::new();
-        for columns in (0..n * n).map(|index| [index / n, index % n]) {
-            let mut below = board.clone();
-            (0..2).try_for_each(|row| below.place(Square::new(row, columns[row])))?;
-            legal.extend(below.conflict().is_none().then_some((columns, below)));
+        Ok(())
+    }
+}
+
+/// Each legal pair of columns for the first two rows, and the board with those queens on it.
+fn openings(board: &Board) -> Result<Vec<([usize; 2], Board)>, Error> {
+    let mut legal = Vec::new();
+    for first in 0..board.n() {
+        for second in 0..board.n() {
+            let mut opened = board.clone();
+            opened.place(Square::new(0, first))?;
+            opened.place(Square::new(1, second))?;
+            if opened.conflict().is_none() {
+                legal.push(([first, second], opened));
+            }
         }
-        // Mirroring reverses the order, so an empty board's second half repeats its first.
-        let searched = if board.is_empty() { legal.len() / 2 } else { legal.len() };
-        let mut counts = in_pool(self.threads, || {
-            let (session, done) = (Session::new(self, started, Engine::Backtrack, n)?, AtomicUsize::new(0));
-            let count = |(_, below): &(_, _)| {
-                let plan = self.engine.plan(below).expect("the engine took this board with fewer queens");
-                let context = &session.context;
-                let unit = |index| context.stop.check().and_then(|()| plan.count_unit(index, context));
-                let tally: Tally =
-                    (0..plan.unit_count()).into_par_iter().map(unit).sum::<Result<_, Stopped>>()?;
-                done.fetch_add(1, Relaxed);
-                Ok(tally.solutions)
-            };
-            let fraction = || done.load(Relaxed) as f64 / searched.max(1) as f64;
-            session.watch(fraction, || legal[..searched].par_iter().map(count).collect::<Result<Vec<_>, _>>())
-        })?;
-        counts.extend(counts.clone().into_iter().rev());
-        Ok(legal
-            .iter()
-            .zip(counts)
-            .map(|(&(columns, _), solutions)| Subtree { columns, solutions })
-            .collect())
+    }
+    Ok(legal)
+}
+
+/// The count of each of `boards`, which have the same size.
+fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec<u128>, Error> {
+    let Some(first) = boards.first() else { return Ok(Vec::new()) };
+    // `auto` may pick differently from board to board; the hungriest choice sets the memory.
+    let mut context = session.context(engine.resolve(first)?, first.n())?;
+    let mut engines = Vec::new();
+    for board in boards {
+        let engine = engine.resolve(board)?;
+        if !engines.contains(&engine) {
+            engines.push(engine);
+            context.worker_memory =
+                context.worker_memory.max(session.context(engine, board.n())?.worker_memory);
+        }
+    }
+    let series =
+        Mutex::new(Series { engine, boards, begun: 0, current: None, counts: vec![0; boards.len()] });
+    session.watch(|| lock(&series).fraction_done(), || scheduler::on_pool(&series, &context))?;
+    Ok(std::mem::take(&mut lock(&series).counts))
+}
+
+/// The agenda of many counts, one after the other. A job is made when its turn comes, and is
+/// dropped with its last run, so that only a few hold memory at once.
+struct Series<'a> {
+    engine: Engine,
+    boards: &'a [Board],
+    /// How many of the boards have had a job made.
+    begun: usize,
+    /// The latest job, and its positions still to hand out.
+    current: Option<(Arc<Job>, Range<u64>)>,
+    counts: Vec<u128>,
+}
+
+impl Series<'_> {
+    fn fraction_done(&self) -> f64 {
+        self.begun.saturating_sub(1) as f64 / self.boards.len() as f64
+    }
+}
+
+impl Agenda for Series<'_> {
+    fn next_run(&mut self, most: u64) -> Option<Run> {
+        loop {
+            if let Some((job, left)) = &mut self.current
+                && !left.is_empty()
+            {
+                let positions = left.start..left.end.min(left.start + most);
+                left.start = positions.end;
+                return Some(Run { job: job.clone(), order: job.order, positions, label: self.begun - 1 });
+            }
+            let job =
+                Job::new(self.boards.get(self.begun)?, self.engine).expect("the engine took this board");
+            let units = if job.has_plainly_no_solution { 0 } else { job.units() };
+            self.current = Some((Arc::new(job), 0..units));
+            self.begun += 1;
+        }
+    }
+
+    fn units_left(&self) -> u64 {
+        let waiting = (self.boards.len() - self.begun) as u64;
+        match &self.current {
+            Some((job, left)) => {
+                waiting.saturating_mul(job.units().max(1)).saturating_add(left.end - left.start)
+            }
+            None => waiting,
+        }
+    }
+
+    fn record(&mut self, counted: Counted) {
+        self.counts[counted.label] += counted.tally.solutions;
     }
 }

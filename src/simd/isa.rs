@@ -89,6 +89,10 @@ pub(crate) enum Backend {
 }
 
 impl Backend {
+    /// Those of every architecture.
+    #[cfg(test)]
+    pub(crate) const NAMES: &[&str] = &["avx512+vpopcntdq", "avx512", "avx2", "neon", "portable"];
+
     /// Fastest first; never empty.
     pub(crate) fn available() -> Vec<Backend> {
         let detected = [

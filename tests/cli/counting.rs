@@ -1,6 +1,5 @@
-use crate::{command, finish, piped, run, run_in};
+use crate::{command, finish, piped, run};
 use std::io::Read;
-use tempfile::tempdir;
 
 #[test]
 fn counts_print_exactly_as_promised() {
@@ -45,6 +44,11 @@ fn bad_usage_gets_one_line_and_exit_2() {
         ("8 --shard 5/4", "I/K"),
         ("8 --shard 1/1000001", "1000000"),
         ("8 --time-limit soon", "90s"),
+        ("8 --time-limit 18446744073709551615s1000000000ns", "90s"),
+        ("8 --shard 1/2 --verify", "only a part"),
+        ("8 --shard 1/2 --unique", "only a part"),
+        ("8 --subtrees --engine halves", "no subtrees"),
+        ("1 --subtrees", "no second row"),
         ("count --board missing.txt", "missing.txt"),
         ("count", "give the size"),
     ];
@@ -92,54 +96,48 @@ fn a_closed_pipe_ends_the_program_quietly() {
 }
 
 #[test]
-fn shards_merge_only_when_all_are_there() {
-    let folder = tempdir().unwrap();
-    let run = |line: &str| run_in(folder.path(), line);
-    let shard = |index: u32| {
-        let outcome = run(&format!("count 12 --shard {index}/9 --checkpoint runs"));
-        assert!(outcome.stderr.contains("not the total"));
-        outcome.exits(0).trim().parse::<u64>().unwrap()
-    };
-    let early: u64 = [1, 2, 4, 5, 6].map(shard).iter().sum();
-    assert_eq!(run("merge runs").exits(3), "--array=3,7-9\n");
-    assert_eq!(run("status runs --format json").json()["shards_finished"], 5);
-    assert_eq!(early + [3, 7, 8, 0].map(shard).iter().sum::<u64>(), 14_200);
-    assert!(run("merge runs").stderr.contains("matches the published"));
-    assert_eq!(run("merge runs").exits(0), "14200\n");
-    assert!(run("audit runs --seed 1").exits(0).contains("all agree"));
-    run("count 11 --shard 1/9 --checkpoint runs").fails(2, "another count");
-    run("count 30 --checkpoint runs/shard-1-of-9.checkpoint/below").fails(2, "below");
-    run("count 30 --time-limit 50ms --checkpoint other").fails(3, "the same command resumes");
-}
-
-#[cfg(unix)]
-#[test]
-fn a_signal_saves_and_a_second_process_is_turned_away() {
-    for (signal, code) in [("INT", 130), ("TERM", 143)] {
-        let (folder, line) = (tempdir().unwrap(), "count 32 --checkpoint run");
-        let child = command(folder.path(), line).spawn().unwrap();
-        while !folder.path().join("run/shard-1-of-1.checkpoint").exists() {
-            std::thread::sleep(std::time::Duration::from_millis(10));
+fn boards_that_plainly_have_no_solution_answer_at_once() {
+    let last_column: Vec<_> = (1..=30).map(|row| format!("{row}:30")).collect();
+    for board in [format!("30 --block {}", last_column.join(",")), "30 --place 29:1,30:2".to_owned()] {
+        // The limit only turns a hang into a failure.
+        let count = |options: &str| run(&format!("count {board} --time-limit 5m {options}")).exits(0);
+        for options in ["", "--verify", "--engine reference", "--engine sparse --verify", "--shard 2/3"] {
+            assert_eq!(count(options), "0\n", "{options}");
         }
-        let second = run_in(folder.path(), line);
-        let kill = format!("kill -{signal} {}", child.id());
-        assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-        let output = child.wait_with_output().unwrap();
-        second.fails(2, "another process");
-        assert_eq!((output.status.code(), output.stdout), (Some(code), vec![]));
-        assert!(run_in(folder.path(), "status run").exits(0).contains("n=32"));
+        assert!(count("--subtrees").lines().all(|line| line.ends_with(" 0")));
+        let estimate = run(&format!("estimate {board} --format json")).json();
+        assert!(estimate["count"] == "0" && estimate["exact"] == true);
+        assert_eq!(run(&format!("list {board}")).exits(0), "");
+        run(&format!("solve {board}")).exits(1);
     }
 }
 
-#[cfg(unix)]
 #[test]
-fn a_save_that_runs_out_of_space_keeps_the_last_good_one() {
-    let (folder, line) = (tempdir().unwrap(), "count 15 --engine backtrack --checkpoint run");
-    run_in(folder.path(), &format!("{line} --time-limit 1ns")).exits(3);
-    let saved = || std::fs::read(folder.path().join("run/shard-1-of-1.checkpoint")).unwrap();
-    let (before, mut cramped) = (saved(), std::process::Command::new("sh"));
-    cramped.args(["-c", &format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {line}"), crate::BINARY]);
-    assert_eq!(cramped.current_dir(&folder).output().unwrap().status.code(), Some(2));
-    assert_eq!(saved(), before);
-    assert_eq!(run_in(folder.path(), line).exits(0), "2279184\n");
+fn the_longest_times_are_no_limit() {
+    let longest = format!("{}s", u64::MAX);
+    assert_eq!(run(&format!("8 --time-limit {longest}")).exits(0), "92\n");
+    assert_eq!(run(&format!("estimate 8 --seconds {longest} --format json")).json()["count"], "92");
+}
+
+#[test]
+fn threads_that_could_only_wait_are_not_started() {
+    let outcome = run("14 -j 1024 --format json");
+    let started = queencount::threads_worth_starting(1024);
+    assert_eq!(outcome.stderr.contains(&format!("starting {started} of 1024 threads")), started < 1024);
+    assert_eq!(outcome.json()["threads"], 1024);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_count_keeps_within_the_limits_of_its_process_or_is_refused() {
+    let limited = |limit: &str, line: &str| {
+        let mut shell = crate::shell(&std::env::temp_dir(), &format!("ulimit {limit}; exec \"$0\" {line}"));
+        shell.env_remove("MALLOC_ARENA_MAX");
+        finish(shell, "")
+    };
+    for limit in ["-v 200000", "-d 100000"] {
+        assert_eq!(limited(limit, "14 -j 2").exits(0), "365596\n");
+        limited(limit, "25 -j 2 --engine halves --memory 8GB --time-limit 1s").fails(3, "time limit");
+        limited(limit, "25 -j 16 --engine halves").fails(2, "need at least");
+    }
 }

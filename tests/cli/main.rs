@@ -2,8 +2,13 @@
 
 mod counting;
 mod documented;
+#[path = "../library/forgery.rs"]
+mod forgery;
+mod long_runs;
 mod looking;
 mod measuring;
+#[cfg(target_os = "linux")]
+mod signals;
 
 use std::io::Write;
 use std::path::Path;
@@ -24,6 +29,22 @@ fn command(folder: &Path, line: &str) -> Command {
     command.args(line.split_whitespace()).current_dir(folder).env_remove("RAYON_NUM_THREADS");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
+}
+
+/// In `script`, `$0` is the binary.
+#[cfg(unix)]
+fn shell(folder: &Path, script: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", script, BINARY]).current_dir(folder).env_remove("RAYON_NUM_THREADS");
+    shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    shell
+}
+
+/// The exit code when nothing reads the output.
+fn run_with_stdout_closed(folder: &Path, line: &str) -> Option<i32> {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    command(folder, line).stdout(writer).output().unwrap().status.code()
 }
 
 fn finish(mut command: Command, input: &str) -> Outcome {

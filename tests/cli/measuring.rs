@@ -74,6 +74,28 @@ fn compare_judges_by_the_interval() {
     judge(noisy, "--strict").exits(3);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_verdict_survives_any_failure_to_write_it() {
+    let exit = |seconds: &Value, options: &str| {
+        let folder = results(|result| result["results"][1]["seconds"] = seconds.clone());
+        crate::run_with_stdout_closed(folder.path(), &format!("compare old.json new.json {options}"))
+    };
+    let (slower, noisy, same) = (json!([1.2, 1.21, 1.19]), json!([0.8, 1.5, 1.0]), json!([1.0, 1.0, 1.01]));
+    for (options, after_a_pass) in [("", 0), ("--summary /dev/full", 2), ("--output /dev/full", 2)] {
+        assert_eq!(exit(&slower, options), Some(1), "{options}");
+        assert_eq!(exit(&noisy, &format!("--strict {options}")), Some(3), "{options}");
+        assert_eq!(exit(&same, options), Some(after_a_pass), "{options}");
+    }
+    let folder = results(|result| result["results"][1]["seconds"] = slower.clone());
+    for verdict in ["compare old.json new.json", "gate \"$0\" false"] {
+        let script =
+            format!("{{ sleep 0.2; \"$0\" {verdict} --summary /dev/stdout; echo $? >code; }} | true");
+        crate::shell(folder.path(), &script).output().unwrap();
+        assert_eq!(fs::read_to_string(folder.path().join("code")).unwrap(), "1\n", "{verdict}");
+    }
+}
+
 #[test]
 fn compare_refuses_other_work_and_points_out_other_differences() {
     for (field, value) in [("name", json!("scalar")), ("version", json!(2)), ("n", json!(9))] {

@@ -1,3 +1,4 @@
+use crate::forgery::{add_one_to_first_piece, forge};
 use queencount::{Board, Campaign, Counter, Engine, Error, Isa, Shard};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,27 +9,15 @@ const WHOLE: &str = "shard-1-of-1.checkpoint";
 
 /// A writable copy of some checkpoints that version 1 of the format really wrote.
 fn sample(name: &str) -> TempDir {
-    let (copy, source) =
-        (tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/checkpoints-v1"));
+    copy_of(&format!("checkpoints-v1/{name}"))
+}
+
+fn copy_of(name: &str) -> TempDir {
+    let (copy, source) = (tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data"));
     for entry in fs::read_dir(source.join(name)).unwrap().map(Result::unwrap) {
         fs::write(copy.path().join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
     }
     copy
-}
-
-/// Edits a checkpoint and mends its checksum, as a faulty machine would have written it.
-fn forge(path: &Path, edit: impl Fn(&str) -> String) {
-    let text = fs::read_to_string(path).unwrap();
-    let body: String =
-        text.lines().filter(|line| !line.starts_with("crc32")).map(|line| edit(line) + "\n").collect();
-    fs::write(path, format!("{body}crc32 {:08x}\n", crc32fast::hash(body.as_bytes()))).unwrap();
-}
-
-fn add_one_to_first_piece(line: &str) -> String {
-    match line.rsplit_once(' ') {
-        Some((name @ ("count" | "piece 1"), sum)) => format!("{name} {}", sum.parse::<u128>().unwrap() + 1),
-        _ => line.to_owned(),
-    }
 }
 
 fn counted(n: usize, shard: &str) -> (TempDir, PathBuf) {
@@ -107,9 +96,10 @@ fn a_bad_or_foreign_file_is_refused_and_left_alone() {
         ("", "empty"),
         ("hello", "not a queencount checkpoint"),
         (&good[..good.len() / 2], "truncated"),
+        (&"x".repeat((1 << 20) + 1), "over 1 MB"),
         (&good[..good.len() - 3], "truncated"),
         (&good.replace("piece 7 ", "piece 7 1"), "checksum"),
-        (&good.replace("checkpoint 1", "checkpoint 2"), "newer"),
+        (&good.replace("checkpoint 1", "checkpoint 3"), "newer"),
     ];
     for (contents, cause) in damaged {
         assert!(refusal(contents, Counter::new(14)).contains(cause), "{cause}");
@@ -117,14 +107,22 @@ fn a_bad_or_foreign_file_is_refused_and_left_alone() {
     assert!(refusal(&good, Counter::new(13)).contains("its n is 14, not 13"));
     assert!(refusal(&good, Counter::new(14).engine(Engine::Halves)).contains("its engine"));
     assert!(refusal(&good, Counter::new(14).shard(Shard::new(1, 2).unwrap())).contains("number of shards"));
-    for (field, value, cause) in
-        [("plan", "9", "plan version"), ("next", "99999999", "damaged"), ("pending", "5..2", "damaged")]
-    {
+    for (field, value, cause) in [
+        ("plan", "9", "plan version"),
+        ("plan", "0", "plan version"),
+        ("units", "99999", "number of units"),
+        ("engine", "auto", "`engine`"),
+        ("state", "finished", "`state`"),
+        ("count", "1", "`count`"),
+        ("piece 2 ", &format!("{}", 1u128 << 96), "`piece`"),
+        ("piece 1024", "0\npiece 1025 0", "`piece`"),
+        ("next", "99999999", "damaged"),
+        ("pending", "5..2", "damaged"),
+    ] {
         fs::write(&path, &good).unwrap();
-        forge(
-            &path,
-            |line| if line.starts_with(field) { format!("{field} {value}") } else { line.to_owned() },
-        );
+        forge(&path, |line| {
+            if line.starts_with(field) { format!("{} {value}", field.trim_end()) } else { line.to_owned() }
+        });
         assert!(refusal(&fs::read_to_string(&path).unwrap(), Counter::new(14)).contains(cause), "{field}");
     }
     fs::write(&path, format!("\u{feff}{}", good.replace('\n', "\r\n"))).unwrap();
@@ -161,4 +159,106 @@ fn an_audit_uses_another_instruction_set_and_names_a_wrong_piece() {
     assert_eq!(audit().unwrap().isas, [*Isa::available().get(1).unwrap_or(&Isa::Portable)]);
     forge(&file, add_one_to_first_piece);
     assert!(matches!(audit(), Err(Error::Mismatch(text)) if text.contains("piece 1 of shard 1/1")));
+}
+
+fn set_field(path: &Path, name: &str, value: &str) {
+    forge(path, |line| {
+        if line.split(' ').next() == Some(name) { format!("{name} {value}") } else { line.to_owned() }
+    });
+}
+
+fn refusal<T: std::fmt::Debug>(outcome: Result<T, Error>) -> String {
+    match outcome {
+        Err(Error::Checkpoint { message, .. }) => message,
+        other => panic!("not refused: {other:?}"),
+    }
+}
+
+#[test]
+fn the_version_2_sample_resumes_and_passes_an_audit() {
+    let folder = copy_of("checkpoints-v2/backtrack");
+    let before = Campaign::open([&folder]).unwrap();
+    let (done, spent, left) = (before.fraction_done(), before.core_time(), before.core_time_left().unwrap());
+    assert!(0.0 < done && done < 1.0 && !spent.is_zero());
+    assert!((spent.div_duration_f64(spent + left) - done).abs() < 1e-6);
+    let partial = before.audit(Duration::MAX, 1).unwrap();
+    assert!(0 < partial.checked && partial.checked == partial.saved && partial.saved < 1024);
+
+    assert_eq!(Counter::new(14).checkpoint(folder.path()).run().unwrap().solutions, 365_596);
+    let after = Campaign::open([&folder]).unwrap();
+    assert_eq!((after.fraction_done(), after.audit(Duration::MAX, 1).unwrap().checked), (1.0, 1024));
+    assert!(after.core_time() > spent);
+}
+
+#[test]
+fn parts_whose_units_differ_are_never_added_resumed_or_audited() {
+    let [(first, _), (second, file)] = ["1/2", "2/2"].map(|shard| counted(10, shard));
+    set_field(&file, "fingerprint", "0badc0de");
+    assert!(refusal(Campaign::open([&first, &second])).contains("its fingerprint is"));
+    assert!(refusal(Campaign::open([&second]).unwrap().audit(Duration::MAX, 1)).contains("is 0badc0de, not"));
+    for index in [1, 2] {
+        let counter = Counter::new(10).shard(Shard::new(index, 2).unwrap()).checkpoint(second.path());
+        assert!(refusal(counter.run()).contains("its fingerprint is 0badc0de"));
+    }
+}
+
+#[test]
+fn version_1_files_merge_with_version_2_files_of_the_released_plan_only() {
+    let folder = sample("halves-22");
+    let shard = Shard::new(778, 40_000).unwrap();
+    Counter::new(22).shard(shard).checkpoint(folder.path()).run().unwrap();
+    let campaign = Campaign::open([&folder]).unwrap();
+    assert_eq!((campaign.unfinished().len(), campaign.audit(Duration::MAX, 1).unwrap().checked), (39_998, 2));
+    set_field(&folder.path().join("shard-778-of-40000.checkpoint"), "fingerprint", "0badc0de");
+    assert!(refusal(Campaign::open([&folder])).contains("not 0badc0de"));
+}
+
+#[test]
+fn the_most_advanced_copy_counts_and_any_two_copies_must_agree() {
+    let root = tempdir().unwrap();
+    let copy = |name: &str, file: &Path| {
+        fs::create_dir(root.path().join(name)).unwrap();
+        fs::copy(file, root.path().join(name).join(WHOLE)).unwrap();
+        root.path().join(name).join(WHOLE)
+    };
+    let (begun, (_folder, finished)) = (tempdir().unwrap(), counted(10, "1/1"));
+    Counter::new(10).checkpoint(begun.path()).time_limit(Duration::ZERO).run().unwrap_err();
+    copy("a", &begun.path().join(WHOLE));
+    copy("b", &finished);
+    let third = copy("c", &finished);
+    copy("d", &begun.path().join(WHOLE));
+    assert_eq!(Campaign::open([&root]).unwrap().total(), Some(724));
+    forge(&third, add_one_to_first_piece);
+    assert!(matches!(Campaign::open([&root]), Err(Error::Mismatch(text)) if text.contains("piece 1 is")));
+}
+
+#[test]
+fn a_file_under_another_shards_name_is_refused() {
+    let (folder, file) = counted(10, "1/2");
+    fs::rename(file, folder.path().join("shard-2-of-2.checkpoint")).unwrap();
+    let counter = Counter::new(10).shard(Shard::new(2, 2).unwrap()).checkpoint(folder.path());
+    assert_eq!(refusal(counter.run()), "it holds shard 1/2, not 2/2");
+}
+
+#[test]
+fn a_file_replaced_after_the_campaign_was_opened_is_not_audited() {
+    let [(folder, file), (_other_folder, other)] = [10, 11].map(|n| counted(n, "1/1"));
+    let campaign = Campaign::open([&folder]).unwrap();
+    fs::copy(other, file).unwrap();
+    assert!(refusal(campaign.audit(Duration::MAX, 1)).contains("replaced"));
+}
+
+#[test]
+fn a_running_count_saves_at_intervals_and_stops_if_it_cannot() {
+    let root = tempdir().unwrap();
+    let (folder, moved) = (root.path().join("run"), root.path().join("moved"));
+    let counter = Counter::new(24).engine(Engine::Backtrack).checkpoint(&folder);
+    let counter = counter.checkpoint_every(Duration::from_millis(5)).progress(move |_| {
+        if Campaign::open([&folder]).is_ok_and(|saved| saved.fraction_done() > 0.0) {
+            fs::rename(&folder, &moved).unwrap();
+        }
+    });
+    let error = counter.time_limit(Duration::from_secs(60)).run().unwrap_err();
+    let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref::<std::io::Error>());
+    assert_eq!(source.map(std::io::Error::kind), Some(std::io::ErrorKind::NotFound), "{error}");
 }

@@ -1,5 +1,7 @@
 use crate::oeis;
-use queencount::{Board, Counter, Engine, Error, Isa, Shard, Square, published_count};
+use queencount::{
+    Board, Campaign, Counter, Engine, Error, Isa, Progress, Sampling, Shard, Square, published_count,
+};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -96,6 +98,36 @@ fn progress_never_goes_back() {
     assert!(matches!(counter.run(), Err(Error::Cancelled)));
     let seen = seen.lock().unwrap();
     assert!(seen.is_sorted() && seen[0] > 0.0 && seen[2] < 1.0, "{seen:?}");
+}
+
+#[test]
+fn the_last_report_of_finished_work_is_1() {
+    let (folder, last) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(None)));
+    let seen = last.clone();
+    let report =
+        move |progress: Progress| *seen.lock().unwrap() = Some((progress.fraction, progress.remaining));
+    let assert_finished = || assert_eq!(last.lock().unwrap().take(), Some((1.0, Some(Duration::ZERO))));
+    let counter = Counter::new(9).checkpoint(folder.path()).progress(report.clone());
+    // The second time, it is only read back.
+    for _ in 0..2 {
+        counter.run().unwrap();
+        assert_finished();
+    }
+    counter.subtrees().unwrap();
+    assert_finished();
+    counter.estimate(Sampling::Units(5), 1).unwrap();
+    assert_finished();
+    Campaign::open([&folder]).unwrap().audit_with_progress(Duration::MAX, 1, report).unwrap();
+    assert_finished();
+}
+
+#[test]
+fn timing_a_count_covers_every_unit_and_its_parts() {
+    let counter = Counter::new(13).engine(Engine::Halves);
+    let times = counter.piece_times().unwrap();
+    assert_eq!(times.units.len() as u64, counter.run().unwrap().units);
+    assert!(times.units.iter().any(|unit| !unit.stages.is_empty()));
+    assert!(times.units.iter().all(|unit| unit.stages.iter().flatten().sum::<Duration>() <= unit.total));
 }
 
 #[test]

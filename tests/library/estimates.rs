@@ -24,3 +24,13 @@ fn a_sample_of_everything_is_exact_and_a_tiny_one_says_so() {
     }
     assert!(!Counter::new(20).estimate(Sampling::Units(4), 1).unwrap().reliable);
 }
+
+#[test]
+fn a_sample_keeps_to_its_time_and_is_trusted_only_if_large() {
+    let counter = Counter::new(16).engine(Engine::Backtrack);
+    assert_eq!(counter.estimate(Sampling::For(Duration::ZERO), 1).unwrap().sampled, 8);
+    let large = counter.estimate(Sampling::Units(400), 1).unwrap();
+    assert!(large.reliable && large.exact.is_none() && large.core_seconds.value > 0.0);
+    let hurried = counter.time_limit(Duration::ZERO).estimate(Sampling::Units(400), 1);
+    assert!(matches!(hurried, Err(queencount::Error::TimeLimit)));
+}

@@ -129,3 +129,12 @@ fn a_trace_walks_the_published_tree() {
         assert!(Solutions::new(&Board::new(n).unwrap()).unwrap().eq(solutions));
     }
 }
+
+#[test]
+fn a_cloned_listing_goes_on_from_the_same_place() {
+    let mut solutions = Solutions::new(&Board::new(8).unwrap()).unwrap();
+    solutions.nth(9).unwrap();
+    assert!(format!("{solutions:?}").starts_with("Solutions { n: 8"));
+    let rest: Vec<_> = solutions.clone().collect();
+    assert_eq!((rest.len(), rest), (82, solutions.collect()));
+}

@@ -5,6 +5,7 @@ mod checkpoints;
 mod counting;
 mod estimates;
 mod exploring;
+mod forgery;
 
 use proptest::test_runner::{Config, RngSeed};
 

@@ -68,12 +68,17 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     }?;
     // Each goes ahead even if another fails, so that a full disk does not lose the result.
     let format = args.format.unwrap_or_else(|| args.output.as_deref().map_or(Format::Table, format_of));
-    let saved = output.iter().try_for_each(|file| file.replace(&render(&report, format)));
-    let plotted = plot.iter().try_for_each(|file| file.replace(&plot::chart(&report)?));
-    let shown = console::print(render(&report, if output.is_some() { Format::Table } else { format }));
+    let mut exit = Exit::Done;
+    if let Some(file) = &output {
+        exit = exit.after(file.replace(&render(&report, format)));
+    }
+    if let Some(file) = &plot {
+        exit = exit.after(plot::chart(&report).and_then(|chart| file.replace(&chart)));
+    }
+    let shown = if output.is_some() { Format::Table } else { format };
+    exit = exit.after(console::print(render(&report, shown)));
     report.warnings.iter().for_each(console::warning);
-    saved.and(plotted).and(shown.map_err(Into::into))?;
-    Ok(Exit::Done)
+    Ok(exit)
 }
 
 fn slots(args: &Args, global: &GlobalOptions, machine: &Machine) -> Result<Vec<Slot>> {

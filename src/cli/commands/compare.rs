@@ -57,23 +57,28 @@ impl VerdictOptions {
             Some(_) => Format::Json,
             None => Format::Table,
         });
-        let shown =
-            console::print(render(&comparison, if output.is_some() { Format::Table } else { format }));
-        output.iter().try_for_each(|file| file.replace(&render(&comparison, format)))?;
-        summary.iter().try_for_each(|file| file.append(&(render(&comparison, Format::Markdown) + "\n")))?;
-        comparison.failure.iter().for_each(console::error);
-        // A closed pipe must not turn a regression into a success.
-        match comparison.verdict {
-            Verdict::Regression => return Ok(Exit::CheckFailed),
-            Verdict::Undecided => console::warning(
+        let mut exit = match comparison.verdict {
+            Verdict::Regression => Exit::CheckFailed,
+            Verdict::Undecided if self.strict => Exit::Unfinished,
+            Verdict::Undecided | Verdict::Pass => Exit::Done,
+        };
+        let shown = if output.is_some() { Format::Table } else { format };
+        exit = exit.after(console::print(render(&comparison, shown)));
+        if let Some(file) = output {
+            exit = exit.after(file.replace(&render(&comparison, format)));
+        }
+        if let Some(file) = summary {
+            exit = exit.after(file.append(&(render(&comparison, Format::Markdown) + "\n")));
+        }
+        if let Some(failure) = &comparison.failure {
+            console::error(failure);
+        }
+        if comparison.verdict == Verdict::Undecided {
+            console::warning(
                 "undecided: the interval reaches past the threshold; measure for longer, or on a quieter machine",
-            ),
-            Verdict::Pass => {}
+            );
         }
-        if comparison.verdict == Verdict::Undecided && self.strict {
-            return Ok(Exit::Unfinished);
-        }
-        Ok(shown.map(|()| Exit::Done)?)
+        Ok(exit)
     }
 }
 

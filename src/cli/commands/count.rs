@@ -3,12 +3,15 @@
 use crate::cli::board_options::BoardOptions;
 use crate::cli::options::{self, EngineOptions, GlobalOptions};
 use crate::cli::render::numbers::{counted, duration};
-use crate::cli::{Exit, console, progress::Meter, signals::Deferral};
+use crate::cli::signals::{self, Deferral};
+use crate::cli::{Exit, console, progress::Meter};
 use anyhow::{Result, ensure};
-use queencount::{Board, Count, Counter, Error, Shard, published_count};
+use queencount::{Board, Count, Counter, Engine, Error, Progress, Shard, published_count};
 use serde_json::json;
 use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 #[derive(clap::Args)]
@@ -104,11 +107,14 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     for (index, board) in boards.into_iter().enumerate() {
         let is_whole = args.shard.is_none_or(|shard| shard == Shard::WHOLE);
         let published = published_count(board.n()).filter(|_| board.is_empty() && is_whole);
+        let meter = Meter::for_counter(format!("n={}", board.n()));
         let counter = args.counter(board, global, started)?;
         if args.subtrees {
-            return print_subtrees(counter, args.format);
+            return print_subtrees(counter.progress(meter), args.format);
         }
-        let count = args.run_to_the_end(counter)?;
+        let mut count = args.run_to_the_end(counter, meter)?;
+        // As asked for, even if the pool is smaller.
+        count.threads = global.thread_count()?;
         if let Some(published) = published.filter(|&published| published != count.solutions) {
             let Count { engine, isa, n, solutions, .. } = count;
             let message = format!(
@@ -127,10 +133,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
 
 impl Args {
     fn counter(&self, board: Board, global: &GlobalOptions, started: Instant) -> Result<Counter> {
-        let meter = Meter::for_counter(format!("n={}", board.n()));
         let mut counter =
             self.engine.apply(Counter::for_board(board), global)?.unique(self.unique).verify(self.verify);
-        counter = counter.shard(self.shard.unwrap_or(Shard::WHOLE)).progress(meter);
+        counter = counter.shard(self.shard.unwrap_or(Shard::WHOLE));
         if let Some(limit) = self.time_limit {
             counter = counter.time_limit(limit.saturating_sub(started.elapsed()));
         }
@@ -140,21 +145,48 @@ impl Args {
         Ok(counter)
     }
 
-    /// Takes the counter, so that its progress bar is gone before anything is printed.
-    fn run_to_the_end(&self, counter: Counter) -> Result<Count> {
-        let deferral = Deferral::new();
-        let outcome = counter.cancel_flag(deferral.flag().clone()).run();
-        // A signal that came too late to stop the count still stops the program.
-        let outcome = outcome.and_then(|count| {
-            if crate::cli::signals::exit_code().is_some() { Err(Error::Cancelled) } else { Ok(count) }
+    /// Takes the meter, so that its progress bar is gone before anything is printed.
+    fn run_to_the_end(
+        &self,
+        counter: Counter,
+        meter: impl Fn(Progress) + Send + Sync + 'static,
+    ) -> Result<Count> {
+        let has_work_done = Arc::new(AtomicBool::new(false));
+        let noted = has_work_done.clone();
+        let counter = counter.progress(move |progress| {
+            noted.fetch_or(progress.fraction > 0.0, Relaxed);
+            meter(progress);
         });
-        outcome.map_err(|error| match (&error, &self.checkpoint) {
-            (Error::Cancelled | Error::TimeLimit, Some(folder)) => anyhow::Error::new(error)
-                .context(format!("saved in {}; the same command resumes", folder.display())),
-            (Error::TimeLimit, None) => {
-                anyhow::Error::new(error).context("nothing is saved without --checkpoint DIR")
-            }
-            _ => error.into(),
+        let deferral = Deferral::new();
+        let error = match counter.cancel_flag(deferral.flag().clone()).run() {
+            // A signal that came too late to stop the count still stops the program.
+            Ok(_) if signals::was_signalled() => Error::Cancelled,
+            Ok(count) => return Ok(count),
+            Err(error) => error,
+        };
+        match self.what_is_kept(&error, has_work_done.load(Relaxed)) {
+            Some(kept) => Err(anyhow::Error::new(error).context(kept)),
+            None => Err(error.into()),
+        }
+    }
+
+    /// What to tell the user of a count that was stopped.
+    fn what_is_kept(&self, error: &Error, has_work_done: bool) -> Option<String> {
+        if !matches!(error, Error::Cancelled | Error::TimeLimit) {
+            return None;
+        }
+        let Some(folder) = self.checkpoint.as_ref().map(|folder| folder.display()) else {
+            return matches!(error, Error::TimeLimit)
+                .then(|| "nothing is saved without --checkpoint DIR".into());
+        };
+        Some(if has_work_done {
+            format!("saved in {folder}; the same command resumes")
+        } else if self.engine.engine == Engine::Reference {
+            format!("{folder} holds no work, as the reference engine counts in one unit; it will start again")
+        } else {
+            format!(
+                "{folder} holds no work yet, as no unit was finished; the same command resumes from the start"
+            )
         })
     }
 

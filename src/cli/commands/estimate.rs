@@ -38,7 +38,7 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let board = args.board.board(args.n)?;
-    let (n, seed, threads, isa) = (board.n(), args.seed.value(), rayon::current_num_threads(), global.isa()?);
+    let (n, seed, threads, isa) = (board.n(), args.seed.value(), global.thread_count()?, global.isa()?);
     let sampling = args.units.map_or(Sampling::For(args.seconds), |units| Sampling::Units(units as u64));
     let counter = args.engine.apply(Counter::for_board(board), global)?;
     let outcome = counter.progress(Meter::for_counter(format!("sampling n={n}"))).estimate(sampling, seed);

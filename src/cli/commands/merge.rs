@@ -21,8 +21,9 @@ pub fn run(args: &Args) -> Result<Exit> {
             unfinished.len(),
             campaign.shard_count()
         ));
-        console::print_line(format_args!("--array={}", ranges(&unfinished)))?;
-        return Ok(Exit::Unfinished);
+        return Ok(
+            Exit::Unfinished.after(console::print_line(format_args!("--array={}", ranges(&unfinished))))
+        );
     };
     let n = campaign.board().n();
     match published_count(n).filter(|_| campaign.board().is_empty()) {

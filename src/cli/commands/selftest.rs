@@ -24,5 +24,6 @@ pub fn run() -> Result<Exit> {
         checks.len() - failed,
         lacking.len()
     ));
-    Ok(if failed > 0 { Exit::CheckFailed } else { shown.map(|()| Exit::Done)? })
+    let verdict = if failed > 0 { Exit::CheckFailed } else { Exit::Done };
+    Ok(verdict.after(shown))
 }

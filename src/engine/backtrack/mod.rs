@@ -7,8 +7,8 @@
 
 mod border;
 
-use super::kernel::Kernel;
-use super::{Context, Plan, Stopped, Tally};
+use super::kernel::{self, Kernel};
+use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally};
 use crate::Board;
 use crate::board::{Partial, ones};
 use crate::simd::with_simd;
@@ -16,7 +16,19 @@ use border::Border;
 use std::cell::RefCell;
 use thread_local::ThreadLocal;
 
-// These constants fix the numbering of units: changing one needs a new `PLAN_VERSION`.
+pub(super) static FACTS: Facts = Facts {
+    name: "backtrack",
+    plans: &[|board, start| Box::new(Backtrack::new(board, start))],
+    refusal: kernel::refusal,
+    subtrees_refusal: None,
+    is_faster_on: |_| true,
+    second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Sparse },
+    has_vector_code: true,
+    self_test_n: 14,
+    memory: |_| MemoryNeeds::NO_LISTS,
+};
+
+// These constants fix the numbering of units: changing one needs a new plan version.
 
 /// A border needs two rows besides the first two, and distinct corners.
 const SMALLEST_BORDERED_N: usize = 4;
@@ -34,7 +46,7 @@ struct Subtree {
     first_unit: u64,
 }
 
-pub(super) struct Backtrack {
+struct Backtrack {
     n: usize,
     start: Partial,
     subtrees: Vec<Subtree>,
@@ -47,7 +59,7 @@ pub(super) struct Backtrack {
 }
 
 impl Backtrack {
-    pub fn new(board: &Board, start: Partial) -> Backtrack {
+    fn new(board: &Board, start: Partial) -> Backtrack {
         let n = board.n();
         let (borders, extra_rows) = if board.is_empty() && n >= SMALLEST_BORDERED_N {
             (border::representatives(n), n.saturating_sub(LARGEST_N_CUT_BY_BORDER_ALONE))
@@ -67,9 +79,9 @@ impl Backtrack {
         Backtrack { n, start, subtrees, borders, extra_rows, unit_count, kernels: ThreadLocal::new() }
     }
 
-    /// The board that a unit searches, and the number of solutions that each one found stands
-    /// for. `None` if the unit's queens attack each other.
-    fn unit(&self, index: u64) -> Option<(Partial, u128)> {
+    /// Puts a unit's queens on the starting board, and returns the number of solutions that each
+    /// one found there stands for. Stops with `None` at the first queen that does not fit.
+    fn place_unit(&self, index: u64, board: &mut Partial) -> Option<u8> {
         let subtree = &self.subtrees[self.subtrees.partition_point(|s| s.first_unit <= index) - 1];
         let mut digits = index - subtree.first_unit;
         let mut next_digit = |base: usize| {
@@ -77,7 +89,6 @@ impl Backtrack {
             digits /= base as u64;
             digit as usize
         };
-        let mut board = self.start.clone();
         for &column in &subtree.columns {
             board.place(board.first_row()?, column);
         }
@@ -85,14 +96,14 @@ impl Backtrack {
         if !self.borders.is_empty() {
             let borders = &self.borders[subtree.columns[0]];
             let border = borders[next_digit(borders.len())];
-            border.complete(&mut board, &subtree.columns, self.n)?;
-            weight = border.weight.into();
+            border.complete(board, &subtree.columns, self.n)?;
+            weight = border.weight;
         }
         for &cells in &self.extra_rows {
             let row = board.first_row()?;
             board.place(row, ones(board.open[row]).nth(next_digit(cells))?);
         }
-        Some((board, weight))
+        Some(weight)
     }
 }
 
@@ -102,12 +113,21 @@ impl Plan for Backtrack {
     }
 
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
-        let Some((board, weight)) = self.unit(index) else {
+        let mut board = self.start.clone();
+        let Some(weight) = self.place_unit(index, &mut board) else {
             return Ok(Tally::default());
         };
         let kernel = &mut *self.kernels.get_or_default().borrow_mut();
         let found = with_simd!(context.backend, |simd| kernel.count(simd, &board, &context.stop))?;
-        Ok(Tally { solutions: weight * found, placements: kernel.placements, lookups: 0 })
+        Ok(Tally { solutions: u128::from(weight) * found, placements: kernel.placements, lookups: 0 })
+    }
+
+    fn describe_unit(&self, index: u64, description: &mut Description) {
+        // Most units of a large board are empty, so the queens before the misfit count too.
+        let mut board = self.start.clone();
+        let weight = self.place_unit(index, &mut board);
+        description.number(weight.unwrap_or(0).into());
+        description.board(&board);
     }
 }
 
@@ -118,12 +138,15 @@ fn kernel_rows(board: &Partial) -> usize {
         .map(|row| f64::from(board.open[row].count_ones()) / board.rows_left() as f64)
         .collect();
     let mut permutations = 1.0;
-    let is_short = |(columns, share): &(u32, &f64)| {
-        let before = permutations;
-        permutations *= f64::from(*columns) * *share;
-        before < KERNEL_PERMUTATIONS
-    };
-    (1..).zip(shares.iter().rev()).take_while(is_short).count()
+    let mut rows = 0;
+    for share in shares.iter().rev() {
+        if permutations >= KERNEL_PERMUTATIONS {
+            break;
+        }
+        rows += 1;
+        permutations *= rows as f64 * share;
+    }
+    rows
 }
 
 /// The columns of every legal way to fill the next `rows` rows, in lexicographic order.

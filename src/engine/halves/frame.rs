@@ -2,6 +2,7 @@
 
 use super::arms::{Rank, rank, reversed};
 use crate::board::{Partial, low_bits, ones};
+use crate::engine::Description;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Half {
@@ -36,6 +37,16 @@ impl Frame {
             }
         }
         Some(Frame { n, board, placed_left: [0; 2], ranked })
+    }
+
+    /// The queens placed so far, and by some examples the way that arms are ranked.
+    pub fn describe(&self, description: &mut Description) {
+        description.board(&self.board);
+        for half in [Half::Upper, Half::Lower] {
+            for cell in ones(self.unfilled_cells(half).into()) {
+                description.number(self.arm_rank(half, 1 << cell).into());
+            }
+        }
     }
 
     pub fn height(&self) -> usize {

@@ -16,13 +16,32 @@ mod tests;
 mod tile;
 mod tiling;
 
-use super::{Context, Plan, Stopped, Tally};
+use super::{Context, Description, Engine, Facts, MIB, MemoryNeeds, Plan, Stopped, Tally};
 use crate::board::{Partial, ones};
 use frame::{Frame, Half};
 use std::cell::RefCell;
 use thread_local::ThreadLocal;
 use tile::{TileCounter, Workspace};
 use tiling::{Grain, Tiling};
+
+pub(super) static FACTS: Facts = Facts {
+    name: "halves",
+    plans: &[|board, _| Box::new(Halves::new(board.n()))],
+    refusal: |board| {
+        (!board.is_empty()).then_some("it relies on the symmetry of an empty board; use backtrack or sparse")
+    },
+    subtrees_refusal: Some("it has no subtrees by rows; use backtrack"),
+    // From this size it matches or beats `backtrack` on each instruction set measured.
+    is_faster_on: |board| board.n() >= 12,
+    second_opinion: |_| Engine::Backtrack,
+    has_vector_code: true,
+    self_test_n: 14,
+    memory: |n| match n {
+        ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
+        19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
+        _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
+    },
+};
 
 /// Why a list was not finished.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +57,7 @@ impl From<Stopped> for Abandoned {
     }
 }
 
-pub(super) struct Halves {
+struct Halves {
     n: usize,
     /// The empty board, except in tests that cut large units down to size.
     start: Partial,
@@ -47,7 +66,7 @@ pub(super) struct Halves {
 }
 
 impl Halves {
-    pub fn new(n: usize) -> Halves {
+    fn new(n: usize) -> Halves {
         Halves::with_grain(n, Grain::for_board(n))
     }
 
@@ -77,5 +96,16 @@ impl Plan for Halves {
             return Ok(Tally::default());
         };
         TileCounter { context, workspaces: &self.workspaces }.count(&frame, unit.lefts, unit.rights)
+    }
+
+    fn describe_unit(&self, index: u64, description: &mut Description) {
+        let unit = self.tiling.unit(index);
+        for side in unit.lefts.iter().chain(unit.rights) {
+            description.number(side.columns.into());
+            description.number(side.rank.into());
+        }
+        if let Some(frame) = self.frame(&unit) {
+            frame.describe(description);
+        }
     }
 }

@@ -8,11 +8,17 @@ use super::arms::Rank;
 use super::frame::{Frame, Half};
 use super::keys::words_for;
 use super::packing::Packing;
+use crate::Board;
 use crate::board::ones;
 use crate::engine::context::Stop;
 use crate::engine::kernel::{Kernel, LISTING_MARGIN, Row};
 use crate::simd::{MAX_LANES, Simd};
 use std::ops::Range;
+
+/// The bits of a word that a seam may take; the other two are sentinels.
+pub(super) const SEAM_BITS: u32 = 30;
+// Two quadrants of height h share h - 1 diagonals each way, which fills them exactly at n = 32.
+const _: () = assert!(2 * (Board::MAX_EMPTY_N / 2 - 1) <= SEAM_BITS as usize);
 
 /// What to list.
 pub(super) struct Region<'a> {
@@ -64,7 +70,8 @@ impl Quadrant {
         let cells = frame.unfilled_cells(half);
         let free_to_group = if is_left { cells } else { 0 };
         // A bit of each side's own, so that a seam of all ones fits nothing.
-        let sentinel = 1 << (30 + u32::from(is_left));
+        let sentinel = 1 << (SEAM_BITS + u32::from(is_left));
+        assert!(seam.bits <= SEAM_BITS, "the seam would run into the sentinels");
         let words = words_for(key.bits);
 
         unsorted.len = 0;

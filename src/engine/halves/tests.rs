@@ -130,3 +130,15 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
         }
     }
 }
+
+#[test]
+fn the_widest_seam_fits_its_bits_exactly() {
+    let widest = |n: usize| {
+        let frame = Frame::new(n, &Partial::empty(n), None, true).unwrap();
+        let [left, right] =
+            [frame.left_columns(), !frame.left_columns()].map(|c| frame.reach(Half::Upper, c));
+        packing::Packing::shared_by(left, right).bits
+    };
+    assert!((0..32).all(|n| widest(n) <= quadrant::SEAM_BITS));
+    assert_eq!(widest(32), quadrant::SEAM_BITS);
+}

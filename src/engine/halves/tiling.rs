@@ -2,7 +2,7 @@
 //! with its belt: the queens of the rows next to the middle.
 //!
 //! Checkpoints refer to units by index, so any change to the numbering, or to the solutions that a
-//! unit holds, needs a new `PLAN_VERSION`.
+//! unit holds, needs a new plan version.
 
 use super::arms::{Rank, rank, reversed};
 use crate::board::low_bits;

@@ -4,12 +4,13 @@ use super::{Checkpoint, Problem};
 use crate::run::ledger::Ledger;
 use crate::{Board, Engine, Shard, Square};
 use std::fmt::Display;
+use std::ops::Range;
 use std::str::FromStr;
 use std::time::Duration;
 
 const MAGIC: &str = "queencount-checkpoint";
 /// Raise it with any change to the fields, and keep reading the older versions.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// No real piece comes near this, and sums of a million shards of such pieces cannot overflow.
 const MAX_PIECE_SUM: u128 = 1 << 96;
@@ -31,6 +32,7 @@ fn list(items: impl Iterator<Item = impl Display>) -> String {
 
 pub(super) fn write(checkpoint: &Checkpoint) -> String {
     let Checkpoint { problem, shard, isas, ledger } = checkpoint;
+    let fingerprint = problem.fingerprint.expect("what is saved comes from a job, which has one");
     let mut lines = vec![
         format!("{MAGIC} {VERSION}"),
         format!("n {}", problem.board.n()),
@@ -39,6 +41,7 @@ pub(super) fn write(checkpoint: &Checkpoint) -> String {
         format!("engine {}", problem.engine),
         format!("plan {}", problem.plan),
         format!("units {}", problem.units),
+        format!("fingerprint {fingerprint}"),
         format!("shard {shard}"),
         format!("isas {}", list(isas.iter())),
         format!("core-seconds {:.3}", ledger.core_time.as_secs_f64()),
@@ -74,7 +77,7 @@ pub(super) fn read(text: &str) -> Result<Checkpoint, String> {
         return Err("the file is damaged: its checksum does not match".into());
     }
     Fields(lines[1..].iter())
-        .checkpoint()
+        .checkpoint(version)
         .map_err(|field| format!("the file is damaged: its `{field}` line is wrong"))
 }
 
@@ -103,17 +106,32 @@ impl<'a> Fields<'a> {
             .ok_or(name)
     }
 
-    fn checkpoint(mut self) -> Result<Checkpoint, &'static str> {
+    fn checkpoint(mut self, version: u32) -> Result<Checkpoint, &'static str> {
+        let board = self.board()?;
+        let engine = self.value("engine")?;
+        if engine == Engine::Auto {
+            return Err("engine");
+        }
+        let (plan, units) = (self.value("plan")?, self.value("units")?);
+        let fingerprint = if version >= 2 { Some(self.value("fingerprint")?) } else { None };
+        let shard: Shard = self.value("shard")?;
+        let isas = self.list("isas", |name| Some(name.to_owned()))?;
+        let ledger = self.ledger(shard.positions(units))?;
+        let problem = Problem { board, engine, plan, units, fingerprint, shards: shard.count() };
+        Ok(Checkpoint { problem, shard, isas, ledger })
+    }
+
+    fn board(&mut self) -> Result<Board, &'static str> {
         let n = self.value("n")?;
         let mut board = Board::new(n).map_err(|_| "n")?;
         self.list("queens", |square| board.place(Square::parse(square, n).ok()?).ok())?;
         self.list("blocked", |square| board.block(Square::parse(square, n).ok()?).ok())?;
-        let engine = Some(self.value("engine")?).filter(|&engine| engine != Engine::Auto).ok_or("engine")?;
-        let (plan, units, shard): (_, _, Shard) =
-            (self.value("plan")?, self.value("units")?, self.value("shard")?);
-        let isas = self.list("isas", |name| Some(name.to_owned()))?;
+        Ok(board)
+    }
 
-        let mut ledger = Ledger::new(shard.positions(units));
+    /// The last fields of the file.
+    fn ledger(&mut self, positions: Range<u64>) -> Result<Ledger, &'static str> {
+        let mut ledger = Ledger::new(positions);
         ledger.core_time =
             Duration::try_from_secs_f64(self.value("core-seconds")?).map_err(|_| "core-seconds")?;
         let stated_state = self.text("state")?;
@@ -131,17 +149,18 @@ impl<'a> Fields<'a> {
                 .filter(|&sum| sum < MAX_PIECE_SUM)
                 .ok_or("piece")?;
         }
-        match () {
-            () if self.0.next().is_some() => Err("piece"),
-            () if !ledger.is_consistent() => Err("pending"),
-            () if stated_state != state(&ledger) => Err("state"),
-            () if count != ledger.total() => Err("count"),
-            () => Ok(Checkpoint {
-                problem: Problem { board, engine, plan, units, shards: shard.count() },
-                shard,
-                isas,
-                ledger,
-            }),
+        if self.0.next().is_some() {
+            return Err("piece");
         }
+        if !ledger.is_consistent() {
+            return Err("pending");
+        }
+        if stated_state != state(&ledger) {
+            return Err("state");
+        }
+        if count != ledger.total() {
+            return Err("count");
+        }
+        Ok(ledger)
     }
 }

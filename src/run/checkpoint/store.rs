@@ -1,141 +1,167 @@
-//! Keeps a shard's checkpoint in a folder: one writer at a time, and every save all or nothing.
+//! Keeps a shard's checkpoint in a folder, and refuses a folder that holds another count.
 
-use super::{Checkpoint, Problem, format};
-use crate::board::decode;
-use crate::{Board, Engine, Error, Shard};
-use std::fs::{self, File, TryLockError};
-use std::hash::{BuildHasher, RandomState};
-use std::io::{self, ErrorKind, Read, Write};
+use super::file::{self, EXTENSION, has_extension, load, load_if_present};
+use super::locks::{CLAIM_EXPIRES, Claim, lock_shard};
+use super::{Checkpoint, Problem, Request};
+use crate::engine::Stop;
+use crate::run::job::Job;
+use crate::run::ledger::Ledger;
+use crate::{Error, Isa};
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-pub(in crate::run) const EXTENSION: &str = "checkpoint";
-
-/// Real files are far smaller, whatever the board.
-const MAX_BYTES: u64 = 1 << 20;
-
 pub(in crate::run) struct Store {
+    folder: PathBuf,
     path: PathBuf,
-    /// What the shard's file held when it was opened.
-    pub saved: Option<Checkpoint>,
-    /// The engine asked for, or for `auto` the one that the folder's count already uses.
-    pub engine: Engine,
-    /// The count that the folder already holds, and the file that says so.
-    precedent: Option<(PathBuf, Problem)>,
-    /// Released when the process ends, however it ends.
-    _lock: Option<File>,
+    /// What the shard's file held when it was opened, or else a count not yet begun.
+    opened: Checkpoint,
+    has_precedent: bool,
+    /// A finished file never changes, so it needs none, and opens even in a read-only folder.
+    lock: Option<File>,
+}
+
+/// The count that a folder already holds, and the file that says so.
+struct Precedent {
+    path: PathBuf,
+    problem: Problem,
 }
 
 impl Store {
-    pub fn open(folder: &Path, board: &Board, engine: Engine, shard: Shard) -> Result<Store, Error> {
+    /// Opens the shard, and makes its job: the folder's if it has one, or else a new one.
+    pub fn open(folder: &Path, request: &Request) -> Result<(Job, Store), Error> {
+        let shard = request.shard;
         let path = folder.join(format!("shard-{}-of-{}.{EXTENSION}", shard.index(), shard.count()));
-        // A finished file never changes, so it is read without a lock, even in a read-only folder.
-        let store = Store::inspect(&path, board, engine, shard)?;
-        if store.saved.as_ref().is_some_and(|saved| saved.ledger.is_finished()) {
-            return Ok(store);
-        }
-        if !folder.is_dir() {
-            fs::create_dir_all(folder).map_err(Error::io(folder))?;
-            sync_folder(&folder.join(".."));
-        }
-        // Saving replaces the checkpoint, so the lock is on a file of its own.
-        let lock = File::options().create(true).append(true).open(path.with_extension("lock"));
-        let lock = lock.map_err(Error::io(folder))?;
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => {
-                return Err(Error::Checkpoint {
-                    path,
-                    message: format!("another process is counting shard {shard}"),
-                });
+        let (mut saved, mut precedent) = inspect(folder, &path, request)?;
+        let mut lock = None;
+        if !saved.as_ref().is_some_and(|saved| saved.ledger.is_finished()) {
+            if !folder.is_dir() {
+                fs::create_dir_all(folder).map_err(Error::io(folder))?;
+                file::sync_folder(&folder.join(".."));
             }
-            // Some cluster file systems have no locks. Two writers would only duplicate work there.
-            Err(TryLockError::Error(cause)) if cause.kind() != ErrorKind::Unsupported => {
-                return Err(Error::Io { path: path.with_extension("lock"), cause });
-            }
-            _ => {}
+            lock = Some(lock_shard(&path, shard)?);
+            // The previous holder may have saved since the first look.
+            (saved, precedent) = inspect(folder, &path, request)?;
         }
-        // The previous holder may have saved since the first look.
-        Ok(Store { _lock: Some(lock), ..Store::inspect(&path, board, engine, shard)? })
-    }
 
-    /// Reads the shard's file, or failing that a neighbour, and refuses those of another count.
-    fn inspect(path: &Path, board: &Board, mut engine: Engine, shard: Shard) -> Result<Store, Error> {
-        let saved = match load(path) {
-            Err(Error::Io { cause, .. })
-                if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                None
-            }
-            loaded => Some(loaded?),
+        let job = match &precedent {
+            Some(precedent) => precedent.problem.job(&precedent.path)?,
+            None => request.new_job()?,
         };
-        let own = saved.as_ref().map(|saved| (path.to_owned(), saved.problem.clone()));
-        let precedent = own.or_else(|| {
-            let paths = fs::read_dir(path.parent()?).ok()?.flatten().map(|entry| entry.path());
-            let mut neighbours =
-                paths.filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
-            neighbours.find_map(|path| load(&path).ok().map(|neighbour| (path, neighbour.problem)))
-        });
-        if let Some((path, found)) = &precedent {
-            engine = if engine == Engine::Auto { found.engine } else { engine };
-            refuse_another_count(
-                path,
-                found,
-                &Problem { board: board.clone(), engine, shards: shard.count(), ..*found },
-            )?;
-        }
-        if let Some(other) = saved.as_ref().map(|saved| saved.shard).filter(|&other| other != shard) {
-            return Err(Error::Checkpoint {
-                path: path.to_owned(),
-                message: format!("it holds shard {other}, not {shard}"),
-            });
-        }
-        Ok(Store { path: path.to_owned(), saved, engine, precedent, _lock: None })
-    }
-
-    /// Refuses to go on if the folder's count was cut into other units than `problem` is.
-    pub fn check_plan(&self, problem: &Problem) -> Result<(), Error> {
-        self.precedent.iter().try_for_each(|(path, found)| refuse_another_count(path, found, problem))
-    }
-
-    pub fn save(&self, checkpoint: &Checkpoint) -> Result<(), Error> {
-        // A name of its own, in case the file system's locks let a second writer in.
-        let draft =
-            self.path.with_extension(format!("{:x}.tmp", RandomState::new().hash_one(std::process::id())));
-        let replace = || -> io::Result<()> {
-            let mut file = File::create_new(&draft)?;
-            file.write_all(format::write(checkpoint).as_bytes())?;
-            file.sync_all()?;
-            fs::rename(&draft, &self.path)
+        let problem = Problem::of(&job, shard.count());
+        let opened = match saved {
+            Some(saved) => Checkpoint { problem, ..saved },
+            None => Checkpoint {
+                problem,
+                shard,
+                isas: Vec::new(),
+                ledger: Ledger::new(shard.positions(job.units())),
+            },
         };
-        if let Err(cause) = replace() {
-            let _ = fs::remove_file(&draft);
-            return Err(Error::Io { path: self.path.clone(), cause });
+        Ok((job, Store { folder: folder.to_owned(), path, opened, has_precedent: precedent.is_some(), lock }))
+    }
+
+    /// As it was when the store was opened.
+    pub fn ledger(&self) -> &Ledger {
+        &self.opened.ledger
+    }
+
+    /// Whether the file was finished already, so that there is nothing to save.
+    pub fn is_finished(&self) -> bool {
+        self.lock.is_none()
+    }
+
+    /// Runs `first_save`, unless another count has taken the folder since it was opened.
+    pub fn claim_folder(
+        &self,
+        stop: &Stop,
+        first_save: impl FnOnce() -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.has_precedent {
+            return first_save();
         }
-        self.path.parent().inspect(|folder| sync_folder(folder));
-        Ok(())
+        let _claim = Claim::take(&self.folder, &self.opened.problem, CLAIM_EXPIRES, stop)?;
+        if let Some(newcomer) = find_precedent(&self.folder) {
+            refuse_another_count(&newcomer.path, newcomer.problem.difference(&self.opened.problem))?;
+        }
+        first_save()
+    }
+
+    /// Saves `ledger`, to which `isa` has added.
+    pub fn save(&self, ledger: Ledger, isa: Isa) -> Result<(), Error> {
+        let mut isas = self.opened.isas.clone();
+        if !isas.iter().any(|name| name == isa.name()) {
+            isas.push(isa.name().to_owned());
+        }
+        let Checkpoint { problem, shard, .. } = &self.opened;
+        file::save(&self.path, &Checkpoint { problem: problem.clone(), shard: *shard, isas, ledger })
     }
 }
 
-fn refuse_another_count(path: &Path, found: &Problem, wanted: &Problem) -> Result<(), Error> {
-    let Some(difference) = found.difference(wanted) else { return Ok(()) };
+/// Reads the shard's file, or failing that a neighbour, and refuses those of another count.
+fn inspect(
+    folder: &Path,
+    path: &Path,
+    request: &Request,
+) -> Result<(Option<Checkpoint>, Option<Precedent>), Error> {
+    let saved = load_if_present(path)?;
+    let precedent = match &saved {
+        Some(saved) => Some(Precedent { path: path.to_owned(), problem: saved.problem.clone() }),
+        None => find_precedent(folder),
+    };
+    if let Some(precedent) = &precedent {
+        refuse_another_count(&precedent.path, request.difference(&precedent.problem))?;
+    }
+    if let Some(saved) = &saved
+        && saved.shard != request.shard
+    {
+        return Err(Error::checkpoint(
+            path,
+            format!("it holds shard {}, not {}", saved.shard, request.shard),
+        ));
+    }
+    Ok((saved, precedent))
+}
+
+/// Any readable checkpoint in the folder.
+fn find_precedent(folder: &Path) -> Option<Precedent> {
+    // Joined, because an empty path means the current folder everywhere but here.
+    for entry in fs::read_dir(folder.join(".")).ok()?.flatten() {
+        let path = folder.join(entry.file_name());
+        if has_extension(&path)
+            && let Ok(checkpoint) = load(&path)
+        {
+            return Some(Precedent { path, problem: checkpoint.problem });
+        }
+    }
+    None
+}
+
+fn refuse_another_count(path: &Path, difference: Option<String>) -> Result<(), Error> {
+    let Some(difference) = difference else { return Ok(()) };
     let message = format!(
         "it belongs to another count ({difference}); repeat the first command, or use another folder"
     );
-    Err(Error::Checkpoint { path: path.to_owned(), message })
+    Err(Error::checkpoint(path, message))
 }
 
-/// Makes a rename survive a power cut, where the system can open and sync a folder.
-fn sync_folder(folder: &Path) {
-    let _ = File::open(folder.join(".")).and_then(|folder| folder.sync_all());
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Board, Engine, Shard};
 
-pub(in crate::run) fn load(path: &Path) -> Result<Checkpoint, Error> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(Error::io(path))?;
-    let checkpoint = match bytes.len() as u64 {
-        ..=MAX_BYTES => format::read(&decode(&bytes)),
-        _ => Err("it is over 1 MB, so it is not a checkpoint".into()),
-    };
-    checkpoint.map_err(|message| Error::Checkpoint { path: path.to_owned(), message })
+    #[test]
+    fn of_two_counts_that_open_an_empty_folder_together_only_one_saves() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |n, index| {
+            let (board, shard) = (Board::new(n).unwrap(), Shard::new(index, 3).unwrap());
+            Store::open(folder.path(), &Request { board: &board, engine: Engine::Auto, shard }).unwrap().1
+        };
+        let begin = |store: Store| {
+            store.claim_folder(&Stop::default(), || store.save(store.ledger().clone(), Isa::Portable))
+        };
+        let [first, stranger, sibling] = [open(8, 1), open(9, 2), open(8, 3)].map(begin);
+        assert!(first.is_ok() && sibling.is_ok());
+        assert!(stranger.unwrap_err().to_string().contains("its n is 8, not 9"));
+        assert!(!folder.path().join("shard-2-of-3.checkpoint").exists());
+    }
 }

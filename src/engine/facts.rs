@@ -1,0 +1,46 @@
+//! What an engine says about itself. Nothing outside its own folder knows more than this.
+
+use super::{Engine, Plan};
+use crate::Board;
+use crate::board::Partial;
+
+pub(crate) const MIB: u64 = 1 << 20;
+
+/// Cuts a board into units, given where its search starts.
+pub(crate) type Cut = fn(&Board, Partial) -> Box<dyn Plan>;
+
+pub(crate) struct Facts {
+    /// As `--engine` takes it.
+    pub name: &'static str,
+    /// Plan version 1 first; new counts take the last. Checkpoints and shards refer to units by
+    /// index, so a released plan never changes: a better cut is one more entry.
+    pub plans: &'static [Cut],
+    /// Why it cannot count a board, and what can.
+    pub refusal: fn(&Board) -> Option<&'static str>,
+    /// Why it cannot count the subtrees of the first two rows, whatever the board.
+    pub subtrees_refusal: Option<&'static str>,
+    /// Whether it is faster on a board than the engines before it in the list. The answer may not
+    /// depend on the CPU, so that the machines of a mixed cluster agree.
+    pub is_faster_on: fn(&Board) -> bool,
+    /// The engine that `--verify` sets against it.
+    pub second_opinion: fn(&Board) -> Engine,
+    /// Whether each instruction set runs machine code of its own, so that one can recheck another.
+    pub has_vector_code: bool,
+    /// The largest board that `selftest` gives it.
+    pub self_test_n: usize,
+    /// Its needs on a board of a given size.
+    pub memory: fn(usize) -> MemoryNeeds,
+}
+
+/// Bytes that each worker holds in lists. Units are subdivided to fit anything in between.
+#[derive(Clone, Copy)]
+pub(crate) struct MemoryNeeds {
+    /// With less, a count would crawl.
+    pub least: u64,
+    /// More gains nothing.
+    pub most: u64,
+}
+
+impl MemoryNeeds {
+    pub const NO_LISTS: MemoryNeeds = MemoryNeeds { least: 0, most: 0 };
+}

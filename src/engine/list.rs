@@ -1,0 +1,111 @@
+//! The one list of engines, and how `auto` chooses among them.
+
+use super::plan::NoSolutions;
+use super::{Facts, Plan};
+use crate::{Board, Error};
+use std::{fmt, str::FromStr};
+
+/// Makes the enum, `ALL` and the way to each engine's facts from one list, so that they cannot differ.
+macro_rules! engines {
+    ($($(#[$doc:meta])* $variant:ident = $module:ident,)*) => {
+        /// A way to count. All give the same answer.
+        ///
+        /// ```
+        /// use queencount::{Counter, Engine};
+        /// let count = Counter::new(10).engine(Engine::Halves).run()?;
+        /// assert_eq!((count.solutions, count.engine), (724, Engine::Halves));
+        /// # Ok::<(), queencount::Error>(())
+        /// ```
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Engine {
+            /// The fastest engine for the board.
+            #[default]
+            Auto,
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Engine {
+            /// Every engine.
+            pub const ALL: &[Engine] = &[Engine::Auto, $(Engine::$variant,)*];
+
+            /// `Auto` has none: resolve it first.
+            pub(crate) fn facts(self) -> &'static Facts {
+                match self {
+                    Engine::Auto => unreachable!("auto is resolved before it is asked for facts"),
+                    $(Engine::$variant => &super::$module::FACTS,)*
+                }
+            }
+        }
+    };
+}
+
+// A new engine goes last: `auto` takes the last one that is faster than those before it.
+engines! {
+    /// Two-row subtrees, each counted by the vector backtracker; n up to 32.
+    Backtrack = backtrack,
+    /// Meet in the middle; empty boards only.
+    Halves = halves,
+    /// Branches on the tightest row or column; for heavily constrained boards, n up to 64.
+    Sparse = sparse,
+    /// A plain backtracker on one thread, to judge the others.
+    Reference = reference,
+}
+
+impl Engine {
+    /// The name that `--engine` takes.
+    pub fn name(self) -> &'static str {
+        if self == Engine::Auto { "auto" } else { self.facts().name }
+    }
+
+    /// Every engine but `Auto`.
+    pub(crate) fn real() -> impl DoubleEndedIterator<Item = Engine> {
+        Engine::ALL.iter().copied().filter(|&engine| engine != Engine::Auto)
+    }
+
+    /// The engine that will count `board`, or why this one cannot.
+    pub(crate) fn resolve(self, board: &Board) -> Result<Engine, Error> {
+        board.check_searchable()?;
+        if self == Engine::Auto {
+            let fastest = Engine::real().rfind(|engine| engine.is_a_gain_on(board));
+            return Ok(fastest.expect("backtrack or sparse takes any board"));
+        }
+        match (self.facts().refusal)(board) {
+            Some(reason) => Err(Error::Unsupported { engine: self, reason }),
+            None => Ok(self),
+        }
+    }
+
+    fn is_a_gain_on(self, board: &Board) -> bool {
+        let facts = self.facts();
+        (facts.refusal)(board).is_none() && (facts.is_faster_on)(board)
+    }
+
+    /// The version of the plan that new counts take.
+    pub(crate) fn latest_plan(self) -> u32 {
+        self.facts().plans.len() as u32
+    }
+
+    /// Cuts a board that this engine takes into units; `None` if it has no such plan version.
+    pub(crate) fn plan(self, version: u32, board: &Board) -> Option<Box<dyn Plan>> {
+        let cut = self.facts().plans.get(version.checked_sub(1)? as usize)?;
+        Some(match board.start() {
+            Some(start) => cut(board, start),
+            None => Box::new(NoSolutions),
+        })
+    }
+}
+
+impl fmt::Display for Engine {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Engine {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Engine, Error> {
+        crate::error::find_by_name("engine", name, Engine::ALL)
+    }
+}

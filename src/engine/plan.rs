@@ -1,0 +1,78 @@
+//! A count cut into units.
+
+use super::{Context, Stopped};
+use crate::board::{Partial, ones};
+use std::{iter::Sum, ops::AddAssign};
+
+/// The cut depends only on the board, the engine and the plan's version. Tuning may subdivide a
+/// unit, but may change neither what it counts nor how it is described.
+pub(crate) trait Plan: Sync + Send {
+    fn unit_count(&self) -> u64;
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped>;
+    /// Says which solutions a unit holds, from the same decoding that `count_unit` uses.
+    fn describe_unit(&self, index: u64, description: &mut Description);
+}
+
+/// The plan for a board whose placed queens conflict.
+pub(super) struct NoSolutions;
+
+impl Plan for NoSolutions {
+    fn unit_count(&self) -> u64 {
+        1
+    }
+
+    fn count_unit(&self, _index: u64, _context: &Context) -> Result<Tally, Stopped> {
+        Ok(Tally::default())
+    }
+
+    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
+}
+
+/// The numbers that define some units, of which only a checksum is kept.
+#[derive(Default)]
+pub(crate) struct Description(crc32fast::Hasher);
+
+impl Description {
+    pub fn number(&mut self, number: u64) {
+        self.0.update(&number.to_le_bytes());
+    }
+
+    pub fn board(&mut self, board: &Partial) {
+        self.number(board.rows);
+        self.number(board.columns);
+        for row in ones(board.rows) {
+            self.number(board.open[row]);
+        }
+    }
+
+    pub fn checksum(self) -> u32 {
+        self.0.finalize()
+    }
+}
+
+/// What some units found, and the work it took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    /// Weighted by symmetry. Q(29) is expected to pass 2^64.
+    pub solutions: u128,
+    pub placements: u64,
+    pub lookups: u64,
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.solutions += other.solutions;
+        self.placements = self.placements.saturating_add(other.placements);
+        self.lookups = self.lookups.saturating_add(other.lookups);
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Tally>>(tallies: I) -> Tally {
+        let mut total = Tally::default();
+        for tally in tallies {
+            total += tally;
+        }
+        total
+    }
+}

@@ -1,0 +1,83 @@
+//! Which count a checkpoint belongs to.
+
+use crate::run::job::{Fingerprint, Job};
+use crate::{Board, Engine, Error, Shard};
+use std::fmt::Display;
+use std::path::Path;
+
+/// All that the shards of one count must have in common for their sums to add up.
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::run) struct Problem {
+    pub board: Board,
+    pub engine: Engine,
+    pub plan: u32,
+    pub units: u64,
+    /// Format 1 has none.
+    pub fingerprint: Option<Fingerprint>,
+    pub shards: u32,
+}
+
+impl Problem {
+    pub fn of(job: &Job, shards: u32) -> Problem {
+        Problem {
+            board: job.board.clone(),
+            engine: job.engine,
+            plan: job.plan_version,
+            units: job.units(),
+            fingerprint: Some(job.fingerprint()),
+            shards,
+        }
+    }
+
+    /// The job that the file at `path` describes, unless this program would cut it differently.
+    pub fn job(&self, path: &Path) -> Result<Job, Error> {
+        let refuse = |why: String| Error::checkpoint(path, format!("this version cannot count it ({why})"));
+        let Some(job) = Job::with_plan(&self.board, self.engine, self.plan) else {
+            let (plan, engine) = (self.plan, self.engine);
+            return Err(refuse(format!(
+                "{engine} has no plan version {plan} for this board; upgrade queencount"
+            )));
+        };
+        match self.difference(&Problem::of(&job, self.shards)) {
+            Some(difference) => Err(refuse(difference)),
+            None => Ok(job),
+        }
+    }
+
+    /// How this differs from `other`, in words, if it does.
+    pub fn difference(&self, other: &Problem) -> Option<String> {
+        let constraints =
+            || (self.board != other.board).then(|| "its placed queens or blocked squares differ".to_owned());
+        differ("n", self.board.n(), other.board.n())
+            .or_else(constraints)
+            .or_else(|| differ("engine", self.engine, other.engine))
+            .or_else(|| differ("number of shards", self.shards, other.shards))
+            .or_else(|| differ("plan version", self.plan, other.plan))
+            .or_else(|| differ("number of units", self.units, other.units))
+            .or_else(|| differ("fingerprint", self.fingerprint?, other.fingerprint?))
+    }
+}
+
+fn differ<T: PartialEq + Display>(what: &str, ours: T, theirs: T) -> Option<String> {
+    (ours != theirs).then(|| format!("its {what} is {ours}, not {theirs}"))
+}
+
+/// What a caller asks to count. A folder settles the rest: the plan, and for `auto` the engine.
+pub(in crate::run) struct Request<'a> {
+    pub board: &'a Board,
+    pub engine: Engine,
+    pub shard: Shard,
+}
+
+impl Request<'_> {
+    /// The job when there is no folder to go by.
+    pub fn new_job(&self) -> Result<Job, Error> {
+        Job::new(self.board, self.engine)
+    }
+
+    /// How a folder's count differs from this request, if it does.
+    pub(super) fn difference(&self, found: &Problem) -> Option<String> {
+        let engine = if self.engine == Engine::Auto { found.engine } else { self.engine };
+        found.difference(&Problem { board: self.board.clone(), engine, shards: self.shard.count(), ..*found })
+    }
+}

@@ -1,0 +1,117 @@
+//! Signals from programs, and Ctrl-C typed at a real pseudo-terminal.
+
+use crate::{BINARY, command, run_in, shell};
+use rustix::process::{Pid, Signal, kill_process};
+use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use tempfile::tempdir;
+
+/// Runs for minutes in tiny units, and saves only when it is stopped.
+const LONG_COUNT: &str =
+    "count 20 --engine backtrack -j 1 --checkpoint run --checkpoint-every 1h --time-limit 2m";
+
+/// Gives the signals their default effects, whatever the tests themselves were started with.
+const DEFAULT_SIGNALS: &str = "env --default-signal=INT,TERM,HUP";
+
+fn wait_until(is_ready: impl Fn() -> bool) {
+    let started = Instant::now();
+    while !is_ready() {
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// Waits until the count has used a tenth of a second of CPU time since its first save.
+fn wait_for_unsaved_work(folder: &Path, child: &Child) {
+    let ticks = || {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
+        stat.rsplit_once(") ").unwrap().1.split(' ').nth(11).unwrap().parse::<u64>().unwrap()
+    };
+    wait_until(|| folder.join("run/shard-1-of-1.checkpoint").exists());
+    let before = ticks();
+    wait_until(|| ticks() >= before + 10);
+}
+
+fn share_saved(folder: &Path) -> f64 {
+    run_in(folder, "status run --format json").json()["done"].as_f64().unwrap()
+}
+
+fn send(child: &Child, signal: Signal) {
+    kill_process(Pid::from_child(child), signal).unwrap();
+}
+
+#[test]
+fn a_signal_saves_and_a_second_process_is_turned_away() {
+    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129)] {
+        let folder = tempdir().unwrap();
+        let child =
+            shell(folder.path(), &format!("exec {DEFAULT_SIGNALS} \"$0\" {LONG_COUNT}")).spawn().unwrap();
+        wait_for_unsaved_work(folder.path(), &child);
+        let (second, before) = (run_in(folder.path(), LONG_COUNT), share_saved(folder.path()));
+        send(&child, signal);
+        let output = child.wait_with_output().unwrap();
+        second.fails(2, "another process");
+        assert_eq!((output.status.code(), output.stdout), (Some(code), vec![]));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("saved in run; the same command resumes"));
+        assert!(before == 0.0 && share_saved(folder.path()) > 0.0);
+    }
+}
+
+#[test]
+fn a_signal_ends_a_command_that_has_nothing_to_save() {
+    let mut child = command(&std::env::temp_dir(), "list 20").spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    send(&child, Signal::TERM);
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+}
+
+#[test]
+fn an_ignored_signal_stays_ignored() {
+    let folder = tempdir().unwrap();
+    let mut child =
+        shell(folder.path(), &format!("trap '' INT HUP; exec \"$0\" {LONG_COUNT}")).spawn().unwrap();
+    wait_for_unsaved_work(folder.path(), &child);
+    send(&child, Signal::INT);
+    send(&child, Signal::HUP);
+    wait_for_unsaved_work(folder.path(), &child);
+    send(&child, Signal::TERM);
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+}
+
+/// Runs `script` in bash on a new terminal, whose keyboard and screen are the returned file.
+fn on_terminal(folder: &Path, script: &str) -> (Child, File) {
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    unlockpt(&terminal).unwrap();
+    let device = ptsname(&terminal, Vec::new()).unwrap().into_string().unwrap();
+    // The first terminal that a session's leader opens becomes its own.
+    let script = format!("exec <>{device} >&0 2>&0; {script}");
+    let mut bash = Command::new("setsid");
+    bash.args(DEFAULT_SIGNALS.split(' ')).args(["bash", "-c", &script, BINARY]);
+    (bash.current_dir(folder).stdin(Stdio::null()).spawn().unwrap(), File::from(terminal))
+}
+
+#[test]
+fn a_typed_ctrl_c_stops_the_script_around_the_command() {
+    // One defers the signal, one does not, and one reads Ctrl-C as a key.
+    for (line, ready) in [(LONG_COUNT, "n=20 ["), ("list 20", "1 3 5"), ("list 8 --step", "any key")] {
+        let folder = tempdir().unwrap();
+        let (mut bash, mut terminal) =
+            on_terminal(folder.path(), &format!("TERM=xterm \"$0\" {line}; touch went-on; :"));
+        let mut screen = Vec::new();
+        while !String::from_utf8_lossy(&screen).contains(ready) {
+            let mut shown = [0; 256];
+            let length = terminal.read(&mut shown).unwrap();
+            screen.extend(&shown[..length]);
+        }
+        terminal.write_all(b"\x03").unwrap();
+        // It ends in an error, once the last process has left the terminal.
+        let _ = terminal.read_to_end(&mut screen);
+        assert_eq!(bash.wait().unwrap().signal(), Some(Signal::INT.as_raw()), "{line}");
+        assert!(!folder.path().join("went-on").exists(), "{line}");
+    }
+}

@@ -1,0 +1,19 @@
+//! Spoils checkpoints as a faulty machine would, to set off the checks.
+
+use std::fs;
+use std::path::Path;
+
+/// Edits each line of a checkpoint, and mends its checksum.
+pub fn forge(path: &Path, edit: impl Fn(&str) -> String) {
+    let text = fs::read_to_string(path).unwrap();
+    let body: String =
+        text.lines().filter(|line| !line.starts_with("crc32")).map(|line| edit(line) + "\n").collect();
+    fs::write(path, format!("{body}crc32 {:08x}\n", crc32fast::hash(body.as_bytes()))).unwrap();
+}
+
+pub fn add_one_to_first_piece(line: &str) -> String {
+    match line.rsplit_once(' ') {
+        Some((name @ ("count" | "piece 1"), sum)) => format!("{name} {}", sum.parse::<u128>().unwrap() + 1),
+        _ => line.to_owned(),
+    }
+}
