@@ -4,7 +4,7 @@ use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_grou
 use queencount::{Counter, Engine, Isa, available_threads, published_count};
 use std::fmt::Display;
 
-const ENGINES: [Engine; 2] = [Engine::Backtrack, Engine::Halves];
+const ENGINES: [Engine; 3] = [Engine::Backtrack, Engine::Halves, Engine::Parity];
 
 /// Times each engine at size `n` in each of `settings`: a label, an instruction set and threads.
 fn sweep(criterion: &mut Criterion, name: &str, n: usize, settings: &[(impl Display, Isa, usize)]) {

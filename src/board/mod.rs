@@ -10,7 +10,7 @@ mod square;
 
 pub(crate) use file::decode;
 pub(crate) use hopeless::is_hopeless;
-pub(crate) use partial::{Partial, low_bits, ones};
+pub(crate) use partial::{Partial, low_bits, ones, reversed};
 pub use problem::{Board, Conflict};
 pub use published::published_count;
 pub use solution::Solution;

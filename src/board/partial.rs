@@ -16,6 +16,11 @@ pub(crate) fn low_bits(count: usize) -> u64 {
     ((1u128 << count) - 1) as u64
 }
 
+/// The lowest `length` bits of `mask` in reverse order.
+pub(crate) fn reversed(mask: u32, length: usize) -> u32 {
+    (u64::from(mask.reverse_bits()) << length >> 32) as u32
+}
+
 /// Bit `c` of a mask is column `c`.
 #[derive(Clone, Debug)]
 pub(crate) struct Partial {
@@ -71,6 +76,10 @@ impl Partial {
     /// The top unfilled row.
     pub fn first_row(&self) -> Option<usize> {
         ones(self.rows).next()
+    }
+
+    pub fn open_cells(&self) -> usize {
+        ones(self.rows).map(|row| self.open[row].count_ones() as usize).sum()
     }
 
     pub fn rows_left(&self) -> usize {

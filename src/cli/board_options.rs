@@ -28,6 +28,10 @@ impl BoardOptions {
         !self.place.is_empty() || !self.block.is_empty() || self.board.is_some()
     }
 
+    pub fn has_file(&self) -> bool {
+        self.board.is_some()
+    }
+
     pub fn reads_stdin(&self) -> bool {
         self.board.as_deref().is_some_and(is_stdin)
     }

@@ -12,7 +12,7 @@ pub(crate) type Cut = fn(&Board, Partial) -> Box<dyn Plan>;
 pub(crate) struct Facts {
     /// As `--engine` takes it.
     pub name: &'static str,
-    /// Plan version 1 first; new counts take the last. Checkpoints and shards refer to units by
+    /// Plan version 1 first; new whole counts take the last. Checkpoints and shards refer to units by
     /// index, so a released plan never changes: a better cut is one more entry.
     pub plans: &'static [Cut],
     /// Why it cannot count a board, and what can.
@@ -22,6 +22,9 @@ pub(crate) struct Facts {
     /// Whether it is faster on a board than the engines before it in the list. The answer may not
     /// depend on the CPU, so that the machines of a mixed cluster agree.
     pub is_faster_on: fn(&Board) -> bool,
+    /// Whether `auto` may pick it for a shard that has no folder to go by. Such a shard prints the
+    /// same number in every release, so this is false for every engine added after the first.
+    pub takes_bare_shards: bool,
     /// The engine that `--verify` sets against it.
     pub second_opinion: fn(&Board) -> Engine,
     /// Whether each instruction set runs machine code of its own, so that one can recheck another.

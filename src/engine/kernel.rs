@@ -52,11 +52,21 @@ struct Level {
     falling: [u32; CAPACITY],
     /// Cells of this row that remain to be tried.
     untried: [u32; CAPACITY],
+    /// If the search keeps them, the columns of the queens so far: four bits each, first row lowest.
+    path: [[u32; CAPACITY]; 2],
     len: usize,
 }
 
-/// Some finished boards: their `free`, `rising` and `falling` masks, as seen from the last row.
-pub(super) type Finished<'a> = [&'a [u32]; 3];
+/// Some finished boards, with the fields of [`Level`] as seen from the last row.
+pub(super) struct Finished<'a> {
+    pub free: &'a [u32],
+    pub rising: &'a [u32],
+    pub falling: &'a [u32],
+    pub path: [&'a [u32]; 2],
+}
+
+/// The rows whose columns fit a word of a path.
+pub(super) const ROWS_PER_WORD: usize = 8;
 
 /// The buffers of one worker, reused from search to search.
 #[derive(Default)]
@@ -77,38 +87,42 @@ impl Kernel {
         let mut solutions = 0;
         // A live board with one row to go has one column left, and that cell is open.
         let goal = rows.len().saturating_sub(1);
-        let mut search = Search::<S, 0, _> {
+        let mut search = Search::<S, 0, 0, _> {
             simd,
             rows,
             goal,
             stop,
-            sink: |[free, ..]: Finished| {
-                solutions += free.len() as u128;
+            sink: |finished: Finished| {
+                solutions += finished.free.len() as u128;
                 Ok(())
             },
         };
-        search.run(self, board.columns as u32)?;
+        search.run(self, &[board.columns as u32])?;
         Ok(solutions)
     }
 
-    /// Hands `sink` every way to put a queen in each of `rows`, where columns may be left over.
-    /// Columns lie below [`LISTING_MARGIN`], and the last row at most that far after the first.
-    pub fn list<S: Simd, E: From<Stopped>>(
+    /// Hands `sink` every way to put a queen in each of `rows` and in the columns of one of `sets`,
+    /// where columns may be left over, with `PATH` words of its path. Allowed columns lie below
+    /// [`LISTING_MARGIN`], and the last row at most that far after the first. The higher bits of a
+    /// set are the caller's, and come back in `free`.
+    pub fn list<S: Simd, const PATH: usize, E: From<Stopped>>(
         &mut self,
         simd: S,
         rows: &[Row],
-        columns: u32,
+        sets: &[u32],
         stop: &Stop,
         sink: impl FnMut(Finished) -> Result<(), E>,
     ) -> Result<(), E> {
         let row_span = rows.last().map_or(0, |last| last.number - rows[0].number);
-        assert!(row_span <= LISTING_MARGIN && columns >> LISTING_MARGIN == 0, "a diagonal would be lost");
-        Search::<S, LISTING_MARGIN, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, columns)
+        let columns_fit = rows.iter().all(|row| row.allowed >> LISTING_MARGIN == 0);
+        assert!(row_span <= LISTING_MARGIN && columns_fit, "a diagonal would be lost");
+        assert!(PATH == 0 || rows.len() <= PATH * ROWS_PER_WORD, "a queen of the path would be lost");
+        Search::<S, LISTING_MARGIN, PATH, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, sets)
     }
 }
 
 /// One search. `MARGIN` is 0 when counting and [`LISTING_MARGIN`] when listing.
-struct Search<'a, S, const MARGIN: u32, Sink> {
+struct Search<'a, S, const MARGIN: u32, const PATH: usize, Sink> {
     simd: S,
     rows: &'a [Row],
     /// The depth whose boards go to `sink`.
@@ -117,28 +131,38 @@ struct Search<'a, S, const MARGIN: u32, Sink> {
     sink: Sink,
 }
 
-impl<S, const MARGIN: u32, Sink, E> Search<'_, S, MARGIN, Sink>
+impl<S, const MARGIN: u32, const PATH: usize, Sink, E> Search<'_, S, MARGIN, PATH, Sink>
 where
     S: Simd,
     Sink: FnMut(Finished) -> Result<(), E>,
     E: From<Stopped>,
 {
-    fn run(&mut self, kernel: &mut Kernel, columns: u32) -> Result<(), E> {
+    fn run(&mut self, kernel: &mut Kernel, sets: &[u32]) -> Result<(), E> {
         kernel.placements = 0;
+        let columns = sets.iter().fold(0, |columns, set| columns | set);
         if self.rows.iter().any(|row| row.allowed & columns == 0) {
             return Ok(());
         }
         if kernel.levels.len() <= self.goal {
             let zeros = [0; CAPACITY];
-            let level = || Level { free: zeros, rising: zeros, falling: zeros, untried: zeros, len: 0 };
+            let level = || Level {
+                free: zeros,
+                rising: zeros,
+                falling: zeros,
+                untried: zeros,
+                path: [zeros; 2],
+                len: 0,
+            };
             kernel.levels.resize_with(self.goal + 1, level);
         }
         // A stopped search leaves boards behind.
         kernel.levels.iter_mut().for_each(|level| level.len = 0);
-        let root = &mut kernel.levels[0];
-        (root.free[0], root.rising[0], root.falling[0], root.len) = (columns, 0, 0, 1);
-        root.untried[0] = self.rows.first().map_or(0, |row| row.allowed & columns);
-        (0..=self.goal).try_for_each(|depth| self.drain(kernel, depth, 1))
+        let first_allowed = self.rows.first().map_or(0, |row| row.allowed);
+        for sets in sets.chunks(BATCH) {
+            kernel.levels[0].add_roots::<PATH>(sets, first_allowed);
+            self.drain(kernel, 0, 1)?;
+        }
+        (1..=self.goal).try_for_each(|depth| self.drain(kernel, depth, 1))
     }
 
     /// Works on `depth` until it holds fewer than `floor` boards.
@@ -146,7 +170,12 @@ where
         if depth == self.goal {
             let level = &mut kernel.levels[depth];
             let len = std::mem::take(&mut level.len);
-            return (self.sink)([&level.free[..len], &level.rising[..len], &level.falling[..len]]);
+            return (self.sink)(Finished {
+                free: &level.free[..len],
+                rising: &level.rising[..len],
+                falling: &level.falling[..len],
+                path: [&level.path[0][..len], &level.path[1][..len]],
+            });
         }
         while kernel.levels[depth].len >= floor {
             self.stop.check()?;
@@ -161,12 +190,12 @@ where
 
     /// Picks the pass that suits the number of rows to go.
     fn pass(&self, rows: &[Row], parents: &mut Level, children: &mut Level) -> u64 {
-        let simd = self.simd;
+        let (simd, depth) = (self.simd, self.rows.len() - rows.len());
         macro_rules! pass {
             ($ahead:expr, $last:expr) => {
                 simd.enable(
                     #[inline(always)]
-                    move || pass::<S, MARGIN, $ahead, $last>(simd, rows, parents, children),
+                    move || pass::<S, MARGIN, PATH, $ahead, $last>(simd, depth, rows, parents, children),
                 )
             };
         }
@@ -189,6 +218,18 @@ where
 }
 
 impl Level {
+    /// Fills this empty level with an empty board for each set of columns.
+    fn add_roots<const PATH: usize>(&mut self, sets: &[u32], allowed: u32) {
+        self.len = sets.len();
+        self.free[..self.len].copy_from_slice(sets);
+        for (untried, set) in self.untried.iter_mut().zip(sets) {
+            *untried = set & allowed;
+        }
+        for field in [&mut self.rising, &mut self.falling].into_iter().chain(&mut self.path[..PATH]) {
+            field[..sets.len()].fill(0);
+        }
+    }
+
     /// Stores the lanes in `keep` from `at`, and returns the next position.
     #[inline(always)]
     fn put<V: Vector>(&mut self, at: usize, keep: u32, [free, rising, falling, untried]: [V; 4]) -> usize {
@@ -205,8 +246,9 @@ impl Level {
 /// A child is dead if one of the next `AHEAD` rows has no open cell, or, if those are the `LAST`
 /// rows, if some free column is open in none of them. Stores cost more than this arithmetic.
 #[inline(always)]
-fn pass<S: Simd, const MARGIN: u32, const AHEAD: usize, const LAST: bool>(
+fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const LAST: bool>(
     simd: S,
+    depth: usize,
     rows: &[Row],
     parents: &mut Level,
     children: &mut Level,
@@ -231,7 +273,13 @@ fn pass<S: Simd, const MARGIN: u32, const AHEAD: usize, const LAST: bool>(
         let untried = simd.load(&parents.untried, at);
         let rest = untried.and(untried.add(simd.splat(u32::MAX)));
         let queen = untried.xor(rest);
-        kept = parents.put(kept, rest.nonzero_lanes(), [free, rising, falling, rest]);
+        let unfinished = rest.nonzero_lanes();
+        let mut path = [zero; PATH];
+        for (word, path) in path.iter_mut().enumerate() {
+            *path = simd.load(&parents.path[word], at);
+            path.pack(unfinished).store(&mut parents.path[word], kept);
+        }
+        kept = parents.put(kept, unfinished, [free, rising, falling, rest]);
 
         let (free, rising, falling) = (free.xor(queen), rising.or(queen), falling.or(queen.shl(margin)));
         let (mut fewest, mut covered, mut next_row) = (untried, zero, zero);
@@ -248,11 +296,24 @@ fn pass<S: Simd, const MARGIN: u32, const AHEAD: usize, const LAST: bool>(
         if LAST && AHEAD > 1 {
             alive &= covered.xor(free).zero_lanes();
         }
+        for (word, mut path) in path.into_iter().enumerate() {
+            if word == depth / ROWS_PER_WORD {
+                path = path.or(column_of(simd, queen).shl(simd.splat(4 * (depth % ROWS_PER_WORD) as u32)));
+            }
+            path.pack(alive).store(&mut children.path[word], born);
+        }
         born = children.put(born, alive, [free, rising.shl(next_gap), falling.shr(next_gap), next_row]);
         at += S::LANES;
     }
     (parents.len, children.len) = (kept, born);
     (end - start) as u64
+}
+
+/// The position of each lane's one set bit, which is among its lowest sixteen.
+#[inline(always)]
+fn column_of<S: Simd>(simd: S, queen: S::Vector) -> S::Vector {
+    let below = queen.add(simd.splat(u32::MAX)).ones_per_byte();
+    below.add(below.shr(simd.splat(8))).and(simd.splat(15))
 }
 
 #[cfg(test)]
@@ -264,12 +325,14 @@ mod tests {
     fn diagonals_after(gap: u32, column: u32) -> [u32; 2] {
         let rows = [Row { number: 0, allowed: 1 << column }, Row { number: gap, allowed: 1 << 7 }];
         let mut seen = [0; 2];
-        let keep = |[_, rising, falling]: Finished| {
+        let keep = |Finished { rising, falling, .. }: Finished| {
             seen = [rising[0] ^ 1 << 7, falling[0] ^ 1 << (7 + LISTING_MARGIN)];
             Ok::<(), Stopped>(())
         };
         with_simd!(Backend::available()[0], |simd| {
-            Kernel::default().list(simd, &rows, 1 << column | 1 << 7, &Stop::default(), keep).unwrap();
+            Kernel::default()
+                .list::<_, 0, _>(simd, &rows, &[1 << column | 1 << 7], &Stop::default(), keep)
+                .unwrap();
         });
         seen
     }

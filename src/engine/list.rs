@@ -50,6 +50,8 @@ engines! {
     Sparse = sparse,
     /// A plain backtracker on one thread, to judge the others.
     Reference = reference,
+    /// Counts dark and light squares apart, and multiplies; n up to 32.
+    Parity = parity,
 }
 
 impl Engine {
@@ -74,6 +76,17 @@ impl Engine {
             Some(reason) => Err(Error::Unsupported { engine: self, reason }),
             None => Ok(self),
         }
+    }
+
+    /// As [`Engine::resolve`], for a shard that has no folder to go by.
+    pub(crate) fn resolve_for_bare_shard(self, board: &Board) -> Result<Engine, Error> {
+        let fastest = self.resolve(board)?;
+        if self != Engine::Auto {
+            return Ok(fastest);
+        }
+        let released =
+            Engine::real().rfind(|engine| engine.facts().takes_bare_shards && engine.is_a_gain_on(board));
+        Ok(released.expect("backtrack or sparse takes any board"))
     }
 
     fn is_a_gain_on(self, board: &Board) -> bool {

@@ -9,6 +9,7 @@ mod facts;
 mod halves;
 mod kernel;
 mod list;
+mod parity;
 mod plan;
 pub(crate) mod reference;
 pub(crate) mod rotations;

@@ -9,6 +9,7 @@ pub(super) static FACTS: Facts = Facts {
     refusal: |_| None,
     subtrees_refusal: None,
     is_faster_on: |_| false,
+    takes_bare_shards: true,
     second_opinion: |_| Engine::Sparse,
     has_vector_code: false,
     self_test_n: 11,

@@ -17,6 +17,7 @@ pub(super) static FACTS: Facts = Facts {
         Some(start) => suits_sparse(board.n(), &start),
         None => board.n() > kernel::MAX_N,
     },
+    takes_bare_shards: true,
     second_opinion: |board| if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack },
     has_vector_code: false,
     self_test_n: 12,
@@ -46,8 +47,7 @@ pub(crate) fn suits_sparse(n: usize, start: &Partial) -> bool {
 }
 
 pub(crate) fn is_crowded(board: &Partial) -> bool {
-    let open: usize = ones(board.rows).map(|row| board.open[row].count_ones() as usize).sum();
-    open * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
+    board.open_cells() * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
 }
 
 /// A row or column, and its open cells.

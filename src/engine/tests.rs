@@ -133,7 +133,7 @@ fn plan_version_1_keeps_its_units() {
     );
 }
 
-fn squares(n: usize, most: usize) -> impl Strategy<Value = Vec<Square>> {
+pub(super) fn squares(n: usize, most: usize) -> impl Strategy<Value = Vec<Square>> {
     prop::collection::vec((0..n, 0..n).prop_map(|(row, column)| Square::new(row, column)), 0..=most)
 }
 
@@ -150,7 +150,7 @@ proptest! {
         let expected = count(Engine::Reference, &board, Backend::available()[0]);
         prop_assert!(expected == 0 || !board.has_plainly_no_solution());
         for backend in Backend::available() {
-            for engine in [Engine::Auto, Engine::Backtrack, Engine::Sparse] {
+            for engine in [Engine::Auto, Engine::Backtrack, Engine::Sparse, Engine::Parity] {
                 prop_assert_eq!(count(engine, &board, backend), expected, "{} on {}", engine, backend.name());
             }
         }
@@ -173,8 +173,8 @@ proptest! {
         let expected = count(Engine::Reference, &board, Backend::available()[0]);
         prop_assert!(expected > 0 && !board.has_plainly_no_solution());
         for backend in Backend::available() {
-            let engines = [Engine::Sparse, Engine::Backtrack];
-            for &engine in &engines[..if n <= kernel::MAX_N { 2 } else { 1 }] {
+            let engines = [Engine::Sparse, Engine::Backtrack, Engine::Parity];
+            for &engine in &engines[..if n <= kernel::MAX_N { 3 } else { 1 }] {
                 prop_assert_eq!(count(engine, &board, backend), expected, "{} on {}", engine, backend.name());
             }
         }

@@ -1,6 +1,6 @@
 //! The builder that sets up and runs a count.
 
-use super::checkpoint::{Request, Store};
+use super::checkpoint::{Request, Store, holds_a_count};
 use super::counting::Counting;
 use super::job::Job;
 use super::ledger::Ledger;
@@ -61,6 +61,8 @@ pub struct Count {
     pub unique: Option<u128>,
     /// The engine that counted; never [`Engine::Auto`].
     pub engine: Engine,
+    /// The version of its cut into units.
+    pub plan: u32,
     /// The engine that agreed, if [`Counter::verify`] asked for one.
     pub verified_by: Option<Engine>,
     /// The instruction set of the vector code.
@@ -143,7 +145,9 @@ impl Counter {
         self
     }
 
-    /// Counts only one part.
+    /// Counts only one part. Its number is the same in every release, so unless a checkpoint's
+    /// folder names another, [`Engine::Auto`] keeps the engine that the first release chose. See
+    /// [`Counter::faster_engine`].
     pub fn shard(self, shard: Shard) -> Counter {
         Counter { shard, ..self }
     }
@@ -193,6 +197,7 @@ impl Counter {
                 solutions,
                 unique,
                 engine: job.engine,
+                plan: job.plan_version,
                 verified_by,
                 isa: session.backend.isa(),
                 threads: self.settings.threads.unwrap_or_else(rayon::current_num_threads),
@@ -202,6 +207,23 @@ impl Counter {
                 lookups,
             })
         })
+    }
+
+    /// The engine to ask for, on every shard of a new count, if it beats the one that
+    /// [`Engine::Auto`] has to keep for shards.
+    ///
+    /// ```
+    /// use queencount::{Counter, Engine, Shard};
+    /// assert_eq!(Counter::new(20).shard(Shard::new(1, 8)?).faster_engine(), Some(Engine::Parity));
+    /// assert_eq!(Counter::new(20).faster_engine(), None);
+    /// # Ok::<(), queencount::Error>(())
+    /// ```
+    pub fn faster_engine(&self) -> Option<Engine> {
+        let board = self.board().ok()?;
+        let fastest = self.engine.resolve(&board).ok()?;
+        let is_held_back =
+            self.shard != Shard::WHOLE && self.engine.resolve_for_bare_shard(&board).ok()? != fastest;
+        (is_held_back && !self.checkpoint.as_deref().is_some_and(holds_a_count)).then_some(fastest)
     }
 
     pub(super) fn board(&self) -> Result<Board, Error> {

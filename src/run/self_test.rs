@@ -17,7 +17,7 @@ pub struct SelfCheck {
     pub engine: Engine,
     /// Its instruction set; `None` for an engine without vector code.
     pub isa: Option<Isa>,
-    /// The back end's name. AVX-512 has two: with and without VBMI and VPOPCNTDQ.
+    /// The back end's name. AVX-512 has two: with and without VBMI, VPOPCNTDQ and BITALG.
     pub backend: &'static str,
     /// It counted every board from 0 to this size.
     pub largest_n: usize,

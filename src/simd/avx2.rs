@@ -63,6 +63,7 @@ impl Vector for Lanes {
         shl = _mm256_sllv_epi32;
         shr = _mm256_srlv_epi32;
         look_up = _mm256_shuffle_epi8;
+        add_bytes = _mm256_adds_epu8;
     }
 
     #[inline(always)]
@@ -118,15 +119,27 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
-    fn tally(self, bits: Self) -> Self {
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves the features.
+        unsafe { [Self(_mm256_unpacklo_epi8(self.0, other.0)), Self(_mm256_unpackhi_epi8(self.0, other.0))] }
+    }
+
+    #[inline(always)]
+    fn ones_per_byte(self) -> Self {
         // SAFETY: `self` proves the features.
         Self(unsafe {
             let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
             let (ones, nibble) = (_mm256_broadcastsi128_si256(ones), _mm256_set1_epi8(15));
-            let low = _mm256_shuffle_epi8(ones, _mm256_and_si256(bits.0, nibble));
-            let high = _mm256_and_si256(_mm256_srli_epi32::<4>(bits.0), nibble);
-            _mm256_add_epi8(self.0, _mm256_add_epi8(low, _mm256_shuffle_epi8(ones, high)))
+            let low = _mm256_shuffle_epi8(ones, _mm256_and_si256(self.0, nibble));
+            let high = _mm256_and_si256(_mm256_srli_epi32::<4>(self.0), nibble);
+            _mm256_add_epi8(low, _mm256_shuffle_epi8(ones, high))
         })
+    }
+
+    #[inline(always)]
+    fn tally(self, bits: Self) -> Self {
+        // SAFETY: `self` proves the features.
+        Self(unsafe { _mm256_add_epi8(self.0, bits.ones_per_byte().0) })
     }
 
     #[inline(always)]

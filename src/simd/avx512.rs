@@ -1,12 +1,12 @@
-//! Sixteen lanes on AVX-512, with and without the VBMI and VPOPCNTDQ extensions.
+//! Sixteen lanes on AVX-512, with and without the VBMI, VPOPCNTDQ and BITALG extensions.
 //!
 //! Every `unsafe` block relies on the CPU features that [`Avx512::detect`] found.
 
 use super::{Simd, Vector, lanes, lanes_mut, lanewise};
 use std::arch::x86_64::*;
 
-/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI and VPOPCNTDQ, which Skylake and
-/// Cascade Lake lack.
+/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ and BITALG, which Skylake
+/// and Cascade Lake lack.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512<const EXTENDED: bool>(());
 
@@ -20,7 +20,9 @@ impl<const EXTENDED: bool> Avx512<EXTENDED> {
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
             && (!EXTENDED
-                || (is_x86_feature_detected!("avx512vbmi") && is_x86_feature_detected!("avx512vpopcntdq")));
+                || (is_x86_feature_detected!("avx512vbmi")
+                    && is_x86_feature_detected!("avx512vpopcntdq")
+                    && is_x86_feature_detected!("avx512bitalg")));
         present.then_some(Self(()))
     }
 }
@@ -30,7 +32,9 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
-#[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,bmi1,bmi2,popcnt")]
+#[target_feature(
+    enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,avx512bitalg,bmi1,bmi2,popcnt"
+)]
 fn enable_extended<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
@@ -69,6 +73,7 @@ impl<const EXTENDED: bool> Vector for Lanes<EXTENDED> {
         min = _mm512_min_epu32;
         shl = _mm512_sllv_epi32;
         shr = _mm512_srlv_epi32;
+        add_bytes = _mm512_adds_epu8;
     }
 
     #[inline(always)]
@@ -129,18 +134,35 @@ impl<const EXTENDED: bool> Vector for Lanes<EXTENDED> {
     }
 
     #[inline(always)]
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves the features.
+        unsafe { [Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0))] }
+    }
+
+    #[inline(always)]
+    fn ones_per_byte(self) -> Self {
+        // SAFETY: `self` proves the features, BITALG among them if `EXTENDED`.
+        Self(unsafe {
+            if EXTENDED {
+                _mm512_popcnt_epi8(self.0)
+            } else {
+                let ones = _mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100);
+                let nibble = _mm512_set1_epi8(15);
+                let low = _mm512_and_si512(self.0, nibble);
+                let high = _mm512_and_si512(_mm512_srli_epi32::<4>(self.0), nibble);
+                _mm512_add_epi8(_mm512_shuffle_epi8(ones, low), _mm512_shuffle_epi8(ones, high))
+            }
+        })
+    }
+
+    #[inline(always)]
     fn tally(self, bits: Self) -> Self {
         // SAFETY: `self` proves the features, VPOPCNTDQ among them if `EXTENDED`.
         Self(unsafe {
             if EXTENDED {
                 _mm512_add_epi32(self.0, _mm512_popcnt_epi32(bits.0))
             } else {
-                let ones = _mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100);
-                let nibble = _mm512_set1_epi8(15);
-                let low = _mm512_and_si512(bits.0, nibble);
-                let high = _mm512_and_si512(_mm512_srli_epi32::<4>(bits.0), nibble);
-                let bytes = _mm512_add_epi8(_mm512_shuffle_epi8(ones, low), _mm512_shuffle_epi8(ones, high));
-                _mm512_add_epi8(self.0, bytes)
+                _mm512_add_epi8(self.0, bits.ones_per_byte().0)
             }
         })
     }

@@ -13,6 +13,7 @@ mod isa;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+pub(crate) mod transpose;
 
 pub use isa::Isa;
 pub(crate) use isa::{Backend, with_simd};
@@ -66,6 +67,13 @@ pub(crate) trait Vector: Copy {
     /// Replaces each byte of `indexes` by that byte of this table. The table is `1 << SLICE_BITS`
     /// bytes long, repeated to fill the vector, and every index must lie within it.
     fn look_up(self, indexes: Self) -> Self;
+    /// In every run of four lanes, alternates the bytes of `self` with those of `other`: first
+    /// their low eight, then their high eight.
+    fn zip_bytes(self, other: Self) -> [Self; 2];
+    /// Replaces each byte by the number of its set bits.
+    fn ones_per_byte(self) -> Self;
+    /// Adds byte to byte, stopping at 255.
+    fn add_bytes(self, other: Self) -> Self;
     /// Adds the number of set bits in `bits` to this running tally, whose layout is private. A
     /// tally starts as zeros.
     fn tally(self, bits: Self) -> Self;

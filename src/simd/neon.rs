@@ -113,6 +113,29 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        // SAFETY: `self` proves the feature.
+        unsafe {
+            let (a, b) = (vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0));
+            [Self(vreinterpretq_u32_u8(vzip1q_u8(a, b))), Self(vreinterpretq_u32_u8(vzip2q_u8(a, b)))]
+        }
+    }
+
+    #[inline(always)]
+    fn ones_per_byte(self) -> Self {
+        // SAFETY: `self` proves the feature.
+        Self(unsafe { vreinterpretq_u32_u8(vcntq_u8(vreinterpretq_u8_u32(self.0))) })
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, other: Self) -> Self {
+        // SAFETY: `self` proves the feature.
+        Self(unsafe {
+            vreinterpretq_u32_u8(vqaddq_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0)))
+        })
+    }
+
+    #[inline(always)]
     fn tally(self, bits: Self) -> Self {
         // SAFETY: `self` proves the feature.
         Self(unsafe {

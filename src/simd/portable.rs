@@ -54,6 +54,16 @@ fn ones_per_byte(bits: u32) -> u32 {
     (nibbles + (nibbles >> 4)) & 0x0f0f_0f0f
 }
 
+#[inline(always)]
+fn to_bytes(lanes: Lanes) -> [u8; 16] {
+    bytemuck::cast(lanes.map(u32::to_le))
+}
+
+#[inline(always)]
+fn from_bytes(bytes: [u8; 16]) -> Lanes {
+    bytemuck::cast::<_, Lanes>(bytes).map(u32::from_le)
+}
+
 impl Vector for Lanes {
     lanewise! {
         and = |a, b| a & b;
@@ -108,6 +118,27 @@ impl Vector for Lanes {
         let table = self.map(u32::to_le_bytes);
         let entry = |index: u8| table.as_flattened()[usize::from(index & 15)];
         indexes.map(|lane| u32::from_le_bytes(lane.to_le_bytes().map(entry)))
+    }
+
+    #[inline(always)]
+    fn zip_bytes(self, other: Self) -> [Self; 2] {
+        let (a, b, mut zipped) = (to_bytes(self), to_bytes(other), [[0; 16]; 2]);
+        for byte in 0..16 {
+            zipped.as_flattened_mut()[2 * byte] = a[byte];
+            zipped.as_flattened_mut()[2 * byte + 1] = b[byte];
+        }
+        [from_bytes(zipped[0]), from_bytes(zipped[1])]
+    }
+
+    #[inline(always)]
+    fn ones_per_byte(self) -> Self {
+        self.map(ones_per_byte)
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, other: Self) -> Self {
+        let (a, b) = (to_bytes(self), to_bytes(other));
+        from_bytes(std::array::from_fn(|byte| a[byte].saturating_add(b[byte])))
     }
 
     #[inline(always)]

@@ -8,6 +8,7 @@ fn counts_print_exactly_as_promised() {
     assert_eq!(run("--threads 3 8 --unique").exits(0), "12\n");
     assert_eq!(run("count 0..4").exits(0), "0 1\n1 1\n2 0\n3 0\n4 2\n");
     assert_eq!(run("count 4 --subtrees").exits(0), "1 3 0\n1 4 0\n2 4 1\n3 1 1\n4 1 0\n4 2 0\n");
+    assert_eq!(run("count 4..8 --place 1:1 --block 4:4").exits(0), "4 0\n5 2\n6 0\n7 4\n8 4\n");
     assert_eq!(run("count 8 --place b4,D5").exits(0), "2\n");
     assert_eq!(piped("n = 8 blocks = [[1, 1]]", "count --board -").exits(0), "88\n");
     let csv = run("count 5..6 --format csv --isa portable -j 1").exits(0);
@@ -15,7 +16,14 @@ fn counts_print_exactly_as_promised() {
     let json = run("count 14 --format json -j 3").json();
     assert!(
         json["count"] == "365596"
-            && json["engine"] == "halves"
+            && json["engine"] == "parity"
+            && json["plan"] == 1
+            && ["placements", "lookups"].iter().all(|work| json[work]
+                .as_str()
+                .unwrap()
+                .parse::<u64>()
+                .unwrap()
+                > 0)
             && json["threads"] == 3
             && json["seconds"].is_f64()
     );
@@ -33,6 +41,8 @@ fn bad_usage_gets_one_line_and_exit_2() {
         ("12..4", "4..12"),
         ("lsit 8", "'list'"),
         ("4..33", "0 to 32"),
+        ("4..8 --place 5:1", "n = 4: --place"),
+        ("4..8 --board -", "give one N"),
         ("8 --threads 0", "1 to 1024"),
         ("8 --threads 100000", "1 to 1024"),
         ("8 --threads 1,2", "one number"),
@@ -137,7 +147,10 @@ fn a_count_keeps_within_the_limits_of_its_process_or_is_refused() {
     };
     for limit in ["-v 200000", "-d 100000"] {
         assert_eq!(limited(limit, "14 -j 2").exits(0), "365596\n");
-        limited(limit, "25 -j 2 --engine halves --memory 8GB --time-limit 1s").fails(3, "time limit");
-        limited(limit, "25 -j 16 --engine halves").fails(2, "need at least");
+        for engine in ["halves", "parity"] {
+            limited(limit, &format!("25 -j 2 --engine {engine} --memory 8GB --time-limit 1s"))
+                .fails(3, "time limit");
+            limited(limit, &format!("25 -j 16 --engine {engine}")).fails(2, "need at least");
+        }
     }
 }

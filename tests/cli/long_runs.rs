@@ -29,6 +29,21 @@ fn shards_merge_only_when_all_are_there() {
 }
 
 #[test]
+fn a_bare_shard_keeps_its_number_and_names_the_faster_engine() {
+    let outcome = crate::run("15 --shard 2/2");
+    assert!(outcome.stderr.contains("`--engine parity` would be faster"), "{outcome:?}");
+    assert_eq!(outcome.exits(0), "1197740\n");
+    for line in [
+        "15 --shard 2/2 --engine parity",
+        "15 --shard 2/2 --engine halves",
+        "15 --shard 1/1",
+        "8 --shard 1/2",
+    ] {
+        assert!(!crate::run(line).stderr.contains("faster"), "{line}");
+    }
+}
+
+#[test]
 fn a_wrong_count_is_never_printed() {
     let folder = tempdir().unwrap();
     let run = |line: &str| run_in(folder.path(), line);

@@ -53,7 +53,7 @@ fn version_1_samples_resume_merge_and_pass_an_audit() {
 
 #[test]
 fn a_count_stopped_again_and_again_counts_everything_once() {
-    for engine in [Engine::Backtrack, Engine::Halves] {
+    for engine in [Engine::Backtrack, Engine::Halves, Engine::Parity] {
         let folder = tempdir().unwrap();
         let counter = Counter::new(15)
             .engine(engine)
@@ -132,11 +132,11 @@ fn a_bad_or_foreign_file_is_refused_and_left_alone() {
 #[test]
 fn a_verified_count_saves_both_engines_apart() {
     let folder = tempdir().unwrap();
-    Counter::new(12).verify(true).checkpoint(folder.path()).run().unwrap();
+    Counter::new(16).verify(true).checkpoint(folder.path()).run().unwrap();
     let engine = |folder: &Path| Campaign::open([folder]).unwrap().engine();
     assert_eq!(
         [engine(folder.path()), engine(&folder.path().join(".verify"))],
-        [Engine::Halves, Engine::Backtrack]
+        [Engine::Parity, Engine::Halves]
     );
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 #[test]
 fn any_number_of_threads_gives_the_same_count() {
     for threads in [1, 2, 3, 7, 64, 1024] {
-        for engine in [Engine::Backtrack, Engine::Halves] {
+        for engine in [Engine::Backtrack, Engine::Halves, Engine::Parity] {
             let count = Counter::new(13).engine(engine).threads(threads).run().unwrap();
             assert_eq!((count.solutions, count.threads), (73_712, threads));
         }
@@ -37,6 +37,7 @@ fn unique_counts_match_the_published_ones() {
 fn subtrees_sum_to_the_published_columns_and_match_the_reference() {
     for (n, by_column) in oeis("A059963").into_iter().skip(1) {
         let subtrees = Counter::new(n).subtrees().unwrap();
+        assert_eq!(Counter::new(n).engine(Engine::Parity).subtrees().unwrap(), subtrees);
         let mut sums = vec![0; n];
         subtrees.iter().for_each(|subtree| sums[subtree.columns[0]] += subtree.solutions);
         assert_eq!((sums, subtrees.len()), (by_column, (n - 1) * (n - 2)));
@@ -53,7 +54,7 @@ fn subtrees_sum_to_the_published_columns_and_match_the_reference() {
 
 #[test]
 fn shards_add_up_on_every_engine() {
-    for engine in [Engine::Backtrack, Engine::Halves, Engine::Sparse, Engine::Reference] {
+    for engine in [Engine::Backtrack, Engine::Halves, Engine::Sparse, Engine::Reference, Engine::Parity] {
         for count in [2, 37] {
             let part = |index| {
                 Counter::new(9).engine(engine).shard(Shard::new(index, count).unwrap()).run().unwrap()
@@ -72,8 +73,32 @@ fn verifying_uses_another_engine() {
 }
 
 #[test]
+fn auto_picks_parity_where_it_is_fastest_but_not_for_a_bare_shard() {
+    let placed = |n, queens: &[(usize, usize)]| {
+        let mut board = Board::new(n).unwrap();
+        queens.iter().for_each(|&(row, column)| board.place(Square::new(row, column)).unwrap());
+        Counter::for_board(board)
+    };
+    let engine = |counter: &Counter| counter.run().unwrap().engine;
+    assert_eq!([8, 16].map(|n| engine(&Counter::new(n))), [Engine::Backtrack, Engine::Parity]);
+    assert_eq!(engine(&placed(16, &[(0, 4)])), Engine::Parity);
+    assert_eq!(engine(&placed(16, &[(7, 4), (8, 9), (3, 3), (12, 6)])), Engine::Backtrack);
+    assert_eq!(Counter::new(16).verify(true).run().unwrap().verified_by, Some(Engine::Halves));
+
+    let (folder, shard) = (tempfile::tempdir().unwrap(), |index| Shard::new(index, 50).unwrap());
+    assert_eq!(engine(&placed(16, &[(0, 4)]).shard(shard(1))), Engine::Backtrack);
+    let bare = Counter::new(16).shard(shard(1));
+    assert_eq!((engine(&bare), bare.faster_engine()), (Engine::Halves, Some(Engine::Parity)));
+    assert_eq!(engine(&bare.clone().checkpoint(folder.path().join("new"))), Engine::Halves);
+    let chosen = Counter::new(16).shard(shard(2)).engine(Engine::Parity).checkpoint(folder.path());
+    assert_eq!((chosen.faster_engine(), engine(&chosen)), (None, Engine::Parity));
+    let following = bare.checkpoint(folder.path());
+    assert_eq!((following.faster_engine(), engine(&following)), (None, Engine::Parity));
+}
+
+#[test]
 fn the_largest_board_reports_progress_and_can_be_stopped_on_every_engine() {
-    for engine in [Engine::Backtrack, Engine::Halves, Engine::Sparse, Engine::Reference] {
+    for engine in [Engine::Backtrack, Engine::Halves, Engine::Sparse, Engine::Reference, Engine::Parity] {
         let cancel = Arc::new(AtomicBool::new(false));
         let counter = Counter::new(32).engine(engine).threads(2);
         let cancelling =
@@ -132,11 +157,13 @@ fn timing_a_count_covers_every_unit_and_its_parts() {
 
 #[test]
 fn the_memory_that_a_refusal_asks_for_is_enough() {
-    let counter = Counter::new(16).engine(Engine::Halves).threads(2);
-    let Err(Error::NotEnoughMemory { needed, .. }) = counter.clone().memory(1 << 20).run() else {
-        panic!("one megabyte was accepted");
-    };
-    assert_eq!(counter.memory(needed).run().unwrap().solutions, 14_772_512);
+    for engine in [Engine::Halves, Engine::Parity] {
+        let counter = Counter::new(16).engine(engine).threads(2);
+        let Err(Error::NotEnoughMemory { needed, .. }) = counter.clone().memory(1 << 20).run() else {
+            panic!("one megabyte was accepted");
+        };
+        assert_eq!(counter.memory(needed).run().unwrap().solutions, 14_772_512);
+    }
 }
 
 #[test]
@@ -152,7 +179,7 @@ fn impossible_requests_are_refused() {
     ] {
         assert!(matches!(counter.run(), Err(Error::Invalid(_))), "{counter:?}");
     }
-    for engine in [Engine::Halves, Engine::Backtrack] {
+    for engine in [Engine::Halves, Engine::Backtrack, Engine::Parity] {
         assert!(matches!(constrained.clone().engine(engine).run(), Err(Error::Unsupported { .. })));
     }
     let lacking = *Isa::ALL.iter().find(|isa| !isa.is_available()).unwrap();
@@ -168,7 +195,13 @@ fn large_boards_match_the_published_counts() {
         assert_eq!((Some(count.solutions), count.unique), (published_count(n), Some(classes[0])));
     }
     for isa in Isa::available() {
-        for (engine, n) in [(Engine::Backtrack, 16), (Engine::Halves, 17), (Engine::Halves, 18)] {
+        for (engine, n) in [
+            (Engine::Backtrack, 16),
+            (Engine::Halves, 17),
+            (Engine::Halves, 18),
+            (Engine::Parity, 17),
+            (Engine::Parity, 18),
+        ] {
             assert_eq!(
                 Some(Counter::new(n).engine(engine).isa(isa).run().unwrap().solutions),
                 published_count(n)

@@ -5,7 +5,7 @@ use crate::cli::options::{self, EngineOptions, GlobalOptions};
 use crate::cli::render::numbers::{counted, duration};
 use crate::cli::signals::{self, Deferral};
 use crate::cli::{Exit, console, progress::Meter};
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use queencount::{Board, Count, Counter, Engine, Error, Progress, Shard, published_count};
 use serde_json::json;
 use std::io::IsTerminal;
@@ -94,16 +94,18 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let started = Instant::now();
     let boards = match args.sizes {
         Some(Sizes::Range(first, last)) => {
-            let needs_one = args.board.are_given() || args.subtrees || args.checkpoint.is_some();
+            let needs_one = args.board.has_file() || args.subtrees || args.checkpoint.is_some();
             ensure!(
                 !needs_one,
-                "the range {first}..{last} cannot go with board options, --subtrees or --checkpoint; give one N"
+                "the range {first}..{last} cannot go with --board, --subtrees or --checkpoint; give one N"
             );
-            (first..=last).map(Board::new).collect::<Result<_, _>>()?
+            let board = |n| args.board.board(Some(n)).with_context(|| format!("n = {n}"));
+            (first..=last).map(board).collect::<Result<_>>()?
         }
         Some(Sizes::One(n)) => vec![args.board.board(Some(n))?],
         None => vec![args.board.board(None)?],
     };
+    let mut has_advised = false;
     for (index, board) in boards.into_iter().enumerate() {
         let is_whole = args.shard.is_none_or(|shard| shard == Shard::WHOLE);
         let published = published_count(board.n()).filter(|_| board.is_empty() && is_whole);
@@ -111,6 +113,12 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         let counter = args.counter(board, global, started)?;
         if args.subtrees {
             return print_subtrees(counter.progress(meter), args.format);
+        }
+        if let Some(engine) = counter.faster_engine().filter(|_| !has_advised) {
+            console::note(format_args!(
+                "note: `--engine {engine}` would be faster, if every shard of this count is given it; without, shards match those of earlier releases"
+            ));
+            has_advised = true;
         }
         let mut count = args.run_to_the_end(counter, meter)?;
         // As asked for, even if the pool is smaller.
@@ -200,6 +208,7 @@ impl Args {
             Format::Json => {
                 let mut object = json!({
                     "n": n, "count": number.to_string(), "engine": engine.name(), "isa": isa.name(), "threads": threads, "seconds": seconds,
+                    "plan": count.plan, "placements": count.placements.to_string(), "lookups": count.lookups.to_string(),
                 });
                 if self.unique {
                     object["unique"] = true.into();

@@ -22,6 +22,7 @@ pub(super) static FACTS: Facts = Facts {
     refusal: kernel::refusal,
     subtrees_refusal: None,
     is_faster_on: |_| true,
+    takes_bare_shards: true,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Sparse },
     has_vector_code: true,
     self_test_n: 14,

@@ -18,8 +18,3 @@ pub(super) fn rank(arm: u32, length: usize) -> Rank {
     // Where neighbouring bits differ: all that complementing keeps.
     (arm ^ arm >> 1) & (low_bits(length) >> 1) as u32
 }
-
-/// The lowest `length` bits of `mask` in reverse order.
-pub(super) fn reversed(mask: u32, length: usize) -> u32 {
-    (u64::from(mask.reverse_bits()) << length >> 32) as u32
-}

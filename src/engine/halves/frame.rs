@@ -1,7 +1,7 @@
 //! A board whose middle rows are filled, seen as an upper and a lower half.
 
-use super::arms::{Rank, rank, reversed};
-use crate::board::{Partial, low_bits, ones};
+use super::arms::{Rank, rank};
+use crate::board::{Partial, low_bits, ones, reversed};
 use crate::engine::Description;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

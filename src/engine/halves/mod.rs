@@ -28,11 +28,13 @@ pub(super) static FACTS: Facts = Facts {
     name: "halves",
     plans: &[|board, _| Box::new(Halves::new(board.n()))],
     refusal: |board| {
-        (!board.is_empty()).then_some("it relies on the symmetry of an empty board; use backtrack or sparse")
+        (!board.is_empty())
+            .then_some("it relies on the symmetry of an empty board; use parity, backtrack or sparse")
     },
-    subtrees_refusal: Some("it has no subtrees by rows; use backtrack"),
+    subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
     // From this size it matches or beats `backtrack` on each instruction set measured.
     is_faster_on: |board| board.n() >= 12,
+    takes_bare_shards: true,
     second_opinion: |_| Engine::Backtrack,
     has_vector_code: true,
     self_test_n: 14,

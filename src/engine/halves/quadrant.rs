@@ -11,7 +11,7 @@ use super::packing::Packing;
 use crate::Board;
 use crate::board::ones;
 use crate::engine::context::Stop;
-use crate::engine::kernel::{Kernel, LISTING_MARGIN, Row};
+use crate::engine::kernel::{Finished, Kernel, LISTING_MARGIN, Row};
 use crate::simd::{MAX_LANES, Simd};
 use std::ops::Range;
 
@@ -75,31 +75,37 @@ impl Quadrant {
         let words = words_for(key.bits);
 
         unsorted.len = 0;
-        kernel.list(simd, &rows, cells, stop, |[free, rising, falling]| {
-            let added = unsorted.len..unsorted.len + free.len();
-            if added.end > limit {
-                return Err(Abandoned::TooLong(half));
-            }
-            unsorted.len = added.end;
-            let Unsorted { groups, seams, keys: [lows, highs], .. } = unsorted;
-            let [groups, seams, lows, highs] = [groups, seams, lows, highs].map(|field| {
-                field.resize(field.len().max(added.end), 0);
-                &mut field[added.clone()]
-            });
-            simd.enable(
-                #[inline(always)]
-                || {
-                    groups.iter_mut().zip(free).for_each(|(group, free)| *group = free ^ free_to_group);
-                    seam.pack([rising, falling], origins, 0, seams);
-                    seams.iter_mut().for_each(|seam| *seam |= sentinel);
-                    key.pack([rising, falling], origins, 0, lows);
-                    if words == 2 {
-                        key.pack([rising, falling], origins, 1, highs);
-                    }
-                },
-            );
-            Ok(())
-        })?;
+        kernel.list::<_, 0, _>(
+            simd,
+            &rows,
+            &[cells],
+            stop,
+            |Finished { free, rising, falling, .. }| {
+                let added = unsorted.len..unsorted.len + free.len();
+                if added.end > limit {
+                    return Err(Abandoned::TooLong(half));
+                }
+                unsorted.len = added.end;
+                let Unsorted { groups, seams, keys: [lows, highs], .. } = unsorted;
+                let [groups, seams, lows, highs] = [groups, seams, lows, highs].map(|field| {
+                    field.resize(field.len().max(added.end), 0);
+                    &mut field[added.clone()]
+                });
+                simd.enable(
+                    #[inline(always)]
+                    || {
+                        groups.iter_mut().zip(free).for_each(|(group, free)| *group = free ^ free_to_group);
+                        seam.pack([rising, falling], origins, 0, seams);
+                        seams.iter_mut().for_each(|seam| *seam |= sentinel);
+                        key.pack([rising, falling], origins, 0, lows);
+                        if words == 2 {
+                            key.pack([rising, falling], origins, 1, highs);
+                        }
+                    },
+                );
+                Ok(())
+            },
+        )?;
 
         let mut quadrant = Quadrant::sorted(unsorted, cells, words);
         if is_left {

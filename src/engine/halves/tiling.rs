@@ -4,8 +4,8 @@
 //! Checkpoints refer to units by index, so any change to the numbering, or to the solutions that a
 //! unit holds, needs a new plan version.
 
-use super::arms::{Rank, rank, reversed};
-use crate::board::low_bits;
+use super::arms::{Rank, rank};
+use crate::board::{low_bits, reversed};
 
 /// The upper half's columns on one side of the board.
 #[derive(Clone, Copy, Debug)]

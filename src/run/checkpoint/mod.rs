@@ -8,7 +8,7 @@ mod store;
 
 pub(super) use file::{EXTENSION, has_extension, load};
 pub(super) use problem::{Problem, Request};
-pub(super) use store::Store;
+pub(super) use store::{Store, holds_a_count};
 
 use super::ledger::Ledger;
 use crate::Shard;

@@ -72,7 +72,12 @@ pub(in crate::run) struct Request<'a> {
 impl Request<'_> {
     /// The job when there is no folder to go by.
     pub fn new_job(&self) -> Result<Job, Error> {
-        Job::new(self.board, self.engine)
+        if self.shard == Shard::WHOLE {
+            return Job::new(self.board, self.engine);
+        }
+        // Parts that were counted apart, by any releases, must add up.
+        let engine = self.engine.resolve_for_bare_shard(self.board)?;
+        Ok(Job::with_plan(self.board, engine, 1).expect("every engine has a first plan"))
     }
 
     /// How a folder's count differs from this request, if it does.

@@ -122,6 +122,10 @@ fn inspect(
     Ok((saved, precedent))
 }
 
+pub(in crate::run) fn holds_a_count(folder: &Path) -> bool {
+    find_precedent(folder).is_some()
+}
+
 /// Any readable checkpoint in the folder.
 fn find_precedent(folder: &Path) -> Option<Precedent> {
     // Joined, because an empty path means the current folder everywhere but here.

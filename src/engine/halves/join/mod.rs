@@ -11,7 +11,6 @@ mod probes;
 mod tables;
 #[cfg(test)]
 mod tests;
-mod transpose;
 
 use super::keys::{KeyBuffer, Keys, SLACK};
 use crate::engine::Tally;

@@ -1,10 +1,10 @@
 //! Holds one list in the form that the tables look up: in chunks, with a vector of bytes per slice.
 
 use super::tables::{GROUP, Tables, chunk_len, slice_count};
-use super::transpose::transpose_bytes;
 use crate::board::low_bits;
 use crate::engine::Tally;
 use crate::engine::halves::keys::{Keys, to_cache_line, words_for};
+use crate::simd::transpose::transpose_bytes;
 use crate::simd::{MAX_LANES, Simd, Vector};
 
 /// Probes, ready to meet keys of the same length. Each carries a label, and meets only the keys

@@ -5,8 +5,8 @@
 //! shuffle looks up a whole chunk of probes; an AND over the slices leaves a bit for each pair that
 //! fits. Tables by slice are from Evgeny Kluev's N-Queens-Count-Sol.
 
-use super::transpose::{swap_corners, transpose_bytes};
 use crate::engine::halves::keys::{Keys, words_for};
+use crate::simd::transpose::{swap_corners, transpose_bytes};
 use crate::simd::{MAX_LANES, Simd, TALLY_ROOM, Vector};
 
 /// Keys that share tables: one for each bit of a byte.

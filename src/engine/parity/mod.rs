@@ -1,0 +1,125 @@
+//! Counts the queens on dark and on light squares apart, and multiplies.
+//!
+//! A diagonal has one colour, so the two colours meet only through rows and columns. A *cell* gives
+//! every row and every column to one colour. Its solutions are the placements of the dark queens
+//! times those of the light ones, and are never formed. `docs/parity.md` shows why the weights add
+//! up to the true count, and defines the units.
+//!
+//! `units` cuts the cells into tiles, `tile` multiplies out one of them, and `join` counts one
+//! colour's placements in many cells at once.
+
+mod arm;
+mod join;
+mod matrix;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod units;
+
+use super::{Context, Description, Engine, Facts, MIB, MemoryNeeds, Plan, Stopped, Tally, kernel};
+use crate::Board;
+use crate::board::Partial;
+use arm::Squares;
+use join::Tuning;
+use std::cell::RefCell;
+use thread_local::ThreadLocal;
+use tile::{TileCounter, Workspace};
+use units::Units;
+
+pub(super) static FACTS: Facts = Facts {
+    name: "parity",
+    plans: &[|board, start| Box::new(Parity::new(board, start))],
+    refusal: kernel::refusal,
+    subtrees_refusal: None,
+    is_faster_on,
+    takes_bare_shards: false,
+    second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Backtrack },
+    has_vector_code: true,
+    self_test_n: 14,
+    memory: |n| match n {
+        ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
+        19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
+        _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
+    },
+};
+
+/// From this size it is the fastest on an empty board.
+const FASTEST_FROM_N: usize = 14;
+/// On a constrained board it needs this many rows to fill...
+const FASTEST_FROM_ROWS: usize = 14;
+/// ...and this share of their cells open: its work falls more slowly than a search tree shrinks.
+const FASTEST_FROM_PERCENT_OPEN: usize = 80;
+
+fn is_faster_on(board: &Board) -> bool {
+    if board.is_empty() {
+        return board.n() >= FASTEST_FROM_N;
+    }
+    let Some(start) = board.start() else { return false };
+    let rows = start.rows_left();
+    rows >= FASTEST_FROM_ROWS && 100 * start.open_cells() >= FASTEST_FROM_PERCENT_OPEN * rows * rows
+}
+
+/// Why a list was not finished.
+#[derive(Clone, Copy, Debug)]
+enum Abandoned {
+    Stopped,
+    /// Together the lists would pass the memory limit.
+    TooLong,
+    /// A list of probes would by itself.
+    TooManyProbes,
+}
+
+impl From<Stopped> for Abandoned {
+    fn from(Stopped: Stopped) -> Abandoned {
+        Abandoned::Stopped
+    }
+}
+
+struct Parity {
+    squares: Squares,
+    units: Units,
+    tuning: Tuning,
+    workspaces: ThreadLocal<RefCell<Workspace>>,
+}
+
+impl Parity {
+    fn new(board: &Board, start: Partial) -> Parity {
+        let units =
+            if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board.n(), &start) };
+        Parity {
+            squares: Squares { start, is_uniform: board.is_empty() },
+            units,
+            tuning: Tuning::default(),
+            workspaces: ThreadLocal::new(),
+        }
+    }
+
+    fn counter<'a>(&'a self, context: &'a Context) -> TileCounter<'a> {
+        TileCounter { squares: &self.squares, tuning: self.tuning, context, workspaces: &self.workspaces }
+    }
+}
+
+impl Plan for Parity {
+    fn unit_count(&self) -> u64 {
+        self.units.len()
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        self.counter(context).count(&self.units.tile(index))
+    }
+
+    fn describe_unit(&self, index: u64, description: &mut Description) {
+        let tile = self.units.tile(index);
+        for pattern in &tile.patterns {
+            description.number(pattern.rows.into());
+            description.number(pattern.colour.into());
+            for &weight in pattern.weights.as_flattened() {
+                description.number(weight.into());
+            }
+        }
+        for set in tile.sets.iter().flatten() {
+            description
+                .number(u64::from(set.mask) << 16 | u64::from(set.is_tied) << 8 | u64::from(set.weight));
+        }
+    }
+}

@@ -1,0 +1,321 @@
+//! Single cells and units against the reference search, and whole counts by every path of the join.
+
+use super::arm::{arm_lines, board_lines};
+use super::units::{ColumnSet, Grain, Pattern, Tile};
+use super::*;
+use crate::board::{low_bits, reversed};
+use crate::engine::tests::{plan, seeded, squares, total};
+use crate::engine::{Stop, reference};
+use crate::simd::Backend;
+use crate::{Square, published_count};
+use proptest::prelude::*;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+use std::collections::BTreeSet;
+
+/// The usual settings; then each method, with classes as fine as they go, and with none.
+fn tunings() -> [Tuning; 5] {
+    let usual = Tuning::default();
+    let finest = Tuning { least_class: 0.0, least_bin: 0.0, ..usual };
+    let coarsest = Tuning { least_class: f32::MAX, ..usual };
+    [
+        usual,
+        Tuning { picking_from: 0, least_class: 40.0, ..finest },
+        Tuning { picking_from: u32::MAX, ..finest },
+        Tuning { picking_from: 0, ..coarsest },
+        Tuning { picking_from: u32::MAX, ..coarsest },
+    ]
+}
+
+fn empty(n: usize) -> Parity {
+    Parity::new(&Board::new(n).unwrap(), Partial::empty(n))
+}
+
+fn with_grain(n: usize, grain: Grain) -> Parity {
+    Parity { units: Units::of_empty_board_with(n, |_| grain), ..empty(n) }
+}
+
+fn ample() -> Context {
+    Context::for_test(Backend::available()[0])
+}
+
+#[test]
+fn every_method_gives_the_published_counts_on_every_back_end() {
+    for backend in Backend::available() {
+        for tuning in tunings() {
+            for n in 0..=14 {
+                let counted = total(&Parity { tuning, ..empty(n) }, &Context::for_test(backend)).solutions;
+                assert_eq!(Some(counted), published_count(n), "n = {n} on {}, {tuning:?}", backend.name());
+            }
+        }
+    }
+}
+
+#[test]
+fn too_little_memory_tiles_units_without_changing_them() {
+    // The least leaves no room for any list.
+    for (n, worker_memory) in [(10, 1), (11, 1), (13, 40 << 10), (14, 60 << 10), (15, 256 << 10)] {
+        let (plan, scarce) = (empty(n), Context { worker_memory, ..ample() });
+        let mut placements = [0, 0];
+        for index in 0..plan.unit_count() {
+            let [whole, tiled] = [&ample(), &scarce].map(|context| plan.count_unit(index, context).unwrap());
+            assert_eq!(whole.solutions, tiled.solutions, "unit {index} of n = {n}");
+            placements = [placements[0] + whole.placements, placements[1] + tiled.placements];
+        }
+        assert!(placements[1] > placements[0], "nothing was tiled at n = {n}");
+    }
+}
+
+#[test]
+fn bytes_and_cells_that_fill_up_are_counted_exactly() {
+    // With 1 every product has two full cells; with more, some have one.
+    for (n, full_cell) in [(11, 1), (12, 2), (13, 3)] {
+        for tuning in tunings() {
+            let plan = Parity {
+                tuning: Tuning { full_byte: !(full_cell as u8 - 1), full_cell, ..tuning },
+                ..empty(n)
+            };
+            assert_eq!(Some(total(&plan, &ample()).solutions), published_count(n));
+        }
+    }
+}
+
+/// The placements of queens in the given rows and columns, on squares of one colour.
+fn placements(rows: &[usize], columns: u32, colour: usize, queens: &mut Vec<Square>) -> u128 {
+    let Some((&row, rest)) = rows.split_first() else { return 1 };
+    let mut found = 0;
+    for column in crate::board::ones(columns.into()).filter(|column| (row + column) % 2 == colour) {
+        let square = Square::new(row, column);
+        if queens.iter().all(|queen| !queen.attacks(square)) {
+            queens.push(square);
+            found += placements(rest, columns ^ 1 << column, colour, queens);
+            queens.pop();
+        }
+    }
+    found
+}
+
+/// Counts one dark cell of the n = 32 board, as if no other lines were left, by every path.
+fn check_lone_cell(rows: [u32; 2], columns: [u32; 2]) -> u128 {
+    let [row_lines, column_lines] =
+        [rows, columns].map(|[even, odd]| board_lines(even, 0) | board_lines(odd, 1));
+    let row_list: Vec<_> = crate::board::ones(row_lines.into()).collect();
+    let expected = placements(&row_list, column_lines, 0, &mut Vec::new());
+    let start = Partial { rows: row_lines.into(), columns: column_lines.into(), ..Partial::empty(32) };
+    let tile = Tile {
+        patterns: vec![Pattern { rows: row_lines, colour: 0, weights: [[1; 2]; 2] }],
+        sets: columns.map(|mask| vec![ColumnSet { mask, is_tied: false, weight: 1 }]),
+    };
+    let mut plan = Parity { squares: Squares { start, is_uniform: false }, ..empty(0) };
+    for backend in Backend::available() {
+        for tuning in tunings() {
+            plan.tuning = tuning;
+            let counted = plan.counter(&Context::for_test(backend)).count(&tile).unwrap().solutions;
+            assert_eq!(counted, expected, "{rows:x?} {columns:x?} on {}, {tuning:?}", backend.name());
+        }
+    }
+    expected
+}
+
+#[test]
+fn byte_sums_that_really_overflow_are_counted_exactly() {
+    // Four rows have at most 24 keys, which fill three bytes.
+    assert!(check_lone_cell([0x005a, 0xfe00], [0x0883, 0xe11c]) > 3 * 255);
+}
+
+#[test]
+fn arms_of_every_size_fit_their_tables() {
+    let spread = |size: usize| {
+        low_bits(size / 2) as u32 | (low_bits(size - size / 2) as u32) << (16 - (size - size / 2))
+    };
+    for size in 0..=9 {
+        check_lone_cell([0x0180, spread(size)], [0x0180, spread(size)]);
+        check_lone_cell([spread(size), 0], [spread(size), 0]);
+    }
+}
+
+/// The least rotation of a ring of bits.
+fn necklace(mask: u32, length: usize) -> u32 {
+    let rotation = |steps: usize| (0..length).map(|bit| (mask >> ((bit + steps) % length) & 1) << bit).sum();
+    (0..length).map(rotation).min().unwrap()
+}
+
+/// The rows and the columns of a solution's queens on one colour.
+fn lines_of(columns: &[usize], colour: usize) -> [u32; 2] {
+    let queens = columns.iter().enumerate().filter(|&(row, column)| (row + column) % 2 == colour);
+    queens.fold([0, 0], |[rows, columns], (row, column)| [rows | 1 << row, columns | 1 << column])
+}
+
+/// How many solutions this one stands for, straight from the rules in `docs/parity.md`, and on an
+/// even board which of its arms tie with the lead.
+fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
+    let (n, half) = (columns.len(), columns.len() / 2);
+    let [rows, columns] = lines_of(columns, colour);
+    let arm = |lines: u32, parity: usize| arm_lines(lines.into(), parity as u32);
+    let lesser = |order: std::cmp::Ordering| [2, 1, 0][(order as i8 + 1) as usize];
+    if n % 2 == 1 {
+        if colour == 1 {
+            return (0, None);
+        }
+        let rank = |mask| necklace(mask, half).min(necklace(reversed(mask, half), half));
+        let key = |rows| (necklace(arm(rows, 1), half), necklace(arm(rows, 0), half + 1), rows);
+        let transposed = lesser(rank(arm(columns, 1)).cmp(&rank(arm(rows, 1))));
+        let mirrored = lesser(arm(columns, 0).cmp(&reversed(arm(columns, 0), half + 1)));
+        return (transposed * mirrored * lesser(key(rows).cmp(&key(reversed(rows, n)))), None);
+    }
+
+    let (lead, partner, queens) = (arm(rows, colour), arm(rows, 1 - colour), rows.count_ones() as usize);
+    let complements = if queens == half { vec![0, low_bits(half) as u32] } else { vec![0] };
+    let images = |mask: u32| -> Vec<u32> {
+        let both = |flip: &u32| [mask ^ flip, reversed(mask ^ flip, half)].map(|mask| necklace(mask, half));
+        complements.iter().flat_map(both).collect()
+    };
+    let rank = |mask| images(mask).into_iter().min().unwrap();
+    let others = [partner, arm(columns, 0), arm(columns, 1)].map(rank);
+    let pairs: Vec<_> = images(lead).into_iter().zip(images(partner)).collect();
+    let is_own_reversal = pairs[0] == pairs[1];
+    let is_counted = queens >= half
+        && others.iter().all(|&other| other <= rank(lead))
+        && pairs.iter().all(|&pair| pairs[0] <= pair)
+        && !(is_own_reversal && colour == 1);
+    if !is_counted {
+        return (0, None);
+    }
+    let ties = others.map(|other| other == rank(lead));
+    let by_ties = match ties {
+        [false, false, false] | [false, true, true] => 4,
+        [true, false, false] | [false, true, false] | [false, false, true] => 2,
+        [true, true, true] => 1,
+        [true, true, false] | [true, false, true] => 0,
+    };
+    let by_rows = BTreeSet::from_iter(pairs).len() * if is_own_reversal { 2 } else { 1 } / complements.len();
+    (by_ties * by_rows as u128, Some(ties))
+}
+
+fn holds(tile: &Tile, columns: &[usize], colour: usize) -> bool {
+    let [rows, columns] = lines_of(columns, colour);
+    let has_set = |parity: usize| {
+        tile.sets[parity].iter().any(|set| set.mask == arm_lines(columns.into(), parity as u32))
+    };
+    has_set(0)
+        && has_set(1)
+        && tile.patterns.iter().any(|pattern| (pattern.rows, usize::from(pattern.colour)) == (rows, colour))
+}
+
+fn solutions_of(board: &Board) -> Vec<Vec<usize>> {
+    let mut solutions = Vec::new();
+    reference::search(board, &Stop::default(), |columns| solutions.push(columns.to_vec())).unwrap();
+    solutions
+}
+
+/// Counts a tile on every back end, and returns what the reference found in it.
+fn check_tile(plan: &Parity, tile: &Tile, solutions: &[Vec<usize>]) -> u128 {
+    let mut expected = 0;
+    for columns in solutions {
+        for colour in (0..2).filter(|&colour| holds(tile, columns, colour)) {
+            expected += weight(columns, colour).0;
+        }
+    }
+    for backend in Backend::available() {
+        let counted = plan.counter(&Context::for_test(backend)).count(tile).unwrap().solutions;
+        assert_eq!(counted, expected, "{tile:?} on {}", backend.name());
+    }
+    expected
+}
+
+#[test]
+fn each_unit_holds_exactly_its_own_solutions_and_every_tie_occurs() {
+    let mut ties = BTreeSet::new();
+    for n in 4..=12 {
+        let solutions = solutions_of(&Board::new(n).unwrap());
+        let size = if n < 10 { 1 } else { 7 };
+        let plan = with_grain(n, Grain { groups: size, even: size, odd: size });
+        let sum =
+            (0..plan.unit_count()).map(|unit| check_tile(&plan, &plan.units.tile(unit), &solutions)).sum();
+        assert_eq!(Some(sum), published_count(n));
+        ties.extend(solutions.iter().filter_map(|columns| weight(columns, 0).1));
+    }
+    assert_eq!(ties.len(), 8);
+}
+
+#[test]
+fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
+    for (seed, n) in [20, 23, 28, 29, 30, 31, 32].into_iter().enumerate() {
+        let mut random = Pcg64::seed_from_u64(seed as u64);
+        let plan = empty(n);
+        // Spread over the numbering, and so over the sizes of the arms.
+        let mut checked = 0;
+        while checked < 2 {
+            let tile = plan.units.tile(random.random_range(0..plan.unit_count()));
+            let Some(board) = cut_down(n, &tile, &mut random) else { continue };
+            let squares = Squares { start: board.start().unwrap(), is_uniform: false };
+            assert!(check_tile(&Parity { squares, ..empty(0) }, &tile, &solutions_of(&board)) > 0);
+            checked += 1;
+        }
+    }
+}
+
+/// A board with a few open squares in each row, and a solution that weighs in `tile`.
+fn cut_down(n: usize, tile: &Tile, random: &mut Pcg64) -> Option<Board> {
+    let pattern = tile.patterns.get(random.random_range(0..tile.patterns.len().max(1)))?;
+    let sets = tile.sets.each_ref().map(|sets| &sets[random.random_range(0..sets.len())]);
+    let columns = board_lines(sets[0].mask, 0) | board_lines(sets[1].mask, 1);
+    let is_in_cell = |Square { row, column }| {
+        let has_colour = (row + column) % 2 == usize::from(pattern.colour);
+        [pattern.rows >> row & 1 == 1, columns >> column & 1 == 1] == [has_colour; 2]
+    };
+    let all = || (0..n * n).map(|cell| Square::new(cell / n, cell % n));
+    let mut board = Board::new(n).unwrap();
+    all().filter(|&square| !is_in_cell(square)).for_each(|square| board.block(square).unwrap());
+    // A crowded cell may be empty, and slow to prove so.
+    if pattern.weight(sets) == 0 || pattern.rows.count_ones().abs_diff(n as u32 / 2) > 2 {
+        return None;
+    }
+    let solution = crate::solve(&board)?;
+    let mut board = Board::new(n).unwrap();
+    for square in all().filter(|square| solution.columns()[square.row] != square.column) {
+        if !random.random_bool(if is_in_cell(square) { 0.2 } else { 0.015 }) {
+            board.block(square).unwrap();
+        }
+    }
+    Some(board)
+}
+
+#[test]
+fn matrices_kept_across_rotations_equal_plain_backtracking() {
+    for n in [20, 21, 24, 25] {
+        let plan = empty(n);
+        let mut tile = plan.units.tile(plan.unit_count() / 3);
+        tile.patterns.truncate(n);
+        for sets in &mut tile.sets {
+            *sets = vec![sets[sets.len() / 3], sets[sets.len() / 2]];
+        }
+        let count = |context: &Context| plan.counter(context).count(&tile).unwrap();
+        // Without memory for lists, each cell goes to the kernel, where it really lies.
+        let expected = count(&Context { worker_memory: 0, ..ample() });
+        assert!(expected.solutions > 0 && expected.lookups == 0, "n = {n}");
+        for backend in Backend::available() {
+            assert_eq!(count(&Context::for_test(backend)).solutions, expected.solutions, "n = {n}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    #[test]
+    fn random_boards_agree_with_sparse(
+        (n, queens, blocked) in (11..=14usize).prop_flat_map(|n| (Just(n), squares(n, 3), squares(n, 4 * n))),
+        tuning in prop::sample::select(tunings().to_vec()),
+    ) {
+        let mut board = Board::new(n).unwrap();
+        queens.into_iter().for_each(|square| board.place(square).unwrap());
+        blocked.into_iter().for_each(|square| board.block(square).unwrap());
+        let Some(start) = board.start() else { return Ok(()) };
+        let expected = total(&*plan(Engine::Sparse, &board), &ample()).solutions;
+        let parity = Parity { tuning, ..Parity::new(&board, start) };
+        for backend in Backend::available() {
+            prop_assert_eq!(total(&parity, &Context::for_test(backend)).solutions, expected, "{}", backend.name());
+        }
+    }
+}

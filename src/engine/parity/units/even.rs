@@ -1,0 +1,111 @@
+//! The slabs of an empty board of even size.
+//!
+//! Take the colour with more queens, or either if they are *balanced*. Its four arms have the same
+//! size. The *lead* is the rows of its queens in even columns, and the *partner* its other rows.
+//! Mirroring and transposing the board can make the lead any of the four arms, so it is the one of
+//! highest rank. Flipping the board reverses the lead and the partner.
+//!
+//! A group is all the rotations of one row pattern, taking the top row to the bottom each time. The
+//! colour that does not own that row only moves up, and keeps its matrix.
+
+use super::necklaces::{Necklaces, Ranked, ranks, rotated, up_to};
+use super::{ColumnSet, Pattern, Slab, Slabs, has_room};
+use crate::engine::parity::arm::board_lines;
+use std::sync::Arc;
+
+/// By whether the partner, the even columns and the odd columns tie with the lead. The four images
+/// of a cell share a weight of 4; of three that tie, one takes it all, to keep to whole numbers.
+const TIE_WEIGHTS: [[[u8; 2]; 2]; 2] = [[[4, 2], [2, 4]], [[2, 0], [0, 1]]];
+
+pub(super) struct EvenBoard {
+    n: usize,
+    necklaces: Necklaces,
+    /// By size, the masks of an arm.
+    arms: Vec<Vec<Ranked>>,
+    leads: Vec<u32>,
+}
+
+impl EvenBoard {
+    pub fn new(n: usize) -> EvenBoard {
+        let mut board =
+            EvenBoard { n, necklaces: Necklaces::new(n / 2), arms: Vec::new(), leads: Vec::new() };
+        for size in 0..=n / 2 {
+            let is_possible = 4 * size >= n && has_room(n, 2 * size);
+            let masks =
+                if is_possible { board.necklaces.sorted(size, |mask| board.rank(mask)) } else { Vec::new() };
+            board.leads.extend(ranks(&masks));
+            board.arms.push(masks);
+        }
+        board
+    }
+
+    fn is_balanced(&self, mask: u32) -> bool {
+        4 * mask.count_ones() as usize == self.n
+    }
+
+    /// The necklaces of an arm as it is and flipped; then the same for the other colour's arm if
+    /// they are balanced, or else these two again.
+    fn images(&self, mask: u32) -> [u32; 4] {
+        let necklaces = &self.necklaces;
+        let other = if self.is_balanced(mask) { necklaces.complement(mask) } else { mask };
+        [necklaces.of(mask), necklaces.of_reversal(mask), necklaces.of(other), necklaces.of_reversal(other)]
+    }
+
+    fn rank(&self, mask: u32) -> u32 {
+        self.images(mask).into_iter().fold(u32::MAX, u32::min)
+    }
+
+    /// The images of a lead and its partner together. Only the least of them is counted.
+    fn pairs(&self, lead: u32, partner: u32) -> [(u32, u32); 4] {
+        let (leads, partners) = (self.images(lead), self.images(partner));
+        std::array::from_fn(|image| (leads[image], partners[image]))
+    }
+}
+
+impl Slabs for EvenBoard {
+    fn len(&self) -> usize {
+        self.leads.len()
+    }
+
+    fn slab(&self, index: usize) -> Slab {
+        let lead = self.leads[index];
+        let size = lead.count_ones() as usize;
+        let masks = up_to(&self.arms[size], lead);
+        let is_least = |&partner: &u32| {
+            let pairs = self.pairs(lead, partner);
+            pairs.iter().all(|&pair| pairs[0] <= pair)
+        };
+        let sets: Arc<[_]> = masks
+            .iter()
+            .map(|set| ColumnSet { mask: set.mask, is_tied: set.rank == lead, weight: 1 })
+            .collect();
+        let groups = masks.iter().map(|set| set.mask).filter(is_least).collect();
+        Slab { crowd: 2 * size, groups, sets: [sets.clone(), sets] }
+    }
+
+    fn add_patterns(&self, index: usize, partner: u32, patterns: &mut Vec<Pattern>) {
+        let lead = self.leads[index];
+        let pairs = self.pairs(lead, partner);
+        let images = 4 / pairs.iter().filter(|&&pair| pair == pairs[0]).count() as u8;
+        // Then flipping the board turns the odd rotations of such groups into their even ones.
+        let is_own_reversal = pairs[1] == pairs[0];
+        let mut weight = if is_own_reversal { 2 * images } else { images };
+        if self.is_balanced(lead) {
+            // Each cell is met from both of its colours.
+            weight /= 2;
+        }
+        let ties = TIE_WEIGHTS[usize::from(self.rank(partner) == lead)];
+        let weights = ties.map(|ties| ties.map(|tie| tie * weight));
+        let rows = board_lines(lead, 0) | board_lines(partner, 1);
+        // From 1, as the step before it changes the matrix of the crowded colour anyway.
+        for steps in 1..=2 * self.necklaces.period(lead) {
+            if steps % 2 == 0 || !is_own_reversal {
+                patterns.push(Pattern {
+                    rows: rotated(rows, steps, self.n),
+                    colour: steps as u8 % 2,
+                    weights,
+                });
+            }
+        }
+    }
+}

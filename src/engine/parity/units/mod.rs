@@ -1,0 +1,164 @@
+//! Cuts the cells of a board into units, and weighs them by symmetry.
+//!
+//! A *slab* has three lists: of row patterns, in groups; of sets of even columns; and of sets of
+//! odd columns. Its cells are all their combinations. Each list is cut into equal runs, and a unit
+//! is a *tile*: one run of each.
+//!
+//! `docs/parity.md` states all of this for outside programs, and checkpoints refer to units by
+//! index. So any change here needs a new plan version.
+
+mod constrained;
+mod even;
+mod grain;
+mod necklaces;
+mod odd;
+
+use crate::board::Partial;
+use constrained::Constrained;
+use even::EvenBoard;
+pub(super) use grain::Grain;
+use odd::OddBoard;
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The rows that one colour has.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pattern {
+    pub rows: u32,
+    /// Row plus column of its squares, modulo 2.
+    pub colour: u8,
+    /// By whether the set of even columns is tied, and then that of odd ones.
+    pub weights: [[u8; 2]; 2],
+}
+
+impl Pattern {
+    /// How many solutions each one in this cell stands for.
+    pub fn weight(&self, [even, odd]: [&ColumnSet; 2]) -> u128 {
+        let weight = self.weights[usize::from(even.is_tied)][usize::from(odd.is_tied)];
+        u128::from(weight * even.weight * odd.weight)
+    }
+}
+
+/// The even columns, or the odd ones, that a pattern's colour has.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ColumnSet {
+    /// Bit `j` is column `2j`, or `2j + 1`.
+    pub mask: u32,
+    pub is_tied: bool,
+    pub weight: u8,
+}
+
+impl ColumnSet {
+    fn plain(mask: u32) -> ColumnSet {
+        ColumnSet { mask, is_tied: false, weight: 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tile {
+    pub patterns: Vec<Pattern>,
+    /// Of even columns, and of odd ones.
+    pub sets: [Vec<ColumnSet>; 2],
+}
+
+impl Tile {
+    pub fn halves_by_columns(&self, parity: usize) -> Vec<Tile> {
+        let half = |sets: &[ColumnSet]| {
+            let mut tile = self.clone();
+            tile.sets[parity] = sets.to_vec();
+            tile
+        };
+        self.sets[parity].chunks(self.sets[parity].len().div_ceil(2)).map(half).collect()
+    }
+}
+
+struct Slab {
+    /// The queens of the colour that has more.
+    crowd: usize,
+    /// A mask for each group of patterns.
+    groups: Arc<[u32]>,
+    sets: [Arc<[ColumnSet]>; 2],
+}
+
+/// The slabs of one kind of board.
+trait Slabs: Send + Sync {
+    fn len(&self) -> usize;
+    fn slab(&self, index: usize) -> Slab;
+    /// Adds the patterns of one of a slab's groups.
+    fn add_patterns(&self, index: usize, group: u32, patterns: &mut Vec<Pattern>);
+}
+
+pub(super) struct Units {
+    slabs: Box<dyn Slabs>,
+    /// For each slab its first unit, and the runs of its three lists.
+    cuts: Vec<(u64, [usize; 3])>,
+    len: u64,
+}
+
+impl Units {
+    pub fn of_empty_board(n: usize) -> Units {
+        Units::of_empty_board_with(n, |crowd| Grain::new(n, crowd))
+    }
+
+    pub fn of_empty_board_with(n: usize, grain: impl Fn(usize) -> Grain) -> Units {
+        match n {
+            // No symmetry moves anything.
+            0 | 1 => Units::new(Constrained::new(n, &Partial::empty(n)), grain),
+            _ if n.is_multiple_of(2) => Units::new(EvenBoard::new(n), grain),
+            _ => Units::new(OddBoard::new(n), grain),
+        }
+    }
+
+    /// Without symmetry.
+    pub fn of(n: usize, start: &Partial) -> Units {
+        Units::new(Constrained::new(n, start), |crowd| Grain::new(start.rows_left(), crowd))
+    }
+
+    fn new(slabs: impl Slabs + 'static, grain: impl Fn(usize) -> Grain) -> Units {
+        let (mut cuts, mut len) = (Vec::new(), 0);
+        for index in 0..slabs.len() {
+            let Slab { crowd, groups, sets: [even, odd] } = slabs.slab(index);
+            let most = grain(crowd);
+            let runs = [
+                groups.len().div_ceil(most.groups),
+                even.len().div_ceil(most.even),
+                odd.len().div_ceil(most.odd),
+            ];
+            cuts.push((len, runs));
+            len += runs.iter().map(|&runs| runs as u64).product::<u64>();
+        }
+        Units { slabs: Box::new(slabs), cuts, len }
+    }
+
+    pub fn len(&self) -> u64 {
+        self.len
+    }
+
+    pub fn tile(&self, unit: u64) -> Tile {
+        let index = self.cuts.partition_point(|&(first_unit, _)| first_unit <= unit) - 1;
+        let (first_unit, [group_runs, even_runs, odd_runs]) = self.cuts[index];
+        let Slab { groups, sets: [even, odd], .. } = self.slabs.slab(index);
+        let place = (unit - first_unit) as usize;
+        let mut patterns = Vec::new();
+        for &group in &groups[run(groups.len(), group_runs, place / odd_runs / even_runs)] {
+            self.slabs.add_patterns(index, group, &mut patterns);
+        }
+        let even = even[run(even.len(), even_runs, place / odd_runs % even_runs)].to_vec();
+        let odd = odd[run(odd.len(), odd_runs, place % odd_runs)].to_vec();
+        Tile { patterns, sets: [even, odd] }
+    }
+}
+
+/// One of `runs` near-equal runs of a list.
+fn run(len: usize, runs: usize, index: usize) -> Range<usize> {
+    len * index / runs..len * (index + 1) / runs
+}
+
+/// Whether an `n` board has room for this many queens of one colour.
+///
+/// Their diagonals are at least two apart each way, so the variances of their rows and of their
+/// columns add up to (queens^2 - 1) / 3 or more. Even the outermost lines may fall short of that.
+fn has_room(n: usize, queens: usize) -> bool {
+    let spread: usize = (0..queens).map(|queen| (n - 1 - queen / 2 * 2).pow(2)).sum();
+    3 * spread + 2 * queens >= 2 * queens.pow(3)
+}
