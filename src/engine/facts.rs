@@ -3,6 +3,7 @@
 use super::{Engine, Plan};
 use crate::Board;
 use crate::board::Partial;
+use std::time::Duration;
 
 pub(crate) const MIB: u64 = 1 << 20;
 
@@ -29,6 +30,8 @@ pub(crate) struct Facts {
     pub second_opinion: fn(&Board) -> Engine,
     /// Whether each instruction set runs machine code of its own, so that one can recheck another.
     pub has_vector_code: bool,
+    /// How long an estimate waits for a unit that is still running when its time is up.
+    pub unit_patience: Duration,
     /// The largest board that `selftest` gives it.
     pub self_test_n: usize,
     /// Its needs on a board of a given size.

@@ -2,6 +2,7 @@
 
 use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stop, Stopped, Tally};
 use crate::{Board, Square};
+use std::time::Duration;
 
 pub(super) static FACTS: Facts = Facts {
     name: "reference",
@@ -12,6 +13,7 @@ pub(super) static FACTS: Facts = Facts {
     takes_bare_shards: true,
     second_opinion: |_| Engine::Sparse,
     has_vector_code: false,
+    unit_patience: Duration::from_secs(3),
     self_test_n: 11,
     memory: |_| MemoryNeeds::NO_LISTS,
 };

@@ -7,6 +7,7 @@ use crate::Square;
 use crate::board::{Partial, ones};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
+use std::time::Duration;
 
 pub(super) static FACTS: Facts = Facts {
     name: "sparse",
@@ -20,6 +21,7 @@ pub(super) static FACTS: Facts = Facts {
     takes_bare_shards: true,
     second_opinion: |board| if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack },
     has_vector_code: false,
+    unit_patience: Duration::from_secs(3),
     self_test_n: 12,
     memory: |_| MemoryNeeds::NO_LISTS,
 };

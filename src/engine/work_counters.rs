@@ -7,10 +7,13 @@ use crate::Board;
 use crate::simd::Backend;
 
 /// Engine, n and placements, then table look-ups on each kind of back end, widest first.
-const RECORDED: [(Engine, usize, u64, [u64; 4]); 4] = [
+const RECORDED: [(Engine, usize, u64, [u64; 4]); 7] = [
     (Engine::Backtrack, 14, 3_259_248, [0; 4]),
     (Engine::Halves, 15, 886_319, [205_462, 205_462, 342_023, 702_876]),
     (Engine::Halves, 16, 1_072_968, [2_822_802, 2_585_306, 4_237_945, 7_690_110]),
+    (Engine::Parity, 15, 741_611, [640_037; 4]),
+    (Engine::Parity, 16, 1_438_308, [4_383_970; 4]),
+    (Engine::Parity, 17, 7_317_175, [17_679_930; 4]),
     (Engine::Sparse, 11, 75_042, [0; 4]),
 ];
 

@@ -19,9 +19,6 @@ const UNITS_TO_TRUST: usize = 50;
 const MIN_UNITS: u64 = 8;
 /// Keeps the sample's memory bounded when units are tiny.
 const MAX_UNITS: u64 = 1 << 20;
-/// Units in flight when the time is up may finish, as dropping the slow ones would bias the
-/// sample; but only for this long.
-const GRACE: Duration = Duration::from_secs(3);
 
 /// How much an estimate samples.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +28,8 @@ pub enum Sampling {
     For(Duration),
     /// This many units. The same seed then gives the same estimate of the count.
     Units(u64),
+    /// For the first time, and then on until the sample is large enough to trust or the second is up.
+    Between(Duration, Duration),
 }
 
 /// A value, and its 95% confidence interval.
@@ -78,16 +77,20 @@ impl Counter {
     pub fn estimate(&self, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
         let mut session = Session::new(&self.settings)?;
         let job = Arc::new(Job::new(&self.board()?, self.engine)?);
-        let (time, most) = match sampling {
-            Sampling::For(time) => (time, MAX_UNITS),
-            Sampling::Units(most) => (Duration::MAX, most.clamp(2, MAX_UNITS)),
+        let (time, longest, most) = match sampling {
+            Sampling::For(time) => (time, time, MAX_UNITS),
+            Sampling::Between(time, longest) => (time, longest.max(time), MAX_UNITS),
+            Sampling::Units(most) => (Duration::MAX, Duration::MAX, most.clamp(2, MAX_UNITS)),
         };
-        session.limit_time(time.saturating_add(GRACE));
+        // Units in flight may finish, as dropping the slow ones would bias the sample.
+        session.limit_time(longest.saturating_add(job.engine.facts().unit_patience));
         let sample = Mutex::new(Sample {
             draws: Shuffle::new(job.units(), seed),
             most: if job.has_plainly_no_solution { 0 } else { most.min(job.units()) },
             started: session.started,
             time,
+            longest,
+            fruitful: 0,
             drawn: 0,
             counted: Vec::new(),
             job: job.clone(),
@@ -112,13 +115,17 @@ struct Sample {
     most: u64,
     started: Instant,
     time: Duration,
+    longest: Duration,
+    /// Counted units that held solutions.
+    fruitful: usize,
     drawn: u64,
     counted: Vec<Counted>,
 }
 
 impl Agenda for Sample {
     fn next_run(&mut self, _most: u64) -> Option<Run> {
-        let is_time_up = self.drawn >= MIN_UNITS && self.started.elapsed() >= self.time;
+        let time = if self.fruitful >= UNITS_TO_TRUST { self.time } else { self.longest };
+        let is_time_up = self.drawn >= MIN_UNITS && self.started.elapsed() >= time;
         if self.units_left() == 0 || is_time_up {
             return None;
         }
@@ -133,6 +140,7 @@ impl Agenda for Sample {
     }
 
     fn record(&mut self, counted: Counted) {
+        self.fruitful += usize::from(counted.tally.solutions > 0);
         self.counted.push(counted);
     }
 }
@@ -140,7 +148,10 @@ impl Agenda for Sample {
 impl Sample {
     fn fraction_done(&self) -> f64 {
         let by_units = self.counted.len() as f64 / self.most as f64;
-        by_units.max(self.started.elapsed().div_duration_f64(self.time)).min(1.0)
+        let [by_time, by_longest] =
+            [self.time, self.longest].map(|time| self.started.elapsed().div_duration_f64(time));
+        let by_trust = by_time.min(self.fruitful as f64 / UNITS_TO_TRUST as f64);
+        by_units.max(by_longest).max(by_trust).min(1.0)
     }
 
     fn project(&mut self, was_cut_off: bool) -> Result<Estimate, Error> {
@@ -151,7 +162,7 @@ impl Sample {
         let (sampled, units) = (self.counted.len() as u64, self.job.units());
 
         let is_exact = sampled == units || self.job.has_plainly_no_solution;
-        let fruitful = counts.iter().filter(|&&count| count > 0.0).count();
+        let fruitful = self.fruitful;
         let says_nothing = sampled < 2 || (was_cut_off && fruitful == 0);
         if says_nothing && !is_exact {
             return Err(Error::TimeLimit);
@@ -186,6 +197,40 @@ fn total(sample: &[f64], units: u64) -> Interval {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// A sample of n = 12, of at most 200 units, in which these counts are in.
+    fn sample(counts: &[u128]) -> Sample {
+        let job = Arc::new(Job::new(&crate::Board::new(12).unwrap(), Engine::Backtrack).unwrap());
+        let (draws, started, forever) = (Shuffle::new(job.units(), 1), Instant::now(), Duration::MAX);
+        let mut sample = Sample {
+            job,
+            draws,
+            most: 200,
+            started,
+            time: forever,
+            longest: forever,
+            fruitful: 0,
+            drawn: 0,
+            counted: Vec::new(),
+        };
+        for &solutions in counts {
+            let Run { positions, label, .. } = sample.next_run(1).unwrap();
+            let tally = crate::engine::Tally { solutions, ..Default::default() };
+            sample.record(Counted { positions, label, tally, core_time: Duration::ZERO });
+        }
+        sample
+    }
+
+    #[test]
+    fn a_sample_that_says_nothing_is_refused_and_one_cut_off_is_not_trusted() {
+        let is_reliable = |counts: &[u128], was_cut_off| {
+            sample(counts).project(was_cut_off).ok().map(|estimate| estimate.reliable)
+        };
+        assert_eq!([is_reliable(&[5], false), is_reliable(&[0, 0], true)], [None; 2]);
+        assert_eq!([is_reliable(&[0, 0], false), is_reliable(&[0, 5], true)], [Some(false); 2]);
+        assert_eq!([is_reliable(&[5; 50], false), is_reliable(&[5; 50], true)], [Some(true), Some(false)]);
+        assert_eq!(sample(&[5; 50]).fraction_done(), 0.25);
+    }
 
     #[test]
     fn an_interval_matches_one_worked_on_paper() {

@@ -96,6 +96,13 @@ mod tests {
         );
     }
 
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn without_a_limit_the_free_memory_is_one() {
+        let more_than_any_machine = MemoryNeeds { least: 1 << 52, most: 1 << 53 };
+        assert!(matches!(per_worker(None, more_than_any_machine, 20, 1), Err(Error::NotEnoughMemory { .. })));
+    }
+
     #[test]
     fn the_tighter_of_the_process_limits_counts() {
         let free = |data: &str, addresses: &str| {

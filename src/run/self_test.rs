@@ -4,7 +4,6 @@ use super::counting::count;
 use super::job::Job;
 use super::session::Session;
 use super::settings::Settings;
-use crate::engine::Context;
 use crate::simd::Backend;
 use crate::{Board, Engine, Error, Isa, published_count};
 use std::sync::Arc;
@@ -52,24 +51,46 @@ fn check(
     expected: fn(usize) -> Option<u128>,
 ) -> Result<SelfCheck, Error> {
     let settings = Settings::default();
-    let session = Session::new(&settings)?;
+    let mut session = Session::new(&settings)?;
+    if let Some(backend) = backend {
+        session.backend = backend;
+    }
     let (largest_n, mut failure) = (engine.facts().self_test_n, None);
     for n in 0..=largest_n {
         let job = Arc::new(Job::new(&Board::new(n)?, engine)?);
-        let context = Context { backend: backend.unwrap_or(session.backend), ..session.context(engine, n)? };
-        let counted = count(&job, 0..job.units(), &context).map_err(|_| Error::Cancelled)?.solutions;
+        let counted = count(&job, 0..job.units(), &session.context(engine, n)?)
+            .map_err(|_| Error::Cancelled)?
+            .solutions;
         if Some(counted) != expected(n) {
             failure = Some((n, counted));
             break;
         }
     }
-    let (isa, backend) = (backend.map(Backend::isa), backend.map_or("scalar", Backend::name));
-    Ok(SelfCheck { engine, isa, backend, largest_n, failure })
+    // From the session, so that it can only name the back end that really ran.
+    let used = engine.facts().has_vector_code.then_some(session.backend);
+    Ok(SelfCheck {
+        engine,
+        isa: used.map(Backend::isa),
+        backend: used.map_or("scalar", Backend::name),
+        largest_n,
+        failure,
+    })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_engine_is_checked_on_every_back_end() {
+        let checks = self_test().unwrap();
+        for engine in Engine::real() {
+            let ran: Vec<_> =
+                checks.iter().filter(|check| check.engine == engine).map(|check| check.backend).collect();
+            let vector: Vec<_> = Backend::available().into_iter().map(Backend::name).collect();
+            assert_eq!(ran, if engine.facts().has_vector_code { vector } else { vec!["scalar"] });
+        }
+    }
 
     #[test]
     fn the_first_count_that_differs_is_reported() {

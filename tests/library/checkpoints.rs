@@ -262,3 +262,10 @@ fn a_running_count_saves_at_intervals_and_stops_if_it_cannot() {
     let source = std::error::Error::source(&error).and_then(|source| source.downcast_ref::<std::io::Error>());
     assert_eq!(source.map(std::io::Error::kind), Some(std::io::ErrorKind::NotFound), "{error}");
 }
+
+#[test]
+fn files_of_one_other_build_agree_with_each_other() {
+    let parts = ["1/2", "2/2"].map(|shard| counted(10, shard));
+    parts.iter().for_each(|(_, file)| set_field(file, "fingerprint", "0badc0de"));
+    assert_eq!(Campaign::open(parts.iter().map(|(folder, _)| folder)).unwrap().total(), Some(724));
+}

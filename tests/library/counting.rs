@@ -113,14 +113,21 @@ fn the_largest_board_reports_progress_and_can_be_stopped_on_every_engine() {
 
 #[test]
 fn progress_never_goes_back() {
+    assert_progress_rises(21, |counter| counter.run().map(drop));
+    assert_progress_rises(18, |counter| counter.subtrees().map(drop));
+    assert_progress_rises(21, |counter| counter.estimate(Sampling::Units(100_000), 1).map(drop));
+}
+
+fn assert_progress_rises(n: usize, work: impl Fn(Counter) -> Result<(), Error>) {
     let (cancel, seen) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(Vec::new())));
     let (flag, fractions) = (cancel.clone(), seen.clone());
-    let counter = Counter::new(21).engine(Engine::Backtrack).cancel_flag(cancel).progress(move |progress| {
-        let mut fractions = fractions.lock().unwrap();
-        fractions.extend(progress.remaining.map(|_| progress.fraction));
-        flag.store(fractions.len() >= 3, Relaxed);
-    });
-    assert!(matches!(counter.run(), Err(Error::Cancelled)));
+    let counter =
+        Counter::new(n).threads(1).engine(Engine::Backtrack).cancel_flag(cancel).progress(move |progress| {
+            let mut fractions = fractions.lock().unwrap();
+            fractions.extend(progress.remaining.map(|_| progress.fraction));
+            flag.store(fractions.len() >= 3, Relaxed);
+        });
+    assert!(matches!(work(counter), Err(Error::Cancelled)));
     let seen = seen.lock().unwrap();
     assert!(seen.is_sorted() && seen[0] > 0.0 && seen[2] < 1.0, "{seen:?}");
 }

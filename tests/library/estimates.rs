@@ -29,6 +29,8 @@ fn a_sample_of_everything_is_exact_and_a_tiny_one_says_so() {
 fn a_sample_keeps_to_its_time_and_is_trusted_only_if_large() {
     let counter = Counter::new(16).engine(Engine::Backtrack);
     assert_eq!(counter.estimate(Sampling::For(Duration::ZERO), 1).unwrap().sampled, 8);
+    let patient = counter.estimate(Sampling::Between(Duration::ZERO, Duration::MAX), 1).unwrap();
+    assert!(patient.reliable && patient.sampled < 400);
     let large = counter.estimate(Sampling::Units(400), 1).unwrap();
     assert!(large.reliable && large.exact.is_none() && large.core_seconds.value > 0.0);
     let hurried = counter.time_limit(Duration::ZERO).estimate(Sampling::Units(400), 1);

@@ -14,9 +14,9 @@ pub struct Args {
     #[arg(value_parser = options::whole_number(0..=queencount::Board::MAX_N), allow_negative_numbers = true)]
     n: Option<usize>,
 
-    /// How long to sample
-    #[arg(long, value_name = "S", default_value = "5", value_parser = options::duration, allow_negative_numbers = true)]
-    seconds: Duration,
+    /// How long to sample [default: 5 s, or up to a minute if that is too little to trust]
+    #[arg(long, value_name = "S", value_parser = options::duration, allow_negative_numbers = true)]
+    seconds: Option<Duration>,
 
     /// Sample this many units instead; with --seed, the estimated count is then repeatable
     #[arg(long, value_name = "K", conflicts_with = "seconds", value_parser = options::whole_number(2..=1_000_000))]
@@ -39,7 +39,11 @@ pub struct Args {
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let board = args.board.board(args.n)?;
     let (n, seed, threads, isa) = (board.n(), args.seed.value(), global.thread_count()?, global.isa()?);
-    let sampling = args.units.map_or(Sampling::For(args.seconds), |units| Sampling::Units(units as u64));
+    let sampling = match (args.units, args.seconds) {
+        (Some(units), _) => Sampling::Units(units as u64),
+        (None, Some(time)) => Sampling::For(time),
+        (None, None) => Sampling::Between(Duration::from_secs(5), Duration::from_secs(60)),
+    };
     let counter = args.engine.apply(Counter::for_board(board), global)?;
     let outcome = counter.progress(Meter::for_counter(format!("sampling n={n}"))).estimate(sampling, seed);
     let estimate = outcome.map_err(|error| match error {

@@ -14,6 +14,7 @@ use crate::board::{Partial, ones};
 use crate::simd::with_simd;
 use border::Border;
 use std::cell::RefCell;
+use std::time::Duration;
 use thread_local::ThreadLocal;
 
 pub(super) static FACTS: Facts = Facts {
@@ -25,6 +26,7 @@ pub(super) static FACTS: Facts = Facts {
     takes_bare_shards: true,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Sparse },
     has_vector_code: true,
+    unit_patience: Duration::from_secs(3),
     self_test_n: 14,
     memory: |_| MemoryNeeds::NO_LISTS,
 };

@@ -20,6 +20,7 @@ use super::{Context, Description, Engine, Facts, MIB, MemoryNeeds, Plan, Stopped
 use crate::board::{Partial, ones};
 use frame::{Frame, Half};
 use std::cell::RefCell;
+use std::time::Duration;
 use thread_local::ThreadLocal;
 use tile::{TileCounter, Workspace};
 use tiling::{Grain, Tiling};
@@ -37,6 +38,7 @@ pub(super) static FACTS: Facts = Facts {
     takes_bare_shards: true,
     second_opinion: |_| Engine::Backtrack,
     has_vector_code: true,
+    unit_patience: Duration::from_secs(3),
     self_test_n: 14,
     memory: |n| match n {
         ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },

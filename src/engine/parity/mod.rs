@@ -22,6 +22,7 @@ use crate::board::Partial;
 use arm::Squares;
 use join::Tuning;
 use std::cell::RefCell;
+use std::time::Duration;
 use thread_local::ThreadLocal;
 use tile::{TileCounter, Workspace};
 use units::Units;
@@ -35,6 +36,7 @@ pub(super) static FACTS: Facts = Facts {
     takes_bare_shards: false,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Backtrack },
     has_vector_code: true,
+    unit_patience: Duration::from_secs(20),
     self_test_n: 14,
     memory: |n| match n {
         ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
@@ -43,20 +45,16 @@ pub(super) static FACTS: Facts = Facts {
     },
 };
 
-/// From this size it is the fastest on an empty board.
-const FASTEST_FROM_N: usize = 14;
-/// On a constrained board it needs this many rows to fill...
-const FASTEST_FROM_ROWS: usize = 14;
-/// ...and this share of their cells open: its work falls more slowly than a search tree shrinks.
-const FASTEST_FROM_PERCENT_OPEN: usize = 80;
-
+/// The crossovers were measured on random boards. Its work hardly falls as squares are taken away,
+/// while a search tree shrinks fast: so the fewer rows there are to fill, the more must be open.
 fn is_faster_on(board: &Board) -> bool {
     if board.is_empty() {
-        return board.n() >= FASTEST_FROM_N;
+        return board.n() >= 9;
     }
     let Some(start) = board.start() else { return false };
     let rows = start.rows_left();
-    rows >= FASTEST_FROM_ROWS && 100 * start.open_cells() >= FASTEST_FROM_PERCENT_OPEN * rows * rows
+    let percent_open_needed = 150usize.saturating_sub(4 * rows).max(66);
+    rows >= 15 && 100 * start.open_cells() >= percent_open_needed * rows * rows
 }
 
 /// Why a list was not finished.
@@ -87,9 +85,9 @@ impl Parity {
         let units =
             if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board.n(), &start) };
         Parity {
+            tuning: Tuning::new(start.rows_left()),
             squares: Squares { start, is_uniform: board.is_empty() },
             units,
-            tuning: Tuning::default(),
             workspaces: ThreadLocal::new(),
         }
     }

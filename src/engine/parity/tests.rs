@@ -15,7 +15,7 @@ use std::collections::BTreeSet;
 
 /// The usual settings; then each method, with classes as fine as they go, and with none.
 fn tunings() -> [Tuning; 5] {
-    let usual = Tuning::default();
+    let usual = Tuning::new(28);
     let finest = Tuning { least_class: 0.0, least_bin: 0.0, ..usual };
     let coarsest = Tuning { least_class: f32::MAX, ..usual };
     [
@@ -54,7 +54,7 @@ fn every_method_gives_the_published_counts_on_every_back_end() {
 #[test]
 fn too_little_memory_tiles_units_without_changing_them() {
     // The least leaves no room for any list.
-    for (n, worker_memory) in [(10, 1), (11, 1), (13, 40 << 10), (14, 60 << 10), (15, 256 << 10)] {
+    for (n, worker_memory) in [(10, 1), (11, 1), (13, 40 << 10), (14, 100 << 10)] {
         let (plan, scarce) = (empty(n), Context { worker_memory, ..ample() });
         let mut placements = [0, 0];
         for index in 0..plan.unit_count() {
@@ -154,14 +154,19 @@ fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
     let arm = |lines: u32, parity: usize| arm_lines(lines.into(), parity as u32);
     let lesser = |order: std::cmp::Ordering| [2, 1, 0][(order as i8 + 1) as usize];
     if n % 2 == 1 {
-        if colour == 1 {
+        if rows.count_ones() as usize <= half {
             return (0, None);
         }
-        let rank = |mask| necklace(mask, half).min(necklace(reversed(mask, half), half));
-        let key = |rows| (necklace(arm(rows, 1), half), necklace(arm(rows, 0), half + 1), rows);
-        let transposed = lesser(rank(arm(columns, 1)).cmp(&rank(arm(rows, 1))));
-        let mirrored = lesser(arm(columns, 0).cmp(&reversed(arm(columns, 0), half + 1)));
-        return (transposed * mirrored * lesser(key(rows).cmp(&key(reversed(rows, n)))), None);
+        // The lead has the rows whose parity is the colour.
+        let (lead, partner) = (colour, 1 - colour);
+        let length = |parity: usize| half + 1 - parity;
+        let flipped = |lines: u32| reversed(lines, n);
+        let necklace = |lines, parity| necklace(arm(lines, parity), length(parity));
+        let rank = |lines| necklace(lines, lead).min(necklace(flipped(lines), lead));
+        let key = |rows| (necklace(rows, lead), necklace(rows, partner), rows);
+        let transposed = lesser(rank(columns).cmp(&rank(rows)));
+        let mirrored = lesser(arm(columns, partner).cmp(&arm(flipped(columns), partner)));
+        return (transposed * mirrored * lesser(key(rows).cmp(&key(flipped(rows)))), None);
     }
 
     let (lead, partner, queens) = (arm(rows, colour), arm(rows, 1 - colour), rows.count_ones() as usize);
@@ -279,6 +284,38 @@ fn cut_down(n: usize, tile: &Tile, random: &mut Pcg64) -> Option<Board> {
         }
     }
     Some(board)
+}
+
+#[test]
+fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
+    let choose =
+        |n: usize, k: usize| (0..k).fold(1u128, |product, i| product * (n - i) as u128 / (i + 1) as u128);
+    for n in 2..=24 {
+        let (mut weighed, mut crowds) = (0, BTreeSet::new());
+        let plan = empty(n);
+        for tile in (0..plan.unit_count()).map(|unit| plan.units.tile(unit)) {
+            let by_tie = |sets: &[ColumnSet], is_tied| -> u128 {
+                sets.iter().filter(|set| set.is_tied == is_tied).map(|set| u128::from(set.weight)).sum()
+            };
+            let [even, odd] =
+                tile.sets.each_ref().map(|sets| [false, true].map(|is_tied| by_tie(sets, is_tied)));
+            for pattern in &tile.patterns {
+                crowds.insert(pattern.rows.count_ones() as usize);
+                weighed += (0..4)
+                    .map(|ties| {
+                        u128::from(pattern.weights[ties / 2][ties % 2]) * even[ties / 2] * odd[ties % 2]
+                    })
+                    .sum::<u128>();
+            }
+        }
+        // The dark queens have `size` even rows and columns, and as many odd ones or one fewer.
+        let sizes = (n % 2..=n.div_ceil(2)).filter(|size| {
+            let dark = 2 * size - n % 2;
+            crowds.contains(&dark.max(n - dark))
+        });
+        let cells = sizes.map(|size| (choose(n.div_ceil(2), size) * choose(n / 2, size - n % 2)).pow(2));
+        assert_eq!(weighed, cells.sum(), "n = {n}");
+    }
 }
 
 #[test]

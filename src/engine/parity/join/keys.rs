@@ -143,7 +143,7 @@ impl<S: Simd> Builder<'_, '_, S> {
         for (placed, row) in rows.iter().enumerate() {
             share_open = (row.allowed & columns).count_ones() as f32 / width;
             // Each queen before it attacks about 1.3 of a row's cells.
-            let share_safe = (1.0 - 1.3 / (width + 1.0)).powi(placed as i32);
+            let share_safe = (0..placed).fold(1.0, |share, _| share * (1.0 - 1.3 / (width + 1.0)));
             per_bin *= (placed + 1) as f32 * share_open * share_safe;
         }
         let per_subclass = per_bin * sets.len() as f32 / (width * share_open);
@@ -235,9 +235,9 @@ impl<S: Simd> Builder<'_, '_, S> {
             let listed = &*self.lister.listed;
             let waiting = listed.len() - first;
             // A key costs about 2.6 times as much in the class above, and padding as much as here.
-            let granule = NARROW_KEYS.max(32 * S::LANES);
-            let is_worth_padding = !may_leave_keys || waiting % granule >= granule * 3 / 8;
-            let len = if is_worth_padding { waiting } else { waiting - waiting % granule }.min(BLOCK_KEYS);
+            let is_worth_padding = !may_leave_keys || waiting % NARROW_KEYS >= NARROW_KEYS * 3 / 8;
+            let len =
+                if is_worth_padding { waiting } else { waiting - waiting % NARROW_KEYS }.min(BLOCK_KEYS);
             if len == 0 {
                 return Ok(());
             }

@@ -59,13 +59,18 @@ pub(super) struct Tuning {
     pub full_cell: u16,
 }
 
-impl Default for Tuning {
-    fn default() -> Tuning {
-        Tuning { picking_from: 15, least_class: 200.0, least_bin: 8.0, full_byte: 0x80, full_cell: u16::MAX }
-    }
-}
-
 impl Tuning {
+    /// For a board with this many `rows` to fill.
+    pub fn new(rows: usize) -> Tuning {
+        Tuning {
+            picking_from: (rows as u32 + 6).div_ceil(2).max(17),
+            least_class: 200.0,
+            least_bin: 6.0,
+            full_byte: 0x80,
+            full_cell: u16::MAX,
+        }
+    }
+
     pub fn method(&self, queens: u32) -> Method {
         if queens >= self.picking_from { Method::Picking } else { Method::Summing }
     }

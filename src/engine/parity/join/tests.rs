@@ -13,7 +13,7 @@ fn cell_after_each<S: Simd>(
     method: Method,
     joins: usize,
 ) -> Vec<u16> {
-    let (stop, tuning, budget) = (Stop::default(), Tuning::default(), Budget::new(1 << 30));
+    let (stop, tuning, budget) = (Stop::default(), Tuning::new(28), Budget::new(1 << 30));
     let (kernel, listed) = (&mut Kernel::default(), &mut Placements::default());
     let mut lister = Lister { simd, kernel, stop: &stop, listed, limit: usize::MAX, queens_placed: 0 };
     let set = |rows: &[Row]| with_bins([rows.iter().fold(0, |set, row| set | row.allowed)].into_iter());

@@ -6,9 +6,11 @@
 use super::{ColumnSet, Pattern, Slab, Slabs, has_room, run};
 use crate::board::{Partial, ones};
 use crate::engine::parity::arm::{arm_lines, board_lines};
+use std::ops::Range;
 use std::sync::Arc;
 
 const LEADS_IN_SLAB: usize = 8;
+const NO_ROTATION: Range<usize> = 0..1;
 /// The dark squares of an even row.
 const EVEN_COLUMNS: u64 = 0x5555_5555_5555_5555;
 
@@ -89,10 +91,10 @@ impl Slabs for Constrained {
 
     fn slab(&self, index: usize) -> Slab {
         let Family { crowd, partners, sets } = &self.families[self.slabs[index].0];
-        Slab { crowd: *crowd, groups: partners.clone(), sets: sets.clone() }
+        Slab { crowd: *crowd, stretches: vec![NO_ROTATION], groups: partners.clone(), sets: sets.clone() }
     }
 
-    fn add_patterns(&self, index: usize, partner: u32, patterns: &mut Vec<Pattern>) {
+    fn add_patterns(&self, index: usize, partner: u32, _: Range<usize>, patterns: &mut Vec<Pattern>) {
         for &lead in &self.slabs[index].1 {
             patterns.push(Pattern {
                 rows: board_lines(partner, 0) | board_lines(lead, 1),

@@ -5,12 +5,13 @@
 //! Mirroring and transposing the board can make the lead any of the four arms, so it is the one of
 //! highest rank. Flipping the board reverses the lead and the partner.
 //!
-//! A group is all the rotations of one row pattern, taking the top row to the bottom each time. The
+//! A group is some rotations of one row pattern, taking the top row to the bottom each time. The
 //! colour that does not own that row only moves up, and keeps its matrix.
 
 use super::necklaces::{Necklaces, Ranked, ranks, rotated, up_to};
-use super::{ColumnSet, Pattern, Slab, Slabs, has_room};
+use super::{ColumnSet, Pattern, Slab, Slabs, has_room, stretches};
 use crate::engine::parity::arm::board_lines;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// By whether the partner, the even columns and the odd columns tie with the lead. The four images
@@ -80,10 +81,11 @@ impl Slabs for EvenBoard {
             .map(|set| ColumnSet { mask: set.mask, is_tied: set.rank == lead, weight: 1 })
             .collect();
         let groups = masks.iter().map(|set| set.mask).filter(is_least).collect();
-        Slab { crowd: 2 * size, groups, sets: [sets.clone(), sets] }
+        let stretches = stretches(self.n, 2 * size, lead, self.necklaces.period(lead));
+        Slab { crowd: 2 * size, stretches, groups, sets: [sets.clone(), sets] }
     }
 
-    fn add_patterns(&self, index: usize, partner: u32, patterns: &mut Vec<Pattern>) {
+    fn add_patterns(&self, index: usize, partner: u32, stretch: Range<usize>, patterns: &mut Vec<Pattern>) {
         let lead = self.leads[index];
         let pairs = self.pairs(lead, partner);
         let images = 4 / pairs.iter().filter(|&&pair| pair == pairs[0]).count() as u8;
@@ -97,8 +99,8 @@ impl Slabs for EvenBoard {
         let ties = TIE_WEIGHTS[usize::from(self.rank(partner) == lead)];
         let weights = ties.map(|ties| ties.map(|tie| tie * weight));
         let rows = board_lines(lead, 0) | board_lines(partner, 1);
-        // From 1, as the step before it changes the matrix of the crowded colour anyway.
-        for steps in 1..=2 * self.necklaces.period(lead) {
+        // The board rotates by two rows for each step of the lead.
+        for steps in 2 * stretch.start - 1..2 * stretch.end - 1 {
             if steps % 2 == 0 || !is_own_reversal {
                 patterns.push(Pattern {
                     rows: rotated(rows, steps, self.n),

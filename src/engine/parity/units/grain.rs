@@ -15,31 +15,51 @@ pub(in crate::engine::parity) struct Grain {
 /// More than any list has.
 const ALL: usize = 1 << 16;
 
+/// Whether the crowded colour's lists are so long, and the other's matrices so cheap, that a slab
+/// should have one stretch of rotations and not all.
+pub(super) fn cuts_rotations(n: usize, crowd: usize) -> bool {
+    n >= 23 && 2 * crowd >= n + 3
+}
+
 impl Grain {
-    /// For a board with this many `rows` to fill, `crowd` of them by one colour.
-    pub(super) fn new(rows: usize, crowd: usize) -> Grain {
+    pub(super) fn of_empty_board(n: usize, crowd: usize) -> Grain {
+        let groups = match (n, cuts_rotations(n, crowd)) {
+            (..=19, _) => 64,
+            (20..=22, _) => 32,
+            (23 | 24, false) => 8,
+            (25 | 26, false) => 2,
+            (_, false) => 1,
+            (23 | 24, true) => 12,
+            (25 | 26, true) => 6,
+            (_, true) => 3,
+        };
+        Grain::with_groups(groups, n, crowd)
+    }
+
+    /// For a board with this many `rows` to fill.
+    pub(super) fn of_constrained_board(rows: usize, crowd: usize) -> Grain {
         let groups = match rows {
-            ..=19 => 64,
-            20..=22 => 32,
-            23 | 24 => 12,
-            25 | 26 => 3,
+            ..=22 => 32,
+            23..=26 => 4,
             _ => 1,
         };
-        let odd = match crowd {
-            _ if rows <= 22 => 256,
-            ..=15 => 128,
-            16 | 17 => 64,
-            18 | 19 => 32,
-            20 | 21 => 16,
-            _ => 8,
-        };
-        let even = match crowd {
-            _ if rows <= 28 => ALL,
-            ..=15 => 4096,
-            16 | 17 => 2048,
-            18 | 19 => 1024,
-            20 | 21 => 512,
-            _ => 128,
+        Grain::with_groups(groups, rows, crowd)
+    }
+
+    fn with_groups(groups: usize, rows: usize, crowd: usize) -> Grain {
+        let (even, odd) = match (rows, crowd) {
+            (..=22, _) => (ALL, 256),
+            (23..=28, ..=17) => (ALL, 128),
+            (23..=28, 18 | 19) => (ALL, 64),
+            (23..=28, _) => (ALL, 32),
+            (29 | 30, ..=17) => (512, 128),
+            (29 | 30, 18 | 19) => (1024, 64),
+            (29 | 30, 20 | 21) => (256, 32),
+            (29 | 30, _) => (64, 32),
+            (_, ..=19) => (128, 128),
+            (_, 20 | 21) => (64, 32),
+            (_, 22) => (16, 8),
+            (_, _) => (2, 2),
         };
         Grain { groups, even, odd }
     }

@@ -75,6 +75,8 @@ impl Tile {
 struct Slab {
     /// The queens of the colour that has more.
     crowd: usize,
+    /// Ranges of rotations, each of which gets tiles of its own.
+    stretches: Vec<Range<usize>>,
     /// A mask for each group of patterns.
     groups: Arc<[u32]>,
     sets: [Arc<[ColumnSet]>; 2],
@@ -85,7 +87,7 @@ trait Slabs: Send + Sync {
     fn len(&self) -> usize;
     fn slab(&self, index: usize) -> Slab;
     /// Adds the patterns of one of a slab's groups.
-    fn add_patterns(&self, index: usize, group: u32, patterns: &mut Vec<Pattern>);
+    fn add_patterns(&self, index: usize, group: u32, stretch: Range<usize>, patterns: &mut Vec<Pattern>);
 }
 
 pub(super) struct Units {
@@ -97,7 +99,7 @@ pub(super) struct Units {
 
 impl Units {
     pub fn of_empty_board(n: usize) -> Units {
-        Units::of_empty_board_with(n, |crowd| Grain::new(n, crowd))
+        Units::of_empty_board_with(n, |crowd| Grain::of_empty_board(n, crowd))
     }
 
     pub fn of_empty_board_with(n: usize, grain: impl Fn(usize) -> Grain) -> Units {
@@ -111,13 +113,13 @@ impl Units {
 
     /// Without symmetry.
     pub fn of(n: usize, start: &Partial) -> Units {
-        Units::new(Constrained::new(n, start), |crowd| Grain::new(start.rows_left(), crowd))
+        Units::new(Constrained::new(n, start), |crowd| Grain::of_constrained_board(start.rows_left(), crowd))
     }
 
     fn new(slabs: impl Slabs + 'static, grain: impl Fn(usize) -> Grain) -> Units {
         let (mut cuts, mut len) = (Vec::new(), 0);
         for index in 0..slabs.len() {
-            let Slab { crowd, groups, sets: [even, odd] } = slabs.slab(index);
+            let Slab { crowd, stretches, groups, sets: [even, odd] } = slabs.slab(index);
             let most = grain(crowd);
             let runs = [
                 groups.len().div_ceil(most.groups),
@@ -125,7 +127,7 @@ impl Units {
                 odd.len().div_ceil(most.odd),
             ];
             cuts.push((len, runs));
-            len += runs.iter().map(|&runs| runs as u64).product::<u64>();
+            len += stretches.len() as u64 * runs.iter().map(|&runs| runs as u64).product::<u64>();
         }
         Units { slabs: Box::new(slabs), cuts, len }
     }
@@ -137,11 +139,13 @@ impl Units {
     pub fn tile(&self, unit: u64) -> Tile {
         let index = self.cuts.partition_point(|&(first_unit, _)| first_unit <= unit) - 1;
         let (first_unit, [group_runs, even_runs, odd_runs]) = self.cuts[index];
-        let Slab { groups, sets: [even, odd], .. } = self.slabs.slab(index);
-        let place = (unit - first_unit) as usize;
+        let Slab { stretches, groups, sets: [even, odd], .. } = self.slabs.slab(index);
+        let tiles = group_runs * even_runs * odd_runs;
+        let (stretch, place) =
+            (&stretches[(unit - first_unit) as usize / tiles], (unit - first_unit) as usize % tiles);
         let mut patterns = Vec::new();
         for &group in &groups[run(groups.len(), group_runs, place / odd_runs / even_runs)] {
-            self.slabs.add_patterns(index, group, &mut patterns);
+            self.slabs.add_patterns(index, group, stretch.clone(), &mut patterns);
         }
         let even = even[run(even.len(), even_runs, place / odd_runs % even_runs)].to_vec();
         let odd = odd[run(odd.len(), odd_runs, place % odd_runs)].to_vec();
@@ -152,6 +156,21 @@ impl Units {
 /// One of `runs` near-equal runs of a list.
 fn run(len: usize, runs: usize, index: usize) -> Range<usize> {
     len * index / runs..len * (index + 1) / runs
+}
+
+/// Cuts the rotations of a lead, from 1 to its `period`, into *stretches*. Each begins when a row
+/// of the lead has just gone round to the bottom, which changes the crowded colour's matrix anyway.
+/// Within one the lead keeps its shape, so that a tile has only one long list of keys.
+fn stretches(n: usize, crowd: usize, lead: u32, period: usize) -> Vec<Range<usize>> {
+    let is_cut = grain::cuts_rotations(n, crowd);
+    let (mut stretches, mut start) = (Vec::new(), 1);
+    for steps in 1..=period {
+        if steps == period || (is_cut && lead >> steps & 1 == 1) {
+            stretches.push(start..steps + 1);
+            start = steps + 1;
+        }
+    }
+    stretches
 }
 
 /// Whether an `n` board has room for this many queens of one colour.

@@ -2,10 +2,10 @@
 
 use crate::board::{low_bits, reversed};
 
-/// `mask` rotated down by `steps`, at most `length`, within its lowest `length` bits.
+/// `mask` rotated down by `steps` within its lowest `length` bits.
 pub(super) fn rotated(mask: u32, steps: usize, length: usize) -> u32 {
     let twice = u64::from(mask) << length | u64::from(mask);
-    (twice >> steps & low_bits(length)) as u32
+    (twice >> (steps % length) & low_bits(length)) as u32
 }
 
 /// The masks of `length` bits, read as rings.

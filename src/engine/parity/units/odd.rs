@@ -1,26 +1,40 @@
 //! The slabs of an empty board of odd size.
 //!
-//! Every symmetry keeps the dark squares dark. The *lead* is the odd rows of the dark queens, and
-//! the *partner* their even rows, of which there is one more. Transposing the board exchanges the
-//! lead with the odd columns, so those may not rank above it. Mirroring reverses the even columns, and
-//! flipping reverses the rows.
+//! Every symmetry keeps the colours. Take the colour with more queens: the *lead* is the rows of its
+//! queens in even columns, and the *partner* its other rows. Transposing the board exchanges the
+//! lead with that colour's columns of the same parity, so those may not rank above it. Mirroring
+//! reverses its other columns, and flipping reverses the rows.
 //!
 //! A group rotates the lead and the partner together. When one colour owns both of the top two
 //! rows, the other only moves up, and keeps its matrix.
 
 use super::necklaces::{Necklaces, Ranked, ranks, rotated, up_to};
-use super::{ColumnSet, Pattern, Slab, Slabs, has_room};
+use super::{ColumnSet, Pattern, Slab, Slabs, has_room, stretches};
 use crate::board::reversed;
 use crate::engine::parity::arm::board_lines;
 use std::cmp::{Ordering, Reverse};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The cells with one number of queens in the crowded colour.
+struct Family {
+    crowd: usize,
+    /// That colour, which is also the parity of the lead's rows: dark has an odd number of queens.
+    colour: usize,
+    /// The masks of the lead's length and size, and those of the partner's.
+    leads: Vec<Ranked>,
+    partners: Vec<Ranked>,
+    /// The sets of columns of the partner's parity that mirroring leaves to count.
+    mirrored: Arc<[ColumnSet]>,
+}
 
 pub(super) struct OddBoard {
     n: usize,
-    even: Necklaces,
-    odd: Necklaces,
-    /// By the size of the lead, the masks of an even arm and of an odd one.
-    arms: Vec<[Vec<Ranked>; 2]>,
-    leads: Vec<u32>,
+    /// For even lines, and for odd ones.
+    necklaces: [Necklaces; 2],
+    families: Vec<Family>,
+    /// A family, and a lead.
+    slabs: Vec<(usize, u32)>,
 }
 
 /// The weight of something that is counted in place of its image if it is the lesser.
@@ -32,64 +46,76 @@ fn images(compared_to_image: Ordering) -> u8 {
     }
 }
 
-fn crowd(n: usize, lead_size: usize) -> usize {
-    let dark = 2 * lead_size + 1;
-    dark.max(n - dark)
+fn weighed(mask: u32, compared_to_image: Ordering) -> ColumnSet {
+    ColumnSet { mask, is_tied: false, weight: images(compared_to_image) }
 }
 
 impl OddBoard {
     pub fn new(n: usize) -> OddBoard {
-        let (even, odd) = (Necklaces::new(n / 2 + 1), Necklaces::new(n / 2));
+        let necklaces = [Necklaces::new(n / 2 + 1), Necklaces::new(n / 2)];
         let sorted =
             |lines: &Necklaces, size| lines.sorted(size, |mask| lines.of(mask).min(lines.of_reversal(mask)));
-        let (mut arms, mut leads) = (Vec::new(), Vec::new());
-        for size in 0..=n / 2 {
-            let is_possible = has_room(n, crowd(n, size));
-            let masks =
-                if is_possible { [sorted(&even, size + 1), sorted(&odd, size)] } else { Default::default() };
-            leads.extend(ranks(&masks[1]));
-            arms.push(masks);
+        let (mut families, mut slabs) = (Vec::new(), Vec::new());
+        for crowd in (n / 2 + 1..=n).filter(|&crowd| has_room(n, crowd)) {
+            let colour = 1 - crowd % 2;
+            let leads = sorted(&necklaces[colour], crowd.div_ceil(2));
+            slabs.extend(ranks(&leads).map(|lead| (families.len(), lead)));
+            let (partners, length) =
+                (sorted(&necklaces[1 - colour], crowd / 2), necklaces[1 - colour].length);
+            let mut mirrored: Vec<_> = partners
+                .iter()
+                .map(|set| weighed(set.mask, set.mask.cmp(&reversed(set.mask, length))))
+                .collect();
+            mirrored.retain(|set| set.weight > 0);
+            mirrored.sort_by_key(|set| Reverse(set.weight));
+            families.push(Family { crowd, colour, leads, partners, mirrored: mirrored.into() });
         }
-        OddBoard { n, even, odd, arms, leads }
+        OddBoard { n, necklaces, families, slabs }
+    }
+
+    /// For the lead of `colour`, and for its partner.
+    fn necklaces(&self, colour: usize) -> [&Necklaces; 2] {
+        [&self.necklaces[colour], &self.necklaces[1 - colour]]
     }
 
     /// How the necklaces of a lead and its partner compare to those of their reversals.
-    fn compare_to_flipped(&self, lead: u32, partner: u32) -> Ordering {
-        (lead, self.even.of(partner)).cmp(&(self.odd.of_reversal(lead), self.even.of_reversal(partner)))
+    fn compare_to_flipped(&self, colour: usize, lead: u32, partner: u32) -> Ordering {
+        let [leads, partners] = self.necklaces(colour);
+        (lead, partners.of(partner)).cmp(&(leads.of_reversal(lead), partners.of_reversal(partner)))
     }
 }
 
 impl Slabs for OddBoard {
     fn len(&self) -> usize {
-        self.leads.len()
+        self.slabs.len()
     }
 
     fn slab(&self, index: usize) -> Slab {
-        let lead = self.leads[index];
-        let size = lead.count_ones() as usize;
-        let [even_masks, odd_masks] = &self.arms[size];
-        let even_masks = even_masks.iter().map(|set| set.mask);
-        let weighed = |mask, order| ColumnSet { mask, is_tied: false, weight: images(order) };
-        let mirrored = |mask: u32| weighed(mask, mask.cmp(&reversed(mask, self.even.length)));
-        let mut even_sets: Vec<_> = even_masks.clone().map(mirrored).filter(|set| set.weight > 0).collect();
-        even_sets.sort_by_key(|set| Reverse(set.weight));
-        let odd_sets = up_to(odd_masks, lead).iter().map(|set| weighed(set.mask, set.rank.cmp(&lead)));
+        let (family, lead) = self.slabs[index];
+        let Family { crowd, colour, ref leads, ref partners, ref mirrored } = self.families[family];
+        let transposed =
+            up_to(leads, lead).iter().map(|set| weighed(set.mask, set.rank.cmp(&lead))).collect();
+        let is_counted = |&partner: &u32| self.compare_to_flipped(colour, lead, partner).is_le();
         Slab {
-            crowd: crowd(self.n, size),
-            groups: even_masks.filter(|&partner| self.compare_to_flipped(lead, partner).is_le()).collect(),
-            sets: [even_sets.into(), odd_sets.collect()],
+            crowd,
+            stretches: stretches(self.n, crowd, lead, self.necklaces[colour].period(lead)),
+            groups: partners.iter().map(|set| set.mask).filter(is_counted).collect(),
+            sets: if colour == 0 { [transposed, mirrored.clone()] } else { [mirrored.clone(), transposed] },
         }
     }
 
-    fn add_patterns(&self, index: usize, partner: u32, patterns: &mut Vec<Pattern>) {
-        let lead = self.leads[index];
-        for steps in 0..self.odd.period(lead) {
-            let rows = board_lines(rotated(partner, steps, self.even.length), 0)
-                | board_lines(rotated(lead, steps, self.odd.length), 1);
-            let weight =
-                images(self.compare_to_flipped(lead, partner).then(rows.cmp(&reversed(rows, self.n))));
+    fn add_patterns(&self, index: usize, partner: u32, stretch: Range<usize>, patterns: &mut Vec<Pattern>) {
+        let (family, lead) = self.slabs[index];
+        let colour = self.families[family].colour;
+        let by_necklaces = self.compare_to_flipped(colour, lead, partner);
+        for steps in stretch {
+            let lines = |mask, parity: usize| {
+                board_lines(rotated(mask, steps, self.necklaces[parity].length), parity as u32)
+            };
+            let rows = lines(lead, colour) | lines(partner, 1 - colour);
+            let weight = images(by_necklaces.then(rows.cmp(&reversed(rows, self.n))));
             if weight > 0 {
-                patterns.push(Pattern { rows, colour: 0, weights: [[weight; 2]; 2] });
+                patterns.push(Pattern { rows, colour: colour as u8, weights: [[weight; 2]; 2] });
             }
         }
     }
