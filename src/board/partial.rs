@@ -78,10 +78,6 @@ impl Partial {
         ones(self.rows).next()
     }
 
-    pub fn open_cells(&self) -> usize {
-        ones(self.rows).map(|row| self.open[row].count_ones() as usize).sum()
-    }
-
     pub fn rows_left(&self) -> usize {
         self.rows.count_ones() as usize
     }

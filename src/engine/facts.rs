@@ -49,4 +49,13 @@ pub(crate) struct MemoryNeeds {
 
 impl MemoryNeeds {
     pub const NO_LISTS: MemoryNeeds = MemoryNeeds { least: 0, most: 0 };
+
+    /// What the manual promises of the engines that hold lists, for a board of size `n`.
+    pub fn for_lists(n: usize) -> MemoryNeeds {
+        match n {
+            ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
+            19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
+            _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
+        }
+    }
 }

@@ -49,7 +49,8 @@ pub(crate) fn suits_sparse(n: usize, start: &Partial) -> bool {
 }
 
 pub(crate) fn is_crowded(board: &Partial) -> bool {
-    board.open_cells() * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
+    let open: usize = ones(board.rows).map(|row| board.open[row].count_ones() as usize).sum();
+    open * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
 }
 
 /// A row or column, and its open cells.

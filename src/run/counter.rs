@@ -181,7 +181,7 @@ impl Counter {
         let session = Session::new(&self.settings)?;
         self.refuse_contradictions(&board)?;
         in_pool(self.settings.threads, || {
-            let (job, store) = self.open(&board, self.engine, self.checkpoint.as_deref())?;
+            let (job, store) = self.open(&session, &board, self.engine, self.checkpoint.as_deref())?;
             let verified_by = self.verify.then(|| (job.engine.facts().second_opinion)(&board));
             if let Some(other) = verified_by {
                 // If the second engine will not fit in memory, now is the time to say so.
@@ -250,11 +250,12 @@ impl Counter {
     /// The job to count: the one that `folder` already holds, or else a new one.
     fn open(
         &self,
+        session: &Session,
         board: &Board,
         engine: Engine,
         folder: Option<&Path>,
     ) -> Result<(Arc<Job>, Option<Store>), Error> {
-        let request = Request { board, engine, shard: self.shard };
+        let request = Request { board, engine, shard: self.shard, resolved: session.resolve(engine, board)? };
         let Some(folder) = folder else {
             return Ok((Arc::new(request.new_job()?), None));
         };
@@ -297,7 +298,7 @@ impl Counter {
     fn confirm(&self, session: &Session, first: &Job, solutions: u128, other: Engine) -> Result<(), Error> {
         // Hidden, so that a campaign does not take it for shards of its own.
         let folder = self.checkpoint.as_ref().map(|folder| folder.join(".verify"));
-        let (job, store) = self.open(&first.board, other, folder.as_deref())?;
+        let (job, store) = self.open(session, &first.board, other, folder.as_deref())?;
         let second = self.count(session, &job, store)?.solutions;
         if second != solutions {
             let engine = first.engine;

@@ -75,37 +75,41 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn estimate(&self, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
-        let mut session = Session::new(&self.settings)?;
-        let job = Arc::new(Job::new(&self.board()?, self.engine)?);
-        let (time, longest, most) = match sampling {
-            Sampling::For(time) => (time, time, MAX_UNITS),
-            Sampling::Between(time, longest) => (time, longest.max(time), MAX_UNITS),
-            Sampling::Units(most) => (Duration::MAX, Duration::MAX, most.clamp(2, MAX_UNITS)),
-        };
-        // Units in flight may finish, as dropping the slow ones would bias the sample.
-        session.limit_time(longest.saturating_add(job.engine.facts().unit_patience));
-        let sample = Mutex::new(Sample {
-            draws: Shuffle::new(job.units(), seed),
-            most: if job.has_plainly_no_solution { 0 } else { most.min(job.units()) },
-            started: session.started,
-            time,
-            longest,
-            fruitful: 0,
-            drawn: 0,
-            counted: Vec::new(),
-            job: job.clone(),
-        });
+        let (session, board) = (Session::new(&self.settings)?, self.board()?);
         in_pool(self.settings.threads, || {
-            let context = Context { sharing: Sharing::Alone, ..session.context(job.engine, job.board.n())? };
-            let fraction = || lock(&sample).fraction_done();
-            let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, &context)) {
-                Ok(()) => false,
-                Err(Error::TimeLimit) => true,
-                Err(error) => return Err(error),
-            };
-            lock(&sample).project(was_cut_off)
+            let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?)?);
+            estimate(session, job, sampling, seed)
         })
     }
+}
+
+fn estimate(mut session: Session, job: Arc<Job>, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
+    let (time, longest, most) = match sampling {
+        Sampling::For(time) => (time, time, MAX_UNITS),
+        Sampling::Between(time, longest) => (time, longest.max(time), MAX_UNITS),
+        Sampling::Units(most) => (Duration::MAX, Duration::MAX, most.clamp(2, MAX_UNITS)),
+    };
+    // Units in flight may finish, as dropping the slow ones would bias the sample.
+    session.limit_time(longest.saturating_add(job.engine.facts().unit_patience));
+    let sample = Mutex::new(Sample {
+        draws: Shuffle::new(job.units(), seed),
+        most: if job.has_plainly_no_solution { 0 } else { most.min(job.units()) },
+        started: session.started,
+        time,
+        longest,
+        fruitful: 0,
+        drawn: 0,
+        counted: Vec::new(),
+        job: job.clone(),
+    });
+    let context = Context { sharing: Sharing::Alone, ..session.context(job.engine, job.board.n())? };
+    let fraction = || lock(&sample).fraction_done();
+    let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, &context)) {
+        Ok(()) => false,
+        Err(Error::TimeLimit) => true,
+        Err(error) => return Err(error),
+    };
+    lock(&sample).project(was_cut_off)
 }
 
 /// The agenda of an estimate: random units, one at a time.

@@ -44,7 +44,8 @@ impl Counter {
     /// ```
     pub fn piece_times(&self) -> Result<PieceTimes, Error> {
         let session = Session::new(&self.settings)?;
-        let job = Arc::new(Job::new(&self.board()?, self.engine)?);
+        let board = self.board()?;
+        let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?)?);
         let stages = Arc::<Mutex<_>>::default();
         let sharing = Sharing::Timed(stages.clone());
         let context = Context { sharing, ..session.context(job.engine, job.board.n())? };

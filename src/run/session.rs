@@ -5,7 +5,7 @@ use super::memory;
 use super::settings::Settings;
 use crate::engine::{Context, Sharing, Stop, Stopped};
 use crate::simd::Backend;
-use crate::{Engine, Error};
+use crate::{Board, Engine, Error};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
@@ -61,6 +61,15 @@ impl<'a> Session<'a> {
         if let Some(deadline) = self.started.checked_add(limit) {
             self.deadline = Some(self.deadline.unwrap_or(deadline).min(deadline));
         }
+    }
+
+    /// The engine for a new count. `auto` does not refuse a limit that a leaner engine can keep to.
+    pub fn resolve(&self, engine: Engine, board: &Board) -> Result<Engine, Error> {
+        let fastest = engine.resolve(board)?;
+        if engine == Engine::Auto && self.context(fastest, board.n()).is_err() {
+            return engine.resolve_for_bare_shard(board);
+        }
+        Ok(fastest)
     }
 
     /// What `engine` gets for a board of size `n` on the current pool, if there is memory enough.

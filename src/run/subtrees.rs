@@ -87,18 +87,13 @@ fn openings(board: &Board) -> Result<Vec<([usize; 2], Board)>, Error> {
 fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec<u128>, Error> {
     let Some(first) = boards.first() else { return Ok(Vec::new()) };
     // `auto` may pick differently from board to board; the hungriest choice sets the memory.
-    let mut context = session.context(engine.resolve(first)?, first.n())?;
-    let mut engines = Vec::new();
-    for board in boards {
-        let engine = engine.resolve(board)?;
-        if !engines.contains(&engine) {
-            engines.push(engine);
-            context.worker_memory =
-                context.worker_memory.max(session.context(engine, board.n())?.worker_memory);
-        }
+    let engines = boards.iter().map(|board| session.resolve(engine, board)).collect::<Result<Vec<_>, _>>()?;
+    let mut context = session.context(engines[0], first.n())?;
+    for engine in Engine::real().filter(|engine| engines.contains(engine)) {
+        context.worker_memory = context.worker_memory.max(session.context(engine, first.n())?.worker_memory);
     }
     let series =
-        Mutex::new(Series { engine, boards, begun: 0, current: None, counts: vec![0; boards.len()] });
+        Mutex::new(Series { engines, boards, begun: 0, current: None, counts: vec![0; boards.len()] });
     session.watch(|| lock(&series).fraction_done(), || scheduler::on_pool(&series, &context))?;
     Ok(std::mem::take(&mut lock(&series).counts))
 }
@@ -106,7 +101,8 @@ fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec
 /// The agenda of many counts, one after the other. A job is made when its turn comes, and is
 /// dropped with its last run, so that only a few hold memory at once.
 struct Series<'a> {
-    engine: Engine,
+    /// For each board.
+    engines: Vec<Engine>,
     boards: &'a [Board],
     /// How many of the boards have had a job made.
     begun: usize,
@@ -131,8 +127,8 @@ impl Agenda for Series<'_> {
                 left.start = positions.end;
                 return Some(Run { job: job.clone(), order: job.order, positions, label: self.begun - 1 });
             }
-            let job =
-                Job::new(self.boards.get(self.begun)?, self.engine).expect("the engine took this board");
+            let job = Job::new(self.boards.get(self.begun)?, self.engines[self.begun])
+                .expect("the engine took this board");
             let units = if job.has_plainly_no_solution { 0 } else { job.units() };
             self.current = Some((Arc::new(job), 0..units));
             self.begun += 1;

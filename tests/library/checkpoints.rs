@@ -269,3 +269,15 @@ fn files_of_one_other_build_agree_with_each_other() {
     parts.iter().for_each(|(_, file)| set_field(file, "fingerprint", "0badc0de"));
     assert_eq!(Campaign::open(parts.iter().map(|(folder, _)| folder)).unwrap().total(), Some(724));
 }
+
+#[test]
+fn a_file_names_every_instruction_set_that_counted_and_never_changes_once_finished() {
+    let folder = sample("backtrack");
+    let text = || fs::read_to_string(folder.path().join(WHOLE)).unwrap();
+    let counter = Counter::new(14).checkpoint(folder.path());
+    counter.clone().isa(Isa::Portable).run().unwrap();
+    let finished = text();
+    assert!(finished.contains("\nisas avx2 portable\n"), "{finished:.200}");
+    counter.run().unwrap();
+    assert_eq!(text(), finished);
+}

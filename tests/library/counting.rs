@@ -83,6 +83,7 @@ fn auto_picks_parity_where_it_is_fastest_but_not_for_a_bare_shard() {
     assert_eq!([8, 16].map(|n| engine(&Counter::new(n))), [Engine::Backtrack, Engine::Parity]);
     assert_eq!(engine(&placed(16, &[(0, 4)])), Engine::Parity);
     assert_eq!(engine(&placed(16, &[(7, 4), (8, 9), (3, 3), (12, 6)])), Engine::Backtrack);
+    assert_eq!(engine(&placed(16, &[(0, 4)]).threads(2).memory(9 << 20)), Engine::Backtrack);
     assert_eq!(Counter::new(16).verify(true).run().unwrap().verified_by, Some(Engine::Halves));
 
     let (folder, shard) = (tempfile::tempdir().unwrap(), |index| Shard::new(index, 50).unwrap());

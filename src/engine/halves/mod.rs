@@ -16,7 +16,7 @@ mod tests;
 mod tile;
 mod tiling;
 
-use super::{Context, Description, Engine, Facts, MIB, MemoryNeeds, Plan, Stopped, Tally};
+use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally};
 use crate::board::{Partial, ones};
 use frame::{Frame, Half};
 use std::cell::RefCell;
@@ -40,11 +40,7 @@ pub(super) static FACTS: Facts = Facts {
     has_vector_code: true,
     unit_patience: Duration::from_secs(3),
     self_test_n: 14,
-    memory: |n| match n {
-        ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
-        19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
-        _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
-    },
+    memory: MemoryNeeds::for_lists,
 };
 
 /// Why a list was not finished.

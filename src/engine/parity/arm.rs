@@ -143,8 +143,8 @@ impl<S: Simd> Lister<'_, S> {
                     differences.extend(rising.iter().map(|mask| mask << (MAX_LINES - 1 - last) | taken[1]));
                 },
             );
-            for word in 0..PATH {
-                listed.path[word].extend_from_slice(path[word]);
+            for (words, found) in listed.path[..PATH].iter_mut().zip(path) {
+                words.extend_from_slice(found);
             }
             Ok(())
         };

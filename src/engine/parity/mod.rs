@@ -9,6 +9,7 @@
 //! colour's placements in many cells at once.
 
 mod arm;
+mod crossover;
 mod join;
 mod matrix;
 #[cfg(test)]
@@ -16,7 +17,7 @@ mod tests;
 mod tile;
 mod units;
 
-use super::{Context, Description, Engine, Facts, MIB, MemoryNeeds, Plan, Stopped, Tally, kernel};
+use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally, kernel};
 use crate::Board;
 use crate::board::Partial;
 use arm::Squares;
@@ -32,30 +33,14 @@ pub(super) static FACTS: Facts = Facts {
     plans: &[|board, start| Box::new(Parity::new(board, start))],
     refusal: kernel::refusal,
     subtrees_refusal: None,
-    is_faster_on,
+    is_faster_on: crossover::is_faster_on,
     takes_bare_shards: false,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Backtrack },
     has_vector_code: true,
     unit_patience: Duration::from_secs(20),
     self_test_n: 14,
-    memory: |n| match n {
-        ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
-        19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
-        _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
-    },
+    memory: MemoryNeeds::for_lists,
 };
-
-/// The crossovers were measured on random boards. Its work hardly falls as squares are taken away,
-/// while a search tree shrinks fast: so the fewer rows there are to fill, the more must be open.
-fn is_faster_on(board: &Board) -> bool {
-    if board.is_empty() {
-        return board.n() >= 9;
-    }
-    let Some(start) = board.start() else { return false };
-    let rows = start.rows_left();
-    let percent_open_needed = 150usize.saturating_sub(4 * rows).max(66);
-    rows >= 15 && 100 * start.open_cells() >= percent_open_needed * rows * rows
-}
 
 /// Why a list was not finished.
 #[derive(Clone, Copy, Debug)]
@@ -83,7 +68,7 @@ struct Parity {
 impl Parity {
     fn new(board: &Board, start: Partial) -> Parity {
         let units =
-            if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board.n(), &start) };
+            if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board, &start) };
         Parity {
             tuning: Tuning::new(start.rows_left()),
             squares: Squares { start, is_uniform: board.is_empty() },

@@ -319,6 +319,24 @@ fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
 }
 
 #[test]
+fn placed_queens_never_leave_an_arm_too_long_for_its_tables() {
+    for (n, parities) in [(31, [0, 0]), (31, [1, 0]), (32, [1, 0]), (32, [1, 1])] {
+        let mut board = Board::new(n).unwrap();
+        for (row, column) in [(1, 2), (2, 6), (5, 1), (9, 0), (13, 10)] {
+            board.place(Square::new(2 * row + parities[0], 2 * column + parities[1])).unwrap();
+        }
+        let start = board.start().unwrap();
+        let (unfilled, units) = (start.rows as u32, Units::of(&board, &start));
+        // The first unit has the most light queens, and the last the most dark ones.
+        for rows in [0, units.len() - 1].map(|unit| units.tile(unit).patterns[0].rows) {
+            let longest_arm =
+                |rows: u32| (0..2).map(|parity| arm_lines(rows.into(), parity).count_ones()).max().unwrap();
+            assert!(longest_arm(rows).max(longest_arm(unfilled ^ rows)) <= 12, "n = {n}, {parities:?}");
+        }
+    }
+}
+
+#[test]
 fn matrices_kept_across_rotations_equal_plain_backtracking() {
     for n in [20, 21, 24, 25] {
         let plan = empty(n);

@@ -67,13 +67,15 @@ pub(in crate::run) struct Request<'a> {
     pub board: &'a Board,
     pub engine: Engine,
     pub shard: Shard,
+    /// What `engine` comes to for a whole count that is new.
+    pub resolved: Engine,
 }
 
 impl Request<'_> {
     /// The job when there is no folder to go by.
     pub fn new_job(&self) -> Result<Job, Error> {
         if self.shard == Shard::WHOLE {
-            return Job::new(self.board, self.engine);
+            return Job::new(self.board, self.resolved);
         }
         // Parts that were counted apart, by any releases, must add up.
         let engine = self.engine.resolve_for_bare_shard(self.board)?;

@@ -158,7 +158,12 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let open = |n, index| {
             let (board, shard) = (Board::new(n).unwrap(), Shard::new(index, 3).unwrap());
-            Store::open(folder.path(), &Request { board: &board, engine: Engine::Auto, shard }).unwrap().1
+            Store::open(
+                folder.path(),
+                &Request { board: &board, engine: Engine::Auto, shard, resolved: Engine::Backtrack },
+            )
+            .unwrap()
+            .1
         };
         let begin = |store: Store| {
             store.claim_folder(&Stop::default(), || store.save(store.ledger().clone(), Isa::Portable))

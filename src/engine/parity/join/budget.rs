@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// What each placement of the longest list can cost a worker besides the list itself: five fields
 /// while it is listed, in arrays that grow by doubling, and four in each filtered copy. A filter's
-/// room is the length of its input, and all of those come to less than four lists.
+/// room is the length of its input; as each drops most probes, four lists' worth covers them all.
 const SCRATCH_PER_PLACEMENT: usize = 4 * (2 * 5 + 4 * 4);
 
 pub(in crate::engine::parity) struct Budget {

@@ -1,45 +1,13 @@
-//! Lists an arm's placements class by class, and lays them on their side in blocks.
+//! Lists an arm's placements class by class.
 
+use super::blocks::{Blocks, Packer};
 use super::{Budget, Method, Tuning};
 use crate::board::ones;
 use crate::engine::kernel::Row;
 use crate::engine::parity::Abandoned;
 use crate::engine::parity::arm::{Diagonals, Lister, attacked_columns, diagonals_of};
-use crate::simd::transpose::transpose_bits;
-use crate::simd::{MAX_LANES, Simd, Vector};
-use bytemuck::Zeroable;
+use crate::simd::Simd;
 use std::ops::Range;
-
-pub(super) const BLOCK_KEYS: usize = 32 * MAX_LANES;
-/// A block with no more keys than this leaves its upper lanes out.
-const NARROW_KEYS: usize = BLOCK_KEYS / 2;
-
-/// The most vectors across a block.
-pub(super) const MAX_VECTORS: usize = 4;
-
-/// One bit for each key of a block.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(align(64))]
-pub(super) struct Bits(pub [u32; MAX_LANES]);
-
-/// No key is on this diagonal, and padding is on all of them.
-pub(super) const NO_DIAGONAL: usize = 31;
-
-pub(super) struct Block {
-    /// For each sum, and each difference, the keys that have no queen on it.
-    pub free: [[Bits; 32]; 2],
-    /// When summing, the bin of each byte; when picking, that of each bit. Padding is in bin 0.
-    pub bins: [u16; BLOCK_KEYS],
-    /// The bits in use, padding between bins included.
-    pub len: usize,
-}
-
-impl Block {
-    #[inline(always)]
-    pub fn is_narrow<S: Simd>(&self) -> bool {
-        S::LANES < MAX_LANES && self.len <= NARROW_KEYS
-    }
-}
 
 /// The keys that have the same first `depth` queens.
 pub(super) struct Class {
@@ -52,12 +20,9 @@ pub(super) struct Class {
     pub end: usize,
 }
 
-#[derive(Default)]
 pub(in crate::engine::parity) struct Keys {
     pub(super) classes: Vec<Class>,
-    /// Boxed, as growing one array of them would hold them twice.
-    #[allow(clippy::vec_box)]
-    pub(super) blocks: Vec<Box<Block>>,
+    pub(super) blocks: Blocks,
 }
 
 impl Keys {
@@ -71,18 +36,17 @@ impl Keys {
     ) -> Result<Keys, Abandoned> {
         budget.spend(0)?;
         let mut builder = Builder {
+            packer: Packer::new(lister.simd, sets.len(), budget),
             lister,
             method,
             tuning,
-            budget,
             // Queens in central rows attack the most.
             twice_middle: rows.last().map_or(0, |last| rows[0].number + last.number),
-            keys: Keys::default(),
-            next_slots: vec![0; sets.len()],
-            slots: Default::default(),
+            classes: Vec::new(),
         };
         builder.add_class(0, [0; 2], rows, sets)?;
-        Ok(builder.keys)
+        budget.spend(size_of::<Class>() * builder.classes.capacity())?;
+        Ok(Keys { classes: builder.classes, blocks: builder.packer.blocks })
     }
 }
 
@@ -90,13 +54,9 @@ struct Builder<'a, 'b, S> {
     lister: &'a mut Lister<'b, S>,
     method: Method,
     tuning: &'a Tuning,
-    budget: &'a Budget,
     twice_middle: u32,
-    keys: Keys,
-    /// For each bin; all 0 between uses.
-    next_slots: Vec<u32>,
-    /// The diagonals of some keys, in the order that blocks transpose them from.
-    slots: [Vec<u32>; 2],
+    classes: Vec<Class>,
+    packer: Packer<'a, S>,
 }
 
 impl<S: Simd> Builder<'_, '_, S> {
@@ -109,25 +69,27 @@ impl<S: Simd> Builder<'_, '_, S> {
         rows: &[Row],
         sets: &[u32],
     ) -> Result<(), Abandoned> {
-        let (index, first_key) = (self.keys.classes.len(), self.lister.listed.len());
-        self.keys.classes.push(Class { depth, taken, blocks: 0..0, end: 0 });
+        let (index, first_key) = (self.classes.len(), self.lister.listed.len());
+        self.classes.push(Class { depth, taken, blocks: 0..0, end: 0 });
         if self.is_worth_dividing(rows, sets) {
             self.add_subclasses(depth + 1, taken, rows, sets)?;
         } else {
             self.lister.list::<0>(rows, sets, taken)?;
         }
 
-        let first_block = self.keys.blocks.len();
-        let may_leave_keys = depth > 0;
+        let first_block = self.packer.blocks.len();
+        let (listed, may_leave_keys) = (&mut *self.lister.listed, depth > 0);
+        let are_few = ((listed.len() - first_key) as f32) < self.tuning.least_class / 2.0;
         match self.method {
-            Method::Summing => self.pack_by_bin(first_key, sets, may_leave_keys)?,
-            Method::Picking => self.pack_densely(first_key, may_leave_keys)?,
+            Method::Summing if may_leave_keys && are_few => {}
+            Method::Summing => self.packer.pack_by_bin(listed, first_key, sets)?,
+            Method::Picking => self.packer.pack_densely(listed, first_key, may_leave_keys)?,
         }
-        let (blocks, end) = (first_block..self.keys.blocks.len(), self.keys.classes.len());
+        let (blocks, end) = (first_block..self.packer.blocks.len(), self.classes.len());
         if blocks.is_empty() && end == index + 1 {
-            self.keys.classes.pop();
+            self.classes.pop();
         } else {
-            self.keys.classes[index] = Class { depth, taken, blocks, end };
+            self.classes[index] = Class { depth, taken, blocks, end };
         }
         Ok(())
     }
@@ -188,105 +150,5 @@ impl<S: Simd> Builder<'_, '_, S> {
             )?;
         }
         Ok(())
-    }
-
-    /// Moves the listed keys from `first` on into blocks, each bin starting on a new byte.
-    fn pack_by_bin(&mut self, first: usize, sets: &[u32], may_leave_keys: bool) -> Result<(), Abandoned> {
-        let listed = &*self.lister.listed;
-        let bins = &listed.bins[first..];
-        if may_leave_keys && (bins.len() as f32) < self.tuning.least_class / 2.0 {
-            return Ok(());
-        }
-        for &bin in bins {
-            self.next_slots[bin as usize] += 1;
-        }
-        let mut byte_bins = Vec::with_capacity(bins.len() / 8 + sets.len());
-        for bin in sets.iter().map(|set| set >> 16) {
-            let keys = std::mem::replace(&mut self.next_slots[bin as usize], 8 * byte_bins.len() as u32);
-            byte_bins.extend(std::iter::repeat_n(bin as u16, keys.div_ceil(8) as usize));
-        }
-        for slots in &mut self.slots {
-            slots.clear();
-            slots.resize((8 * byte_bins.len()).next_multiple_of(BLOCK_KEYS), u32::MAX);
-        }
-        for (key, &bin) in (first..).zip(bins) {
-            let slot = self.next_slots[bin as usize] as usize;
-            self.next_slots[bin as usize] += 1;
-            let (block, lane, bit) = (slot / BLOCK_KEYS, slot / 32 % MAX_LANES, slot % 32);
-            for direction in 0..2 {
-                self.slots[direction][block * BLOCK_KEYS + bit * MAX_LANES + lane] =
-                    listed.diagonals[direction][key];
-            }
-        }
-        for set in sets {
-            self.next_slots[*set as usize >> 16] = 0;
-        }
-        for (block, bins) in byte_bins.chunks(BLOCK_KEYS / 8).enumerate() {
-            let block = self.add_block(block * BLOCK_KEYS, 8 * bins.len())?;
-            block.bins[..bins.len()].copy_from_slice(bins);
-        }
-        self.lister.listed.truncate(first);
-        Ok(())
-    }
-
-    /// Moves the listed keys from `first` on into blocks, with no gaps.
-    fn pack_densely(&mut self, first: usize, may_leave_keys: bool) -> Result<(), Abandoned> {
-        loop {
-            let listed = &*self.lister.listed;
-            let waiting = listed.len() - first;
-            // A key costs about 2.6 times as much in the class above, and padding as much as here.
-            let is_worth_padding = !may_leave_keys || waiting % NARROW_KEYS >= NARROW_KEYS * 3 / 8;
-            let len =
-                if is_worth_padding { waiting } else { waiting - waiting % NARROW_KEYS }.min(BLOCK_KEYS);
-            if len == 0 {
-                return Ok(());
-            }
-            let (start, lanes) =
-                (listed.len() - len, if len <= NARROW_KEYS { MAX_LANES / 2 } else { MAX_LANES });
-            // Neighbours in the list are alike, and go to different lanes so that few hits share one.
-            for (slots, diagonals) in self.slots.iter_mut().zip(&listed.diagonals) {
-                slots.clear();
-                slots.resize(BLOCK_KEYS, u32::MAX);
-                for (slots, keys) in slots.chunks_mut(MAX_LANES).zip(diagonals[start..].chunks(lanes)) {
-                    slots[..keys.len()].copy_from_slice(keys);
-                }
-            }
-            let mut bins = [0; BLOCK_KEYS];
-            for (bit, keys) in listed.bins[start..].chunks(lanes).enumerate() {
-                for (lane, &bin) in keys.iter().enumerate() {
-                    bins[32 * lane + bit] = bin as u16;
-                }
-            }
-            self.add_block(0, len)?.bins = bins;
-            self.lister.listed.truncate(start);
-        }
-    }
-
-    /// Transposes the slots from `at` into a new block, whose bins are still to be written.
-    fn add_block(&mut self, at: usize, len: usize) -> Result<&mut Block, Abandoned> {
-        self.budget.spend(size_of::<Block>() + size_of::<Class>())?;
-        let mut block = Box::new(Block { free: [[Bits([0; MAX_LANES]); 32]; 2], bins: [0; BLOCK_KEYS], len });
-        let (simd, slots) = (self.lister.simd, &self.slots);
-        let lanes = if block.is_narrow::<S>() { MAX_LANES / 2 } else { MAX_LANES };
-        simd.enable(
-            #[inline(always)]
-            || {
-                let all = simd.splat(u32::MAX);
-                for (free, slots) in block.free.iter_mut().zip(slots) {
-                    for lane in (0..lanes).step_by(S::LANES) {
-                        let mut rows = [all; 32];
-                        for (bit, row) in rows.iter_mut().enumerate() {
-                            *row = simd.load(&slots[at..at + BLOCK_KEYS], bit * MAX_LANES + lane);
-                        }
-                        transpose_bits(simd, &mut rows);
-                        for (free, row) in free.iter_mut().zip(rows) {
-                            row.xor(all).store(&mut free.0, lane);
-                        }
-                    }
-                }
-            },
-        );
-        self.keys.blocks.push(block);
-        Ok(self.keys.blocks.last_mut().expect("one was just added"))
     }
 }

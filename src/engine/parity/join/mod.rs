@@ -5,11 +5,12 @@
 //!
 //! 1. Keys whose first queens are the same form a *class* (`keys`). The probes that those queens
 //!    attack are filtered out once for the class (`probes`); each queen spares about 62% of them.
-//! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each. For every two
-//!    rows of a probe, a table gives the keys that its queens there leave alone (`tables`). So a few
-//!    loads and ANDs test a probe against the whole block.
+//! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each (`blocks`). For
+//!    every two rows of a probe, a table gives the keys that its queens there leave alone
+//!    (`tables`). So a few loads and ANDs test a probe against the whole block.
 //! 3. The bits that remain are added to their cells, by one of two [`Method`]s.
 
+mod blocks;
 mod budget;
 mod keys;
 mod picking;
@@ -26,7 +27,7 @@ pub(super) use probes::Probes;
 use super::matrix::Matrix;
 use crate::engine::{Stop, Stopped};
 use crate::simd::{MAX_LANES, Simd};
-use keys::Block;
+use blocks::Block;
 use picking::Picker;
 use probes::Survivors;
 use tables::{Offset, Tables};

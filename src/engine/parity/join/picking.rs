@@ -5,7 +5,7 @@
 //! look them up, list the words that have a bit set, find those bits' cells, and add to them.
 
 use super::Meeting;
-use super::keys::Block;
+use super::blocks::Block;
 use super::tables::byte_of;
 use crate::engine::parity::matrix::Matrix;
 use crate::simd::{MAX_LANES, Simd, Vector};

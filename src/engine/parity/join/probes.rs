@@ -1,6 +1,6 @@
 //! Lists an arm's placements in order of bin, and filters out those that a class's queens attack.
 
-use super::keys::NO_DIAGONAL;
+use super::blocks::NO_DIAGONAL;
 use super::{Budget, Method};
 use crate::engine::kernel::{ROWS_PER_WORD, Row};
 use crate::engine::parity::Abandoned;

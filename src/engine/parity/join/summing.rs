@@ -2,7 +2,7 @@
 //! that byte, summed over a bin of probes, all belong to one cell.
 
 use super::Meeting;
-use super::keys::MAX_VECTORS;
+use super::blocks::MAX_VECTORS;
 use crate::engine::parity::matrix::{GROUP, Matrix};
 use crate::simd::transpose::transpose_sixteen_bytes;
 use crate::simd::{MAX_LANES, Simd, Vector};
@@ -27,9 +27,9 @@ pub(super) fn add<S: Simd, const TABLES: usize, const WIDTH: usize>(
         for bin in 0..GROUP {
             let end = ends.get(bin).map_or(start, |&end| end as usize);
             let sum = sum::<S, TABLES, WIDTH>(simd, meeting, start..end);
-            for vector in 0..WIDTH / S::LANES {
-                sums[vector][bin] = sum[vector];
-                any = any.or(sum[vector]);
+            for (sums, sum) in sums[..WIDTH / S::LANES].iter_mut().zip(sum) {
+                sums[bin] = sum;
+                any = any.or(sum);
             }
             start = end;
         }

@@ -1,7 +1,7 @@
 //! For each two rows of a probe, and each two columns there: the keys of a block that neither of
 //! those queens attacks.
 
-use super::keys::{Bits, Block, MAX_VECTORS, NO_DIAGONAL};
+use super::blocks::{Bits, Block, MAX_VECTORS, NO_DIAGONAL};
 use crate::board::ones;
 use crate::engine::kernel::Row;
 use crate::engine::parity::arm::{Diagonals, MAX_LINES, attacked_columns};

@@ -50,7 +50,7 @@ impl Lines {
 }
 
 impl Constrained {
-    pub fn new(n: usize, start: &Partial) -> Constrained {
+    pub fn new(n: usize, start: &Partial, placed_on_dark: usize) -> Constrained {
         let mut rows = Lines { unfilled: start.rows, ..Lines::default() };
         let mut columns = Lines { unfilled: start.columns, ..Lines::default() };
         for row in ones(start.rows) {
@@ -68,7 +68,9 @@ impl Constrained {
             let Some(odd_size) = (even_size + columns.count(1)).checked_sub(rows.count(0)) else { continue };
             let Some(light) = start.rows_left().checked_sub(even_size + odd_size) else { continue };
             let crowd = light.max(even_size + odd_size);
-            if !has_room(n, crowd) {
+            // With the placed queens a colour's two arms are of a size, which keeps each to twelve.
+            let all_dark = placed_on_dark + even_size + odd_size;
+            if !has_room(n, all_dark.max(n - all_dark)) {
                 continue;
             }
             let leads = rows.choices(1, odd_size);

@@ -13,6 +13,7 @@ mod grain;
 mod necklaces;
 mod odd;
 
+use crate::Board;
 use crate::board::Partial;
 use constrained::Constrained;
 use even::EvenBoard;
@@ -105,15 +106,18 @@ impl Units {
     pub fn of_empty_board_with(n: usize, grain: impl Fn(usize) -> Grain) -> Units {
         match n {
             // No symmetry moves anything.
-            0 | 1 => Units::new(Constrained::new(n, &Partial::empty(n)), grain),
+            0 | 1 => Units::new(Constrained::new(n, &Partial::empty(n), 0), grain),
             _ if n.is_multiple_of(2) => Units::new(EvenBoard::new(n), grain),
             _ => Units::new(OddBoard::new(n), grain),
         }
     }
 
     /// Without symmetry.
-    pub fn of(n: usize, start: &Partial) -> Units {
-        Units::new(Constrained::new(n, start), |crowd| Grain::of_constrained_board(start.rows_left(), crowd))
+    pub fn of(board: &Board, start: &Partial) -> Units {
+        let placed_on_dark = board.queens().filter(|queen| (queen.row + queen.column) % 2 == 0).count();
+        Units::new(Constrained::new(board.n(), start, placed_on_dark), |crowd| {
+            Grain::of_constrained_board(start.rows_left(), crowd)
+        })
     }
 
     fn new(slabs: impl Slabs + 'static, grain: impl Fn(usize) -> Grain) -> Units {
