@@ -43,6 +43,8 @@ fn bad_usage_gets_one_line_and_exit_2() {
         ("4..33", "0 to 32"),
         ("4..8 --place 5:1", "n = 4: --place"),
         ("4..8 --board -", "give one N"),
+        ("4..8 --subtrees", "give one N"),
+        ("4..8 --checkpoint run", "give one N"),
         ("8 --threads 0", "1 to 1024"),
         ("8 --threads 100000", "1 to 1024"),
         ("8 --threads 1,2", "one number"),
@@ -120,6 +122,14 @@ fn boards_that_plainly_have_no_solution_answer_at_once() {
         assert_eq!(run(&format!("list {board}")).exits(0), "");
         run(&format!("solve {board}")).exits(1);
     }
+}
+
+#[test]
+fn more_shards_than_units_get_a_warning() {
+    let warns = |shards| {
+        run(&format!("8 --engine reference --shard 1/{shards}")).stderr.contains("some shards are empty")
+    };
+    assert_eq!([1, 2].map(warns), [false, true]);
 }
 
 #[test]

@@ -70,6 +70,7 @@ fn compare_judges_by_the_interval() {
     let (slower, noisy) = (json!([1.2, 1.21, 1.19, 1.2]), json!([0.8, 1.5, 1.0]));
     assert!(judge(slower.clone(), "--format markdown").exits(1).starts_with("### Regression"));
     assert!(judge(slower, "--threshold 30").exits(0).contains("Pass"));
+    assert!(judge(noisy.clone(), "").stderr.contains("warning: undecided"));
     assert!(judge(noisy.clone(), "").exits(0).contains("Undecided"));
     judge(noisy, "--strict").exits(3);
 }

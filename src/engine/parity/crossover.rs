@@ -10,6 +10,8 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 const EMPTY_FROM_N: usize = 9;
+/// The one size from there on at which `halves` is a little quicker.
+const LEFT_TO_HALVES: usize = 12;
 const CONSTRAINED_FROM_ROWS: usize = 15;
 /// With one row fewer than that, it takes as long as the kernel does for a tree of this size.
 const NODES_AT_FEWEST_ROWS: f64 = 8.5e6;
@@ -19,7 +21,7 @@ const DESCENTS: u32 = 256;
 
 pub(super) fn is_faster_on(board: &Board) -> bool {
     if board.is_empty() {
-        return board.n() >= EMPTY_FROM_N;
+        return board.n() >= EMPTY_FROM_N && board.n() != LEFT_TO_HALVES;
     }
     let Some(start) = board.start().filter(|start| start.rows_left() >= CONSTRAINED_FROM_ROWS) else {
         return false;
