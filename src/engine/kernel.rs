@@ -53,7 +53,7 @@ struct Level {
     /// Cells of this row that remain to be tried.
     untried: [u32; CAPACITY],
     /// If the search keeps them, the columns of the queens so far: four bits each, first row lowest.
-    path: [[u32; CAPACITY]; 2],
+    path: Vec<[u32; CAPACITY]>,
     len: usize,
 }
 
@@ -150,13 +150,18 @@ where
                 rising: zeros,
                 falling: zeros,
                 untried: zeros,
-                path: [zeros; 2],
+                path: Vec::new(),
                 len: 0,
             };
             kernel.levels.resize_with(self.goal + 1, level);
         }
-        // A stopped search leaves boards behind.
-        kernel.levels.iter_mut().for_each(|level| level.len = 0);
+        for level in &mut kernel.levels {
+            // A stopped search leaves boards behind.
+            level.len = 0;
+            if level.path.len() < PATH {
+                level.path.resize(PATH, [0; CAPACITY]);
+            }
+        }
         let first_allowed = self.rows.first().map_or(0, |row| row.allowed);
         for sets in sets.chunks(BATCH) {
             kernel.levels[0].add_roots::<PATH>(sets, first_allowed);
@@ -174,7 +179,7 @@ where
                 free: &level.free[..len],
                 rising: &level.rising[..len],
                 falling: &level.falling[..len],
-                path: [&level.path[0][..len], &level.path[1][..len]],
+                path: std::array::from_fn(|word| if word < PATH { &level.path[word][..len] } else { &[] }),
             });
         }
         while kernel.levels[depth].len >= floor {
