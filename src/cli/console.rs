@@ -3,7 +3,7 @@
 use anstream::AutoStream;
 use clap::builder::styling::{AnsiColor, Style};
 use std::fmt::Display;
-use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 static QUIET: AtomicBool = AtomicBool::new(false);
@@ -30,10 +30,6 @@ pub fn print(text: impl Display) -> io::Result<()> {
 
 pub fn print_line(text: impl Display) -> io::Result<()> {
     print(format_args!("{text}\n"))
-}
-
-pub fn stdout_is_terminal() -> bool {
-    io::stdout().is_terminal()
 }
 
 pub fn error(message: impl Display) {

@@ -1,6 +1,8 @@
 //! Waits for the user between the steps of `--step`.
 
-use std::io::{self, BufRead, IsTerminal};
+#[cfg(unix)]
+use std::io::IsTerminal;
+use std::io::{self, BufRead};
 use std::time::Duration;
 
 /// Whether to go on: after one key on a terminal, or else one line. `q` and the end of input quit.
@@ -29,7 +31,7 @@ mod terminal {
     use crate::cli::signals::{self, Deferral};
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, Termios, tcgetattr, tcsetattr};
-    use std::io::{self, Write};
+    use std::io::{self, IsTerminal, Write};
     use std::time::{Duration, Instant};
 
     const CTRL_C: u8 = 3;
@@ -56,7 +58,7 @@ mod terminal {
         raw.special_codes[SpecialCodeIndex::VMIN] = 1;
         tcsetattr(&stdin, OptionalActions::Now, &raw)?;
         // Through a pipe, the output could arrive after the prompt and run into it.
-        if crate::cli::console::stdout_is_terminal() {
+        if io::stdout().is_terminal() {
             let _ = write!(io::stderr(), "any key: next, q: quit");
         }
 
