@@ -1,7 +1,7 @@
 //! Each engine on each instruction set, and on each number of threads. Every run checks its count.
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use queencount::{Counter, Engine, Isa, available_threads, published_count};
+use queencount::{Board, Counter, Engine, Isa, Square, available_threads, published_count};
 use std::fmt::Display;
 
 const ENGINES: [Engine; 3] = [Engine::Backtrack, Engine::Halves, Engine::Parity];
@@ -36,5 +36,25 @@ fn thread_counts(criterion: &mut Criterion) {
     sweep(criterion, "threads", 16, &settings);
 }
 
-criterion_group!(benches, instruction_sets, thread_counts);
+/// The counts that have no symmetry to use, each checked against `backtrack`'s.
+fn without_symmetry(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("without symmetry");
+    group.sample_size(10).sampling_mode(SamplingMode::Flat);
+    let mut board = Board::new(16).unwrap();
+    board.place(Square::new(0, 4)).unwrap();
+    let placed = |engine| Counter::for_board(board.clone()).engine(engine).run().unwrap().solutions;
+    let subtrees = |engine| Counter::new(15).engine(engine).subtrees().unwrap();
+    let expected = (placed(Engine::Backtrack), subtrees(Engine::Backtrack));
+    for engine in [Engine::Backtrack, Engine::Parity] {
+        group.bench_function(BenchmarkId::new(engine.name(), "n=16, a placed queen"), |bencher| {
+            bencher.iter(|| assert_eq!(placed(engine), expected.0));
+        });
+        group.bench_function(BenchmarkId::new(engine.name(), "n=15, subtrees"), |bencher| {
+            bencher.iter(|| assert_eq!(subtrees(engine), expected.1));
+        });
+    }
+    group.finish();
+}
+
+criterion_group!(benches, instruction_sets, thread_counts, without_symmetry);
 criterion_main!(benches);

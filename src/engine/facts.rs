@@ -1,6 +1,6 @@
 //! What an engine says about itself. Nothing outside its own folder knows more than this.
 
-use super::{Engine, Plan};
+use super::{Engine, Plan, SubtreeSums};
 use crate::Board;
 use crate::board::Partial;
 use std::time::Duration;
@@ -20,6 +20,9 @@ pub(crate) struct Facts {
     pub refusal: fn(&Board) -> Option<&'static str>,
     /// Why it cannot count the subtrees of the first two rows, whatever the board.
     pub subtrees_refusal: Option<&'static str>,
+    /// A plan that counts all those subtrees at once and adds them to the sums, if it has one for a
+    /// board and so many bytes a worker. Without it they are counted one by one.
+    pub all_subtrees: fn(&Board, usize, SubtreeSums) -> Option<Box<dyn Plan>>,
     /// Whether it is faster on a board than the engines before it in the list. The answer may not
     /// depend on the CPU, so that the machines of a mixed cluster agree.
     pub is_faster_on: fn(&Board) -> bool,

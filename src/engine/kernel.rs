@@ -41,6 +41,21 @@ pub(super) struct Row {
     pub allowed: u32,
 }
 
+/// A board to start from, with the fields of [`Level`] as seen from the first row.
+#[derive(Clone, Copy)]
+pub(super) struct Root {
+    pub free: u32,
+    pub rising: u32,
+    pub falling: u32,
+}
+
+impl From<u32> for Root {
+    /// An empty board with these columns.
+    fn from(free: u32) -> Root {
+        Root { free, rising: 0, falling: 0 }
+    }
+}
+
 /// The boards at one depth. The diagonals are as seen from the row to be filled there.
 #[repr(C, align(64))]
 struct Level {
@@ -79,15 +94,11 @@ pub(super) struct Kernel {
 impl Kernel {
     /// The number of ways to finish a board of at most 32 columns.
     pub fn count<S: Simd>(&mut self, simd: S, board: &Partial, stop: &Stop) -> Result<u128, Stopped> {
-        let mut rows = [Row::default(); MAX_N];
-        for (slot, row) in rows.iter_mut().zip(ones(board.rows)) {
-            *slot = Row { number: row as u32, allowed: board.open[row] as u32 };
-        }
-        let rows = &rows[..board.rows_left()];
+        let rows = &rows_of(board)[..board.rows_left()];
         let mut solutions = 0;
         // A live board with one row to go has one column left, and that cell is open.
         let goal = rows.len().saturating_sub(1);
-        let mut search = Search::<S, 0, 0, _> {
+        let mut search = Search::<S, 0, 0, true, _> {
             simd,
             rows,
             goal,
@@ -99,6 +110,25 @@ impl Kernel {
         };
         search.run(self, &[board.columns as u32])?;
         Ok(solutions)
+    }
+
+    /// Hands `sink` the columns that are left over, for every way to fill the rows of `board` from
+    /// each of `roots`. Those stand for its columns, and may have more than it has rows. Bits that no
+    /// row allows are the caller's, and come back as they are.
+    pub fn leftovers<S: Simd>(
+        &mut self,
+        simd: S,
+        board: &Partial,
+        roots: &[Root],
+        stop: &Stop,
+        mut sink: impl FnMut(&[u32]),
+    ) -> Result<(), Stopped> {
+        let rows = &rows_of(board)[..board.rows_left()];
+        let sink = |finished: Finished| {
+            sink(finished.free);
+            Ok(())
+        };
+        Search::<S, 0, 0, false, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, roots)
     }
 
     /// Hands `sink` every way to put a queen in each of `rows` and in the columns of one of `sets`,
@@ -117,12 +147,22 @@ impl Kernel {
         let columns_fit = rows.iter().all(|row| row.allowed >> LISTING_MARGIN == 0);
         assert!(row_span <= LISTING_MARGIN && columns_fit, "a diagonal would be lost");
         assert!(PATH == 0 || rows.len() <= PATH * ROWS_PER_WORD, "a queen of the path would be lost");
-        Search::<S, LISTING_MARGIN, PATH, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, sets)
+        Search::<S, LISTING_MARGIN, PATH, false, _> { simd, rows, goal: rows.len(), stop, sink }
+            .run(self, sets)
     }
 }
 
-/// One search. `MARGIN` is 0 when counting and [`LISTING_MARGIN`] when listing.
-struct Search<'a, S, const MARGIN: u32, const PATH: usize, Sink> {
+fn rows_of(board: &Partial) -> [Row; MAX_N] {
+    let mut rows = [Row::default(); MAX_N];
+    for (slot, row) in rows.iter_mut().zip(ones(board.rows)) {
+        *slot = Row { number: row as u32, allowed: board.open[row] as u32 };
+    }
+    rows
+}
+
+/// One search. `MARGIN` is [`LISTING_MARGIN`] when listing, and else 0. The board is `SQUARE` if
+/// every column gets a queen.
+struct Search<'a, S, const MARGIN: u32, const PATH: usize, const SQUARE: bool, Sink> {
     simd: S,
     rows: &'a [Row],
     /// The depth whose boards go to `sink`.
@@ -131,15 +171,16 @@ struct Search<'a, S, const MARGIN: u32, const PATH: usize, Sink> {
     sink: Sink,
 }
 
-impl<S, const MARGIN: u32, const PATH: usize, Sink, E> Search<'_, S, MARGIN, PATH, Sink>
+impl<S, const MARGIN: u32, const PATH: usize, const SQUARE: bool, Sink, E>
+    Search<'_, S, MARGIN, PATH, SQUARE, Sink>
 where
     S: Simd,
     Sink: FnMut(Finished) -> Result<(), E>,
     E: From<Stopped>,
 {
-    fn run(&mut self, kernel: &mut Kernel, sets: &[u32]) -> Result<(), E> {
+    fn run(&mut self, kernel: &mut Kernel, roots: &[impl Into<Root> + Copy]) -> Result<(), E> {
         kernel.placements = 0;
-        let columns = sets.iter().fold(0, |columns, set| columns | set);
+        let columns = roots.iter().fold(0, |columns, &root| columns | root.into().free);
         if self.rows.iter().any(|row| row.allowed & columns == 0) {
             return Ok(());
         }
@@ -163,8 +204,8 @@ where
             }
         }
         let first_allowed = self.rows.first().map_or(0, |row| row.allowed);
-        for sets in sets.chunks(BATCH) {
-            kernel.levels[0].add_roots::<PATH>(sets, first_allowed);
+        for roots in roots.chunks(BATCH) {
+            kernel.levels[0].add_roots::<PATH>(roots, first_allowed);
             self.drain(kernel, 0, 1)?;
         }
         (1..=self.goal).try_for_each(|depth| self.drain(kernel, depth, 1))
@@ -208,6 +249,13 @@ where
         if MARGIN != 0 {
             return if to_go == 0 { pass!(0, false) } else { pass!(1, false) };
         }
+        if !SQUARE {
+            return match to_go {
+                0 => pass!(0, false),
+                1 => pass!(1, false),
+                _ => pass!(2, false),
+            };
+        }
         match to_go {
             1 => pass!(1, true),
             2 => pass!(2, true),
@@ -223,15 +271,16 @@ where
 }
 
 impl Level {
-    /// Fills this empty level with an empty board for each set of columns.
-    fn add_roots<const PATH: usize>(&mut self, sets: &[u32], allowed: u32) {
-        self.len = sets.len();
-        self.free[..self.len].copy_from_slice(sets);
-        for (untried, set) in self.untried.iter_mut().zip(sets) {
-            *untried = set & allowed;
+    /// Fills this empty level, whose row has these `allowed` cells.
+    fn add_roots<const PATH: usize>(&mut self, roots: &[impl Into<Root> + Copy], allowed: u32) {
+        self.len = roots.len();
+        for (at, &root) in roots.iter().enumerate() {
+            let Root { free, rising, falling } = root.into();
+            (self.free[at], self.rising[at], self.falling[at]) = (free, rising, falling);
+            self.untried[at] = free & allowed & !(rising | falling);
         }
-        for field in [&mut self.rising, &mut self.falling].into_iter().chain(&mut self.path[..PATH]) {
-            field[..sets.len()].fill(0);
+        for word in &mut self.path[..PATH] {
+            word[..roots.len()].fill(0);
         }
     }
 

@@ -67,26 +67,38 @@ impl Engine {
 
     /// The engine that will count `board`, or why this one cannot.
     pub(crate) fn resolve(self, board: &Board) -> Result<Engine, Error> {
-        board.check_searchable()?;
-        if self == Engine::Auto {
-            let fastest = Engine::real().rfind(|engine| engine.is_a_gain_on(board));
-            return Ok(fastest.expect("backtrack or sparse takes any board"));
-        }
-        match (self.facts().refusal)(board) {
-            Some(reason) => Err(Error::Unsupported { engine: self, reason }),
-            None => Ok(self),
-        }
+        self.resolve_among(board, |_| true)
     }
 
     /// As [`Engine::resolve`], for a shard that has no folder to go by.
     pub(crate) fn resolve_for_bare_shard(self, board: &Board) -> Result<Engine, Error> {
-        let fastest = self.resolve(board)?;
+        self.resolve_among(board, |engine| engine.facts().takes_bare_shards)
+    }
+
+    /// As [`Engine::resolve`], where `auto` picks only an engine that `is_eligible`. Those that
+    /// hold no lists must be.
+    pub(crate) fn resolve_among(
+        self,
+        board: &Board,
+        is_eligible: impl Fn(Engine) -> bool,
+    ) -> Result<Engine, Error> {
+        self.check(board)?;
         if self != Engine::Auto {
-            return Ok(fastest);
+            return Ok(self);
         }
-        let released =
-            Engine::real().rfind(|engine| engine.facts().takes_bare_shards && engine.is_a_gain_on(board));
-        Ok(released.expect("backtrack or sparse takes any board"))
+        let fastest = Engine::real().rfind(|&engine| is_eligible(engine) && engine.is_a_gain_on(board));
+        Ok(fastest.expect("backtrack or sparse takes any board"))
+    }
+
+    /// Fails if this engine cannot count `board`, without the work of choosing one for `auto`.
+    pub(crate) fn check(self, board: &Board) -> Result<(), Error> {
+        board.check_searchable()?;
+        if self != Engine::Auto
+            && let Some(reason) = (self.facts().refusal)(board)
+        {
+            return Err(Error::Unsupported { engine: self, reason });
+        }
+        Ok(())
     }
 
     fn is_a_gain_on(self, board: &Board) -> bool {

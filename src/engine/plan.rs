@@ -2,6 +2,8 @@
 
 use super::{Context, Stopped};
 use crate::board::{Partial, ones};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 use std::{iter::Sum, ops::AddAssign};
 
 /// The cut depends only on the board, the engine and the plan's version. Tuning may subdivide a
@@ -26,6 +28,20 @@ impl Plan for NoSolutions {
     }
 
     fn describe_unit(&self, _index: u64, _description: &mut Description) {}
+}
+
+/// The solutions found so far under each pair of columns for the first two rows. Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct SubtreeSums(Arc<Mutex<BTreeMap<[usize; 2], u128>>>);
+
+impl SubtreeSums {
+    pub fn add(&self, columns: [usize; 2], solutions: u128) {
+        *self.0.lock().expect("no worker panicked").entry(columns).or_default() += solutions;
+    }
+
+    pub fn of(&self, columns: [usize; 2]) -> u128 {
+        self.0.lock().expect("no worker panicked").get(&columns).copied().unwrap_or(0)
+    }
 }
 
 /// The numbers that define some units, of which only a checksum is kept.

@@ -9,6 +9,7 @@ pub(super) static FACTS: Facts = Facts {
     plans: &[|board, _| Box::new(Reference(board.clone()))],
     refusal: |_| None,
     subtrees_refusal: None,
+    all_subtrees: |_, _, _| None,
     is_faster_on: |_| false,
     takes_bare_shards: true,
     second_opinion: |_| Engine::Sparse,

@@ -14,6 +14,7 @@ pub(super) static FACTS: Facts = Facts {
     plans: &[|_, start| Box::new(Sparse::new(start).cut_to_size())],
     refusal: |_| None,
     subtrees_refusal: None,
+    all_subtrees: |_, _, _| None,
     is_faster_on: |board| match board.start() {
         Some(start) => suits_sparse(board.n(), &start),
         None => board.n() > kernel::MAX_N,

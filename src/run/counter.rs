@@ -177,7 +177,7 @@ impl Counter {
     /// Counts.
     pub fn run(&self) -> Result<Count, Error> {
         let board = self.board()?;
-        self.engine.resolve(&board)?;
+        self.engine.check(&board)?;
         let session = Session::new(&self.settings)?;
         self.refuse_contradictions(&board)?;
         in_pool(self.settings.threads, || {
@@ -219,10 +219,12 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn faster_engine(&self) -> Option<Engine> {
+        if self.shard == Shard::WHOLE {
+            return None;
+        }
         let board = self.board().ok()?;
         let fastest = self.engine.resolve(&board).ok()?;
-        let is_held_back =
-            self.shard != Shard::WHOLE && self.engine.resolve_for_bare_shard(&board).ok()? != fastest;
+        let is_held_back = self.engine.resolve_for_bare_shard(&board).ok()? != fastest;
         (is_held_back && !self.checkpoint.as_deref().is_some_and(holds_a_count)).then_some(fastest)
     }
 
@@ -255,7 +257,8 @@ impl Counter {
         engine: Engine,
         folder: Option<&Path>,
     ) -> Result<(Arc<Job>, Option<Store>), Error> {
-        let request = Request { board, engine, shard: self.shard, resolved: session.resolve(engine, board)? };
+        let fits_in_memory = &|engine| session.has_memory_for(engine, board.n());
+        let request = Request { board, engine, shard: self.shard, fits_in_memory };
         let Some(folder) = folder else {
             return Ok((Arc::new(request.new_job()?), None));
         };

@@ -3,6 +3,7 @@
 use super::order::Order;
 use crate::engine::{Description, Plan};
 use crate::{Board, Engine, Error};
+use std::sync::OnceLock;
 use std::{fmt, num::ParseIntError, str::FromStr};
 
 /// A fingerprint covers the first units in the order, which spreads them evenly over the plan.
@@ -18,6 +19,7 @@ pub(super) struct Job {
     pub order: Order,
     /// Every unit counts 0, and there may be too many of them to find that out one by one.
     pub has_plainly_no_solution: bool,
+    fingerprint: OnceLock<Fingerprint>,
 }
 
 impl Job {
@@ -30,15 +32,19 @@ impl Job {
     /// `None` if this program has no such plan for the board, as when a later release made it.
     pub fn with_plan(board: &Board, engine: Engine, plan_version: u32) -> Option<Job> {
         let engine = engine.resolve(board).ok()?;
-        let plan = engine.plan(plan_version, board)?;
-        Some(Job {
+        Some(Job::from_plan(board, engine, plan_version, engine.plan(plan_version, board)?))
+    }
+
+    pub fn from_plan(board: &Board, engine: Engine, plan_version: u32, plan: Box<dyn Plan>) -> Job {
+        Job {
             board: board.clone(),
             engine,
             plan_version,
             order: Order::golden(plan.unit_count()),
             plan,
             has_plainly_no_solution: board.has_plainly_no_solution(),
-        })
+            fingerprint: OnceLock::new(),
+        }
     }
 
     pub fn units(&self) -> u64 {
@@ -46,6 +52,10 @@ impl Job {
     }
 
     pub fn fingerprint(&self) -> Fingerprint {
+        *self.fingerprint.get_or_init(|| self.make_fingerprint())
+    }
+
+    fn make_fingerprint(&self) -> Fingerprint {
         let mut description = Description::default();
         description.number(self.units());
         for position in 0..self.units().min(UNITS_IN_FINGERPRINT) {

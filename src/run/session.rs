@@ -65,11 +65,12 @@ impl<'a> Session<'a> {
 
     /// The engine for a new count. `auto` does not refuse a limit that a leaner engine can keep to.
     pub fn resolve(&self, engine: Engine, board: &Board) -> Result<Engine, Error> {
-        let fastest = engine.resolve(board)?;
-        if engine == Engine::Auto && self.context(fastest, board.n()).is_err() {
-            return engine.resolve_for_bare_shard(board);
-        }
-        Ok(fastest)
+        engine.resolve_among(board, |engine| self.has_memory_for(engine, board.n()))
+    }
+
+    /// Whether the lists of `engine` would fit, as they do if it has none.
+    pub fn has_memory_for(&self, engine: Engine, n: usize) -> bool {
+        (engine.facts().memory)(n).most == 0 || self.context(engine, n).is_ok()
     }
 
     /// What `engine` gets for a board of size `n` on the current pool, if there is memory enough.

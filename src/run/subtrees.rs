@@ -5,6 +5,7 @@ use super::job::Job;
 use super::pool::{in_pool, lock};
 use super::scheduler::{self, Agenda, Counted, Run};
 use super::session::Session;
+use crate::engine::{Context, SubtreeSums};
 use crate::{Board, Engine, Error, Square};
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -34,15 +35,19 @@ impl Counter {
         let board = self.board()?;
         self.refuse_subtrees(&board)?;
         let session = Session::new(&self.settings)?;
-        let (columns, mut boards): (Vec<_>, Vec<_>) = openings(&board)?.into_iter().unzip();
-        if board.is_empty() {
+        let (columns, boards): (Vec<_>, Vec<_>) = openings(&board)?.into_iter().unzip();
+        let counts = in_pool(self.settings.threads, || {
+            if let Some(sums) = count_at_once(&session, self.engine, &board)? {
+                return Ok(columns.iter().map(|&columns| sums.of(columns)).collect());
+            }
+            if !board.is_empty() {
+                return count_each(&session, self.engine, &boards);
+            }
             // Mirroring reverses the order, so the second half repeats the first.
-            boards.truncate(columns.len() / 2);
-        }
-        let mut counts = in_pool(self.settings.threads, || count_each(&session, self.engine, &boards))?;
-        if board.is_empty() {
+            let mut counts = count_each(&session, self.engine, &boards[..boards.len() / 2])?;
             counts.extend(counts.clone().into_iter().rev());
-        }
+            Ok(counts)
+        })?;
         Ok(columns
             .into_iter()
             .zip(counts)
@@ -52,7 +57,7 @@ impl Counter {
 
     fn refuse_subtrees(&self, board: &Board) -> Result<(), Error> {
         let (engine, n) = (self.engine, board.n());
-        engine.resolve(board)?;
+        engine.check(board)?;
         if engine != Engine::Auto
             && let Some(reason) = engine.facts().subtrees_refusal
         {
@@ -83,41 +88,67 @@ fn openings(board: &Board) -> Result<Vec<([usize; 2], Board)>, Error> {
     Ok(legal)
 }
 
+/// `None` if the engine has no way to.
+fn count_at_once(session: &Session, engine: Engine, board: &Board) -> Result<Option<SubtreeSums>, Error> {
+    let engine = engine.resolve(board)?;
+    let Ok(context) = session.context(engine, board.n()) else { return Ok(None) };
+    let sums = SubtreeSums::default();
+    let Some(plan) = (engine.facts().all_subtrees)(board, context.worker_memory, sums.clone()) else {
+        return Ok(None);
+    };
+    let job = Job::from_plan(board, engine, engine.latest_plan(), plan);
+    count_series(session, &context, 1, [job].into_iter())?;
+    Ok(Some(sums))
+}
+
 /// The count of each of `boards`, which have the same size.
 fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec<u128>, Error> {
     let Some(first) = boards.first() else { return Ok(Vec::new()) };
+    let fitting: Vec<_> =
+        Engine::real().filter(|&engine| session.has_memory_for(engine, first.n())).collect();
+    let resolve = |board| engine.resolve_among(board, |engine| fitting.contains(&engine));
+    let engines = boards.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
     // `auto` may pick differently from board to board; the hungriest choice sets the memory.
-    let engines = boards.iter().map(|board| session.resolve(engine, board)).collect::<Result<Vec<_>, _>>()?;
     let mut context = session.context(engines[0], first.n())?;
     for engine in Engine::real().filter(|engine| engines.contains(engine)) {
         context.worker_memory = context.worker_memory.max(session.context(engine, first.n())?.worker_memory);
     }
-    let series =
-        Mutex::new(Series { engines, boards, begun: 0, current: None, counts: vec![0; boards.len()] });
-    session.watch(|| lock(&series).fraction_done(), || scheduler::on_pool(&series, &context))?;
+    let job = |(board, engine)| Job::new(board, engine).expect("the engine took this board");
+    count_series(session, &context, boards.len(), boards.iter().zip(engines).map(job))
+}
+
+fn count_series(
+    session: &Session,
+    context: &Context,
+    job_count: usize,
+    jobs: impl Iterator<Item = Job> + Send,
+) -> Result<Vec<u128>, Error> {
+    let series = Mutex::new(Series { jobs, begun: 0, current: None, counts: vec![0; job_count] });
+    session.watch(|| lock(&series).fraction_done(), || scheduler::on_pool(&series, context))?;
     Ok(std::mem::take(&mut lock(&series).counts))
 }
 
 /// The agenda of many counts, one after the other. A job is made when its turn comes, and is
 /// dropped with its last run, so that only a few hold memory at once.
-struct Series<'a> {
-    /// For each board.
-    engines: Vec<Engine>,
-    boards: &'a [Board],
-    /// How many of the boards have had a job made.
+struct Series<Jobs> {
+    jobs: Jobs,
+    /// How many of them have been made.
     begun: usize,
     /// The latest job, and its positions still to hand out.
     current: Option<(Arc<Job>, Range<u64>)>,
+    /// For each job.
     counts: Vec<u128>,
 }
 
-impl Series<'_> {
+impl<Jobs> Series<Jobs> {
     fn fraction_done(&self) -> f64 {
-        self.begun.saturating_sub(1) as f64 / self.boards.len() as f64
+        let Some((_, left)) = &self.current else { return 0.0 };
+        let of_latest = left.start.saturating_sub(1) as f64 / left.end.max(1) as f64;
+        ((self.begun - 1) as f64 + of_latest) / self.counts.len() as f64
     }
 }
 
-impl Agenda for Series<'_> {
+impl<Jobs: Iterator<Item = Job> + Send> Agenda for Series<Jobs> {
     fn next_run(&mut self, most: u64) -> Option<Run> {
         loop {
             if let Some((job, left)) = &mut self.current
@@ -127,8 +158,7 @@ impl Agenda for Series<'_> {
                 left.start = positions.end;
                 return Some(Run { job: job.clone(), order: job.order, positions, label: self.begun - 1 });
             }
-            let job = Job::new(self.boards.get(self.begun)?, self.engines[self.begun])
-                .expect("the engine took this board");
+            let job = self.jobs.next()?;
             let units = if job.has_plainly_no_solution { 0 } else { job.units() };
             self.current = Some((Arc::new(job), 0..units));
             self.begun += 1;
@@ -136,7 +166,7 @@ impl Agenda for Series<'_> {
     }
 
     fn units_left(&self) -> u64 {
-        let waiting = (self.boards.len() - self.begun) as u64;
+        let waiting = (self.counts.len() - self.begun) as u64;
         match &self.current {
             Some((job, left)) => {
                 waiting.saturating_mul(job.units().max(1)).saturating_add(left.end - left.start)

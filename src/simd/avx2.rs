@@ -93,6 +93,12 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn is_zero(self) -> bool {
+        // SAFETY: `self` proves the features.
+        unsafe { _mm256_testz_si256(self.0, self.0) != 0 }
+    }
+
+    #[inline(always)]
     fn pack(self, mask: u32) -> Self {
         let order = &PACK[mask as usize & 0xff];
         // SAFETY: `order` is the eight bytes that the load reads.
@@ -126,14 +132,18 @@ impl Vector for Lanes {
 
     #[inline(always)]
     fn ones_per_byte(self) -> Self {
+        let [low, high] = self.ones_per_nibble();
+        low.add(high)
+    }
+
+    #[inline(always)]
+    fn ones_per_nibble(self) -> [Self; 2] {
         // SAFETY: `self` proves the features.
-        Self(unsafe {
+        unsafe {
             let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
-            let (ones, nibble) = (_mm256_broadcastsi128_si256(ones), _mm256_set1_epi8(15));
-            let low = _mm256_shuffle_epi8(ones, _mm256_and_si256(self.0, nibble));
-            let high = _mm256_and_si256(_mm256_srli_epi32::<4>(self.0), nibble);
-            _mm256_add_epi8(low, _mm256_shuffle_epi8(ones, high))
-        })
+            let (ones, nibble) = (Self(_mm256_broadcastsi128_si256(ones)), Self(_mm256_set1_epi8(15)));
+            [ones.look_up(self.and(nibble)), ones.look_up(Self(_mm256_srli_epi32::<4>(self.0)).and(nibble))]
+        }
     }
 
     #[inline(always)]

@@ -141,18 +141,25 @@ impl<const EXTENDED: bool> Vector for Lanes<EXTENDED> {
 
     #[inline(always)]
     fn ones_per_byte(self) -> Self {
-        // SAFETY: `self` proves the features, BITALG among them if `EXTENDED`.
-        Self(unsafe {
+        if EXTENDED {
+            // SAFETY: `self` proves the features, BITALG among them.
+            return Self(unsafe { _mm512_popcnt_epi8(self.0) });
+        }
+        let [low, high] = self.ones_per_nibble();
+        low.add(high)
+    }
+
+    #[inline(always)]
+    fn ones_per_nibble(self) -> [Self; 2] {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let nibble = Self(_mm512_set1_epi8(15));
             if EXTENDED {
-                _mm512_popcnt_epi8(self.0)
-            } else {
-                let ones = _mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100);
-                let nibble = _mm512_set1_epi8(15);
-                let low = _mm512_and_si512(self.0, nibble);
-                let high = _mm512_and_si512(_mm512_srli_epi32::<4>(self.0), nibble);
-                _mm512_add_epi8(_mm512_shuffle_epi8(ones, low), _mm512_shuffle_epi8(ones, high))
+                return [self.and(nibble).ones_per_byte(), self.without(nibble).ones_per_byte()];
             }
-        })
+            let ones = Self(_mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100));
+            [ones.look_up(self.and(nibble)), ones.look_up(Self(_mm512_srli_epi32::<4>(self.0)).and(nibble))]
+        }
     }
 
     #[inline(always)]

@@ -60,6 +60,10 @@ pub(crate) trait Vector: Copy {
     fn shr(self, by: Self) -> Self;
     fn zero_lanes(self) -> u32;
     fn nonzero_lanes(self) -> u32;
+    #[inline(always)]
+    fn is_zero(self) -> bool {
+        self.nonzero_lanes() == 0
+    }
     /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
     fn pack(self, mask: u32) -> Self;
     /// The even lanes and the odd lanes of `self` followed by `other`.
@@ -72,6 +76,8 @@ pub(crate) trait Vector: Copy {
     fn zip_bytes(self, other: Self) -> [Self; 2];
     /// Replaces each byte by the number of its set bits.
     fn ones_per_byte(self) -> Self;
+    /// For each byte, the number of set bits among its low four; then the same for its high four.
+    fn ones_per_nibble(self) -> [Self; 2];
     /// Adds byte to byte, stopping at 255.
     fn add_bytes(self, other: Self) -> Self;
     /// Adds the number of set bits in `bits` to this running tally, whose layout is private. A

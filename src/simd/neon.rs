@@ -128,6 +128,13 @@ impl Vector for Lanes {
     }
 
     #[inline(always)]
+    fn ones_per_nibble(self) -> [Self; 2] {
+        // SAFETY: `self` proves the feature.
+        let nibble = Self(unsafe { vdupq_n_u32(0x0f0f_0f0f) });
+        [self.and(nibble).ones_per_byte(), self.without(nibble).ones_per_byte()]
+    }
+
+    #[inline(always)]
     fn add_bytes(self, other: Self) -> Self {
         // SAFETY: `self` proves the feature.
         Self(unsafe {

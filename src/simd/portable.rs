@@ -46,11 +46,16 @@ macro_rules! lanewise {
     )*};
 }
 
-/// The number of set bits in each byte. The baseline x86-64 has no instruction for it.
+/// The number of set bits in each four. The baseline x86-64 has no instruction to count bits.
+#[inline(always)]
+fn ones_per_nibble(bits: u32) -> u32 {
+    let pairs = bits - (bits >> 1 & 0x5555_5555);
+    (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333)
+}
+
 #[inline(always)]
 fn ones_per_byte(bits: u32) -> u32 {
-    let pairs = bits - (bits >> 1 & 0x5555_5555);
-    let nibbles = (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333);
+    let nibbles = ones_per_nibble(bits);
     (nibbles + (nibbles >> 4)) & 0x0f0f_0f0f
 }
 
@@ -133,6 +138,12 @@ impl Vector for Lanes {
     #[inline(always)]
     fn ones_per_byte(self) -> Self {
         self.map(ones_per_byte)
+    }
+
+    #[inline(always)]
+    fn ones_per_nibble(self) -> [Self; 2] {
+        let (ones, nibble) = (self.map(ones_per_nibble), [0x0f0f_0f0f; 4]);
+        [ones.and(nibble), ones.shr([4; 4]).and(nibble)]
     }
 
     #[inline(always)]

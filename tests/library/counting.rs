@@ -116,6 +116,7 @@ fn the_largest_board_reports_progress_and_can_be_stopped_on_every_engine() {
 fn progress_never_goes_back() {
     assert_progress_rises(21, |counter| counter.run().map(drop));
     assert_progress_rises(18, |counter| counter.subtrees().map(drop));
+    assert_progress_rises(20, |counter| counter.engine(Engine::Parity).subtrees().map(drop));
     assert_progress_rises(21, |counter| counter.estimate(Sampling::Units(100_000), 1).map(drop));
 }
 

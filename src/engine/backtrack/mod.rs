@@ -22,6 +22,7 @@ pub(super) static FACTS: Facts = Facts {
     plans: &[|board, start| Box::new(Backtrack::new(board, start))],
     refusal: kernel::refusal,
     subtrees_refusal: None,
+    all_subtrees: |_, _, _| None,
     is_faster_on: |_| true,
     takes_bare_shards: true,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Sparse },

@@ -34,6 +34,7 @@ pub(super) static FACTS: Facts = Facts {
     },
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
     // From this size it matches or beats `backtrack` on each instruction set measured.
+    all_subtrees: |_, _, _| None,
     is_faster_on: |board| board.n() >= 12,
     takes_bare_shards: true,
     second_opinion: |_| Engine::Backtrack,

@@ -9,7 +9,7 @@ use super::Abandoned;
 use crate::board::{Partial, ones};
 use crate::engine::Stop;
 use crate::engine::kernel::{Finished, Kernel, LISTING_MARGIN, Row};
-use crate::simd::Simd;
+use crate::simd::{MAX_LANES, Simd};
 
 /// The most lines that an arm has each way.
 pub(super) const MAX_LINES: u32 = LISTING_MARGIN;
@@ -60,6 +60,15 @@ pub(super) struct ArmRows {
 }
 
 impl Squares {
+    /// Up to the last unfilled one.
+    pub fn even_columns(&self) -> usize {
+        (u32::BITS - arm_lines(self.start.columns, 0).leading_zeros()) as usize
+    }
+
+    pub fn mirroring_keeps_colours(&self) -> bool {
+        self.is_uniform && self.start.columns.count_ones() % 2 == 1
+    }
+
     /// The arm that has the rows of this parity among `rows`, and where its first row really is.
     /// On a uniform board it is moved to the top, so that arms of one shape are equal.
     pub fn arm(&self, rows: u32, parity: u32) -> (ArmRows, i32) {
@@ -86,24 +95,33 @@ pub(super) fn with_bins(masks: impl Iterator<Item = u32>) -> Vec<u32> {
     masks.zip(0..).map(|(mask, bin): (u32, u32)| mask | bin << MAX_LINES).collect()
 }
 
-/// Some placements of an arm, one array per field.
+/// The columns of such a set.
+pub(super) const COLUMNS: u32 = (1 << MAX_LINES) - 1;
+
+/// Room after a list for the vectors that read past its end.
+pub(super) const SLACK: usize = 4 * MAX_LANES;
+
+/// The placements of an arm as the kernel finds them, one array per field.
+#[derive(Default)]
+pub(super) struct Unsorted {
+    bins: Vec<u32>,
+    diagonals: [Vec<u32>; 2],
+    path: [Vec<u32>; 2],
+}
+
+/// The placements of an arm in order of bin, one array per field. Their slack has every bit set.
 #[derive(Default)]
 pub(super) struct Placements {
-    pub bins: Vec<u32>,
     pub diagonals: [Vec<u32>; 2],
     /// As the kernel gives it, if it was asked for.
     pub path: [Vec<u32>; 2],
+    /// Where each bin ends.
+    pub ends: Vec<u32>,
 }
 
 impl Placements {
     pub fn len(&self) -> usize {
-        self.bins.len()
-    }
-
-    pub fn truncate(&mut self, len: usize) {
-        for field in [&mut self.bins].into_iter().chain(&mut self.diagonals).chain(&mut self.path) {
-            field.truncate(len);
-        }
+        self.ends.last().map_or(0, |&end| end as usize)
     }
 }
 
@@ -112,44 +130,66 @@ pub(super) struct Lister<'a, S> {
     pub simd: S,
     pub kernel: &'a mut Kernel,
     pub stop: &'a Stop,
-    pub listed: &'a mut Placements,
-    /// The most placements that `listed` may hold.
+    pub unsorted: &'a mut Unsorted,
+    /// The most placements in a list.
     pub limit: usize,
     pub queens_placed: u64,
 }
 
 impl<S: Simd> Lister<'_, S> {
-    /// Adds every way to fill `rows` with the columns of one of `sets`, beside queens that already
-    /// stand on the diagonals `taken`.
-    pub fn list<const PATH: usize>(
-        &mut self,
-        rows: &[Row],
-        sets: &[u32],
-        taken: Diagonals,
-    ) -> Result<(), Abandoned> {
+    /// Every way to fill `rows` with the columns of one of `sets`, whose bins are their indexes.
+    pub fn list<const PATH: usize>(&mut self, rows: &[Row], sets: &[u32]) -> Result<Placements, Abandoned> {
         let last = rows.last().map_or(0, |row| row.number);
         let Lister { simd, limit, .. } = *self;
-        let listed = &mut *self.listed;
-        let keep = |Finished { free, rising, falling, path }: Finished| {
-            if listed.len() + free.len() > limit {
+        let Unsorted { bins, diagonals: [sums, differences], path } = &mut *self.unsorted;
+        for field in [&mut *bins, sums, differences].into_iter().chain(path.iter_mut()) {
+            field.clear();
+        }
+        let keep = |found: Finished| {
+            if bins.len() + found.free.len() > limit {
                 return Err(Abandoned::TooLong);
             }
             simd.enable(
                 #[inline(always)]
                 || {
-                    let [sums, differences] = &mut listed.diagonals;
-                    listed.bins.extend(free.iter().map(|set| set >> MAX_LINES));
-                    sums.extend(falling.iter().map(|mask| mask >> (LISTING_MARGIN - last) | taken[0]));
-                    differences.extend(rising.iter().map(|mask| mask << (MAX_LINES - 1 - last) | taken[1]));
+                    bins.extend(found.free.iter().map(|set| set >> MAX_LINES));
+                    sums.extend(found.falling.iter().map(|mask| mask >> (LISTING_MARGIN - last)));
+                    differences.extend(found.rising.iter().map(|mask| mask << (MAX_LINES - 1 - last)));
                 },
             );
-            for (words, found) in listed.path[..PATH].iter_mut().zip(path) {
+            for (words, found) in path[..PATH].iter_mut().zip(found.path) {
                 words.extend_from_slice(found);
             }
             Ok(())
         };
         self.kernel.list::<S, PATH, _>(simd, rows, sets, self.stop, keep)?;
         self.queens_placed += self.kernel.placements;
-        Ok(())
+        Ok(self.unsorted.sorted::<PATH>(sets.len()))
+    }
+}
+
+impl Unsorted {
+    /// A counting sort.
+    fn sorted<const PATH: usize>(&self, bins: usize) -> Placements {
+        let mut ends = vec![0u32; bins];
+        for &bin in &self.bins {
+            ends[bin as usize] += 1;
+        }
+        let mut start = 0;
+        for end in &mut ends {
+            start += std::mem::replace(end, start);
+        }
+        let len = self.bins.len();
+        let field = |is_used| if is_used { vec![u32::MAX; len + SLACK] } else { Vec::new() };
+        let ([mut sums, mut differences], mut path) = ([true; 2].map(field), [PATH > 0, PATH > 1].map(field));
+        for (from, &bin) in self.bins.iter().enumerate() {
+            let to = ends[bin as usize] as usize;
+            ends[bin as usize] += 1;
+            (sums[to], differences[to]) = (self.diagonals[0][from], self.diagonals[1][from]);
+            for (sorted, words) in path[..PATH].iter_mut().zip(&self.path) {
+                sorted[to] = words[from];
+            }
+        }
+        Placements { diagonals: [sums, differences], path, ends }
     }
 }

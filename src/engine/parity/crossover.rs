@@ -14,7 +14,7 @@ const EMPTY_FROM_N: usize = 9;
 const LEFT_TO_HALVES: usize = 12;
 const CONSTRAINED_FROM_ROWS: usize = 15;
 /// With one row fewer than that, it takes as long as the kernel does for a tree of this size.
-const NODES_AT_FEWEST_ROWS: f64 = 8.5e6;
+const NODES_AT_FEWEST_ROWS: f64 = 6.5e6;
 /// The row that makes `r` rows multiplies its time by `r` times this.
 const GROWTH: f64 = 0.22;
 const DESCENTS: u32 = 256;

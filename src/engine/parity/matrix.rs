@@ -1,84 +1,209 @@
 //! One colour's placements in each cell of a tile that has the same rows.
 
+use super::arm::{COLUMNS, MAX_LINES, arm_lines};
 use crate::simd::Simd;
+use bytemuck::{Pod, Zeroable};
 use std::ops::Range;
+use std::slice::ChunksExactMut;
 
-/// Cells that the join adds to at once.
-pub(super) const GROUP: usize = 16;
+/// Cells that the join adds to at once: a line of the cache.
+pub(super) const GROUP: usize = 32;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Group(pub [u16; GROUP]);
+
+pub(super) type Groups<'a> = ChunksExactMut<'a, Group>;
 
 /// A line for each set of even columns, and in it a cell for each set of odd ones.
 ///
-/// Cells have 16 bits and stop at their largest value. One that got there is emptied, and its true
-/// count is kept apart.
+/// Cells have 16 bits and stop at their largest value. The true count of one that got there is
+/// kept apart.
 #[derive(Default)]
 pub(super) struct Matrix {
-    pub cells: Vec<u16>,
-    /// The length of a line, in whole groups.
-    pub stride: usize,
+    /// The first group of every line, then the second, and so on.
+    groups: Vec<Group>,
+    lines: usize,
+    width: usize,
+    /// No cell is larger; known once they are mended.
+    largest: u16,
+    /// Sorted by index.
     large: Vec<(usize, u128)>,
 }
 
+/// Sets of columns whose cells are found, and then fetched from memory, together.
+pub(super) const BATCH: usize = 64;
+
+/// Finds the cell of a set of columns. It has a part of the cell's index for each mask of even
+/// columns, and the other part for each mask of odd ones.
+pub(super) struct Places([Box<[u32; 1 << MAX_LINES]>; 2]);
+
+impl Places {
+    /// Past the end of any matrix, even when added to itself.
+    const NOWHERE: u32 = u32::MAX / 2;
+
+    /// For a line for each of the first `masks`, and a cell for each of the second.
+    pub fn new(masks: &[Vec<u32>; 2]) -> Places {
+        Places([0, 1].map(|parity| {
+            let mut parts: Box<[u32; 1 << MAX_LINES]> = bytemuck::zeroed_box();
+            parts.fill(Places::NOWHERE);
+            for (place, &mask) in masks[parity].iter().enumerate() {
+                let at = if parity == 0 { [place, 0] } else { [0, place] };
+                parts[mask as usize] = index(masks[0].len(), at) as u32;
+            }
+            parts
+        }))
+    }
+
+    /// For each of at most [`BATCH`] `leftovers`, the index of the cell of the `columns` besides it.
+    #[inline(always)]
+    pub fn of(&self, columns: u32, leftovers: &[u32]) -> [u32; BATCH] {
+        let mut indexes = [0; BATCH];
+        for (masks, leftover) in indexes.iter_mut().zip(leftovers) {
+            let used = u64::from(columns & !leftover);
+            *masks = arm_lines(used, 0) | arm_lines(used, 1) << MAX_LINES;
+        }
+        let [even, odd] = [&*self.0[0], &*self.0[1]];
+        for index in &mut indexes[..leftovers.len()] {
+            *index = even[(*index & COLUMNS) as usize] + odd[(*index >> MAX_LINES) as usize];
+        }
+        indexes
+    }
+}
+
+/// Where a cell is among all those of a matrix of so many `lines`.
+#[inline(always)]
+fn index(lines: usize, [line, cell]: [usize; 2]) -> usize {
+    (cell / GROUP * lines + line) * GROUP + cell % GROUP
+}
+
 impl Matrix {
-    pub fn clear(&mut self, lines: usize, cells_in_line: usize) {
-        self.stride = cells_in_line.next_multiple_of(GROUP);
-        self.cells.clear();
-        self.cells.resize(lines * self.stride, 0);
+    pub fn bytes(lines: usize, width: usize) -> usize {
+        lines * width.div_ceil(GROUP) * size_of::<Group>()
+    }
+
+    pub fn clear(&mut self, lines: usize, width: usize) {
+        (self.lines, self.width) = (lines, width);
+        self.groups.clear();
+        self.groups.resize(lines * width.div_ceil(GROUP), Group([0; GROUP]));
         self.large.clear();
     }
 
-    /// Replaces each cell that reached `full` by `recount(line, cell in the line)`.
+    /// For each group from that of cell `first` on, that group of every line.
+    #[inline(always)]
+    pub fn groups_from(&mut self, first: usize) -> Groups<'_> {
+        self.groups[first / GROUP * self.lines..].chunks_exact_mut(self.lines)
+    }
+
+    #[inline(always)]
+    pub fn cell(&self, at: [usize; 2]) -> u16 {
+        self.cells()[index(self.lines, at)]
+    }
+
+    #[inline(always)]
+    fn cells(&self) -> &[u16] {
+        bytemuck::cast_slice(&self.groups)
+    }
+
+    /// Adds one at each of those `indexes` that are in the matrix.
+    #[inline(always)]
+    pub fn add_ones(&mut self, indexes: &[u32]) {
+        let (cells, mut outside): (&mut [u16], _) = (bytemuck::cast_slice_mut(&mut self.groups), 0);
+        for &index in indexes {
+            let cell = cells.get_mut(index as usize).unwrap_or(&mut outside);
+            *cell = cell.saturating_add(1);
+        }
+    }
+
+    /// Notes `recount(line, cell in the line)` as the count of each cell that reached `full`.
     pub fn mend_full_cells<S: Simd, E>(
         &mut self,
         simd: S,
         full: u16,
         mut recount: impl FnMut(usize, usize) -> Result<u128, E>,
     ) -> Result<(), E> {
-        let largest = simd.enable(
+        self.largest = simd.enable(
             #[inline(always)]
-            || self.cells.iter().fold(0, |largest, &cell| cell.max(largest)),
+            || self.cells().iter().fold(0, |largest, &cell| cell.max(largest)),
         );
-        if largest < full {
+        if self.largest < full {
             return Ok(());
         }
-        for (at, cell) in self.cells.iter_mut().enumerate() {
-            if *cell >= full {
-                *cell = 0;
-                self.large.push((at, recount(at / self.stride, at % self.stride)?));
+        for line in 0..self.lines {
+            for cell in 0..self.width {
+                if self.cell([line, cell]) >= full {
+                    self.large.push((index(self.lines, [line, cell]), recount(line, cell)?));
+                }
             }
         }
+        self.large.sort_unstable();
         Ok(())
     }
 
-    fn large_at(&self, at: usize) -> Option<u128> {
-        let index = self.large.binary_search_by_key(&at, |&(at, _)| at).ok()?;
-        Some(self.large[index].1)
+    /// The true count at an index, once the cells are mended; 0 outside the matrix.
+    fn count(&self, index: usize) -> u128 {
+        match self.large.binary_search_by_key(&index, |&(index, _)| index) {
+            Ok(found) => self.large[found].1,
+            Err(_) => self.cells().get(index).map_or(0, |&cell| cell.into()),
+        }
     }
 
-    /// The sum of the products of the two matrices' cells, over some lines and some cells of each.
-    pub fn dot<S: Simd>(&self, simd: S, other: &Matrix, lines: &Range<usize>, cells: &Range<usize>) -> u128 {
-        let mut sum = simd.enable(
-            #[inline(always)]
-            || {
-                // Fewer than 2^32 products, each below 2^32.
-                let mut sum = 0u64;
-                for line in lines.clone() {
-                    let span = line * self.stride + cells.start..line * self.stride + cells.end;
-                    for (&ours, &theirs) in self.cells[span.clone()].iter().zip(&other.cells[span]) {
-                        sum += u64::from(u32::from(ours) * u32::from(theirs));
-                    }
-                }
-                u128::from(sum)
-            },
-        );
-        let is_inside =
-            |at: usize| lines.contains(&(at / self.stride)) && cells.contains(&(at % self.stride));
-        for &(at, ours) in self.large.iter().filter(|&&(at, _)| is_inside(at)) {
-            sum += ours * other.large_at(at).unwrap_or(other.cells[at].into());
+    /// Hands `take` the true count at each of `indexes`, with its position among them.
+    #[inline(always)]
+    pub fn read(&self, indexes: &[u32], mut take: impl FnMut(usize, u128)) {
+        if !self.large.is_empty() {
+            return (0..indexes.len())
+                .for_each(|position| take(position, self.count(indexes[position] as usize)));
         }
-        // Where both are large our cell is empty, so that product is not added twice.
-        for &(at, theirs) in other.large.iter().filter(|&&(at, _)| is_inside(at)) {
-            sum += theirs * u128::from(self.cells[at]);
+        let (cells, mut counts) = (self.cells(), [0; BATCH]);
+        for (count, &index) in counts.iter_mut().zip(indexes) {
+            *count = cells.get(index as usize).copied().unwrap_or(0);
+        }
+        for (position, &count) in counts[..indexes.len()].iter().enumerate() {
+            take(position, count.into());
+        }
+    }
+
+    /// The sum of the products of some `cells`, over some pairs of a line of ours and one of theirs.
+    pub fn dot<S: Simd>(&self, simd: S, other: &Matrix, lines: &[[usize; 2]], cells: &Range<usize>) -> u128 {
+        let mut sum = 0;
+        if !self.large.is_empty() || !other.large.is_empty() {
+            for &[ours, theirs] in lines {
+                sum += cells
+                    .clone()
+                    .map(|cell| {
+                        self.count(index(self.lines, [ours, cell]))
+                            * other.count(index(other.lines, [theirs, cell]))
+                    })
+                    .sum::<u128>();
+            }
+            return sum;
+        }
+        let largest_product = u32::from(self.largest) * u32::from(other.largest);
+        let lines_at_once = (u32::MAX / largest_product.max(1)) as usize;
+        for group in cells.start / GROUP..cells.end.div_ceil(GROUP) {
+            let groups = [self, other].map(|matrix| &matrix.groups[group * matrix.lines..][..matrix.lines]);
+            let inside = cells.start.saturating_sub(group * GROUP)..(cells.end - group * GROUP).min(GROUP);
+            for lines in lines.chunks(lines_at_once) {
+                sum += u128::from(simd.enable(
+                    #[inline(always)]
+                    || products(groups, lines)[inside.clone()].iter().map(|&sum| u64::from(sum)).sum::<u64>(),
+                ));
+            }
         }
         sum
     }
+}
+
+/// For each cell of a group, its products summed over some pairs of `lines`.
+#[inline(always)]
+fn products([ours, theirs]: [&[Group]; 2], lines: &[[usize; 2]]) -> [u32; GROUP] {
+    let mut sums = [0; GROUP];
+    for &[our_line, their_line] in lines {
+        let (ours, theirs) = (&ours[our_line].0, &theirs[their_line].0);
+        for (cell, sum) in sums.iter_mut().enumerate() {
+            *sum += u32::from(ours[cell]) * u32::from(theirs[cell]);
+        }
+    }
+    sums
 }

@@ -5,27 +5,36 @@
 //! times those of the light ones, and are never formed. `docs/parity.md` shows why the weights add
 //! up to the true count, and defines the units.
 //!
-//! `units` cuts the cells into tiles, `tile` multiplies out one of them, and `join` counts one
-//! colour's placements in many cells at once.
+//! `units` cuts the cells into tiles. `tile` counts one, from the `lists` that its row patterns share;
+//! for each pattern, `chain` makes a `matrix` of each colour and multiplies them. `sides` chooses how
+//! a matrix is made: by `join`, by joining only the cells that `shifts` needs, or by the search in
+//! `crowded`. `subtrees` uses the same parts for another sum.
 
 mod arm;
+mod chain;
 mod crossover;
+mod crowded;
 mod join;
+mod lists;
 mod matrix;
+mod shifts;
+mod sides;
+mod subtrees;
 #[cfg(test)]
 mod tests;
 mod tile;
+mod tuning;
 mod units;
 
 use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally, kernel};
 use crate::Board;
 use crate::board::Partial;
 use arm::Squares;
-use join::Tuning;
 use std::cell::RefCell;
 use std::time::Duration;
 use thread_local::ThreadLocal;
 use tile::{TileCounter, Workspace};
+use tuning::Tuning;
 use units::Units;
 
 pub(super) static FACTS: Facts = Facts {
@@ -33,6 +42,7 @@ pub(super) static FACTS: Facts = Facts {
     plans: &[|board, start| Box::new(Parity::new(board, start))],
     refusal: kernel::refusal,
     subtrees_refusal: None,
+    all_subtrees: subtrees::plan,
     is_faster_on: crossover::is_faster_on,
     takes_bare_shards: false,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Backtrack },

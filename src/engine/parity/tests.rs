@@ -5,7 +5,7 @@ use super::units::{ColumnSet, Grain, Pattern, Tile};
 use super::*;
 use crate::board::{low_bits, reversed};
 use crate::engine::tests::{plan, seeded, squares, total};
-use crate::engine::{Stop, reference};
+use crate::engine::{Stop, SubtreeSums, reference};
 use crate::simd::Backend;
 use crate::{Square, published_count};
 use proptest::prelude::*;
@@ -13,17 +13,17 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use std::collections::BTreeSet;
 
-/// The usual settings; then each method, with classes as fine as they go, and with none.
-fn tunings() -> [Tuning; 5] {
+/// The usual settings; classes as fine as they go, with and without leftovers; no classes; shifts
+/// wherever they can be; and a search for every colour.
+fn tunings() -> [Tuning; 6] {
     let usual = Tuning::new(28);
-    let finest = Tuning { least_class: 0.0, least_bin: 0.0, ..usual };
-    let coarsest = Tuning { least_class: f32::MAX, ..usual };
     [
         usual,
-        Tuning { picking_from: 0, least_class: 40.0, ..finest },
-        Tuning { picking_from: u32::MAX, ..finest },
-        Tuning { picking_from: 0, ..coarsest },
-        Tuning { picking_from: u32::MAX, ..coarsest },
+        Tuning { depth: Some(usize::MAX), least_remainder: 0, ..usual },
+        Tuning { depth: Some(2), least_remainder: 20, ..usual },
+        Tuning { depth: Some(0), ..usual },
+        Tuning { shift_from: 0, least_sets_to_shift: 0, ..usual },
+        Tuning { search_from: 0, least_share_to_search: 0.0, ..usual },
     ]
 }
 
@@ -104,7 +104,7 @@ fn check_lone_cell(rows: [u32; 2], columns: [u32; 2]) -> u128 {
     let start = Partial { rows: row_lines.into(), columns: column_lines.into(), ..Partial::empty(32) };
     let tile = Tile {
         patterns: vec![Pattern { rows: row_lines, colour: 0, weights: [[1; 2]; 2] }],
-        sets: columns.map(|mask| vec![ColumnSet { mask, is_tied: false, weight: 1 }]),
+        sets: columns.map(|mask| vec![ColumnSet::plain(mask)]),
     };
     let mut plan = Parity { squares: Squares { start, is_uniform: false }, ..empty(0) };
     for backend in Backend::available() {
@@ -119,8 +119,8 @@ fn check_lone_cell(rows: [u32; 2], columns: [u32; 2]) -> u128 {
 
 #[test]
 fn byte_sums_that_really_overflow_are_counted_exactly() {
-    // Four rows have at most 24 keys, which fill three bytes.
-    assert!(check_lone_cell([0x005a, 0xfe00], [0x0883, 0xe11c]) > 3 * 255);
+    // Two rows have at most two keys, which share a nibble.
+    assert!(check_lone_cell([0x0003, 0xfe00], [0x0801, 0xe11c]) > 255);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
         let rank = |lines| necklace(lines, lead).min(necklace(flipped(lines), lead));
         let key = |rows| (necklace(rows, lead), necklace(rows, partner), rows);
         let transposed = lesser(rank(columns).cmp(&rank(rows)));
-        let mirrored = lesser(arm(columns, partner).cmp(&arm(flipped(columns), partner)));
+        let mirrored = lesser(arm(columns, 1).cmp(&arm(flipped(columns), 1)));
         return (transposed * mirrored * lesser(key(rows).cmp(&key(flipped(rows)))), None);
     }
 
@@ -290,7 +290,7 @@ fn cut_down(n: usize, tile: &Tile, random: &mut Pcg64) -> Option<Board> {
 fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
     let choose =
         |n: usize, k: usize| (0..k).fold(1u128, |product, i| product * (n - i) as u128 / (i + 1) as u128);
-    for n in 2..=24 {
+    for n in 2..=26 {
         let (mut weighed, mut crowds) = (0, BTreeSet::new());
         let plan = empty(n);
         for tile in (0..plan.unit_count()).map(|unit| plan.units.tile(unit)) {
@@ -351,6 +351,66 @@ fn matrices_kept_across_rotations_equal_plain_backtracking() {
         assert!(expected.solutions > 0 && expected.lookups == 0, "n = {n}");
         for backend in Backend::available() {
             assert_eq!(count(&Context::for_test(backend)).solutions, expected.solutions, "n = {n}");
+        }
+    }
+}
+
+#[test]
+fn sets_that_shifts_lead_out_of_are_all_joined() {
+    let cut = Parity { tuning: tunings()[4], ..with_grain(14, Grain { groups: 64, even: 20, odd: 9 }) };
+    assert_eq!(Some(total(&cut, &ample()).solutions), published_count(14));
+}
+
+#[test]
+fn long_runs_of_sets_hold_whole_ranks() {
+    for n in [26, 28] {
+        let plan = empty(n);
+        let mut cut_tiles = 0;
+        for tile in (0..50).map(|sample| plan.units.tile(plan.unit_count() / 50 * sample)) {
+            let [even, odd] = &tile.sets;
+            let in_rank = |sets: &[ColumnSet], rank| sets.iter().filter(|set| set.rank == rank).count();
+            for rank in [odd[0].rank, odd[odd.len() - 1].rank] {
+                assert_eq!(in_rank(odd, rank), in_rank(even, rank), "n = {n}");
+            }
+            cut_tiles += usize::from(odd.len() < even.len());
+        }
+        assert!(cut_tiles >= 10, "n = {n}");
+    }
+}
+
+#[test]
+fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
+    for (n, crowd) in [(22, 12), (23, 15), (26, 18)] {
+        let plan = empty(n);
+        let tiles = (0..200).map(|sample| plan.units.tile(plan.unit_count() * sample / 200));
+        let has_crowd =
+            |tile: &Tile| tile.patterns.first().is_some_and(|first| first.rows.count_ones() == crowd);
+        let mut tile = tiles.filter(has_crowd).nth(8).unwrap();
+        tile.patterns.truncate(2);
+        let tuning = Tuning { search_from: u32::MAX, shift_from: u32::MAX, ..plan.tuning };
+        let joined = Parity { tuning, ..empty(n) }.counter(&ample()).count(&tile).unwrap();
+        let usual = plan.counter(&ample()).count(&tile).unwrap();
+        assert!(usual.solutions > 0 && usual.lookups < joined.lookups, "n = {n}");
+        assert_eq!(usual.solutions, joined.solutions, "n = {n}");
+    }
+}
+
+#[test]
+fn one_sweep_gives_every_subtree_by_every_path() {
+    for n in 4..=12 {
+        let solutions = solutions_of(&Board::new(n).unwrap());
+        let usual = Tuning::new(n);
+        let scarce = Context { worker_memory: 400 << 10, ..ample() };
+        let mut ways = vec![(Tuning { full_byte: 0xff, full_cell: 1, ..usual }, ample()), (usual, scarce)];
+        ways.extend(tunings().map(|tuning| (tuning, ample())));
+        ways.extend(Backend::available().into_iter().map(|backend| (usual, Context::for_test(backend))));
+        for (tuning, context) in ways {
+            let sums = SubtreeSums::default();
+            total(&subtrees::Subtrees::new(n, tuning, sums.clone()), &context);
+            for columns in (0..n * n).map(|pair| [pair / n, pair % n]) {
+                let expected = solutions.iter().filter(|solution| solution[..2] == columns).count();
+                assert_eq!(sums.of(columns), expected as u128, "n = {n}, {columns:?}, {tuning:?}");
+            }
         }
     }
 }

@@ -67,15 +67,15 @@ pub(in crate::run) struct Request<'a> {
     pub board: &'a Board,
     pub engine: Engine,
     pub shard: Shard,
-    /// What `engine` comes to for a whole count that is new.
-    pub resolved: Engine,
+    /// For `auto`, when the count is whole and new.
+    pub fits_in_memory: &'a dyn Fn(Engine) -> bool,
 }
 
 impl Request<'_> {
     /// The job when there is no folder to go by.
     pub fn new_job(&self) -> Result<Job, Error> {
         if self.shard == Shard::WHOLE {
-            return Job::new(self.board, self.resolved);
+            return Job::new(self.board, self.engine.resolve_among(self.board, self.fits_in_memory)?);
         }
         // Parts that were counted apart, by any releases, must add up.
         let engine = self.engine.resolve_for_bare_shard(self.board)?;

@@ -160,7 +160,7 @@ mod tests {
             let (board, shard) = (Board::new(n).unwrap(), Shard::new(index, 3).unwrap());
             Store::open(
                 folder.path(),
-                &Request { board: &board, engine: Engine::Auto, shard, resolved: Engine::Backtrack },
+                &Request { board: &board, engine: Engine::Auto, shard, fits_in_memory: &|_| true },
             )
             .unwrap()
             .1

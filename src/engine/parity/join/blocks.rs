@@ -1,154 +1,174 @@
 //! Lays keys on their side, so that one vector operation tests hundreds of them.
 
 use super::Budget;
+use super::tails::Tails;
 use crate::engine::parity::Abandoned;
-use crate::engine::parity::arm::{MAX_LINES, Placements};
+use crate::engine::parity::arm::{COLUMNS, Diagonals, MAX_LINES};
 use crate::simd::transpose::transpose_bits;
 use crate::simd::{MAX_LANES, Simd, Vector};
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
-const BLOCK_KEYS: usize = 32 * MAX_LANES;
+pub(super) const BLOCK_KEYS: usize = 32 * MAX_LANES;
 /// A block with no more keys than this leaves its upper lanes out.
-const NARROW_KEYS: usize = BLOCK_KEYS / 2;
+pub(super) const NARROW_KEYS: usize = BLOCK_KEYS / 2;
+/// The keys in a nibble.
+pub(super) const NIBBLE: usize = 4;
 
 /// The most vectors across a block.
 pub(super) const MAX_VECTORS: usize = 4;
 
 /// One bit for each key of a block.
-#[derive(Clone, Copy, Zeroable)]
-#[repr(align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Bits(pub [u32; MAX_LANES]);
 
-/// No key is on this diagonal, and padding is on all of them.
+/// No key is on this diagonal, and padding is on every sum.
 pub(super) const NO_DIAGONAL: usize = 31;
 
-pub(super) struct Block {
+#[derive(Zeroable)]
+pub(in crate::engine::parity) struct Block {
     /// For each sum, and each difference, the keys that have no queen on it.
-    pub free: [[Bits; 32]; 2],
-    /// When summing, the bin of each byte; when picking, that of each bit. Padding is in bin 0.
-    pub bins: [u16; BLOCK_KEYS],
-    /// The bits in use, padding between bins included.
-    pub len: usize,
+    pub(super) free: [[Bits; 32]; 2],
+    /// The keys, padding between bins included.
+    pub(super) len: usize,
+    /// The bin of each nibble's worth of keys.
+    pub(super) bins: [u16; BLOCK_KEYS / NIBBLE],
 }
 
 impl Block {
     #[inline(always)]
-    pub fn is_narrow<S: Simd>(&self) -> bool {
+    pub(super) fn is_narrow<S: Simd>(&self) -> bool {
         S::LANES < MAX_LANES && self.len <= NARROW_KEYS
     }
 }
 
+/// Which key of a block has this bit. Keys go four at a time across the lanes of a vector, and
+/// fill one vector before the next.
+#[inline(always)]
+pub(super) const fn key_at<S: Simd>(lane: usize, bit: usize) -> usize {
+    let (vector, lane) = (lane / S::LANES, lane % S::LANES);
+    32 * S::LANES * vector + NIBBLE * (S::LANES * (bit / NIBBLE) + lane) + bit % NIBBLE
+}
+
 /// Boxed, as growing one array of them would hold them twice.
-pub(super) type Blocks = Vec<Box<Block>>;
+pub(in crate::engine::parity) type Blocks = Vec<Box<Block>>;
+
+/// The lanes to keep of a vector of tails, and where they go.
+#[derive(Clone, Copy, Default)]
+struct Move {
+    from: u32,
+    kept: u32,
+    to: u32,
+    bin: u32,
+}
 
 pub(super) struct Packer<'a, S> {
     pub blocks: Blocks,
     simd: S,
+    tails: &'a Tails,
     budget: &'a Budget,
-    /// For each bin; all 0 between uses.
-    next_slots: Vec<u32>,
-    /// The diagonals of some keys, in the order that blocks transpose them from.
-    slots: [Vec<u32>; 2],
+    /// The sums, the differences and the bins of the keys that wait for a block.
+    fields: [Vec<u32>; 3],
+    waiting: usize,
+    moves: Vec<Move>,
 }
 
 impl<'a, S: Simd> Packer<'a, S> {
-    pub fn new(simd: S, bins: usize, budget: &'a Budget) -> Self {
-        Packer { blocks: Vec::new(), simd, budget, next_slots: vec![0; bins], slots: Default::default() }
+    pub fn new(simd: S, tails: &'a Tails, budget: &'a Budget) -> Self {
+        Packer {
+            blocks: Vec::new(),
+            simd,
+            tails,
+            budget,
+            fields: Default::default(),
+            waiting: 0,
+            moves: Vec::new(),
+        }
     }
 
-    /// Moves the listed keys from `first` on into blocks, each bin starting on a new byte.
-    pub fn pack_by_bin(
-        &mut self,
-        listed: &mut Placements,
-        first: usize,
-        sets: &[u32],
-    ) -> Result<(), Abandoned> {
-        let bins = &listed.bins[first..];
-        for &bin in bins {
-            self.next_slots[bin as usize] += 1;
+    pub fn waiting(&self) -> usize {
+        self.waiting
+    }
+
+    /// Adds a key for each of the tails of `sets` that is on none of the diagonals `taken`.
+    pub fn add_keys(&mut self, taken: Diagonals, sets: &[u32]) {
+        let tails = self.tails;
+        let room = self.waiting + tails.placements.len() + NIBBLE * sets.len() + BLOCK_KEYS;
+        for field in self.fields.iter_mut().filter(|field| field.len() < room) {
+            field.resize(room, 0);
         }
-        let mut byte_bins = Vec::with_capacity(bins.len() / 8 + sets.len());
-        for bin in sets.iter().map(|set| set >> MAX_LINES) {
-            let keys = std::mem::replace(&mut self.next_slots[bin as usize], 8 * byte_bins.len() as u32);
-            byte_bins.extend(std::iter::repeat_n(bin as u16, keys.div_ceil(8) as usize));
+        let (simd, mut len) = (self.simd, self.waiting);
+        let [sums, differences, bins] = self.fields.each_mut().map(|field| &mut field[..room]);
+        let [tail_sums, tail_differences] = &tails.placements.diagonals;
+        let (tail_sums, tail_differences) = (&tail_sums[..], &tail_differences[..tail_sums.len()]);
+        self.moves.resize(tails.placements.len() / S::LANES + tails.placements.ends.len(), Move::default());
+        let moves = &mut self.moves[..];
+        self.waiting = simd.enable(
+            #[inline(always)]
+            move || {
+                let (taken, padding) = ([simd.splat(taken[0]), simd.splat(taken[1])], simd.splat(u32::MAX));
+                // All tests come first, as some CPUs hold up every load until the addresses of all
+                // earlier stores are known.
+                let mut move_count = 0;
+                for set in sets {
+                    let [mut from, end] = tails.spans[(set & COLUMNS) as usize];
+                    while from < end {
+                        let tails =
+                            [simd.load(tail_sums, from as usize), simd.load(tail_differences, from as usize)];
+                        let in_span = (1 << (end - from).min(S::LANES as u32)) - 1;
+                        let kept = tails[0].and(taken[0]).or(tails[1].and(taken[1])).zero_lanes() & in_span;
+                        moves[move_count] = Move { from, kept, to: len as u32, bin: set >> MAX_LINES };
+                        move_count += 1;
+                        len += kept.count_ones() as usize;
+                        from += S::LANES as u32;
+                    }
+                    len = len.next_multiple_of(NIBBLE);
+                }
+                for &Move { from, kept, to, bin } in &moves[..move_count] {
+                    let (from, to) = (from as usize, to as usize);
+                    let tails = [simd.load(tail_sums, from), simd.load(tail_differences, from)];
+                    tails[0].pack(kept).or(taken[0]).store(sums, to);
+                    tails[1].pack(kept).or(taken[1]).store(differences, to);
+                    simd.splat(bin).store(bins, to);
+                    padding.store(sums, to + kept.count_ones() as usize);
+                }
+                len
+            },
+        );
+    }
+
+    /// Moves the waiting keys from `first` on into blocks. Those that would have a block, or half
+    /// of one, to themselves go on waiting if they are fewer than `least_remainder`.
+    pub fn pack(&mut self, first: usize, least_remainder: usize) -> Result<(), Abandoned> {
+        let remainder = (self.waiting - first) % NARROW_KEYS;
+        let left = if remainder < least_remainder { first + remainder } else { first };
+        if left == self.waiting {
+            return Ok(());
         }
-        for slots in &mut self.slots {
-            slots.clear();
-            slots.resize((8 * byte_bins.len()).next_multiple_of(BLOCK_KEYS), u32::MAX);
+        self.fields[0][self.waiting..][..BLOCK_KEYS].fill(u32::MAX);
+        for start in (left..self.waiting).step_by(BLOCK_KEYS) {
+            self.add_block(start)?;
         }
-        for (key, &bin) in (first..).zip(bins) {
-            let slot = self.next_slots[bin as usize] as usize;
-            self.next_slots[bin as usize] += 1;
-            let (block, lane, bit) = (slot / BLOCK_KEYS, slot / 32 % MAX_LANES, slot % 32);
-            for direction in 0..2 {
-                self.slots[direction][block * BLOCK_KEYS + bit * MAX_LANES + lane] =
-                    listed.diagonals[direction][key];
-            }
-        }
-        for set in sets {
-            self.next_slots[(set >> MAX_LINES) as usize] = 0;
-        }
-        for (block, bins) in byte_bins.chunks(BLOCK_KEYS / 8).enumerate() {
-            let block = self.add_block(block * BLOCK_KEYS, 8 * bins.len())?;
-            block.bins[..bins.len()].copy_from_slice(bins);
-        }
-        listed.truncate(first);
+        self.waiting = left;
         Ok(())
     }
 
-    /// Moves the listed keys from `first` on into blocks, with no gaps. If it `may_leave_keys`, a
-    /// few that would need much padding stay listed.
-    pub fn pack_densely(
-        &mut self,
-        listed: &mut Placements,
-        first: usize,
-        may_leave_keys: bool,
-    ) -> Result<(), Abandoned> {
-        loop {
-            let waiting = listed.len() - first;
-            // A key costs about 2.6 times as much in the class above, and padding as much as here.
-            let is_worth_padding = !may_leave_keys || waiting % NARROW_KEYS >= NARROW_KEYS * 3 / 8;
-            let len =
-                if is_worth_padding { waiting } else { waiting - waiting % NARROW_KEYS }.min(BLOCK_KEYS);
-            if len == 0 {
-                return Ok(());
-            }
-            let (start, lanes) =
-                (listed.len() - len, if len <= NARROW_KEYS { MAX_LANES / 2 } else { MAX_LANES });
-            // Neighbours in the list are alike, and go to different lanes so that few hits share one.
-            for (slots, diagonals) in self.slots.iter_mut().zip(&listed.diagonals) {
-                slots.clear();
-                slots.resize(BLOCK_KEYS, u32::MAX);
-                for (slots, keys) in slots.chunks_mut(MAX_LANES).zip(diagonals[start..].chunks(lanes)) {
-                    slots[..keys.len()].copy_from_slice(keys);
-                }
-            }
-            let mut bins = [0; BLOCK_KEYS];
-            for (bit, keys) in listed.bins[start..].chunks(lanes).enumerate() {
-                for (lane, &bin) in keys.iter().enumerate() {
-                    bins[32 * lane + bit] = bin as u16;
-                }
-            }
-            self.add_block(0, len)?.bins = bins;
-            listed.truncate(start);
-        }
-    }
-
-    /// Transposes the slots from `at` into a new block, whose bins are still to be written.
-    fn add_block(&mut self, at: usize, len: usize) -> Result<&mut Block, Abandoned> {
-        self.budget.spend(size_of::<Block>())?;
-        let mut block = Box::new(Block { free: [[Bits([0; MAX_LANES]); 32]; 2], bins: [0; BLOCK_KEYS], len });
-        let (simd, slots) = (self.simd, &self.slots);
+    fn add_block(&mut self, start: usize) -> Result<(), Abandoned> {
+        let mut block = self.budget.block()?;
+        block.len = (self.waiting - start).min(BLOCK_KEYS);
         let lanes = if block.is_narrow::<S>() { MAX_LANES / 2 } else { MAX_LANES };
+        let simd = self.simd;
+        let [sums, differences, bins] = self.fields.each_ref().map(|field| &field[start..][..BLOCK_KEYS]);
         simd.enable(
             #[inline(always)]
             || {
                 let all = simd.splat(u32::MAX);
-                for (free, slots) in block.free.iter_mut().zip(slots) {
+                for (free, keys) in block.free.iter_mut().zip([sums, differences]) {
                     for lane in (0..lanes).step_by(S::LANES) {
                         let mut rows = [all; 32];
-                        for (bit, row) in rows.iter_mut().enumerate() {
-                            *row = simd.load(&slots[at..at + BLOCK_KEYS], bit * MAX_LANES + lane);
+                        for (nibble, rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
+                            *rows =
+                                deal(simd, &keys[key_at::<S>(lane, NIBBLE * nibble)..][..NIBBLE * S::LANES]);
                         }
                         transpose_bits(simd, &mut rows);
                         for (free, row) in free.iter_mut().zip(rows) {
@@ -156,9 +176,21 @@ impl<'a, S: Simd> Packer<'a, S> {
                         }
                     }
                 }
+                for (bin, bins) in block.bins.iter_mut().zip(bins.as_chunks::<NIBBLE>().0) {
+                    *bin = bins[0] as u16;
+                }
             },
         );
         self.blocks.push(block);
-        Ok(self.blocks.last_mut().expect("one was just added"))
+        Ok(())
     }
+}
+
+/// Deals four vectors' worth of `keys` out to four vectors, one to each in turn.
+#[inline(always)]
+fn deal<S: Simd>(simd: S, keys: &[u32]) -> [S::Vector; NIBBLE] {
+    let [even_low, odd_low] = simd.load(keys, 0).unzip(simd.load(keys, S::LANES));
+    let [even_high, odd_high] = simd.load(keys, 2 * S::LANES).unzip(simd.load(keys, 3 * S::LANES));
+    let ([first, third], [second, fourth]) = (even_low.unzip(even_high), odd_low.unzip(odd_high));
+    [first, second, third, fourth]
 }

@@ -1,7 +1,8 @@
 //! The memory that the lists of one tile share.
 
+use super::blocks::{Block, Blocks};
 use crate::engine::parity::Abandoned;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, MutexGuard};
 
 /// What each placement of the longest list can cost a worker besides the list itself: five fields
 /// while it is listed, in arrays that grow by doubling, and four in each filtered copy. A filter's
@@ -10,26 +11,69 @@ const SCRATCH_PER_PLACEMENT: usize = 4 * (2 * 5 + 4 * 4);
 
 pub(in crate::engine::parity) struct Budget {
     bytes: usize,
-    spent: AtomicUsize,
+    account: Mutex<Account>,
+}
+
+struct Account {
+    /// `None` once a list has given up, so that the others do at once.
+    left: Option<usize>,
+    /// Blocks of lists that were freed. Fresh pages from the system would cost more than filling them.
+    spares: Blocks,
+}
+
+impl Account {
+    fn spend(&mut self, bytes: usize) -> Result<(), Abandoned> {
+        self.left = self.left.and_then(|left| left.checked_sub(bytes));
+        let left = self.left.ok_or(Abandoned::TooLong)?;
+        self.spares.truncate(left / size_of::<Block>());
+        Ok(())
+    }
 }
 
 impl Budget {
     /// Two thirds of `bytes` go to the lists, and the rest to a worker's scratch.
-    pub fn new(bytes: usize) -> Budget {
-        Budget { bytes, spent: AtomicUsize::new(0) }
+    pub fn new(bytes: usize, spares: Blocks) -> Budget {
+        Budget { bytes, account: Mutex::new(Account { left: Some(bytes / 3 * 2), spares }) }
+    }
+
+    pub fn into_spares(self) -> Blocks {
+        std::mem::take(&mut self.account().spares)
     }
 
     pub fn longest_list(&self) -> usize {
         self.bytes / 3 / SCRATCH_PER_PLACEMENT
     }
 
-    pub(super) fn give_up(&self) {
-        self.spent.fetch_max(self.bytes + 1, Relaxed);
+    fn account(&self) -> MutexGuard<'_, Account> {
+        self.account.lock().expect("no worker panicked")
     }
 
-    /// Once this fails it always does, so that the other lists give up at once.
+    pub(super) fn give_up(&self) {
+        self.account().left = None;
+    }
+
+    /// Fails if another list has given up.
+    pub(super) fn check(&self) -> Result<(), Abandoned> {
+        self.spend(0)
+    }
+
     pub(super) fn spend(&self, bytes: usize) -> Result<(), Abandoned> {
-        let spent = self.spent.fetch_add(bytes, Relaxed) + bytes;
-        if spent > self.bytes / 3 * 2 { Err(Abandoned::TooLong) } else { Ok(()) }
+        self.account().spend(bytes)
+    }
+
+    /// Takes back some `bytes`, and some `blocks` besides.
+    pub(super) fn refund(&self, bytes: usize, blocks: Blocks) {
+        let mut account = self.account();
+        account.left = account.left.map(|left| left + bytes + blocks.len() * size_of::<Block>());
+        account.spares.extend(blocks);
+    }
+
+    /// A block, with anything in it.
+    pub(super) fn block(&self) -> Result<Box<Block>, Abandoned> {
+        let mut account = self.account();
+        let spare = account.spares.pop();
+        account.spend(size_of::<Block>())?;
+        drop(account);
+        Ok(spare.unwrap_or_else(bytemuck::zeroed_box))
     }
 }

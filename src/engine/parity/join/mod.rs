@@ -8,86 +8,50 @@
 //! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each (`blocks`). For
 //!    every two rows of a probe, a table gives the keys that its queens there leave alone
 //!    (`tables`). So a few loads and ANDs test a probe against the whole block.
-//! 3. The bits that remain are added to their cells, by one of two [`Method`]s.
+//! 3. The bits that remain are added to their cells, in bulk (`summing`).
 
 mod blocks;
 mod budget;
+mod depth;
 mod keys;
-mod picking;
 mod probes;
 mod summing;
 mod tables;
+mod tails;
 #[cfg(test)]
 mod tests;
 
+pub(super) use blocks::Blocks;
 pub(super) use budget::Budget;
-pub(super) use keys::Keys;
+pub(super) use depth::Opposite;
+pub(super) use keys::{Bins, Keys};
 pub(super) use probes::Probes;
 
 use super::matrix::Matrix;
+use super::tuning::Tuning;
 use crate::engine::{Stop, Stopped};
-use crate::simd::{MAX_LANES, Simd};
+use crate::simd::Simd;
 use blocks::Block;
-use picking::Picker;
 use probes::Survivors;
-use tables::{Offset, Tables};
-
-/// A probe names its bin in a byte.
-pub(super) const MAX_PROBE_BINS: usize = 256;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Method {
-    /// Each byte of a block holds keys of one bin, and its bits are counted in bulk (`summing`).
-    /// Classes must stay large enough to fill those bytes.
-    Summing,
-    /// Keys are packed whatever their bins, and each pair that fits is picked out (`picking`). That
-    /// allows far finer classes, and wins when few pairs fit.
-    Picking,
-}
-
-/// Where the join changes method. None of it changes a count; tests move it to reach every path.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Tuning {
-    /// A colour with this many queens or more is crowded enough for picking.
-    pub picking_from: u32,
-    /// A class is divided if its parts would have this many keys on average...
-    pub least_class: f32,
-    /// ...and, when summing, this many in each bin.
-    pub least_bin: f32,
-    /// Sums of a byte with one of these bits are counted again.
-    pub full_byte: u8,
-    /// A cell that reaches this is counted again.
-    pub full_cell: u16,
-}
-
-impl Tuning {
-    /// For a board with this many `rows` to fill.
-    pub fn new(rows: usize) -> Tuning {
-        Tuning {
-            picking_from: (rows as u32 + 6).div_ceil(2).max(17),
-            least_class: 200.0,
-            least_bin: 6.0,
-            full_byte: 0x80,
-            full_cell: u16::MAX,
-        }
-    }
-
-    pub fn method(&self, queens: u32) -> Method {
-        if queens >= self.picking_from { Method::Picking } else { Method::Summing }
-    }
-}
+use summing::Summer;
+use tables::{Offset, OpenSquares, Tables};
 
 /// The buffers of one worker.
-#[derive(Default)]
 pub(super) struct Join {
-    tables: Tables,
-    picker: Picker,
+    tables: Box<Tables>,
+    summer: Summer,
     /// For each depth of class from 1, the probes that its queens leave.
     filtered: Vec<Survivors>,
 }
 
+impl Default for Join {
+    fn default() -> Join {
+        Join { tables: bytemuck::zeroed_box(), summer: Summer::default(), filtered: Vec::new() }
+    }
+}
+
 impl Join {
-    /// Adds the pairs that fit to `matrix`, and returns the look-ups made. The probes' first row
+    /// Adds the pairs that fit to the cells of `matrix` from `first_cell` on, and returns the look-ups made. The probes' first row
     /// is `offset` rows of the board below the keys'.
     pub fn count<S: Simd>(
         &mut self,
@@ -95,7 +59,7 @@ impl Join {
         (keys, probes): (&Keys, &Probes),
         offset: i32,
         tuning: &Tuning,
-        matrix: &mut Matrix,
+        (matrix, first_cell): (&mut Matrix, usize),
         stop: &Stop,
     ) -> Result<u64, Stopped> {
         let offset = Offset::of_rows(offset);
@@ -110,30 +74,40 @@ impl Join {
                     self.filtered.resize_with(class.depth, Survivors::default);
                 }
                 let (above, own) = self.filtered.split_at_mut(class.depth - 1);
-                probes.filter(simd, above.last().unwrap_or(&probes.all), taken, has_subclasses, &mut own[0]);
-                &own[0]
+                let from = above.last().map_or(&probes.all, |above| &above.probes);
+                probes.filter(simd, from, taken, has_subclasses, &mut own[0]);
+                &own[0].probes
             };
-            if survivors.len == 0 {
+            if survivors.len() == 0 {
                 next = class.end;
                 continue;
             }
+            next += 1;
             let blocks = &keys.blocks[class.blocks.clone()];
-            if !blocks.is_empty() {
-                self.tables.prepare(&probes.rows, offset, taken);
+            if blocks.is_empty() {
+                continue;
             }
+            let open = OpenSquares { rows: &probes.rows, offset, taken };
+            let (len, last_word) = (survivors.len(), probes.path_words() - 1);
+            let paths = [&survivors.path[0][..len], &survivors.path[last_word][..len]];
             for block in blocks {
                 stop.check()?;
-                meet(
+                let (tables, ends) = (&mut *self.tables, &survivors.ends[..]);
+                if block.is_narrow::<S>() {
+                    fill::<S, 8>(simd, tables, block, &open);
+                } else {
+                    fill::<S, 16>(simd, tables, block, &open);
+                }
+                let meeting = Meeting { tables, block, paths, ends };
+                self.summer.add(
                     simd,
-                    block,
-                    (probes, survivors),
-                    (&mut self.tables, &mut self.picker),
+                    &meeting,
+                    open.table_count(),
                     tuning.full_byte,
-                    matrix,
+                    matrix.groups_from(first_cell),
                 );
-                lookups += survivors.len as u64;
+                lookups += len as u64;
             }
-            next += 1;
         }
         Ok(lookups)
     }
@@ -144,51 +118,15 @@ impl Join {
 struct Meeting<'a> {
     tables: &'a Tables,
     block: &'a Block,
-    survivors: &'a Survivors,
+    /// The first word of each probe's path, and the last.
+    paths: [&'a [u32]; 2],
+    /// Where each bin of probes ends.
+    ends: &'a [u32],
 }
 
-/// Picks the loops that are compiled for this method, number of tables and width of block.
-fn meet<S: Simd>(
-    simd: S,
-    block: &Block,
-    (probes, survivors): (&Probes, &Survivors),
-    (tables, picker): (&mut Tables, &mut Picker),
-    full_byte: u8,
-    matrix: &mut Matrix,
-) {
-    macro_rules! meet {
-        ($tables:literal, $width:literal) => {{
-            simd.enable(
-                #[inline(always)]
-                || tables.fill::<S, $tables, $width>(simd, block),
-            );
-            let meeting = Meeting { tables, block, survivors };
-            match probes.method {
-                Method::Summing => simd.enable(
-                    #[inline(always)]
-                    move || summing::add::<S, $tables, $width>(simd, meeting, full_byte, matrix),
-                ),
-                Method::Picking => simd.enable(
-                    #[inline(always)]
-                    move || picker.add::<S, $tables, $width>(simd, meeting, matrix),
-                ),
-            }
-        }};
-        ($tables:literal) => {
-            if const { S::LANES < MAX_LANES } && block.is_narrow::<S>() {
-                meet!($tables, 8)
-            } else {
-                meet!($tables, 16)
-            }
-        };
-    }
-    match probes.table_count() {
-        1 => meet!(1),
-        2 => meet!(2),
-        3 => meet!(3),
-        4 => meet!(4),
-        5 => meet!(5),
-        6 => meet!(6),
-        _ => unreachable!("no board has room for an arm of more than twelve queens"),
-    }
+fn fill<S: Simd, const WIDTH: usize>(simd: S, tables: &mut Tables, block: &Block, open: &OpenSquares) {
+    simd.enable(
+        #[inline(always)]
+        move || tables.fill::<S, WIDTH>(simd, block, open),
+    );
 }

@@ -1,123 +1,224 @@
-//! Counts the pairs that fit in bulk. Each byte of a block holds keys of one bin, so the set bits of
-//! that byte, summed over a bin of probes, all belong to one cell.
+//! Counts the pairs that fit in bulk. Each nibble of a block holds keys of one bin, so the set bits
+//! of that nibble, summed over a bin of probes, all belong to one cell.
 
 use super::Meeting;
-use super::blocks::MAX_VECTORS;
-use crate::engine::parity::matrix::{GROUP, Matrix};
+use super::blocks::{BLOCK_KEYS, Bits, MAX_VECTORS, NIBBLE, key_at};
+use super::tables::Tables;
+use crate::engine::parity::matrix::{GROUP, Group, Groups};
 use crate::simd::transpose::transpose_sixteen_bytes;
 use crate::simd::{MAX_LANES, Simd, Vector};
-use std::ops::Range;
+use bytemuck::Zeroable;
 
-/// So few probes cannot fill a byte, as each adds at most 8.
-const SAFE_PROBES: usize = 31;
+/// So few probes cannot fill a byte.
+const SAFE_PROBES: u32 = u8::MAX as u32 / NIBBLE as u32;
+/// The bins of probes that are transposed together.
+const RUN: usize = 16;
+const AT_ONCE: usize = 4;
+const NIBBLES: usize = BLOCK_KEYS / NIBBLE;
 
-/// A sum that has one of the bits of `full_byte` may have stopped at 255.
-#[inline(always)]
-pub(super) fn add<S: Simd, const TABLES: usize, const WIDTH: usize>(
-    simd: S,
-    meeting: Meeting,
-    full_byte: u8,
-    matrix: &mut Matrix,
-) {
-    let zero = simd.splat(0);
-    let mut start = 0;
-    let mut sums = [[zero; GROUP]; MAX_VECTORS];
-    for (group, ends) in meeting.survivors.ends.chunks(GROUP).enumerate() {
-        let (group_start, mut any) = (start, zero);
-        for bin in 0..GROUP {
-            let end = ends.get(bin).map_or(start, |&end| end as usize);
-            let sum = sum::<S, TABLES, WIDTH>(simd, meeting, start..end);
-            for (sums, sum) in sums[..WIDTH / S::LANES].iter_mut().zip(sum) {
-                sums[bin] = sum;
-                any = any.or(sum);
-            }
-            start = end;
+/// For the low nibbles and the high ones, and each bin of a run: a byte for each sum.
+type Sums = [[Bits; RUN]; 2];
+
+/// The sums of a group of bins.
+#[derive(Zeroable)]
+pub(super) struct Summer([Sums; GROUP / RUN]);
+
+impl Default for Summer {
+    fn default() -> Summer {
+        Summer::zeroed()
+    }
+}
+
+impl Summer {
+    /// A sum that has one of the bits of `full_byte` may have stopped at 255.
+    pub fn add<S: Simd>(&mut self, simd: S, meeting: &Meeting, tables: usize, full_byte: u8, groups: Groups) {
+        // The loops are compiled for each number of tables and width of block.
+        macro_rules! add {
+            ($tables:literal) => {
+                if const { S::LANES < MAX_LANES } && meeting.block.is_narrow::<S>() {
+                    self.add_groups::<S, $tables, 8>(simd, meeting, full_byte, groups)
+                } else {
+                    self.add_groups::<S, $tables, 16>(simd, meeting, full_byte, groups)
+                }
+            };
         }
-        if any.and(simd.splat(u32::from_le_bytes([full_byte; 4]))).nonzero_lanes() != 0 {
-            add_with_care::<S, TABLES, WIDTH>(simd, meeting, group, group_start, matrix);
-        } else if any.nonzero_lanes() != 0 {
-            add_group::<S, WIDTH>(
-                &sums,
-                &meeting.block.bins.as_chunks().0[..meeting.block.len.div_ceil(32)],
-                group,
-                matrix,
+        match tables {
+            1 => add!(1),
+            2 => add!(2),
+            3 => add!(3),
+            4 => add!(4),
+            5 => add!(5),
+            6 => add!(6),
+            _ => unreachable!("no board has room for an arm of more than twelve queens"),
+        }
+    }
+
+    fn add_groups<S: Simd, const TABLES: usize, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        meeting: &Meeting,
+        full_byte: u8,
+        groups: Groups,
+    ) {
+        let Meeting { block, ends, .. } = *meeting;
+        let bins = &block.bins.as_chunks().0[..block.len.div_ceil(NIBBLE * AT_ONCE)];
+        let mut start = 0;
+        for (ends, lines) in ends.chunks(GROUP).zip(groups) {
+            let sums = &mut self.0;
+            // Each loop is compiled on its own, which keeps all that it needs in registers.
+            let (is_empty, may_be_full) = simd.enable(
+                #[inline(always)]
+                move || {
+                    let any =
+                        sum_group::<S, TABLES, WIDTH>(simd, meeting.tables, meeting.paths, start, ends, sums);
+                    (any.is_zero(), !any.and(simd.splat(u32::from_le_bytes([full_byte; 4]))).is_zero())
+                },
+            );
+            if may_be_full {
+                self.add_with_care::<S, TABLES, WIDTH>(simd, meeting, start, ends, lines);
+            } else if !is_empty {
+                self.add_group::<S, WIDTH>(simd, ends.len(), bins, lines);
+            }
+            start = ends[ends.len() - 1];
+        }
+    }
+
+    /// Counts a group again, so few probes of each bin at a time that no byte can overflow.
+    #[cold]
+    fn add_with_care<S: Simd, const TABLES: usize, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        &Meeting { tables, block, paths, .. }: &Meeting,
+        mut start: u32,
+        ends: &[u32],
+        lines: &mut [Group],
+    ) {
+        let mut starts = [0; GROUP];
+        for (bin_start, &end) in starts.iter_mut().zip(ends) {
+            *bin_start = std::mem::replace(&mut start, end);
+        }
+        while starts.iter().zip(ends).any(|(start, end)| start < end) {
+            let (mut some, mut some_ends) = ([Vec::new(), Vec::new()], Vec::new());
+            for (start, &end) in starts.iter_mut().zip(ends) {
+                let probes = *start as usize..end.min(*start + SAFE_PROBES) as usize;
+                *start = probes.end as u32;
+                for (some, paths) in some.iter_mut().zip(paths) {
+                    some.extend_from_slice(&paths[probes.clone()]);
+                }
+                some_ends.push(some[0].len() as u32);
+            }
+            let some = Meeting { tables, block, paths: [&some[0], &some[1]], ends: &some_ends };
+            self.add_groups::<S, TABLES, WIDTH>(simd, &some, 0, lines.chunks_exact_mut(lines.len()));
+        }
+    }
+
+    fn add_group<S: Simd, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        probe_bins: usize,
+        bins: &[[u16; AT_ONCE]],
+        lines: &mut [Group],
+    ) {
+        if probe_bins <= RUN {
+            simd.enable(
+                #[inline(always)]
+                move || self.add_runs::<S, WIDTH, 1>(simd, bins, lines),
+            );
+        } else {
+            simd.enable(
+                #[inline(always)]
+                move || self.add_runs::<S, WIDTH, 2>(simd, bins, lines),
             );
         }
     }
-}
 
-/// For each byte of the block, the pairs that fit among its keys and `probes`; at most 255.
-#[inline(always)]
-fn sum<S: Simd, const TABLES: usize, const WIDTH: usize>(
-    simd: S,
-    Meeting { tables, survivors, .. }: Meeting,
-    probes: Range<usize>,
-) -> [S::Vector; MAX_VECTORS] {
-    let mut sum = [simd.splat(0); MAX_VECTORS];
-    let (lows, highs) = (&survivors.codes[0][probes.clone()], &survivors.codes[(TABLES - 1) / 4][probes]);
-    for (&low, &high) in lows.iter().zip(highs) {
-        for (vector, sum) in sum[..WIDTH / S::LANES].iter_mut().enumerate() {
-            *sum = sum
-                .add_bytes(tables.look_up::<S, TABLES>(simd, [low, high], vector * S::LANES).ones_per_byte());
-        }
-    }
-    sum
-}
-
-/// Adds the sums of a group of probe bins, where `bins` names the line of each byte.
-#[inline(always)]
-fn add_group<S: Simd, const WIDTH: usize>(
-    sums: &[[S::Vector; GROUP]; MAX_VECTORS],
-    bins: &[[u16; 4]],
-    group: usize,
-    matrix: &mut Matrix,
-) {
-    // Row `r` gets the sums of bytes `r`, `r + 16`, ... of the block, sixteen bytes for each.
-    let mut rows = [[0; MAX_LANES]; GROUP];
-    for (vector, &sums) in sums[..WIDTH / S::LANES].iter().enumerate() {
-        for (row, bytes) in rows.iter_mut().zip(transpose_sixteen_bytes(sums)) {
-            bytes.store(row, vector * S::LANES);
-        }
-    }
-    let rows = rows.map(|row| row.map(u32::to_le));
-    let rows: &[[[u8; GROUP]; 4]; GROUP] = bytemuck::cast_ref(&rows);
-    let groups_in_line = matrix.stride / GROUP;
-    let groups = &mut matrix.cells.as_chunks_mut::<GROUP>().0[group..];
-    // Four bins are read at once, so that the places of their stores are known early.
-    for (four, bins) in bins.iter().enumerate() {
-        let (rows, quarter) = (&rows[four % 4 * 4..][..4], four / 4 % 4);
-        let lines = bins.map(|bin| usize::from(bin) * groups_in_line);
-        for (line, row) in lines.into_iter().zip(rows) {
-            let (cells, sums) = (&mut groups[line], row[quarter]);
-            *cells = std::array::from_fn(|cell| cells[cell].saturating_add(sums[cell].into()));
-        }
-    }
-}
-
-/// Counts a group of probe bins again, so few probes at a time that no byte can overflow.
-#[inline(always)]
-fn add_with_care<S: Simd, const TABLES: usize, const WIDTH: usize>(
-    simd: S,
-    meeting: Meeting,
-    group: usize,
-    mut start: usize,
-    matrix: &mut Matrix,
-) {
-    for (probe_bin, &end) in meeting.survivors.ends.iter().enumerate().skip(group * GROUP).take(GROUP) {
-        while start < end as usize {
-            let probes = start..(start + SAFE_PROBES).min(end as usize);
-            start = probes.end;
-            let mut lanes = [0; MAX_LANES];
-            for (vector, sum) in
-                sum::<S, TABLES, WIDTH>(simd, meeting, probes)[..WIDTH / S::LANES].iter().enumerate()
-            {
-                sum.store(&mut lanes, vector * S::LANES);
+    /// Adds the sums to the matrix, where `bins` names the line of each nibble.
+    #[inline(always)]
+    fn add_runs<S: Simd, const WIDTH: usize, const RUNS: usize>(
+        &mut self,
+        simd: S,
+        bins: &[[u16; AT_ONCE]],
+        lines: &mut [Group],
+    ) {
+        for rows in self.0[..RUNS].as_flattened_mut() {
+            for lane in (0..WIDTH).step_by(S::LANES) {
+                let mut vectors = [simd.splat(0); RUN];
+                for (vector, row) in vectors.iter_mut().zip(&*rows) {
+                    *vector = simd.load(&row.0, lane);
+                }
+                for (vector, row) in transpose_sixteen_bytes(vectors).into_iter().zip(&mut *rows) {
+                    vector.store(&mut row.0, lane);
+                }
             }
-            let bytes = lanes.into_iter().flat_map(u32::to_le_bytes);
-            for (&bin, sum) in meeting.block.bins[..meeting.block.len / 8].iter().zip(bytes) {
-                let cell = &mut matrix.cells[usize::from(bin) * matrix.stride + probe_bin];
-                *cell = cell.saturating_add(sum.into());
+        }
+        if cfg!(target_endian = "big") {
+            for lane in bytemuck::cast_slice_mut::<_, u32>(&mut self.0) {
+                *lane = lane.to_le();
+            }
+        }
+        let runs: &[[[u8; RUN]; NIBBLES]; GROUP / RUN] = bytemuck::cast_ref(&self.0);
+        // Several bins are read at once, so that the addresses of their stores are known early.
+        for (&bins, &places) in bins.iter().zip(const { &transposed_places::<S>() }.as_chunks::<AT_ONCE>().0)
+        {
+            for (bin, place) in bins.into_iter().zip(places) {
+                let cells = lines[usize::from(bin)].0.as_chunks_mut::<RUN>().0;
+                for (cells, sums) in cells[..RUNS].iter_mut().zip(runs) {
+                    let sums = sums[usize::from(place) % NIBBLES];
+                    *cells = std::array::from_fn(|cell| cells[cell].saturating_add(sums[cell].into()));
+                }
             }
         }
     }
+}
+
+/// For each nibble's worth of keys, where its sixteen sums are in [`Sums`] once transposed: row `r`
+/// then has those of bytes `r`, `r + 16`, ... of the block.
+const fn transposed_places<S: Simd>() -> [u8; NIBBLES] {
+    let (mut places, mut nibble) = ([0; NIBBLES], 0);
+    while nibble < NIBBLES {
+        let (byte, half) = (nibble / 2, nibble % 2);
+        let key = key_at::<S>(nibble / 8, NIBBLE * (nibble % 8));
+        places[key / NIBBLE] = ((half * RUN + byte % RUN) * (size_of::<Bits>() / RUN) + byte / RUN) as u8;
+        nibble += 1;
+    }
+    places
+}
+
+/// Fills `sums` for the bins of probes that lie between `start` and each of `ends`, and returns the
+/// OR of them all. A sum stops at 255.
+#[inline(always)]
+fn sum_group<S: Simd, const TABLES: usize, const WIDTH: usize>(
+    simd: S,
+    tables: &Tables,
+    [firsts, lasts]: [&[u32]; 2],
+    start: u32,
+    ends: &[u32],
+    sums: &mut [Sums; GROUP / RUN],
+) -> S::Vector {
+    let (zero, lasts) = (simd.splat(0), &lasts[..firsts.len()]);
+    let (mut probe, mut any) = (start as usize, zero);
+    for (ends, [lows, highs]) in ends.chunks(RUN).zip(sums) {
+        for ((&end, low), high) in ends.iter().zip(&mut *lows).zip(&mut *highs) {
+            let mut sum = [[zero; 2]; MAX_VECTORS];
+            while probe < firsts.len().min(end as usize) {
+                for (vector, sum) in sum[..WIDTH / S::LANES].iter_mut().enumerate() {
+                    let fits =
+                        tables.look_up::<S, TABLES>(simd, [firsts[probe], lasts[probe]], vector * S::LANES);
+                    let ones = fits.ones_per_nibble();
+                    *sum = [sum[0].add_bytes(ones[0]), sum[1].add_bytes(ones[1])];
+                }
+                probe += 1;
+            }
+            for (vector, sum) in sum[..WIDTH / S::LANES].iter().enumerate() {
+                sum[0].store(&mut low.0, vector * S::LANES);
+                sum[1].store(&mut high.0, vector * S::LANES);
+                any = any.or(sum[0].or(sum[1]));
+            }
+        }
+        if ends.len() < RUN {
+            lows[ends.len()..].fill(Bits::zeroed());
+            highs[ends.len()..].fill(Bits::zeroed());
+        }
+    }
+    any
 }

@@ -6,8 +6,10 @@ use crate::board::ones;
 use crate::engine::kernel::Row;
 use crate::engine::parity::arm::{Diagonals, MAX_LINES, attacked_columns};
 use crate::simd::{Simd, Vector};
+use bytemuck::Zeroable;
 
 const MAX_TABLES: usize = 6;
+const COLUMNS: usize = MAX_LINES as usize;
 
 /// What to add to the number of a probe's diagonal to get the keys' number for it, each way.
 #[derive(Clone, Copy)]
@@ -31,104 +33,99 @@ impl Offset {
     }
 }
 
-/// The squares of one row where a probe of the current class can have its queen.
-#[derive(Clone, Copy, Default)]
-struct OpenSquares {
-    /// The column of each, and the keys' numbers for its sum and its difference.
-    squares: [[u8; 4]; MAX_LINES as usize],
-    len: usize,
+/// Where the probes of a class can have their queens.
+#[derive(Clone, Copy)]
+pub(super) struct OpenSquares<'a> {
+    pub rows: &'a [Row],
+    pub offset: Offset,
+    /// The diagonals of the class's queens, as the probes number them.
+    pub taken: Diagonals,
 }
 
-impl OpenSquares {
+impl OpenSquares<'_> {
+    /// One for each two rows, and one even for none.
+    pub fn table_count(&self) -> usize {
+        self.rows.len().div_ceil(2).max(1)
+    }
+
     #[inline(always)]
-    fn iter(&self) -> impl Iterator<Item = &[u8; 4]> {
-        self.squares[..self.len].iter()
+    fn columns(&self, row: Row) -> impl Iterator<Item = usize> + Clone {
+        ones((row.allowed & !attacked_columns(row.number, self.taken)).into()).map(|column| column % COLUMNS)
+    }
+
+    /// The keys of `block` that a queen on this square leaves alone.
+    #[inline(always)]
+    fn spared<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        block: &Block,
+        row: Row,
+        column: usize,
+    ) -> Keys<S> {
+        let sum = self.offset.seen_from_keys(0, row.number + column as u32);
+        let difference = self.offset.seen_from_keys(1, column as u32 + MAX_LINES - 1 - row.number);
+        let mut keys = [simd.splat(0); MAX_VECTORS];
+        for (vector, keys) in keys[..WIDTH / S::LANES].iter_mut().enumerate() {
+            let lane = vector * S::LANES;
+            *keys = simd.load(&block.free[0][sum].0, lane).and(simd.load(&block.free[1][difference].0, lane));
+        }
+        keys
     }
 }
 
+type Keys<S> = [<S as Simd>::Vector; MAX_VECTORS];
+
+/// By the column in the second row, and then that in the first.
+type Table = [[Bits; COLUMNS]; COLUMNS];
+
+#[derive(Zeroable)]
 pub(super) struct Tables {
-    /// An index has the first row's column in its low four bits, and the second's above.
-    entries: Box<[[Bits; 256]; MAX_TABLES]>,
-    open: [OpenSquares; 2 * MAX_TABLES],
-    rows: usize,
-}
-
-impl Default for Tables {
-    fn default() -> Tables {
-        Tables { entries: bytemuck::zeroed_box(), open: Default::default(), rows: 0 }
-    }
+    tables: [Table; MAX_TABLES],
+    /// While a table is filled, the keys that each square of its first row leaves alone.
+    firsts: [Bits; COLUMNS],
 }
 
 impl Tables {
-    /// Gets ready for the blocks of a class, whose probes are on none of the diagonals `taken`.
-    pub fn prepare(&mut self, rows: &[Row], offset: Offset, taken: Diagonals) {
-        self.rows = rows.len();
-        for (open, &Row { number, allowed }) in self.open.iter_mut().zip(rows) {
-            let columns = allowed & !attacked_columns(number, taken);
-            open.len = columns.count_ones() as usize;
-            for (square, column) in open.squares.iter_mut().zip(ones(columns.into())) {
-                let sum = offset.seen_from_keys(0, number + column as u32);
-                let difference = offset.seen_from_keys(1, column as u32 + MAX_LINES - 1 - number);
-                *square = [column as u8, sum as u8, difference as u8, 0];
-            }
-        }
-    }
-
-    /// Writes every entry that those probes can ask for.
+    /// Writes every entry that a probe on `open` squares can ask for.
+    ///
+    /// The place of each entry comes from a mask in a register, not from a list: some CPUs hold up
+    /// every load until the addresses of all earlier stores are known.
     #[inline(always)]
-    pub fn fill<S: Simd, const TABLES: usize, const WIDTH: usize>(&mut self, simd: S, block: &Block) {
-        let vectors = WIDTH / S::LANES;
-        let spared = |&[_, sum, difference, _]: &[u8; 4], vector: usize| {
-            let free = [&block.free[0][usize::from(sum) % 32], &block.free[1][usize::from(difference) % 32]];
-            simd.load(&free[0].0, vector * S::LANES).and(simd.load(&free[1].0, vector * S::LANES))
-        };
-        let mut firsts = [[simd.splat(0); MAX_VECTORS]; MAX_LINES as usize];
-        for (index, table) in self.entries[..TABLES].iter_mut().enumerate() {
-            let [first, second] = [&self.open[2 * index], &self.open[2 * index + 1]];
-            if self.rows == 0 {
-                table[0] = block.free[0][NO_DIAGONAL];
-            } else if self.rows == 2 * index + 1 {
-                for square in first.iter() {
-                    for vector in 0..vectors {
-                        spared(square, vector).store(&mut table[usize::from(square[0])].0, vector * S::LANES);
-                    }
+    pub fn fill<S: Simd, const WIDTH: usize>(&mut self, simd: S, block: &Block, &open: &OpenSquares) {
+        // For probes that have no queens.
+        self.tables[0][0][0] = block.free[0][NO_DIAGONAL];
+        for (rows, table) in open.rows.chunks(2).zip(&mut self.tables) {
+            let first_columns = open.columns(rows[0]);
+            let firsts = if rows.len() == 1 { &mut table[0] } else { &mut self.firsts };
+            for column in first_columns.clone() {
+                let keys = open.spared::<S, WIDTH>(simd, block, rows[0], column);
+                for (vector, keys) in keys[..WIDTH / S::LANES].iter().enumerate() {
+                    keys.store(&mut firsts[column].0, vector * S::LANES);
                 }
-            } else {
-                for (square, keys) in first.iter().zip(&mut firsts) {
-                    for (vector, keys) in keys[..vectors].iter_mut().enumerate() {
-                        *keys = spared(square, vector);
-                    }
-                }
-                // Two queens in one column get an entry too: loops of one length are quicker.
-                for square in second.iter() {
-                    let mut seconds = firsts[0];
-                    for (vector, keys) in seconds[..vectors].iter_mut().enumerate() {
-                        *keys = spared(square, vector);
-                    }
-                    let entries = &mut table.as_chunks_mut::<16>().0[usize::from(square[0]) % 16];
-                    for (square, firsts) in first.iter().zip(&firsts) {
-                        let entry = &mut entries[usize::from(square[0]) % 16].0;
-                        for vector in 0..vectors {
-                            firsts[vector].and(seconds[vector]).store(entry, vector * S::LANES);
-                        }
+            }
+            let Some(&second_row) = rows.get(1) else { break };
+            // Two queens in one column get an entry too: loops of one length are quicker.
+            for second in open.columns(second_row) {
+                let keys = open.spared::<S, WIDTH>(simd, block, second_row, second);
+                for first in first_columns.clone() {
+                    for (vector, keys) in keys[..WIDTH / S::LANES].iter().enumerate() {
+                        let lane = vector * S::LANES;
+                        keys.and(simd.load(&self.firsts[first].0, lane))
+                            .store(&mut table[second][first].0, lane);
                     }
                 }
             }
         }
     }
 
-    /// The keys that a probe with this `code` fits, in the lanes from `lane` on.
+    /// The keys that a probe with this `path` fits, in the lanes from `lane` on.
     #[inline(always)]
-    pub fn look_up<S: Simd, const TABLES: usize>(&self, simd: S, code: [u32; 2], lane: usize) -> S::Vector {
-        let mut fits = simd.load(&self.entries[0][usize::from(byte_of(code, 0))].0, lane);
-        for table in 1..TABLES {
-            fits = fits.and(simd.load(&self.entries[table][usize::from(byte_of(code, table))].0, lane));
+    pub fn look_up<S: Simd, const TABLES: usize>(&self, simd: S, path: [u32; 2], lane: usize) -> S::Vector {
+        let mut fits = simd.splat(u32::MAX);
+        for table in 0..TABLES {
+            let index = path[table / 4].to_le_bytes()[table % 4];
+            fits = fits.and(simd.load(&self.tables[table].as_flattened()[usize::from(index)].0, lane));
         }
         fits
     }
-}
-
-#[inline(always)]
-pub(super) fn byte_of(code: [u32; 2], byte: usize) -> u8 {
-    (code[byte / 4] >> (8 * (byte % 4))) as u8
 }

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::engine::kernel::{Kernel, Row};
-use crate::engine::parity::arm::{Lister, Placements, with_bins};
+use crate::engine::parity::arm::{Lister, Unsorted, with_bins};
 use crate::simd::{Backend, with_simd};
 
 /// The cell after each of `joins` joins of two arms, on the squares that their rows allow.
@@ -10,20 +10,22 @@ fn cell_after_each<S: Simd>(
     simd: S,
     [keys, probes]: [&[Row]; 2],
     offset: i32,
-    method: Method,
+    depth: Option<usize>,
     joins: usize,
 ) -> Vec<u16> {
-    let (stop, tuning, budget) = (Stop::default(), Tuning::new(28), Budget::new(1 << 30));
-    let (kernel, listed) = (&mut Kernel::default(), &mut Placements::default());
-    let mut lister = Lister { simd, kernel, stop: &stop, listed, limit: usize::MAX, queens_placed: 0 };
+    let (stop, tuning, budget) =
+        (Stop::default(), Tuning { depth, ..Tuning::new(28) }, Budget::new(1 << 30, Vec::new()));
+    let (kernel, unsorted) = (&mut Kernel::default(), &mut Unsorted::default());
+    let mut lister = Lister { simd, kernel, stop: &stop, unsorted, limit: usize::MAX, queens_placed: 0 };
     let set = |rows: &[Row]| with_bins([rows.iter().fold(0, |set, row| set | row.allowed)].into_iter());
-    let keys = Keys::list(&mut lister, keys, &set(keys), method, &tuning, &budget).unwrap();
-    let probes = Probes::list(&mut lister, probes.to_vec(), &set(probes), method, &budget).unwrap();
+    let opposite = Opposite { rows: probes.len(), bins: 1 };
+    let keys = Keys::list(&mut lister, keys, (&set(keys), Bins::BySet), opposite, &tuning, &budget).unwrap();
+    let probes = Probes::list(&mut lister, probes.to_vec(), &set(probes), &budget).unwrap();
     let (mut join, mut matrix) = (Join::default(), Matrix::default());
     matrix.clear(1, 1);
     let mut join_again = |_| {
-        join.count(simd, (&keys, &probes), offset, &tuning, &mut matrix, &stop).unwrap();
-        matrix.cells[0]
+        join.count(simd, (&keys, &probes), offset, &tuning, (&mut matrix, 0), &stop).unwrap();
+        matrix.cell([0, 0])
     };
     (0..joins).map(&mut join_again).collect()
 }
@@ -34,10 +36,10 @@ fn square_arm(size: u32) -> Vec<Row> {
 
 fn on_every_path(arms: [&[Row]; 2], offset: i32, expected: &[u16]) {
     for backend in Backend::available() {
-        for method in [Method::Summing, Method::Picking] {
+        for depth in [Some(0), Some(1)] {
             let cells =
-                with_simd!(backend, |simd| cell_after_each(simd, arms, offset, method, expected.len()));
-            assert_eq!(cells, expected, "{method:?} on {}", backend.name());
+                with_simd!(backend, |simd| cell_after_each(simd, arms, offset, depth, expected.len()));
+            assert_eq!(cells, expected, "{depth:?} on {}", backend.name());
         }
     }
 }

@@ -3,14 +3,12 @@
 //! Only unfilled lines are shared out between the colours. A slab has a run of *leads*, the odd rows
 //! of the dark queens. A group is one *partner*, their even rows, with each of those leads.
 
-use super::{ColumnSet, Pattern, Slab, Slabs, has_room, run};
+use super::{ColumnSet, Pattern, Slab, Slabs, Stretches, grain, has_room, run};
 use crate::board::{Partial, ones};
 use crate::engine::parity::arm::{arm_lines, board_lines};
 use std::ops::Range;
 use std::sync::Arc;
 
-const LEADS_IN_SLAB: usize = 8;
-const NO_ROTATION: Range<usize> = 0..1;
 /// The dark squares of an even row.
 const EVEN_COLUMNS: u64 = 0x5555_5555_5555_5555;
 
@@ -74,7 +72,7 @@ impl Constrained {
                 continue;
             }
             let leads = rows.choices(1, odd_size);
-            let runs = leads.len().div_ceil(LEADS_IN_SLAB);
+            let runs = leads.len().div_ceil(grain::leads_in_slab(start.rows_left()));
             slabs.extend(
                 (0..runs).map(|index| (families.len(), leads[run(leads.len(), runs, index)].to_vec())),
             );
@@ -93,16 +91,15 @@ impl Slabs for Constrained {
 
     fn slab(&self, index: usize) -> Slab {
         let Family { crowd, partners, sets } = &self.families[self.slabs[index].0];
-        Slab { crowd: *crowd, stretches: vec![NO_ROTATION], groups: partners.clone(), sets: sets.clone() }
+        Slab { crowd: *crowd, stretches: Stretches::whole(), groups: partners.clone(), sets: sets.clone() }
     }
 
-    fn add_patterns(&self, index: usize, partner: u32, _: Range<usize>, patterns: &mut Vec<Pattern>) {
-        for &lead in &self.slabs[index].1 {
-            patterns.push(Pattern {
-                rows: board_lines(partner, 0) | board_lines(lead, 1),
-                colour: 0,
-                weights: [[1; 2]; 2],
-            });
-        }
+    fn patterns(&self, index: usize, partner: u32, _: Range<usize>) -> Vec<Pattern> {
+        let rows = |&lead| board_lines(partner, 0) | board_lines(lead, 1);
+        self.slabs[index]
+            .1
+            .iter()
+            .map(|lead| Pattern { rows: rows(lead), colour: 0, weights: [[1; 2]; 2] })
+            .collect()
     }
 }

@@ -9,7 +9,7 @@
 //! colour that does not own that row only moves up, and keeps its matrix.
 
 use super::necklaces::{Necklaces, Ranked, ranks, rotated, up_to};
-use super::{ColumnSet, Pattern, Slab, Slabs, has_room, stretches};
+use super::{ColumnSet, Pattern, Slab, Slabs, Stretches, has_room};
 use crate::engine::parity::arm::board_lines;
 use std::ops::Range;
 use std::sync::Arc;
@@ -78,14 +78,14 @@ impl Slabs for EvenBoard {
         };
         let sets: Arc<[_]> = masks
             .iter()
-            .map(|set| ColumnSet { mask: set.mask, is_tied: set.rank == lead, weight: 1 })
+            .map(|set| ColumnSet { mask: set.mask, rank: set.rank, is_tied: set.rank == lead, weight: 1 })
             .collect();
         let groups = masks.iter().map(|set| set.mask).filter(is_least).collect();
-        let stretches = stretches(self.n, 2 * size, lead, self.necklaces.period(lead));
+        let stretches = Stretches::new(self.n, 2 * size, lead, self.necklaces.period(lead));
         Slab { crowd: 2 * size, stretches, groups, sets: [sets.clone(), sets] }
     }
 
-    fn add_patterns(&self, index: usize, partner: u32, stretch: Range<usize>, patterns: &mut Vec<Pattern>) {
+    fn patterns(&self, index: usize, partner: u32, steps: Range<usize>) -> Vec<Pattern> {
         let lead = self.leads[index];
         let pairs = self.pairs(lead, partner);
         let images = 4 / pairs.iter().filter(|&&pair| pair == pairs[0]).count() as u8;
@@ -100,14 +100,9 @@ impl Slabs for EvenBoard {
         let weights = ties.map(|ties| ties.map(|tie| tie * weight));
         let rows = board_lines(lead, 0) | board_lines(partner, 1);
         // The board rotates by two rows for each step of the lead.
-        for steps in 2 * stretch.start - 1..2 * stretch.end - 1 {
-            if steps % 2 == 0 || !is_own_reversal {
-                patterns.push(Pattern {
-                    rows: rotated(rows, steps, self.n),
-                    colour: steps as u8 % 2,
-                    weights,
-                });
-            }
-        }
+        (2 * steps.start - 1..2 * steps.end - 1)
+            .filter(|moved| moved % 2 == 0 || !is_own_reversal)
+            .map(|moved| Pattern { rows: rotated(rows, moved, self.n), colour: moved as u8 % 2, weights })
+            .collect()
     }
 }

@@ -12,15 +12,21 @@ mod even;
 mod grain;
 mod necklaces;
 mod odd;
+mod stretches;
 
 use crate::Board;
 use crate::board::Partial;
 use constrained::Constrained;
 use even::EvenBoard;
 pub(super) use grain::Grain;
+pub(super) use necklaces::least_rotation;
 use odd::OddBoard;
 use std::ops::Range;
 use std::sync::Arc;
+use stretches::Stretches;
+
+/// No rank has more sets than this, so a run of this length holds the start of one.
+const LONG_RUN: usize = 64;
 
 /// The rows that one colour has.
 #[derive(Clone, Copy, Debug)]
@@ -45,13 +51,15 @@ impl Pattern {
 pub(super) struct ColumnSet {
     /// Bit `j` is column `2j`, or `2j + 1`.
     pub mask: u32,
+    /// A list is cut only where this changes, if it can be: `shifts` needs whole ranks.
+    pub rank: u32,
     pub is_tied: bool,
     pub weight: u8,
 }
 
 impl ColumnSet {
-    fn plain(mask: u32) -> ColumnSet {
-        ColumnSet { mask, is_tied: false, weight: 1 }
+    pub fn plain(mask: u32) -> ColumnSet {
+        ColumnSet { mask, rank: mask, is_tied: false, weight: 1 }
     }
 }
 
@@ -63,21 +71,30 @@ pub(super) struct Tile {
 }
 
 impl Tile {
+    /// By its patterns, or if it has only one, by its columns. It must have more than one cell.
+    pub fn halves(&self) -> Vec<Tile> {
+        if self.patterns.len() == 1 {
+            assert!(self.sets.iter().any(|sets| sets.len() > 1), "a cell has no halves");
+            return self.halves_by_columns(usize::from(self.sets[1].len() > 1));
+        }
+        let half = |patterns: &[Pattern]| Tile { patterns: patterns.to_vec(), sets: self.sets.clone() };
+        self.patterns.chunks(self.patterns.len().div_ceil(2)).map(half).collect()
+    }
+
     pub fn halves_by_columns(&self, parity: usize) -> Vec<Tile> {
         let half = |sets: &[ColumnSet]| {
             let mut tile = self.clone();
             tile.sets[parity] = sets.to_vec();
             tile
         };
-        self.sets[parity].chunks(self.sets[parity].len().div_ceil(2)).map(half).collect()
+        (0..2).map(|index| half(run_of_sets(&self.sets[parity], 2, index))).collect()
     }
 }
 
 struct Slab {
     /// The queens of the colour that has more.
     crowd: usize,
-    /// Ranges of rotations, each of which gets tiles of its own.
-    stretches: Vec<Range<usize>>,
+    stretches: Stretches,
     /// A mask for each group of patterns.
     groups: Arc<[u32]>,
     sets: [Arc<[ColumnSet]>; 2],
@@ -87,8 +104,8 @@ struct Slab {
 trait Slabs: Send + Sync {
     fn len(&self) -> usize;
     fn slab(&self, index: usize) -> Slab;
-    /// Adds the patterns of one of a slab's groups.
-    fn add_patterns(&self, index: usize, group: u32, stretch: Range<usize>, patterns: &mut Vec<Pattern>);
+    /// The patterns that some `steps` of rotation give one of a slab's groups.
+    fn patterns(&self, index: usize, group: u32, steps: Range<usize>) -> Vec<Pattern>;
 }
 
 pub(super) struct Units {
@@ -120,6 +137,11 @@ impl Units {
         })
     }
 
+    /// For an empty board of size `n`, moved or with a row narrowed to give `start`.
+    pub fn of_subtrees(n: usize, start: &Partial) -> Units {
+        Units::new(Constrained::new(n, start, 0), |_| Grain::OF_SUBTREES)
+    }
+
     fn new(slabs: impl Slabs + 'static, grain: impl Fn(usize) -> Grain) -> Units {
         let (mut cuts, mut len) = (Vec::new(), 0);
         for index in 0..slabs.len() {
@@ -145,14 +167,13 @@ impl Units {
         let (first_unit, [group_runs, even_runs, odd_runs]) = self.cuts[index];
         let Slab { stretches, groups, sets: [even, odd], .. } = self.slabs.slab(index);
         let tiles = group_runs * even_runs * odd_runs;
-        let (stretch, place) =
-            (&stretches[(unit - first_unit) as usize / tiles], (unit - first_unit) as usize % tiles);
+        let (stretch, place) = ((unit - first_unit) as usize / tiles, (unit - first_unit) as usize % tiles);
         let mut patterns = Vec::new();
         for &group in &groups[run(groups.len(), group_runs, place / odd_runs / even_runs)] {
-            self.slabs.add_patterns(index, group, stretch.clone(), &mut patterns);
+            patterns.extend(stretches.patterns(stretch, |steps| self.slabs.patterns(index, group, steps)));
         }
-        let even = even[run(even.len(), even_runs, place / odd_runs % even_runs)].to_vec();
-        let odd = odd[run(odd.len(), odd_runs, place % odd_runs)].to_vec();
+        let even = run_of_sets(&even, even_runs, place / odd_runs % even_runs).to_vec();
+        let odd = run_of_sets(&odd, odd_runs, place % odd_runs).to_vec();
         Tile { patterns, sets: [even, odd] }
     }
 }
@@ -162,19 +183,17 @@ fn run(len: usize, runs: usize, index: usize) -> Range<usize> {
     len * index / runs..len * (index + 1) / runs
 }
 
-/// Cuts the rotations of a lead, from 1 to its `period`, into *stretches*. Each begins when a row
-/// of the lead has just gone round to the bottom, which changes the crowded colour's matrix anyway.
-/// Within one the lead keeps its shape, so that a tile has only one long list of keys.
-fn stretches(n: usize, crowd: usize, lead: u32, period: usize) -> Vec<Range<usize>> {
-    let is_cut = grain::cuts_rotations(n, crowd);
-    let (mut stretches, mut start) = (Vec::new(), 1);
-    for steps in 1..=period {
-        if steps == period || (is_cut && lead >> steps & 1 == 1) {
-            stretches.push(start..steps + 1);
-            start = steps + 1;
+/// As [`run`], but if the runs are long, each cut moves back to the start of its rank.
+fn run_of_sets(sets: &[ColumnSet], runs: usize, index: usize) -> &[ColumnSet] {
+    let are_long = sets.len() >= LONG_RUN * runs;
+    let moved_back = |mut cut: usize| {
+        while are_long && (1..sets.len()).contains(&cut) && sets[cut - 1].rank == sets[cut].rank {
+            cut -= 1;
         }
-    }
-    stretches
+        cut
+    };
+    let Range { start, end } = run(sets.len(), runs, index);
+    &sets[moved_back(start)..moved_back(end)]
 }
 
 /// Whether an `n` board has room for this many queens of one colour.

@@ -8,6 +8,10 @@ pub(super) fn rotated(mask: u32, steps: usize, length: usize) -> u32 {
     (twice >> (steps % length) & low_bits(length)) as u32
 }
 
+pub(in crate::engine::parity) fn least_rotation(mask: u32, length: usize) -> u32 {
+    (1..length).fold(mask, |least, steps| least.min(rotated(mask, steps, length)))
+}
+
 /// The masks of `length` bits, read as rings.
 pub(super) struct Necklaces {
     pub length: usize,
@@ -16,9 +20,10 @@ pub(super) struct Necklaces {
 
 impl Necklaces {
     pub fn new(length: usize) -> Necklaces {
-        let least =
-            |mask| (1..length).fold(mask, |least: u32, steps| least.min(rotated(mask, steps, length)));
-        Necklaces { length, least_rotation: (0..1 << length).map(least).collect() }
+        Necklaces {
+            length,
+            least_rotation: (0..1 << length).map(|mask| least_rotation(mask, length)).collect(),
+        }
     }
 
     /// The *necklace* of a mask: the least of its rotations.

@@ -2,14 +2,15 @@
 //!
 //! Every symmetry keeps the colours. Take the colour with more queens: the *lead* is the rows of its
 //! queens in even columns, and the *partner* its other rows. Transposing the board exchanges the
-//! lead with that colour's columns of the same parity, so those may not rank above it. Mirroring
-//! reverses its other columns, and flipping reverses the rows.
+//! lead with that colour's columns of the same parity, so those may not rank above it. Flipping
+//! reverses the rows, and mirroring the odd columns: a join is the quicker the more sets of even
+//! columns it has.
 //!
 //! A group rotates the lead and the partner together. When one colour owns both of the top two
 //! rows, the other only moves up, and keeps its matrix.
 
 use super::necklaces::{Necklaces, Ranked, ranks, rotated, up_to};
-use super::{ColumnSet, Pattern, Slab, Slabs, has_room, stretches};
+use super::{ColumnSet, Pattern, Slab, Slabs, Stretches, has_room};
 use crate::board::reversed;
 use crate::engine::parity::arm::board_lines;
 use std::cmp::{Ordering, Reverse};
@@ -24,8 +25,8 @@ struct Family {
     /// The masks of the lead's length and size, and those of the partner's.
     leads: Vec<Ranked>,
     partners: Vec<Ranked>,
-    /// The sets of columns of the partner's parity that mirroring leaves to count.
-    mirrored: Arc<[ColumnSet]>,
+    /// Every set of columns of the partner's parity.
+    other_columns: Arc<[ColumnSet]>,
 }
 
 pub(super) struct OddBoard {
@@ -46,8 +47,15 @@ fn images(compared_to_image: Ordering) -> u8 {
     }
 }
 
-fn weighed(mask: u32, compared_to_image: Ordering) -> ColumnSet {
-    ColumnSet { mask, is_tied: false, weight: images(compared_to_image) }
+/// Those of some `sets` of odd columns that mirroring leaves to count, in runs of equal weight.
+fn mirrored(sets: impl Iterator<Item = ColumnSet>, length: usize) -> Arc<[ColumnSet]> {
+    let weighed = |set: ColumnSet| ColumnSet {
+        weight: set.weight * images(set.mask.cmp(&reversed(set.mask, length))),
+        ..set
+    };
+    let mut sets: Vec<_> = sets.map(weighed).filter(|set| set.weight > 0).collect();
+    sets.sort_by_key(|set| Reverse(set.weight));
+    sets.into()
 }
 
 impl OddBoard {
@@ -60,15 +68,10 @@ impl OddBoard {
             let colour = 1 - crowd % 2;
             let leads = sorted(&necklaces[colour], crowd.div_ceil(2));
             slabs.extend(ranks(&leads).map(|lead| (families.len(), lead)));
-            let (partners, length) =
-                (sorted(&necklaces[1 - colour], crowd / 2), necklaces[1 - colour].length);
-            let mut mirrored: Vec<_> = partners
-                .iter()
-                .map(|set| weighed(set.mask, set.mask.cmp(&reversed(set.mask, length))))
-                .collect();
-            mirrored.retain(|set| set.weight > 0);
-            mirrored.sort_by_key(|set| Reverse(set.weight));
-            families.push(Family { crowd, colour, leads, partners, mirrored: mirrored.into() });
+            let partners = sorted(&necklaces[1 - colour], crowd / 2);
+            let sets = partners.iter().map(|set| ColumnSet::plain(set.mask));
+            let other_columns = if colour == 0 { mirrored(sets, n / 2) } else { sets.collect() };
+            families.push(Family { crowd, colour, leads, partners, other_columns });
         }
         OddBoard { n, necklaces, families, slabs }
     }
@@ -92,23 +95,30 @@ impl Slabs for OddBoard {
 
     fn slab(&self, index: usize) -> Slab {
         let (family, lead) = self.slabs[index];
-        let Family { crowd, colour, ref leads, ref partners, ref mirrored } = self.families[family];
-        let transposed =
-            up_to(leads, lead).iter().map(|set| weighed(set.mask, set.rank.cmp(&lead))).collect();
+        let Family { crowd, colour, ref leads, ref partners, ref other_columns } = self.families[family];
+        let transposed = up_to(leads, lead)
+            .iter()
+            .map(|set| ColumnSet { weight: images(set.rank.cmp(&lead)), ..ColumnSet::plain(set.mask) });
+        let sets = if colour == 0 {
+            [transposed.collect(), other_columns.clone()]
+        } else {
+            [other_columns.clone(), mirrored(transposed, self.n / 2)]
+        };
         let is_counted = |&partner: &u32| self.compare_to_flipped(colour, lead, partner).is_le();
         Slab {
             crowd,
-            stretches: stretches(self.n, crowd, lead, self.necklaces[colour].period(lead)),
+            stretches: Stretches::new(self.n, crowd, lead, self.necklaces[colour].period(lead)),
             groups: partners.iter().map(|set| set.mask).filter(is_counted).collect(),
-            sets: if colour == 0 { [transposed, mirrored.clone()] } else { [mirrored.clone(), transposed] },
+            sets,
         }
     }
 
-    fn add_patterns(&self, index: usize, partner: u32, stretch: Range<usize>, patterns: &mut Vec<Pattern>) {
+    fn patterns(&self, index: usize, partner: u32, steps: Range<usize>) -> Vec<Pattern> {
         let (family, lead) = self.slabs[index];
         let colour = self.families[family].colour;
         let by_necklaces = self.compare_to_flipped(colour, lead, partner);
-        for steps in stretch {
+        let mut patterns = Vec::new();
+        for steps in steps {
             let lines = |mask, parity: usize| {
                 board_lines(rotated(mask, steps, self.necklaces[parity].length), parity as u32)
             };
@@ -118,5 +128,6 @@ impl Slabs for OddBoard {
                 patterns.push(Pattern { rows, colour: colour as u8, weights: [[weight; 2]; 2] });
             }
         }
+        patterns
     }
 }

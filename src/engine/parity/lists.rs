@@ -1,0 +1,146 @@
+//! The lists of keys and of probes that a tile's patterns share.
+
+use super::Abandoned;
+use super::arm::{ArmRows, Lister, Squares, Unsorted};
+use super::join::{Bins, Blocks, Budget, Keys, Opposite, Probes};
+use super::sides::{KEYS, PROBES, Shape, Side, Step};
+use super::tuning::Tuning;
+use crate::engine::Stop;
+use crate::engine::kernel::Kernel;
+use crate::simd::Simd;
+use std::collections::BTreeMap;
+
+/// All that a list depends on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Arm {
+    side: usize,
+    pass: usize,
+    column_parity: usize,
+    rows: ArmRows,
+    /// The queens of that side's other arm.
+    opposite_rows: u32,
+}
+
+impl Arm {
+    fn of(shape: &Shape, side: usize, pass: usize, column_parity: usize) -> Arm {
+        let opposite_rows = shape.arms[1 - column_parity].mask.count_ones();
+        Arm { side, pass, column_parity, rows: shape.arms[column_parity], opposite_rows }
+    }
+}
+
+pub(super) enum List {
+    Keys(Keys),
+    Probes(Probes),
+}
+
+pub(super) struct Lists<'a> {
+    squares: &'a Squares,
+    tuning: &'a Tuning,
+    pub sides: [Side; 2],
+    budget: Budget,
+    lists: BTreeMap<Arm, List>,
+    /// Queens placed to make them.
+    pub placements: u64,
+}
+
+impl<'a> Lists<'a> {
+    pub fn new(squares: &'a Squares, tuning: &'a Tuning, sides: [Side; 2], budget: Budget) -> Lists<'a> {
+        Lists { squares, tuning, sides, budget, lists: BTreeMap::new(), placements: 0 }
+    }
+
+    /// The arms that `steps` need, sorted.
+    pub fn arms(&self, steps: &[Step]) -> Vec<Arm> {
+        let mut arms = Vec::new();
+        for side in 0..2 {
+            for pass in 0..self.sides[side].passes().len() {
+                for parity in [KEYS, PROBES] {
+                    let first = arms.len();
+                    for step in steps {
+                        let arm = Arm::of(&step.shapes[side], side, pass, parity);
+                        if let Err(place) = arms[first..].binary_search(&arm) {
+                            arms.insert(first + place, arm);
+                        }
+                    }
+                }
+            }
+        }
+        arms
+    }
+
+    /// Makes the lists that `steps` need besides those at hand.
+    pub fn add_missing<S: Simd>(
+        &mut self,
+        simd: S,
+        steps: &[Step],
+        (kernel, unsorted): (&mut Kernel, &mut Unsorted),
+        stop: &Stop,
+    ) -> Result<(), Abandoned> {
+        for arm in self.arms(steps) {
+            if !self.lists.contains_key(&arm) {
+                self.add(arm, self.make(simd, &arm, (kernel, unsorted), stop)?);
+            }
+        }
+        Ok(())
+    }
+
+    /// The list of an arm, and the queens that were placed to make it.
+    pub fn make<S: Simd>(
+        &self,
+        simd: S,
+        arm: &Arm,
+        (kernel, unsorted): (&mut Kernel, &mut Unsorted),
+        stop: &Stop,
+    ) -> Result<(List, u64), Abandoned> {
+        let rows = self.squares.rows(arm.rows, arm.column_parity as u32);
+        let sets = &self.sides[arm.side].passes()[arm.pass].sets;
+        let mut lister =
+            Lister { simd, kernel, stop, unsorted, limit: self.budget.longest_list(), queens_placed: 0 };
+        let list = if arm.column_parity == KEYS {
+            let probes = Opposite { rows: arm.opposite_rows as usize, bins: sets[PROBES].len() };
+            let bins = if matches!(self.sides[arm.side], Side::ByTopQueen(_)) {
+                Bins::BySetAndTopQueen
+            } else {
+                Bins::BySet
+            };
+            List::Keys(Keys::list(
+                &mut lister,
+                &rows,
+                (&sets[KEYS], bins),
+                probes,
+                self.tuning,
+                &self.budget,
+            )?)
+        } else {
+            List::Probes(Probes::list(&mut lister, rows, &sets[PROBES], &self.budget)?)
+        };
+        Ok((list, lister.queens_placed))
+    }
+
+    pub fn add(&mut self, arm: Arm, (list, placements): (List, u64)) {
+        self.lists.insert(arm, list);
+        self.placements += placements;
+    }
+
+    pub fn of(&self, shape: &Shape, side: usize, pass: usize) -> (&Keys, &Probes) {
+        match [KEYS, PROBES].map(|parity| &self.lists[&Arm::of(shape, side, pass, parity)]) {
+            [List::Keys(keys), List::Probes(probes)] => (keys, probes),
+            _ => unreachable!("keys have the even columns, and probes the odd ones"),
+        }
+    }
+
+    /// Frees every list but those of these sorted `arms`.
+    pub fn keep_only(&mut self, arms: &[Arm]) {
+        for (arm, list) in std::mem::take(&mut self.lists) {
+            match list {
+                _ if arms.binary_search(&arm).is_ok() => drop(self.lists.insert(arm, list)),
+                List::Keys(keys) => keys.free(&self.budget),
+                List::Probes(probes) => probes.free(&self.budget),
+            }
+        }
+    }
+
+    pub fn into_spare_blocks(mut self) -> Blocks {
+        self.keep_only(&[]);
+        self.budget.into_spares()
+    }
+}

@@ -1,0 +1,38 @@
+//! Where the engine changes method. None of it changes a count; tests move it to reach every path.
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tuning {
+    /// A colour with this many queens or more is crowded enough to search...
+    pub search_from: u32,
+    /// ...if a tile has this share of all its sets of columns.
+    pub least_share_to_search: f32,
+    /// Shifts pay for a colour with this many queens or more...
+    pub shift_from: u32,
+    /// ...if a tile has this many sets of odd columns.
+    pub least_sets_to_shift: usize,
+    /// The queens that a class of keys fixes, in place of the number that should be quickest.
+    pub depth: Option<usize>,
+    /// Fewer keys than this are not worth padding to half a block, and go to the class above.
+    pub least_remainder: usize,
+    /// Sums of a nibble with one of these bits are counted again.
+    pub full_byte: u8,
+    /// A cell that reaches this is counted again.
+    pub full_cell: u16,
+}
+
+impl Tuning {
+    /// For a board with this many `rows` to fill.
+    pub fn new(rows: usize) -> Tuning {
+        Tuning {
+            search_from: (5 * rows / 8 + 1).max(rows.div_ceil(2) + 3).max(12) as u32,
+            least_share_to_search: 0.06,
+            // Smaller boards have too few necklaces that differ from their reversals.
+            shift_from: if rows >= 22 { 12 } else { u32::MAX },
+            least_sets_to_shift: 100,
+            depth: None,
+            least_remainder: 96,
+            full_byte: 0x80,
+            full_cell: u16::MAX,
+        }
+    }
+}
