@@ -20,11 +20,13 @@ pub(super) struct Search {
 impl Search {
     /// For one colour's `masks` of even and of odd columns.
     pub fn new(squares: &Squares, masks: &[Vec<u32>; 2]) -> Search {
-        let n = squares.start.columns.count_ones() as usize;
+        let columns = squares.start.columns;
+        let n = columns.count_ones() as usize;
         let mirror =
             |parity: usize| masks[parity].iter().map(|&mask| reversed(mask, (n + 1 - parity) / 2)).collect();
-        let mirrored = squares.mirroring_keeps_colours().then(|| Places::new(&[mirror(0), mirror(1)]));
-        Search { places: Places::new(masks), mirrored }
+        let mirrored =
+            squares.mirroring_keeps_colours().then(|| Places::new(columns, &[mirror(0), mirror(1)]));
+        Search { places: Places::new(columns, masks), mirrored }
     }
 
     /// Adds the ways to fill the rows of `board` to their cells, and returns the queens placed.

@@ -36,17 +36,17 @@ pub(super) const BATCH: usize = 64;
 
 /// Finds the cell of a set of columns. It has a part of the cell's index for each mask of even
 /// columns, and the other part for each mask of odd ones.
-pub(super) struct Places([Box<[u32; 1 << MAX_LINES]>; 2]);
+pub(super) struct Places([Vec<u32>; 2]);
 
 impl Places {
     /// Past the end of any matrix, even when added to itself.
     const NOWHERE: u32 = u32::MAX / 2;
 
-    /// For a line for each of the first `masks`, and a cell for each of the second.
-    pub fn new(masks: &[Vec<u32>; 2]) -> Places {
+    /// Among a board's `columns`, for a line for each of the first `masks`, and a cell for each of
+    /// the second.
+    pub fn new(columns: u64, masks: &[Vec<u32>; 2]) -> Places {
         Places([0, 1].map(|parity| {
-            let mut parts: Box<[u32; 1 << MAX_LINES]> = bytemuck::zeroed_box();
-            parts.fill(Places::NOWHERE);
+            let mut parts = vec![Places::NOWHERE; arm_lines(columns, parity as u32) as usize + 1];
             for (place, &mask) in masks[parity].iter().enumerate() {
                 let at = if parity == 0 { [place, 0] } else { [0, place] };
                 parts[mask as usize] = index(masks[0].len(), at) as u32;
@@ -63,7 +63,7 @@ impl Places {
             let used = u64::from(columns & !leftover);
             *masks = arm_lines(used, 0) | arm_lines(used, 1) << MAX_LINES;
         }
-        let [even, odd] = [&*self.0[0], &*self.0[1]];
+        let [even, odd] = [&self.0[0][..], &self.0[1][..]];
         for index in &mut indexes[..leftovers.len()] {
             *index = even[(*index & COLUMNS) as usize] + odd[(*index >> MAX_LINES) as usize];
         }

@@ -80,7 +80,7 @@ impl Parity {
         let units =
             if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board, &start) };
         Parity {
-            tuning: Tuning::new(start.rows_left()),
+            tuning: Tuning::new(board),
             squares: Squares { start, is_uniform: board.is_empty() },
             units,
             workspaces: ThreadLocal::new(),

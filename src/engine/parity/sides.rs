@@ -59,7 +59,8 @@ impl Side {
     pub fn new(squares: &Squares, tile: &Tile, side: usize, tuning: &Tuning) -> Side {
         let masks = masks(squares, tile, side);
         let queens = masks[KEYS][0].count_ones() + masks[PROBES][0].count_ones();
-        if queens >= tuning.search_from && share_of_all(squares, &masks) >= tuning.least_share_to_search {
+        if queens >= tuning.search_from[side] && share_of_all(squares, &masks) >= tuning.least_share_to_search
+        {
             return Side::Searched(Search::new(squares, &masks));
         }
         let n = squares.start.rows_left();

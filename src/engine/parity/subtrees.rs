@@ -38,7 +38,7 @@ pub(super) fn plan(board: &Board, worker_memory: usize, sums: SubtreeSums) -> Op
     let n = board.n();
     let has_memory = worker_memory as u64 >= (FACTS.memory)(n).most / 2;
     (board.is_empty() && SIZES.contains(&n) && has_memory)
-        .then(|| Box::new(Subtrees::new(n, Tuning::new(n), sums)) as _)
+        .then(|| Box::new(Subtrees::new(n, Tuning::new(board), sums)) as _)
 }
 
 pub(super) struct Subtrees {
@@ -174,7 +174,7 @@ impl Subtrees {
         let mut counts = vec![0; openings.len()];
         let mut chain = Chain::new(squares, &self.tuning, stop, tile, matrices);
         if is_one_colour {
-            let places = Places::new(&dark);
+            let places = Places::new(squares.start.columns, &dark);
             for step in &steps {
                 chain.make_matrix(simd, step, 1, &lists, kernel)?;
                 let board = sides::board(squares, &step.pattern, 0);

@@ -16,14 +16,14 @@ use std::collections::BTreeSet;
 /// The usual settings; classes as fine as they go, with and without leftovers; no classes; shifts
 /// wherever they can be; and a search for every colour.
 fn tunings() -> [Tuning; 6] {
-    let usual = Tuning::new(28);
+    let usual = Tuning::new(&Board::new(28).unwrap());
     [
         usual,
         Tuning { depth: Some(usize::MAX), least_remainder: 0, ..usual },
         Tuning { depth: Some(2), least_remainder: 20, ..usual },
         Tuning { depth: Some(0), ..usual },
         Tuning { shift_from: 0, least_sets_to_shift: 0, ..usual },
-        Tuning { search_from: 0, least_share_to_search: 0.0, ..usual },
+        Tuning { search_from: [0; 2], least_share_to_search: 0.0, ..usual },
     ]
 }
 
@@ -337,6 +337,20 @@ fn placed_queens_never_leave_an_arm_too_long_for_its_tables() {
 }
 
 #[test]
+fn a_colour_is_not_crowded_by_queens_on_the_other() {
+    let mut board = Board::new(32).unwrap();
+    for square in
+        "30:13,23:14,11:10,10:3,18:15,14:27,24:31,17:32,5:30,3:20,25:6,22:17,7:8,20:5,6:11".split(',')
+    {
+        board.place(Square::parse(square, 32).unwrap()).unwrap();
+    }
+    let tally = total(&*plan(Engine::Parity, &board), &ample());
+    assert_eq!(tally.solutions, total(&*plan(Engine::Backtrack, &board), &ample()).solutions);
+    // Searching the dark colour would take five billion.
+    assert!(tally.placements < 100_000_000, "{tally:?}");
+}
+
+#[test]
 fn matrices_kept_across_rotations_equal_plain_backtracking() {
     for n in [20, 21, 24, 25] {
         let plan = empty(n);
@@ -387,7 +401,7 @@ fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
             |tile: &Tile| tile.patterns.first().is_some_and(|first| first.rows.count_ones() == crowd);
         let mut tile = tiles.filter(has_crowd).nth(8).unwrap();
         tile.patterns.truncate(2);
-        let tuning = Tuning { search_from: u32::MAX, shift_from: u32::MAX, ..plan.tuning };
+        let tuning = Tuning { search_from: [u32::MAX; 2], shift_from: u32::MAX, ..plan.tuning };
         let joined = Parity { tuning, ..empty(n) }.counter(&ample()).count(&tile).unwrap();
         let usual = plan.counter(&ample()).count(&tile).unwrap();
         assert!(usual.solutions > 0 && usual.lookups < joined.lookups, "n = {n}");
@@ -399,7 +413,7 @@ fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
 fn one_sweep_gives_every_subtree_by_every_path() {
     for n in 4..=12 {
         let solutions = solutions_of(&Board::new(n).unwrap());
-        let usual = Tuning::new(n);
+        let usual = empty(n).tuning;
         let scarce = Context { worker_memory: 400 << 10, ..ample() };
         let mut ways = vec![(Tuning { full_byte: 0xff, full_cell: 1, ..usual }, ample()), (usual, scarce)];
         ways.extend(tunings().map(|tuning| (tuning, ample())));

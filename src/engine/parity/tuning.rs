@@ -1,9 +1,14 @@
 //! Where the engine changes method. None of it changes a count; tests move it to reach every path.
 
+use crate::Board;
+
+/// With fewer queens to place, a colour takes no time either way.
+const LEAST_TO_SEARCH: u32 = 11;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tuning {
-    /// A colour with this many queens or more is crowded enough to search...
-    pub search_from: u32,
+    /// For each side, with this many queens to place or more it is crowded enough to search...
+    pub search_from: [u32; 2],
     /// ...if a tile has this share of all its sets of columns.
     pub least_share_to_search: f32,
     /// Shifts pay for a colour with this many queens or more...
@@ -21,13 +26,16 @@ pub(super) struct Tuning {
 }
 
 impl Tuning {
-    /// For a board with this many `rows` to fill.
-    pub fn new(rows: usize) -> Tuning {
+    pub fn new(board: &Board) -> Tuning {
+        let n = board.n() as u32;
+        let crowd = (5 * n / 8 + 1).max(n.div_ceil(2) + 3).max(12);
+        // Placed queens crowd their colour too. Where there are any, side 0 is dark.
+        let placed = |colour| board.queens().filter(|queen| (queen.row + queen.column) % 2 == colour).count();
         Tuning {
-            search_from: (5 * rows / 8 + 1).max(rows.div_ceil(2) + 3).max(12) as u32,
+            search_from: [0, 1].map(|side| crowd.saturating_sub(placed(side) as u32).max(LEAST_TO_SEARCH)),
             least_share_to_search: 0.06,
             // Smaller boards have too few necklaces that differ from their reversals.
-            shift_from: if rows >= 22 { 12 } else { u32::MAX },
+            shift_from: if n >= 22 { 12 } else { u32::MAX },
             least_sets_to_shift: 100,
             depth: None,
             least_remainder: 96,

@@ -5,9 +5,10 @@ use crate::engine::parity::Abandoned;
 use std::sync::{Mutex, MutexGuard};
 
 /// What each placement of the longest list can cost a worker besides the list itself: five fields
-/// while it is listed, in arrays that grow by doubling, and four in each filtered copy. A filter's
-/// room is the length of its input; as each drops most probes, four lists' worth covers them all.
-const SCRATCH_PER_PLACEMENT: usize = 4 * (2 * 5 + 4 * 4);
+/// while it is listed, in arrays that grow by doubling; six as a tail, sorted and then packed; and
+/// four in each filtered copy. A filter's room is the length of its input; as each drops most
+/// probes, four lists' worth covers them all.
+const SCRATCH_PER_PLACEMENT: usize = 4 * (2 * 5 + 6 + 4 * 4);
 
 pub(in crate::engine::parity) struct Budget {
     bytes: usize,

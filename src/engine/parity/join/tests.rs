@@ -1,6 +1,7 @@
 //! What only the join itself can be made to meet.
 
 use super::*;
+use crate::Board;
 use crate::engine::kernel::{Kernel, Row};
 use crate::engine::parity::arm::{Lister, Unsorted, with_bins};
 use crate::simd::{Backend, with_simd};
@@ -13,8 +14,11 @@ fn cell_after_each<S: Simd>(
     depth: Option<usize>,
     joins: usize,
 ) -> Vec<u16> {
-    let (stop, tuning, budget) =
-        (Stop::default(), Tuning { depth, ..Tuning::new(28) }, Budget::new(1 << 30, Vec::new()));
+    let (stop, tuning, budget) = (
+        Stop::default(),
+        Tuning { depth, ..Tuning::new(&Board::new(28).unwrap()) },
+        Budget::new(1 << 30, Vec::new()),
+    );
     let (kernel, unsorted) = (&mut Kernel::default(), &mut Unsorted::default());
     let mut lister = Lister { simd, kernel, stop: &stop, unsorted, limit: usize::MAX, queens_placed: 0 };
     let set = |rows: &[Row]| with_bins([rows.iter().fold(0, |set, row| set | row.allowed)].into_iter());

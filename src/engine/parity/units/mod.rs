@@ -1,8 +1,8 @@
 //! Cuts the cells of a board into units, and weighs them by symmetry.
 //!
 //! A *slab* has three lists: of row patterns, in groups; of sets of even columns; and of sets of
-//! odd columns. Its cells are all their combinations. Each list is cut into equal runs, and a unit
-//! is a *tile*: one run of each.
+//! odd columns. Its cells are all their combinations. Each list is cut into near-equal runs, and
+//! a unit is a *tile*: one run of each, with one stretch of each group's rotations.
 //!
 //! `docs/parity.md` states all of this for outside programs, and checkpoints refer to units by
 //! index. So any change here needs a new plan version.
