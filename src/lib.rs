@@ -9,7 +9,7 @@
 //! |---|---|
 //! | choose threads, engine or instruction set; follow or cancel a count | [`Counter`] |
 //! | count with placed queens or blocked squares | [`Board`], [`Counter::for_board`] |
-//! | size a long count, split it, save it, add it up and recheck it | [`Counter::estimate`], [`Shard`], [`Counter::checkpoint`], [`Campaign`] |
+//! | size a long count, split it, save it, add it up and recheck it | [`Counter::estimate`], [`Shard`], [`Counter::checkpoint`], [`Campaign`], [`Auditor`] |
 //! | see solutions | [`Solutions`], [`solve`], [`construct`] |
 //! | watch or measure the textbook search | [`Trace`], [`TreeSize`], [`TreeEstimate`] |
 //!
@@ -29,8 +29,9 @@ pub use engine::Engine;
 pub use error::Error;
 pub use explore::{Event, RandomPath, Solutions, Trace, TreeEstimate, TreeSize, construct, solve};
 pub use run::{
-    Audit, Campaign, Count, Counter, Estimate, Interval, MAX_THREADS, PieceTimes, Progress, Sampling,
-    SelfCheck, Shard, Subtree, UnitTimes, available_threads, self_test, threads_worth_starting,
+    Audit, Auditor, Campaign, Contribution, Count, Counter, Coverage, Estimate, Interval, MAX_THREADS,
+    Origin, PieceProgress, PieceTimes, Progress, Sampling, SavedShard, SelfCheck, Shard, Sizing, Subtree,
+    Symmetry, UnitTimes, available_threads, self_test, threads_worth_starting,
 };
 pub use simd::Isa;
 

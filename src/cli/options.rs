@@ -11,7 +11,7 @@ use std::time::Duration;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
-    /// Worker threads; `bench` takes a list, as in 1,2,4 [default: RAYON_NUM_THREADS, or the usable CPUs]
+    /// Worker threads; `bench` takes a list, as in 1,2,4 [default: RAYON_NUM_THREADS, or the usable CPUs up to SLURM_CPUS_PER_TASK]
     #[arg(
         short = 'j',
         long,
@@ -58,7 +58,7 @@ impl GlobalOptions {
                 Some(text) => whole_number(1..=MAX_THREADS)(text.trim())
                     .map(|threads| Some((threads, VARIABLE)))
                     .map_err(|wanted| anyhow!("invalid value {text:?} for {VARIABLE}: {wanted}")),
-                None => Ok(None),
+                None => Ok(threads_granted_by_slurm()),
             },
         }
     }
@@ -83,6 +83,13 @@ impl GlobalOptions {
     }
 }
 
+/// The CPUs of a Slurm task, if it could use more: without a task plugin, nothing binds it to its share.
+fn threads_granted_by_slurm() -> Option<(usize, &'static str)> {
+    const VARIABLE: &str = "SLURM_CPUS_PER_TASK";
+    let granted: usize = std::env::var(VARIABLE).ok()?.trim().parse().ok()?;
+    (1..queencount::available_threads()).contains(&granted).then_some((granted, VARIABLE))
+}
+
 #[derive(clap::Args)]
 pub struct EngineOptions {
     /// How to count; `auto` is the fastest that applies
@@ -92,7 +99,7 @@ pub struct EngineOptions {
 
     /// Cap the memory of the whole run, as in 512MB or 4GiB [default: what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
+    pub memory: Option<u64>,
 }
 
 impl EngineOptions {

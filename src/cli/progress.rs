@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 const BAR_AFTER: Duration = Duration::from_secs(1);
 const BAR_EVERY: Duration = Duration::from_millis(90);
 const LINE_EVERY: Duration = Duration::from_secs(30);
+const EARLY_LINE_AFTER: Duration = Duration::from_secs(2);
 const BAR_STEPS: f64 = 1000.0;
 
 /// The bar is cleared when this is dropped.
@@ -29,19 +30,27 @@ impl Meter {
         Meter { label: label.into(), started: Instant::now(), on_terminal, state: Mutex::new((first, None)) }
     }
 
+    /// For work that may be over before the first usual line. Lines then come ever more rarely.
+    pub fn starting_early(mut self) -> Meter {
+        let (first, _) = self.state.get_mut().expect("nothing has used it yet");
+        *first = EARLY_LINE_AFTER.min(*first);
+        self
+    }
+
     /// A callback for [`queencount::Counter::progress`], which owns the meter.
     pub fn for_counter(label: String) -> impl Fn(Progress) + Send + Sync {
         let meter = Meter::new(label);
-        move |progress| meter.show(progress.fraction, progress.remaining)
+        move |progress| meter.show(progress.fraction, progress.remaining, "")
     }
 
     /// For work that began with this meter, and goes at an even pace.
     pub fn update(&self, fraction: f64) {
         let remaining = self.started.elapsed().as_secs_f64() * (1.0 - fraction) / fraction;
-        self.show(fraction, Duration::try_from_secs_f64(remaining).ok());
+        self.show(fraction, Duration::try_from_secs_f64(remaining).ok(), "");
     }
 
-    fn show(&self, fraction: f64, remaining: Option<Duration>) {
+    /// With a `detail` at the end of the line.
+    pub fn show(&self, fraction: f64, remaining: Option<Duration>, detail: &str) {
         let elapsed = self.started.elapsed();
         let Some(mut state) =
             self.state.try_lock().ok().filter(|state| elapsed >= state.0 && !console::is_quiet())
@@ -49,8 +58,9 @@ impl Meter {
             return;
         };
         let eta = remaining.map_or("not known yet".to_owned(), |remaining| duration(remaining.as_secs_f64()));
-        let text = format!("{:.2}% in {}, ETA {eta}", 100.0 * fraction, duration(elapsed.as_secs_f64()));
-        state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY };
+        let text =
+            format!("{:.2}% in {}, ETA {eta}{detail}", 100.0 * fraction, duration(elapsed.as_secs_f64()));
+        state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY.min(elapsed) };
         if !self.on_terminal {
             return console::status(format_args!("{}: {text}", self.label));
         }

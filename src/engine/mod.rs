@@ -22,4 +22,4 @@ mod work_counters;
 pub(crate) use context::{Context, Sharing, Stop, Stopped};
 pub(crate) use facts::{Facts, MIB, MemoryNeeds};
 pub use list::Engine;
-pub(crate) use plan::{Description, Plan, SubtreeSums, Tally};
+pub(crate) use plan::{Description, Plan, SLICES, SecondAlgorithm, SubtreeSums, Tally};

@@ -1,6 +1,6 @@
 //! A count cut into units.
 
-use super::{Context, Stopped};
+use super::{Context, Stop, Stopped};
 use crate::board::{Partial, ones};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -13,6 +13,19 @@ pub(crate) trait Plan: Sync + Send {
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped>;
     /// Says which solutions a unit holds, from the same decoding that `count_unit` uses.
     fn describe_unit(&self, index: u64, description: &mut Description);
+
+    fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
+        None
+    }
+}
+
+/// A second algorithm counts a unit in this many slices, some of which may be empty.
+pub(crate) const SLICES: u64 = 1024;
+
+/// Another way to count a plan's units, which shares no search with the first, and holds no lists.
+pub(crate) trait SecondAlgorithm {
+    /// The slices of a unit add up to its solutions.
+    fn count_slice(&self, unit: u64, slice: u64, stop: &Stop) -> Result<u128, Stopped>;
 }
 
 /// The plan for a board whose placed queens conflict.

@@ -5,15 +5,9 @@ use super::{Stop, Stopped};
 use crate::board::{low_bits, ones};
 use rayon::prelude::*;
 
-/// The number of classes under rotation and reflection, among `total` solutions of an empty board.
-/// `None` if the numbers cannot all be right.
-pub(crate) fn classes(n: usize, total: u128, stop: &Stop) -> Result<Option<u128>, Stopped> {
-    // From n = 2 no reflection fixes a solution; below that every symmetry does.
-    if n < 2 {
-        return Ok(Some(total));
-    }
-    let fixed = total + symmetric::<2>(n, stop)? + 2 * symmetric::<4>(n, stop)?;
-    Ok(fixed.is_multiple_of(8).then_some(fixed / 8))
+/// Of the empty board of size `n`, from 2: those unchanged by a half turn, and by a quarter turn.
+pub(crate) fn unchanged(n: usize, stop: &Stop) -> Result<[u128; 2], Stopped> {
+    Ok([symmetric::<2>(n, stop)?, symmetric::<4>(n, stop)?])
 }
 
 /// The solutions made of sets of `ORBIT` queens that turn into each other.

@@ -8,7 +8,8 @@ use super::pool::{in_pool, lock};
 use super::scheduler;
 use super::session::{Progress, Saving, Session};
 use super::settings::Settings;
-use crate::engine::{Tally, rotations};
+use super::symmetry;
+use crate::engine::Tally;
 use crate::{Board, Engine, Error, Isa, Shard};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -191,7 +192,8 @@ impl Counter {
             if let Some(other) = verified_by {
                 self.confirm(&session, &job, solutions, other)?;
             }
-            let unique = if self.unique { Some(classes(&session, self.n, solutions)?) } else { None };
+            let unique =
+                if self.unique { Some(symmetry::search(&session, self.n, solutions)?.unique) } else { None };
             Ok(Count {
                 n: self.n,
                 solutions,
@@ -236,10 +238,8 @@ impl Counter {
     }
 
     fn refuse_contradictions(&self, board: &Board) -> Result<(), Error> {
-        if self.unique && !board.is_empty() {
-            return Err(Error::Invalid(
-                "unique solutions are defined only on an empty board: placed queens and blocked squares break its symmetry".into(),
-            ));
+        if self.unique {
+            symmetry::refuse_constraints(board)?;
         }
         if (self.unique || self.verify) && self.shard != Shard::WHOLE {
             return Err(Error::Invalid(
@@ -309,13 +309,6 @@ impl Counter {
         }
         Ok(())
     }
-}
-
-/// The number of symmetry classes among the `solutions` of the empty `n` board.
-fn classes(session: &Session, n: usize, solutions: u128) -> Result<u128, Error> {
-    let classes = session.watch(|| 1.0, || rotations::classes(n, solutions, &session.stop))?;
-    classes
-        .ok_or_else(|| Error::Mismatch(format!("{solutions} solutions cannot form whole symmetry classes")))
 }
 
 impl fmt::Debug for Counter {

@@ -78,12 +78,19 @@ impl Counter {
         let (session, board) = (Session::new(&self.settings)?, self.board()?);
         in_pool(self.settings.threads, || {
             let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?)?);
-            estimate(session, job, sampling, seed)
+            let context = session.context(job.engine, board.n())?;
+            estimate(session, context, job, sampling, seed)
         })
     }
 }
 
-fn estimate(mut session: Session, job: Arc<Job>, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
+pub(super) fn estimate(
+    mut session: Session,
+    context: Context,
+    job: Arc<Job>,
+    sampling: Sampling,
+    seed: u64,
+) -> Result<Estimate, Error> {
     let (time, longest, most) = match sampling {
         Sampling::For(time) => (time, time, MAX_UNITS),
         Sampling::Between(time, longest) => (time, longest.max(time), MAX_UNITS),
@@ -102,7 +109,7 @@ fn estimate(mut session: Session, job: Arc<Job>, sampling: Sampling, seed: u64) 
         counted: Vec::new(),
         job: job.clone(),
     });
-    let context = Context { sharing: Sharing::Alone, ..session.context(job.engine, job.board.n())? };
+    let context = Context { sharing: Sharing::Alone, ..context };
     let fraction = || lock(&sample).fraction_done();
     let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, &context)) {
         Ok(()) => false,

@@ -4,13 +4,9 @@
 //! copy of a ledger is consistent, and a resumed count can neither skip nor repeat anything.
 
 use super::order::scale;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
-
-/// A shard is summed in at most this many pieces, each of which an audit can recount.
-/// The checkpoint format depends on it.
-const MAX_PIECES: u64 = 1024;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Ledger {
@@ -25,8 +21,12 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    /// A shard is summed in at most this many pieces, each of which an audit can recount.
+    /// The checkpoint format depends on it.
+    pub const MAX_PIECES: u64 = 1024;
+
     pub fn new(positions: Range<u64>) -> Ledger {
-        let sums = vec![0; (positions.end - positions.start).min(MAX_PIECES) as usize];
+        let sums = vec![0; (positions.end - positions.start).min(Ledger::MAX_PIECES) as usize];
         Ledger { next: positions.start, positions, pending: BTreeMap::new(), sums, core_time: Duration::ZERO }
     }
 
@@ -65,6 +65,17 @@ impl Ledger {
 
     pub fn finished_pieces(&self) -> impl Iterator<Item = usize> {
         (0..self.sums.len()).filter(|&piece| self.is_piece_finished(piece))
+    }
+
+    /// The pieces in which more is counted than in an `earlier` state of this ledger.
+    pub fn pieces_changed_since(&self, earlier: &Ledger) -> BTreeSet<usize> {
+        (0..self.sums.len()).filter(|&piece| self.done_in(piece) > earlier.done_in(piece)).collect()
+    }
+
+    fn done_in(&self, piece: usize) -> u64 {
+        let positions = self.piece(piece);
+        let handed_out = self.next.clamp(positions.start, positions.end) - positions.start;
+        handed_out - self.pending.range(positions).map(|(start, end)| end - start).sum::<u64>()
     }
 
     /// The share of the positions that is counted, from 0 to 1.

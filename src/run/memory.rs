@@ -8,6 +8,17 @@ use std::path::Path;
 /// A worker's stack, kernel buffers and tables.
 const WORKER_OVERHEAD: u64 = MIB / 2;
 
+/// The program and the plan, whose column patterns grow as 2^(n/2).
+fn shared_bytes(n: usize) -> u64 {
+    if n <= 26 { 8 * MIB } else { 32 * MIB }
+}
+
+/// The limit beyond which a run gains nothing; `None` if its engine holds no lists.
+pub(super) fn most_needed(MemoryNeeds { most, .. }: MemoryNeeds, n: usize, threads: usize) -> Option<u64> {
+    (most > 0)
+        .then(|| (threads as u64).saturating_mul(WORKER_OVERHEAD + most).saturating_add(shared_bytes(n)))
+}
+
 /// The bytes that each worker may hold in lists, under `limit` or else what is free.
 pub(super) fn per_worker(
     limit: Option<u64>,
@@ -15,8 +26,7 @@ pub(super) fn per_worker(
     n: usize,
     threads: usize,
 ) -> Result<usize, Error> {
-    // The program and the plan, whose column patterns grow as 2^(n/2).
-    let shared = if n <= 26 { 8 * MIB } else { 32 * MIB };
+    let shared = shared_bytes(n);
     // An engine without lists is not worth the time that it takes to ask the system.
     let limit = if limit.is_none() && most > 0 { free() } else { limit };
     // Passing the process's own limits aborts it, so they hold whatever the caller allows.

@@ -76,12 +76,12 @@ impl<'a> Session<'a> {
     /// What `engine` gets for a board of size `n` on the current pool, if there is memory enough.
     pub fn context(&self, engine: Engine, n: usize) -> Result<Context, Error> {
         let needs = (engine.facts().memory)(n);
-        Ok(Context {
-            backend: self.backend,
-            worker_memory: memory::per_worker(self.settings.memory, needs, n, rayon::current_num_threads())?,
-            sharing: Sharing::Steal,
-            stop: self.stop.clone(),
-        })
+        let worker_memory = memory::per_worker(self.settings.memory, needs, n, rayon::current_num_threads())?;
+        Ok(Context { worker_memory, ..self.context_without_lists() })
+    }
+
+    pub fn context_without_lists(&self) -> Context {
+        Context { backend: self.backend, worker_memory: 0, sharing: Sharing::Steal, stop: self.stop.clone() }
     }
 
     /// Runs `work`, reporting `fraction` of it done.

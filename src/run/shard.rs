@@ -1,8 +1,8 @@
 //! Divides the order of a count's units into shards.
 
-use super::order::scale;
+use super::order::{greatest_common_divisor, scale};
 use crate::Error;
-use std::{fmt, ops::Range, str::FromStr};
+use std::{cmp::Ordering, fmt, ops::Range, str::FromStr};
 
 /// One of several near-equal parts of a count. The parts add up to the total, and are the same on
 /// every machine.
@@ -52,7 +52,65 @@ impl Shard {
         let boundary = |index: u32| scale(units, index.into(), self.count.into());
         boundary(self.index - 1)..boundary(self.index)
     }
+
+    pub(super) fn start(self) -> Point {
+        Point { parts: self.index - 1, of: self.count }
+    }
+
+    pub(super) fn end(self) -> Point {
+        Point { parts: self.index, of: self.count }
+    }
+
+    /// Then it has all of `other`'s positions, however many units there are.
+    pub(super) fn contains(self, other: Shard) -> bool {
+        self.start() <= other.start() && other.end() <= self.end()
+    }
+
+    pub(super) fn overlaps_partly(self, other: Shard) -> bool {
+        let overlaps = self.start() < other.end() && other.start() < self.end();
+        overlaps && !self.contains(other) && !other.contains(self)
+    }
 }
+
+/// A place in a count, as a fraction of it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Point {
+    parts: u32,
+    of: u32,
+}
+
+impl Point {
+    /// How many shards of a cut into `count` come before this point, if it is where one ends.
+    pub fn shards_before(self, count: u32) -> Option<u32> {
+        let scaled = u64::from(self.parts) * u64::from(count);
+        scaled.is_multiple_of(self.of.into()).then(|| (scaled / u64::from(self.of)) as u32)
+    }
+
+    /// The least number of shards that has a boundary here.
+    pub fn coarsest_cut(self) -> u64 {
+        u64::from(self.of) / greatest_common_divisor(self.parts.into(), self.of.into())
+    }
+}
+
+impl Ord for Point {
+    fn cmp(&self, other: &Point) -> Ordering {
+        (u64::from(self.parts) * u64::from(other.of)).cmp(&(u64::from(other.parts) * u64::from(self.of)))
+    }
+}
+
+impl PartialOrd for Point {
+    fn partial_cmp(&self, other: &Point) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Point {
+    fn eq(&self, other: &Point) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Point {}
 
 fn invalid(text: &str) -> Error {
     Error::Invalid(format!(

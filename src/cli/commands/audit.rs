@@ -1,55 +1,158 @@
 //! `audit`.
 
-use crate::cli::options::{self, GlobalOptions, SeedOption};
+use crate::cli::options::{self, GlobalOptions, SeedOption, TextOrJson};
+use crate::cli::render::numbers::duration;
+use crate::cli::signals::Deferral;
 use crate::cli::{Exit, console, progress::Meter};
-use anyhow::{Result, ensure};
-use queencount::Campaign;
+use anyhow::Result;
+use queencount::{Audit, Auditor, Campaign, Coverage, PieceProgress, Progress};
 use std::{path::PathBuf, time::Duration};
+
+const USUAL_BUDGET: Duration = Duration::from_secs(30);
+/// A second algorithm is far slower than the first, so the usual budget stretches this far for a piece.
+const LONGEST_USUAL_BUDGET: Duration = Duration::from_secs(600);
+/// A budget of this many times a piece's projected time is sure to finish it.
+const MARGIN: u32 = 2;
+/// A piece that has taken this long shows a progress of its own.
+const LONG_PIECE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Folders of checkpoints; those below them are read too
+    /// Folders of checkpoints, and those below them; or single files
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
 
-    /// How long to recount, unless every piece is done sooner
-    #[arg(long, value_name = "S", default_value = "30", value_parser = options::duration, allow_negative_numbers = true)]
-    seconds: Duration,
+    /// How long to recount, unless every piece is done sooner [default: 30 s; for parity, up to 10 min if a piece needs it]
+    #[arg(long, value_name = "S", value_parser = options::duration, allow_negative_numbers = true)]
+    seconds: Option<Duration>,
+
+    /// Recount only this piece, from 1, of one shard's file, however long it takes
+    #[arg(long, value_name = "P", value_parser = options::whole_number(1..=1024), allow_negative_numbers = true)]
+    piece: Option<usize>,
 
     #[command(flatten)]
     seed: SeedOption,
+
+    /// How to write the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: TextOrJson,
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
-    ensure!(
-        global.chosen_isa()?.is_none(),
-        "audit takes no --isa: it picks one that the saved count did not use"
-    );
-    let seed = args.seed.value();
-    let audit = Campaign::open(&args.folders)?.audit_with_progress(
-        args.seconds,
-        seed,
-        Meter::for_counter("auditing".into()),
-    )?;
+    let (campaign, seed) = (Campaign::open(&args.folders)?, args.seed.value());
+    let mut auditor = Auditor::new(&campaign).seed(seed).record(true);
+    if let Some(piece) = args.piece {
+        auditor = auditor.piece(piece);
+    }
+    if let Some(isa) = global.chosen_isa()? {
+        auditor = auditor.isa(isa);
+        if auditor.is_independent()? {
+            console::note("note: --isa plays no part, as the second algorithm has no vector code");
+        }
+    }
+    if let Some(budget) = args.budget(&auditor)? {
+        auditor = auditor.budget(budget);
+    }
+    let audit = {
+        let deferral = Deferral::new();
+        auditor.cancel_flag(deferral.flag().clone()).progress(meter()).run()?
+    };
+    let coverage = campaign.coverage()?;
+    remark(&audit, &coverage, global.chosen_isa()?.is_some());
+
+    let verdict = if audit.checked == 0 { Exit::Unfinished } else { Exit::Done };
+    let isas: Vec<_> = audit.isas.iter().map(|isa| isa.name()).collect();
+    let line = match args.format {
+        TextOrJson::Json => serde_json::json!({
+            "checked": audit.checked, "saved": audit.saved, "independent": audit.independent,
+            "isas": isas, "on_same_isa": audit.on_same_isa, "seed": seed.to_string(),
+            "recorded": audit.not_recorded.is_none(), "audited_pieces": coverage.audited,
+        })
+        .to_string(),
+        TextOrJson::Text if audit.checked == 0 => return Ok(verdict),
+        TextOrJson::Text => format!(
+            "{} of {} saved pieces recounted on {}{}, and all agree (seed {seed})",
+            audit.checked,
+            audit.saved,
+            isas.join(" and "),
+            if audit.independent { " by a second algorithm" } else { "" },
+        ),
+    };
+    Ok(verdict.after(console::print_line(line)))
+}
+
+impl Args {
+    /// Says so at once if it looks too short for the first piece.
+    fn budget(&self, auditor: &Auditor) -> Result<Option<Duration>> {
+        if self.piece.is_some() && self.seconds.is_none() {
+            return Ok(None);
+        }
+        let budget = self.seconds.unwrap_or(USUAL_BUDGET);
+        let piece_time = auditor.first_piece_time()?.unwrap_or_default();
+        let (projected, enough) = (duration(piece_time.as_secs_f64()), piece_time.saturating_mul(MARGIN));
+        let may_stretch = self.seconds.is_none() && auditor.is_independent()?;
+        if may_stretch && budget < enough && enough <= LONGEST_USUAL_BUDGET {
+            let time = duration(enough.as_secs_f64());
+            console::status(format_args!(
+                "auditing for {time}, as the first piece should take about {projected}"
+            ));
+            return Ok(Some(enough));
+        }
+        if budget < piece_time {
+            console::warning(format_args!(
+                "the budget of {} is too short for one piece, which should take about {projected} here; give --seconds {}",
+                duration(budget.as_secs_f64()),
+                enough.as_secs().saturating_add(1),
+            ));
+        }
+        Ok(Some(budget))
+    }
+}
+
+fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
+    let meter = Meter::new("auditing").starting_early();
+    move |progress, piece| {
+        let mut detail = String::new();
+        if let Some(PieceProgress { shard, piece, fraction, remaining, .. }) =
+            piece.filter(|piece| piece.elapsed >= LONG_PIECE)
+        {
+            detail = format!("; piece {piece} of shard {shard}: {:.0}%", (100.0 * fraction).floor());
+            if let Some(remaining) = remaining {
+                detail += &format!(", {} to go", duration(remaining.as_secs_f64()));
+            }
+        }
+        meter.show(progress.fraction, progress.remaining, &detail);
+    }
+}
+
+fn remark(audit: &Audit, coverage: &Coverage, was_isa_chosen: bool) {
+    warn_of_skipped_records(coverage);
     if audit.checked == 0 {
-        console::note(match audit.saved {
+        return console::note(match audit.saved {
             0 => "nothing was audited: no piece is finished yet",
             _ => "nothing was audited: one piece takes longer than that; give more --seconds",
         });
-        return Ok(Exit::Unfinished);
     }
     if audit.on_same_isa > 0 {
+        let reason =
+            if was_isa_chosen { "that had counted them" } else { "as this CPU or engine has no other" };
         console::warning(format_args!(
-            "{} pieces were recounted by the same machine code, as this CPU or engine has no other",
+            "{} pieces were recounted by the same machine code, {reason}",
             audit.on_same_isa
         ));
     }
-    let isas: Vec<_> = audit.isas.iter().map(|isa| isa.name()).collect();
-    console::print_line(format_args!(
-        "{} of {} saved pieces recounted on {}, and all agree (seed {seed})",
-        audit.checked,
-        audit.saved,
-        isas.join(" and ")
-    ))?;
-    Ok(Exit::Done)
+    if let Some(why) = &audit.not_recorded {
+        console::warning(format_args!("this audit is not kept beside the shards: {why}"));
+    } else if coverage.audited > audit.checked {
+        console::status(format_args!(
+            "with earlier audits, {} of {} pieces are recounted",
+            coverage.audited, coverage.saved
+        ));
+    }
+}
+
+pub(super) fn warn_of_skipped_records(coverage: &Coverage) {
+    if let Some(first) = coverage.skipped.first() {
+        console::warning(format_args!("{} audit record(s) left out: {first}", coverage.skipped.len()));
+    }
 }

@@ -26,11 +26,11 @@ pub enum Command {
     Count(count::Args),
     /// Project a count and its running time from a sample of real work
     Estimate(estimate::Args),
-    /// Add up the checkpoints of a sharded count
+    /// Add up the checkpoints of a sharded count, and write its record
     Merge(merge::Args),
     /// Show how far a checkpointed count has come
     Status(status::Args),
-    /// Recount random saved pieces on another instruction set
+    /// Recount random saved pieces by another algorithm or instruction set
     Audit(audit::Args),
     /// Print the solutions, in lexicographic order
     List(list::Args),
@@ -84,7 +84,7 @@ impl Command {
         match self {
             Count(args) => count::run(&args, global),
             Estimate(args) => estimate::run(&args, global),
-            Merge(args) => merge::run(&args),
+            Merge(args) => merge::run(&args, global),
             Status(args) => status::run(&args),
             Audit(args) => audit::run(&args, global),
             List(args) => list::run(&args),

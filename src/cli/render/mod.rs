@@ -1,10 +1,14 @@
 //! Turns results into text and pictures. Nothing here prints.
 
 pub mod bench;
+pub mod campaign;
+pub mod commands;
 pub mod comparison;
+pub mod estimate;
 pub mod grid;
 pub mod numbers;
 pub mod plot;
+pub mod record;
 pub mod solution;
 pub mod svg;
 pub mod table;

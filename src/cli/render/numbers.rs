@@ -1,6 +1,7 @@
 //! Numbers for people to read.
 
 use std::fmt::Display;
+use std::time::SystemTime;
 
 /// Three significant digits, in a unit that suits.
 pub fn duration(seconds: f64) -> String {
@@ -33,6 +34,11 @@ pub fn grouped(number: impl Display) -> String {
     let digits = number.to_string();
     let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
+}
+
+/// In UTC, as in `2026-01-31T12:00:00Z`.
+pub fn date(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
 }
 
 /// `1 solution`, `92 solutions`.

@@ -5,25 +5,40 @@ use crate::cli::console::one_line;
 pub struct Table {
     /// The header, then the body.
     rows: Vec<Vec<String>>,
+    /// Columns from this one on hold words, not numbers.
+    first_of_words: usize,
 }
 
 impl Table {
     pub fn new(header: &[&str]) -> Table {
-        Table { rows: vec![header.iter().map(|&title| title.to_owned()).collect()] }
+        Table {
+            rows: vec![header.iter().map(|&title| title.to_owned()).collect()],
+            first_of_words: header.len(),
+        }
     }
 
     pub fn add(&mut self, row: impl IntoIterator<Item = String>) {
         self.rows.push(row.into_iter().collect());
     }
 
-    /// Right-aligned columns.
+    pub fn with_words_from(self, column: usize) -> Table {
+        Table { first_of_words: column, ..self }
+    }
+
+    /// Numbers are aligned on the right, and words on the left.
     pub fn text(&self) -> String {
         let width =
             |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let widths: Vec<_> = (0..self.rows[0].len()).map(width).collect();
         let line = |row: &Vec<String>| {
-            let cells: Vec<_> =
-                row.iter().zip(&widths).map(|(cell, width)| format!("{cell:>width$}")).collect();
+            let mut cells = Vec::new();
+            for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
+                cells.push(if column < self.first_of_words {
+                    format!("{cell:>width$}")
+                } else {
+                    format!("{cell:<width$}")
+                });
+            }
             cells.join("  ").trim_end().to_owned() + "\n"
         };
         self.rows.iter().map(line).collect()
@@ -39,10 +54,20 @@ impl Table {
 
 /// A code span, inside which nothing is markup, a link or a mention.
 pub fn markdown_text(text: &str) -> String {
-    let longest_run = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
+    let longest_run = longest_run_of_backticks(text);
     let (fence, padding) =
         ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });
     format!("{fence}{padding}{}{padding}{fence}", one_line(text))
+}
+
+/// A code block that nothing in `text` can end.
+pub fn markdown_block(language: &str, text: &str) -> String {
+    let fence = "`".repeat(longest_run_of_backticks(text).max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}\n")
+}
+
+fn longest_run_of_backticks(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
 /// A quoted CSV field that a spreadsheet will not take for a formula.
@@ -58,6 +83,7 @@ mod tests {
     #[test]
     fn hostile_text_stays_text() {
         assert_eq!(markdown_text("a`<b>\n@c"), "`` a`<b> @c ``");
+        assert_eq!(markdown_block("sh", "```"), "````sh\n```\n````\n");
         assert_eq!(csv_text("=1,\"x\""), "\"'=1,\"\"x\"\"\"");
     }
 }

@@ -8,7 +8,7 @@
 //! `units` cuts the cells into tiles. `tile` counts one, from the `lists` that its row patterns share;
 //! for each pattern, `chain` makes a `matrix` of each colour and multiplies them. `sides` chooses how
 //! a matrix is made: by `join`, by joining only the cells that `shifts` needs, or by the search in
-//! `crowded`. `subtrees` uses the same parts for another sum.
+//! `crowded`. `subtrees` uses the same parts for another sum, and `recount` none of them, for audits.
 
 mod arm;
 mod chain;
@@ -17,6 +17,7 @@ mod crowded;
 mod join;
 mod lists;
 mod matrix;
+mod recount;
 mod shifts;
 mod sides;
 mod subtrees;
@@ -26,7 +27,9 @@ mod tile;
 mod tuning;
 mod units;
 
-use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally, kernel};
+use super::{
+    Context, Description, Engine, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stop, Stopped, Tally, kernel,
+};
 use crate::Board;
 use crate::board::Partial;
 use arm::Squares;
@@ -114,5 +117,15 @@ impl Plan for Parity {
             description
                 .number(u64::from(set.mask) << 16 | u64::from(set.is_tied) << 8 | u64::from(set.weight));
         }
+    }
+
+    fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
+        Some(self)
+    }
+}
+
+impl SecondAlgorithm for Parity {
+    fn count_slice(&self, unit: u64, slice: u64, stop: &Stop) -> Result<u128, Stopped> {
+        recount::count_slice(&self.squares.start, &self.units.tile(unit), slice, stop)
     }
 }

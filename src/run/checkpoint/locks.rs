@@ -2,8 +2,8 @@
 //! count for a folder.
 
 use super::Problem;
-use super::file::refuse_special_file;
 use crate::engine::Stop;
+use crate::run::stored::refuse_special_file;
 use crate::{Error, Shard};
 use std::fs::{self, File, TryLockError};
 use std::io::{ErrorKind, Write};
@@ -39,8 +39,14 @@ pub(super) struct Claim(PathBuf);
 
 impl Claim {
     /// Waits while another count holds it, for at most `patience`.
-    pub fn take(folder: &Path, problem: &Problem, patience: Duration, stop: &Stop) -> Result<Claim, Error> {
-        let (path, name) = (folder.join(".claim"), name_of(problem));
+    pub fn take(
+        folder: &Path,
+        problem: &Problem,
+        shards: u32,
+        patience: Duration,
+        stop: &Stop,
+    ) -> Result<Claim, Error> {
+        let (path, name) = (folder.join(".claim"), format!("{problem:?} in {shards} shards\n"));
         refuse_special_file(&path)?;
         let mut waiting_since = Instant::now();
         loop {
@@ -77,10 +83,6 @@ impl Drop for Claim {
     }
 }
 
-fn name_of(problem: &Problem) -> String {
-    format!("{problem:?}\n")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -104,7 +106,7 @@ mod tests {
         let cancelled = Stop::new(Arc::new(true.into()));
         let take = |n, patience, stop: &Stop| {
             let job = Job::new(&Board::new(n).unwrap(), Engine::Auto).unwrap();
-            Claim::take(folder.path(), &Problem::of(&job, 2), patience, stop)
+            Claim::take(folder.path(), &Problem::of(&job), 2, patience, stop)
         };
         let abandon = |claim: Result<Claim, Error>| std::mem::forget(claim.unwrap());
         abandon(take(8, Duration::MAX, &cancelled));

@@ -1,14 +1,18 @@
-//! The saved state of one shard. `docs/long-runs.md` describes the file.
+//! The saved state of one shard. `docs/formats.md` describes the file.
 
-mod file;
 mod format;
+mod history;
 mod locks;
+mod neighbours;
 mod problem;
 mod store;
 
-pub(super) use file::{EXTENSION, has_extension, load};
+pub(super) use format::{FORMAT, load};
+pub use history::Contribution;
+pub(super) use history::History;
+pub(super) use neighbours::{file_stem, holds_a_count};
 pub(super) use problem::{Problem, Request};
-pub(super) use store::{Store, holds_a_count};
+pub(super) use store::Store;
 
 use super::ledger::Ledger;
 use crate::Shard;
@@ -17,7 +21,6 @@ use crate::Shard;
 pub(super) struct Checkpoint {
     pub problem: Problem,
     pub shard: Shard,
-    /// The instruction sets that have counted here. Names, as a later release may know more.
-    pub isas: Vec<String>,
+    pub history: History,
     pub ledger: Ledger,
 }

@@ -1,7 +1,8 @@
 //! Which count a checkpoint belongs to.
 
 use crate::run::job::{Fingerprint, Job};
-use crate::{Board, Engine, Error, Shard};
+use crate::run::stored::{Fields, Wrong, list};
+use crate::{Board, Engine, Error, Shard, Square};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -14,18 +15,16 @@ pub(in crate::run) struct Problem {
     pub units: u64,
     /// Format 1 has none.
     pub fingerprint: Option<Fingerprint>,
-    pub shards: u32,
 }
 
 impl Problem {
-    pub fn of(job: &Job, shards: u32) -> Problem {
+    pub fn of(job: &Job) -> Problem {
         Problem {
             board: job.board.clone(),
             engine: job.engine,
             plan: job.plan_version,
             units: job.units(),
             fingerprint: Some(job.fingerprint()),
-            shards,
         }
     }
 
@@ -38,7 +37,7 @@ impl Problem {
                 "{engine} has no plan version {plan} for this board; upgrade queencount"
             )));
         };
-        match self.difference(&Problem::of(&job, self.shards)) {
+        match self.difference(&Problem::of(&job)) {
             Some(difference) => Err(refuse(difference)),
             None => Ok(job),
         }
@@ -51,10 +50,36 @@ impl Problem {
         differ("n", self.board.n(), other.board.n())
             .or_else(constraints)
             .or_else(|| differ("engine", self.engine, other.engine))
-            .or_else(|| differ("number of shards", self.shards, other.shards))
             .or_else(|| differ("plan version", self.plan, other.plan))
             .or_else(|| differ("number of units", self.units, other.units))
             .or_else(|| differ("fingerprint", self.fingerprint?, other.fingerprint?))
+    }
+
+    pub fn fields(&self) -> Vec<String> {
+        let fingerprint = self.fingerprint.expect("what is saved comes from a job, which has one");
+        vec![
+            format!("n {}", self.board.n()),
+            format!("queens {}", list(self.board.queens())),
+            format!("blocked {}", list(self.board.blocked())),
+            format!("engine {}", self.engine),
+            format!("plan {}", self.plan),
+            format!("units {}", self.units),
+            format!("fingerprint {fingerprint}"),
+        ]
+    }
+
+    pub fn read(fields: &mut Fields, has_fingerprint: bool) -> Result<Problem, Wrong> {
+        let n = fields.value("n")?;
+        let mut board = Board::new(n).map_err(|_| "n")?;
+        fields.list("queens", |square| board.place(Square::parse(square, n).ok()?).ok())?;
+        fields.list("blocked", |square| board.block(Square::parse(square, n).ok()?).ok())?;
+        let engine = fields.value("engine")?;
+        if engine == Engine::Auto {
+            return Err("engine");
+        }
+        let (plan, units) = (fields.value("plan")?, fields.value("units")?);
+        let fingerprint = if has_fingerprint { Some(fields.value("fingerprint")?) } else { None };
+        Ok(Problem { board, engine, plan, units, fingerprint })
     }
 }
 
@@ -85,6 +110,6 @@ impl Request<'_> {
     /// How a folder's count differs from this request, if it does.
     pub(super) fn difference(&self, found: &Problem) -> Option<String> {
         let engine = if self.engine == Engine::Auto { found.engine } else { self.engine };
-        found.difference(&Problem { board: self.board.clone(), engine, shards: self.shard.count(), ..*found })
+        found.difference(&Problem { board: self.board.clone(), engine, ..*found })
     }
 }

@@ -1,13 +1,15 @@
 //! Keeps a shard's checkpoint in a folder, and refuses a folder that holds another count.
 
-use super::file::{self, EXTENSION, has_extension, load, load_if_present};
 use super::locks::{CLAIM_EXPIRES, Claim, lock_shard};
-use super::{Checkpoint, Problem, Request};
+use super::neighbours::{Precedent, file_stem};
+use super::{Checkpoint, FORMAT, History, Problem, Request, format};
 use crate::engine::Stop;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
+use crate::run::stored::{Origin, sync_folder};
 use crate::{Error, Isa};
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 pub(in crate::run) struct Store {
@@ -15,28 +17,23 @@ pub(in crate::run) struct Store {
     path: PathBuf,
     /// What the shard's file held when it was opened, or else a count not yet begun.
     opened: Checkpoint,
+    origin: Origin,
     has_precedent: bool,
     /// A finished file never changes, so it needs none, and opens even in a read-only folder.
     lock: Option<File>,
-}
-
-/// The count that a folder already holds, and the file that says so.
-struct Precedent {
-    path: PathBuf,
-    problem: Problem,
 }
 
 impl Store {
     /// Opens the shard, and makes its job: the folder's if it has one, or else a new one.
     pub fn open(folder: &Path, request: &Request) -> Result<(Job, Store), Error> {
         let shard = request.shard;
-        let path = folder.join(format!("shard-{}-of-{}.{EXTENSION}", shard.index(), shard.count()));
+        let path = folder.join(file_stem(shard)).with_extension(FORMAT.name);
         let (mut saved, mut precedent) = inspect(folder, &path, request)?;
         let mut lock = None;
         if !saved.as_ref().is_some_and(|saved| saved.ledger.is_finished()) {
             if !folder.is_dir() {
                 fs::create_dir_all(folder).map_err(Error::io(folder))?;
-                file::sync_folder(&folder.join(".."));
+                sync_folder(&folder.join(".."));
             }
             lock = Some(lock_shard(&path, shard)?);
             // The previous holder may have saved since the first look.
@@ -47,17 +44,21 @@ impl Store {
             Some(precedent) => precedent.problem.job(&precedent.path)?,
             None => request.new_job()?,
         };
-        let problem = Problem::of(&job, shard.count());
+        let problem = Problem::of(&job);
         let opened = match saved {
             Some(saved) => Checkpoint { problem, ..saved },
             None => Checkpoint {
                 problem,
                 shard,
-                isas: Vec::new(),
+                history: History::default(),
                 ledger: Ledger::new(shard.positions(job.units())),
             },
         };
-        Ok((job, Store { folder: folder.to_owned(), path, opened, has_precedent: precedent.is_some(), lock }))
+        let has_precedent = precedent.is_some();
+        Ok((
+            job,
+            Store { folder: folder.to_owned(), path, opened, origin: Origin::here(), has_precedent, lock },
+        ))
     }
 
     /// As it was when the store was opened.
@@ -79,21 +80,19 @@ impl Store {
         if self.has_precedent {
             return first_save();
         }
-        let _claim = Claim::take(&self.folder, &self.opened.problem, CLAIM_EXPIRES, stop)?;
-        if let Some(newcomer) = find_precedent(&self.folder) {
-            refuse_another_count(&newcomer.path, newcomer.problem.difference(&self.opened.problem))?;
+        let Checkpoint { problem, shard, .. } = &self.opened;
+        let _claim = Claim::take(&self.folder, problem, shard.count(), CLAIM_EXPIRES, stop)?;
+        if let Some(newcomer) = Precedent::find(&self.folder) {
+            newcomer.admit(*shard, newcomer.problem.difference(problem))?;
         }
         first_save()
     }
 
     /// Saves `ledger`, to which `isa` has added.
     pub fn save(&self, ledger: Ledger, isa: Isa) -> Result<(), Error> {
-        let mut isas = self.opened.isas.clone();
-        if !isas.iter().any(|name| name == isa.name()) {
-            isas.push(isa.name().to_owned());
-        }
-        let Checkpoint { problem, shard, .. } = &self.opened;
-        file::save(&self.path, &Checkpoint { problem: problem.clone(), shard: *shard, isas, ledger })
+        let Checkpoint { problem, shard, history, ledger: opened } = &self.opened;
+        let history = history.continued(self.origin.saving_now(), isa.name(), opened, &ledger);
+        format::save(&self.path, &Checkpoint { problem: problem.clone(), shard: *shard, history, ledger })
     }
 }
 
@@ -105,47 +104,32 @@ fn inspect(
 ) -> Result<(Option<Checkpoint>, Option<Precedent>), Error> {
     let saved = load_if_present(path)?;
     let precedent = match &saved {
-        Some(saved) => Some(Precedent { path: path.to_owned(), problem: saved.problem.clone() }),
-        None => find_precedent(folder),
+        Some(saved) if saved.shard != request.shard => {
+            return Err(Error::checkpoint(
+                path,
+                format!("it holds shard {}, not {}", saved.shard, request.shard),
+            ));
+        }
+        Some(saved) => {
+            Some(Precedent { path: path.to_owned(), problem: saved.problem.clone(), shard: saved.shard })
+        }
+        None => Precedent::find(folder),
     };
     if let Some(precedent) = &precedent {
-        refuse_another_count(&precedent.path, request.difference(&precedent.problem))?;
-    }
-    if let Some(saved) = &saved
-        && saved.shard != request.shard
-    {
-        return Err(Error::checkpoint(
-            path,
-            format!("it holds shard {}, not {}", saved.shard, request.shard),
-        ));
+        precedent.admit(request.shard, request.difference(&precedent.problem))?;
     }
     Ok((saved, precedent))
 }
 
-pub(in crate::run) fn holds_a_count(folder: &Path) -> bool {
-    find_precedent(folder).is_some()
-}
-
-/// Any readable checkpoint in the folder.
-fn find_precedent(folder: &Path) -> Option<Precedent> {
-    // Joined, because an empty path means the current folder everywhere but here.
-    for entry in fs::read_dir(folder.join(".")).ok()?.flatten() {
-        let path = folder.join(entry.file_name());
-        if has_extension(&path)
-            && let Ok(checkpoint) = load(&path)
+fn load_if_present(path: &Path) -> Result<Option<Checkpoint>, Error> {
+    match format::load(path) {
+        Err(Error::Io { cause, .. })
+            if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
         {
-            return Some(Precedent { path, problem: checkpoint.problem });
+            Ok(None)
         }
+        loaded => loaded.map(Some),
     }
-    None
-}
-
-fn refuse_another_count(path: &Path, difference: Option<String>) -> Result<(), Error> {
-    let Some(difference) = difference else { return Ok(()) };
-    let message = format!(
-        "it belongs to another count ({difference}); repeat the first command, or use another folder"
-    );
-    Err(Error::checkpoint(path, message))
 }
 
 #[cfg(test)]

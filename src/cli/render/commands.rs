@@ -1,0 +1,40 @@
+//! Command lines for a reader to paste into a shell.
+
+use crate::cli::console::one_line;
+use queencount::{Board, Engine, Square};
+use std::path::Path;
+
+/// What `count` and `estimate` need after N, to take this `board` on this `engine`.
+pub fn count_options(board: &Board, engine: Engine) -> String {
+    let mut options = format!("--engine {engine}");
+    let lists: [(_, Vec<_>); 2] =
+        [("--place", board.queens().collect()), ("--block", board.blocked().collect())];
+    for (option, squares) in lists {
+        if !squares.is_empty() {
+            options +=
+                &format!(" {option} {}", squares.iter().map(Square::to_string).collect::<Vec<_>>().join(","));
+        }
+    }
+    options
+}
+
+/// One word, which is neither expanded nor taken for an option.
+pub fn path_argument(path: &Path) -> String {
+    let mut text = one_line(&path.to_string_lossy());
+    if text.starts_with('-') {
+        text.insert_str(0, "./");
+    }
+    shlex::try_quote(&text).expect("only a NUL cannot be quoted, and that is gone").into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_stays_one_word() {
+        for (path, word) in [("q/a.b", "q/a.b"), ("-rf", "./-rf"), ("$(x) `y`\nz", "'$(x) `y` z'")] {
+            assert_eq!(path_argument(Path::new(path)), word);
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! An estimate, and the jobs that it calls for.
+
+use super::commands::count_options;
+use super::numbers::{counted, duration, grouped};
+use bytesize::ByteSize;
+use queencount::{Board, Estimate, Interval, Isa, Sizing};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+pub struct Projection<'a> {
+    pub board: &'a Board,
+    pub estimate: Estimate,
+    pub isa: Isa,
+    pub seed: u64,
+    /// As asked for.
+    pub threads: usize,
+    /// How many of them this machine can keep busy.
+    pub busy_threads: usize,
+    pub jobs: Option<Jobs>,
+}
+
+pub struct Jobs {
+    pub time: Duration,
+    /// The user's cap.
+    pub memory_limit: Option<u64>,
+    pub sizing: Sizing,
+}
+
+fn ends(interval: Interval) -> [f64; 3] {
+    [interval.value, interval.low, interval.high]
+}
+
+impl Projection<'_> {
+    pub fn json(&self) -> Value {
+        let Projection { estimate, threads, .. } = self;
+        let whole =
+            |count: f64| estimate.exact.map_or_else(|| format!("{count:.0}"), |exact| exact.to_string());
+        let ([count, low, high], [core, core_low, core_high]) =
+            (ends(estimate.count).map(whole), ends(estimate.core_seconds));
+        let mut object = json!({
+            "n": self.board.n(), "count": count, "count_low": low, "count_high": high,
+            "core_seconds": core, "core_seconds_low": core_low, "core_seconds_high": core_high,
+            "seconds": core / self.busy_threads as f64, "threads": threads, "engine": estimate.engine.name(), "isa": self.isa.name(),
+            "sampled": estimate.sampled.to_string(), "units": estimate.units.to_string(),
+            "exact": estimate.exact.is_some(), "reliable": estimate.reliable, "seed": self.seed.to_string(),
+        });
+        if let Some(jobs @ Jobs { sizing, .. }) = &self.jobs {
+            object["shards"] = sizing.shards.into();
+            object["shard_seconds"] = sizing.shard_time.as_secs_f64().into();
+            object["memory_bytes"] = sizing.memory.into();
+            object["pieces"] = sizing.pieces.into();
+            object["audit_core_seconds"] = sizing.audit_time.as_secs_f64().into();
+            object["command"] = self.command(jobs).into();
+            object["slurm_command"] = self.slurm_command(jobs).into();
+        }
+        object
+    }
+
+    pub fn text(&self) -> String {
+        let Projection { estimate, isa, seed, busy_threads, .. } = self;
+        let range = |[value, low, high]: [String; 3]| match estimate.exact {
+            Some(_) => value,
+            None => format!("about {value} (95%: {low} to {high})"),
+        };
+        let count =
+            |count: f64| estimate.exact.map_or_else(|| format!("{count:.3e}"), |exact| exact.to_string());
+        let time = |threads: usize| {
+            range(ends(estimate.core_seconds).map(|seconds| duration(seconds / threads as f64)))
+        };
+        let mut text = format!(
+            "solutions  {}\ncore time  {}\ntime here  {} on {}\nsample     {} of {} units, {} on {isa}, seed {seed}\n",
+            range(ends(estimate.count).map(count)),
+            time(1),
+            time(*busy_threads),
+            counted(*busy_threads as u64, "thread"),
+            grouped(estimate.sampled),
+            grouped(estimate.units),
+            estimate.engine,
+        );
+        if let Some(jobs) = &self.jobs {
+            text += &self.jobs_text(jobs);
+        }
+        text
+    }
+
+    fn jobs_text(&self, jobs: &Jobs) -> String {
+        let Sizing { shards, shards_for_jobs, shard_time, memory, pieces, audit_time, independent, .. } =
+            jobs.sizing;
+        let reason = if u64::from(shards) > shards_for_jobs {
+            format!(" ({shards_for_jobs} would fit the jobs, but make pieces too long to check)")
+        } else {
+            String::new()
+        };
+        let memory = memory
+            .map_or("a few MB".to_owned(), |bytes| format!("up to {}", ByteSize(bytes).display().iec()));
+        format!(
+            "shards     {shards}, of about {} each on {}{reason}\nmemory     {memory} a job\naudit      about {} of core time for each of {} pieces, by {}\ncommand    {}\non Slurm   {}\n",
+            duration(shard_time.as_secs_f64()),
+            counted(self.threads as u64, "thread"),
+            duration(audit_time.as_secs_f64()),
+            grouped(pieces),
+            if independent { "a second algorithm" } else { "the same algorithm" },
+            self.command(jobs),
+            self.slurm_command(jobs),
+        )
+    }
+
+    fn options(&self, jobs: &Jobs) -> String {
+        let memory = jobs.memory_limit.map_or(String::new(), |bytes| format!(" --memory {bytes}"));
+        count_options(self.board, self.estimate.engine) + &memory
+    }
+
+    /// For each I from 1 to the number of shards.
+    fn command(&self, jobs: &Jobs) -> String {
+        let (n, shards) = (self.board.n(), jobs.sizing.shards);
+        let index = if shards == 1 { "1" } else { "I" };
+        format!(
+            "queencount count {n} {} --shard {index}/{shards} --checkpoint q{n} --threads {}",
+            self.options(jobs),
+            self.threads
+        )
+    }
+
+    fn slurm_command(&self, jobs: &Jobs) -> String {
+        let (n, minutes) = (self.board.n(), (jobs.time.as_secs_f64() / 60.0).ceil());
+        let memory =
+            jobs.sizing.memory.map_or(String::new(), |bytes| format!(" --mem {}M", bytes.div_ceil(1 << 20)));
+        format!(
+            "scripts/slurm-count {n} {} q{n} --time {minutes} --cpus-per-task {}{memory} -- {}",
+            jobs.sizing.shards,
+            self.threads,
+            self.options(jobs)
+        )
+    }
+}

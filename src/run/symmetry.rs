@@ -1,0 +1,41 @@
+//! From the total of an empty board to its solutions up to symmetry.
+
+use super::session::Session;
+use crate::engine::rotations;
+use crate::{Board, Error};
+
+/// How the solutions of an empty board fall into classes under rotation and reflection. From n = 2,
+/// Burnside's lemma gives `8 unique = total + half_turn + 2 quarter_turn`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Symmetry {
+    /// The number of classes.
+    pub unique: u128,
+    /// The solutions that a half turn leaves unchanged.
+    pub half_turn: u128,
+    /// Those of them that a quarter turn does.
+    pub quarter_turn: u128,
+}
+
+pub(super) fn refuse_constraints(board: &Board) -> Result<(), Error> {
+    if board.is_empty() {
+        return Ok(());
+    }
+    Err(Error::Invalid(
+        "unique solutions are defined only on an empty board: placed queens and blocked squares break its symmetry".into(),
+    ))
+}
+
+/// For the empty `n` board, which has `total` solutions.
+pub(super) fn search(session: &Session, n: usize, total: u128) -> Result<Symmetry, Error> {
+    // From n = 2 no reflection fixes a solution; below that every symmetry does.
+    if n < 2 {
+        return Ok(Symmetry { unique: total, half_turn: total, quarter_turn: total });
+    }
+    let [half_turn, quarter_turn] = session.watch(|| 1.0, || rotations::unchanged(n, &session.stop))?;
+    let fixed = total + half_turn + 2 * quarter_turn;
+    if !fixed.is_multiple_of(8) {
+        return Err(Error::Mismatch(format!("{total} solutions cannot form whole symmetry classes")));
+    }
+    Ok(Symmetry { unique: fixed / 8, half_turn, quarter_turn })
+}
