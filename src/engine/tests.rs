@@ -180,3 +180,51 @@ proptest! {
         }
     }
 }
+
+/// Unit by unit, as an audit compares them.
+fn assert_second_algorithm_agrees(board: &Board) {
+    let (plan, context) = (plan(Engine::Parity, board), Context::for_test(Backend::available()[0]));
+    let Some(second) = plan.second_algorithm() else { return assert!(board.conflict().is_some()) };
+    for unit in 0..plan.unit_count() {
+        let slices = (0..SLICES).map(|slice| second.count_slice(unit, slice, &context.stop).unwrap());
+        assert_eq!(slices.sum::<u128>(), plan.count_unit(unit, &context).unwrap().solutions, "unit {unit}");
+    }
+}
+
+#[test]
+fn the_second_algorithm_matches_the_first_on_empty_boards() {
+    for n in 0..=14 {
+        assert_second_algorithm_agrees(&Board::new(n).unwrap());
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(40))]
+
+    /// Some queens of a solution are placed, so that wide boards have few rows to fill.
+    #[test]
+    fn the_second_algorithm_matches_the_first_on_constrained_boards(
+        n in 4..=32usize,
+        unfilled in prop::collection::vec(0..32usize, 0..=12),
+        blocked in prop::collection::vec((0..32usize, 0..32usize), 0..6),
+    ) {
+        let mut board = Board::new(n).unwrap();
+        for queen in crate::construct(n).unwrap().queens() {
+            if !unfilled.iter().any(|row| row % n == queen.row) {
+                board.place(queen).unwrap();
+            }
+        }
+        for (row, column) in blocked {
+            // It may hold a queen.
+            let _ = board.block(Square::new(row % n, column % n));
+        }
+        assert_second_algorithm_agrees(&board);
+    }
+}
+
+#[test]
+fn a_stopped_second_algorithm_gives_no_number() {
+    let (plan, stop) = (plan(Engine::Parity, &Board::new(28).unwrap()), Stop::default());
+    stop.halt();
+    assert_eq!(plan.second_algorithm().unwrap().count_slice(0, 0, &stop), Err(Stopped));
+}

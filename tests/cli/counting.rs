@@ -90,6 +90,19 @@ fn the_thread_count_follows_the_flag_then_the_variable() {
 }
 
 #[test]
+fn a_slurm_task_keeps_to_its_cpus() {
+    let threads = |line: &str, granted: &str| {
+        let mut command = command(&std::env::temp_dir(), line);
+        command.env("SLURM_CPUS_PER_TASK", granted);
+        finish(command, "").json()["threads"].as_u64().unwrap() as usize
+    };
+    assert_eq!([threads("8 --format json", "1"), threads("8 --format json -j 3", "1")], [1, 3]);
+    for granted in ["5000", "0", "many"] {
+        assert_eq!(threads("8 --format json", granted), queencount::available_threads());
+    }
+}
+
+#[test]
 fn the_program_describes_and_tests_itself() {
     let selftest = run("selftest").exits(0);
     assert!(selftest.contains("skipped: this CPU lacks it") && selftest.contains(" 0 failed"));

@@ -7,6 +7,8 @@ mod forgery;
 mod long_runs;
 mod looking;
 mod measuring;
+mod records;
+mod referee;
 #[cfg(target_os = "linux")]
 mod signals;
 
@@ -26,7 +28,11 @@ struct Outcome {
 /// `line` holds the arguments, separated by spaces.
 fn command(folder: &Path, line: &str) -> Command {
     let mut command = Command::new(BINARY);
-    command.args(line.split_whitespace()).current_dir(folder).env_remove("RAYON_NUM_THREADS");
+    command
+        .args(line.split_whitespace())
+        .current_dir(folder)
+        .env_remove("RAYON_NUM_THREADS")
+        .env_remove("SLURM_CPUS_PER_TASK");
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -35,7 +41,11 @@ fn command(folder: &Path, line: &str) -> Command {
 #[cfg(unix)]
 fn shell(folder: &Path, script: &str) -> Command {
     let mut shell = Command::new("sh");
-    shell.args(["-c", script, BINARY]).current_dir(folder).env_remove("RAYON_NUM_THREADS");
+    shell
+        .args(["-c", script, BINARY])
+        .current_dir(folder)
+        .env_remove("RAYON_NUM_THREADS")
+        .env_remove("SLURM_CPUS_PER_TASK");
     shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     shell
 }

@@ -115,3 +115,17 @@ fn a_typed_ctrl_c_stops_the_script_around_the_command() {
         assert!(!folder.path().join("went-on").exists(), "{line}");
     }
 }
+
+#[test]
+fn a_signal_keeps_what_an_audit_has_recounted() {
+    let folder = tempdir().unwrap();
+    run_in(folder.path(), "18 --engine backtrack --shard 1/4 --checkpoint run").exits(0);
+    let script = format!("exec {DEFAULT_SIGNALS} \"$0\" audit run --isa portable -j 1 --seconds 2m");
+    let mut child = shell(folder.path(), &script).spawn().unwrap();
+    // Its first line of progress.
+    child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    send(&child, Signal::TERM);
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+    let merged = run_in(folder.path(), "merge run --format json").exits(3);
+    assert!(!merged.contains(r#""audited_pieces":0,"#), "{merged}");
+}

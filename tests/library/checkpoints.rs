@@ -1,8 +1,8 @@
-use crate::forgery::{add_one_to_first_piece, forge};
+use crate::forgery::{add_one_to_first_piece, forge, set_field};
 use queencount::{Board, Campaign, Counter, Engine, Error, Isa, Shard};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 use tempfile::{TempDir, tempdir};
 
 const WHOLE: &str = "shard-1-of-1.checkpoint";
@@ -12,7 +12,7 @@ fn sample(name: &str) -> TempDir {
     copy_of(&format!("checkpoints-v1/{name}"))
 }
 
-fn copy_of(name: &str) -> TempDir {
+pub fn copy_of(name: &str) -> TempDir {
     let (copy, source) = (tempdir().unwrap(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data"));
     for entry in fs::read_dir(source.join(name)).unwrap().map(Result::unwrap) {
         fs::write(copy.path().join(entry.file_name()), fs::read(entry.path()).unwrap()).unwrap();
@@ -161,12 +161,6 @@ fn an_audit_uses_another_instruction_set_and_names_a_wrong_piece() {
     assert!(matches!(audit(), Err(Error::Mismatch(text)) if text.contains("piece 1 of shard 1/1")));
 }
 
-fn set_field(path: &Path, name: &str, value: &str) {
-    forge(path, |line| {
-        if line.split(' ').next() == Some(name) { format!("{name} {value}") } else { line.to_owned() }
-    });
-}
-
 fn refusal<T: std::fmt::Debug>(outcome: Result<T, Error>) -> String {
     match outcome {
         Err(Error::Checkpoint { message, .. }) => message,
@@ -268,6 +262,22 @@ fn files_of_one_other_build_agree_with_each_other() {
     let parts = ["1/2", "2/2"].map(|shard| counted(10, shard));
     parts.iter().for_each(|(_, file)| set_field(file, "fingerprint", "0badc0de"));
     assert_eq!(Campaign::open(parts.iter().map(|(folder, _)| folder)).unwrap().total(), Some(724));
+}
+
+#[test]
+fn a_file_says_which_machine_counted_it_and_when() {
+    let started = SystemTime::now() - Duration::from_secs(1);
+    let (folder, _) = counted(10, "1/1");
+    let [contribution] = &Campaign::open([&folder]).unwrap().contributions()[..] else {
+        panic!("one machine")
+    };
+    let origin = contribution.origin.as_ref().unwrap();
+    assert_eq!(
+        (origin.version.as_str(), contribution.isa.as_str()),
+        (env!("CARGO_PKG_VERSION"), Isa::best().name())
+    );
+    assert_eq!(Some(&origin.host), sysinfo::System::host_name().as_ref());
+    assert!(started <= origin.began && origin.began <= origin.saved && origin.saved <= SystemTime::now());
 }
 
 #[test]

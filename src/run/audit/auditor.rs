@@ -140,7 +140,7 @@ impl<'a> Auditor<'a> {
 
         let wanted = if self.piece.is_some() { 1 } else { pieces.len };
         let fraction = || {
-            let by_pieces = lock(&recounting.audit).checked as f64 / wanted as f64;
+            let by_pieces = recounting.pieces_done() / wanted as f64;
             let budget = settings.time_limit.unwrap_or(Duration::MAX);
             by_pieces.max(session.started.elapsed().div_duration_f64(budget)).min(1.0)
         };

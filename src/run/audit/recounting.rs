@@ -72,6 +72,7 @@ impl Recounting {
         }
 
         let mut audit = lock(&self.audit);
+        *lock(&self.current.0) = None;
         audit.checked += 1;
         audit.on_same_isa += u64::from(method == Method::SameCode);
         if !audit.isas.contains(&isa) {
@@ -92,6 +93,12 @@ impl Recounting {
             Some(Underway { shard, index, started: Instant::now(), agenda: agenda.clone() });
         scheduler::on_pool(&*agenda, context).map_err(|_| Error::TimeLimit)?;
         Ok(lock(&agenda).tally().solutions)
+    }
+
+    /// With the share that is done of the piece in hand.
+    pub fn pieces_done(&self) -> f64 {
+        let audit = lock(&self.audit);
+        audit.checked as f64 + self.current.progress().map_or(0.0, |piece| piece.fraction)
     }
 
     pub fn save(&self) -> Result<(), Error> {

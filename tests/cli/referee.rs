@@ -1,0 +1,83 @@
+//! `scripts/referee.rs`, built as its header says.
+
+use crate::forgery::{add_one_to_first_piece, forge};
+use crate::{Outcome, finish, run_in};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::sync::LazyLock;
+use tempfile::tempdir;
+
+const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
+
+fn referee(file: &Path, piece: &str) -> Outcome {
+    static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
+        let folder = env!("CARGO_TARGET_TMPDIR");
+        let mut rustc = Command::new("rustc");
+        rustc.args(["-O", "scripts/referee.rs", "--out-dir", folder]).current_dir(PROJECT);
+        assert!(rustc.status().unwrap().success());
+        Path::new(folder).join("referee")
+    });
+    let mut command = Command::new(&*BINARY);
+    command.arg(file).arg(piece).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    finish(command, "")
+}
+
+#[test]
+fn its_pieces_add_up_to_the_published_counts() {
+    for n in 2..=15 {
+        let (folder, mut total) = (tempdir().unwrap(), 0);
+        for index in 1..=2 {
+            run_in(folder.path(), &format!("{n} --engine parity --shard {index}/2 --checkpoint .")).exits(0);
+            let file = folder.path().join(format!("shard-{index}-of-2.checkpoint"));
+            for piece in 1..=fs::read_to_string(&file).unwrap().matches("\npiece ").count() {
+                total += referee(&file, &piece.to_string()).exits(0).trim().parse::<u128>().unwrap();
+            }
+        }
+        assert_eq!(Some(total), queencount::published_count(n));
+    }
+}
+
+/// It checks the number of units before it counts, and the shard here is empty.
+#[test]
+fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
+    for n in 16..=32 {
+        let folder = tempdir().unwrap();
+        run_in(folder.path(), &format!("{n} --engine parity --checkpoint . --time-limit 1ns")).exits(3);
+        let file = folder.path().join("shard-1-of-1.checkpoint");
+        let text = fs::read_to_string(&file).unwrap();
+        fs::write(&file, text.replace("shard 1/1", "shard 1/1000000000000000")).unwrap();
+        assert_eq!(referee(&file, "1").exits(0), "0\n");
+    }
+}
+
+#[test]
+fn it_confirms_a_piece_of_the_kept_counts() {
+    for (file, piece) in [
+        ("docs/q23/shard-1-of-8.checkpoint", "1"),
+        ("tests/data/checkpoints-v2/parity-28/shard-500000-of-1000000.checkpoint", "4"),
+    ] {
+        assert_ne!(referee(&Path::new(PROJECT).join(file), piece).exits(0), "0\n");
+    }
+}
+
+#[test]
+fn it_fails_on_a_wrong_piece_and_refuses_what_it_cannot_judge() {
+    let folder = tempdir().unwrap();
+    let counted = |options: &str, name: &str| {
+        run_in(folder.path(), &format!("12 {options} --checkpoint {name}")).exits(0);
+        folder.path().join(name).join("shard-1-of-1.checkpoint")
+    };
+    let file = counted("--engine parity", "empty");
+    let sum = referee(&file, "1").exits(0);
+    forge(&file, add_one_to_first_piece);
+    assert_eq!(referee(&file, "1").exits(1), sum);
+    for piece in ["0", "7", "x"] {
+        referee(&file, piece).fails(2, "has no line \"piece");
+    }
+    fs::write(&file, fs::read_to_string(&file).unwrap().replace("units 6", "units 7")).unwrap();
+    referee(&file, "1").fails(2, "a shard of 6 units");
+    referee(&counted("--engine halves", "halves"), "1").fails(2, "only plan 1 of parity");
+    referee(&counted("--engine parity --block 1:1", "blocked"), "1").fails(2, "an empty board");
+    referee(Path::new("missing"), "1").fails(2, "missing");
+}
