@@ -85,6 +85,10 @@ pub enum Error {
         cause: io::Error,
     },
 
+    /// The input of a [`Reader`](crate::Reader) failed.
+    #[error("{0}")]
+    Read(#[source] io::Error),
+
     /// The system would not start the worker threads.
     #[error("cannot start the threads: {0}")]
     Threads(String),

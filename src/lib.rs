@@ -10,6 +10,7 @@
 //! | choose threads, engine or instruction set; follow or cancel a count | [`Counter`] |
 //! | count with placed queens or blocked squares | [`Board`], [`Counter::for_board`] |
 //! | size a long count, split it, save it, add it up and recheck it | [`Counter::estimate`], [`Shard`], [`Counter::checkpoint`], [`Campaign`], [`Auditor`] |
+//! | read boards and solutions as others write them | [`Reader`], or `str::parse` |
 //! | see solutions | [`Solutions`], [`solve`], [`construct`] |
 //! | watch or measure the textbook search | [`Trace`], [`TreeSize`], [`TreeEstimate`] |
 //!
@@ -21,6 +22,7 @@ mod board;
 mod engine;
 mod error;
 mod explore;
+mod notation;
 mod run;
 mod simd;
 
@@ -28,6 +30,7 @@ pub use board::{Board, Conflict, Solution, Square, published_count};
 pub use engine::Engine;
 pub use error::Error;
 pub use explore::{Event, RandomPath, Solutions, Trace, TreeEstimate, TreeSize, construct, solve};
+pub use notation::{Claim, Claims, Marks, Reader, Summary};
 pub use run::{
     Audit, Auditor, Campaign, Contribution, Count, Counter, Coverage, Estimate, Interval, MAX_THREADS,
     Origin, PieceProgress, PieceTimes, Progress, Sampling, SavedShard, SelfCheck, Shard, Sizing, Subtree,

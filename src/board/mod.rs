@@ -1,6 +1,5 @@
-//! What a problem and an answer are: boards, squares, solutions, and the files that hold boards.
+//! What a problem and an answer are: boards, squares and solutions.
 
-mod file;
 mod hopeless;
 mod partial;
 mod problem;
@@ -8,10 +7,10 @@ mod published;
 mod solution;
 mod square;
 
-pub(crate) use file::decode;
 pub(crate) use hopeless::is_hopeless;
 pub(crate) use partial::{Partial, low_bits, ones, reversed};
 pub use problem::{Board, Conflict};
 pub use published::published_count;
 pub use solution::Solution;
+pub(crate) use square::CHESS_MAX_N;
 pub use square::Square;

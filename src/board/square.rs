@@ -4,7 +4,7 @@ use crate::Error;
 use std::fmt;
 
 /// Chess notation has a letter per column.
-pub(super) const CHESS_MAX_N: usize = 26;
+pub(crate) const CHESS_MAX_N: usize = 26;
 
 /// A square, counted from 0 with row 0 on top. It displays as `ROW:COLUMN`, counted from 1.
 ///

@@ -1,8 +1,8 @@
-//! `--place`, `--block` and `--board`.
+//! `--place`, `--block`, `--board` and `--marks`.
 
 use super::console;
-use anyhow::{Context, Result, bail};
-use queencount::{Board, Square};
+use anyhow::{Context, Result, bail, ensure};
+use queencount::{Board, Marks, Reader, Square, Summary};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -18,9 +18,13 @@ pub struct BoardOptions {
     #[arg(long, value_name = "SQUARES")]
     block: Vec<String>,
 
-    /// A grid or a CSPLib .param file; `-` is stdin. N is then optional
+    /// A grid, list, FEN, facts or a CSPLib .param file; `-` is stdin. N is then optional
     #[arg(long, value_name = "FILE")]
     board: Option<PathBuf>,
+
+    /// A grid's marks for a queen, an open square and perhaps a blocked one, as in Q0 or 'Q.*'
+    #[arg(long, value_name = "CHARS", allow_hyphen_values = true)]
+    marks: Option<Marks>,
 }
 
 impl BoardOptions {
@@ -36,10 +40,29 @@ impl BoardOptions {
         self.board.as_deref().is_some_and(is_stdin)
     }
 
+    pub fn marks(&self) -> Option<Marks> {
+        self.marks
+    }
+
     /// The board that `n` and the options describe. Says so if its queens already conflict.
     pub fn board(&self, n: Option<usize>) -> Result<Board> {
+        ensure!(self.marks.is_none() || self.has_file(), "--marks applies only to the file of --board");
+        self.board_read_by(n, &[self.marks])
+    }
+
+    /// For a command that also draws with `--marks`. A file that reads with the usual marks keeps them.
+    pub fn board_to_draw(&self, n: Option<usize>) -> Result<Board> {
+        let names_blocked_mark = self.marks.is_some_and(|marks| marks.blocked != Marks::default().blocked);
+        if names_blocked_mark {
+            self.board_read_by(n, &[self.marks, None])
+        } else {
+            self.board_read_by(n, &[None, self.marks])
+        }
+    }
+
+    fn board_read_by(&self, n: Option<usize>, choices: &[Option<Marks>]) -> Result<Board> {
         let mut board = match (&self.board, n) {
-            (Some(path), _) => read(path, n).with_context(|| input_name(path))?,
+            (Some(path), _) => read(path, n, choices).with_context(|| input_name(path))?,
             (None, Some(n)) => Board::new(n)?,
             (None, None) => bail!("give the size N, as in 8, or a file with --board"),
         };
@@ -75,11 +98,25 @@ pub fn open_input(path: &Path) -> io::Result<Box<dyn Read>> {
     Ok(if is_stdin(path) { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
-fn read(path: &Path, n: Option<usize>) -> Result<Board> {
+pub fn reader(marks: Option<Marks>) -> Reader {
+    marks.map_or(Reader::new(), |marks| Reader::new().marks(marks))
+}
+
+/// Says what a file was taken to be. `--quiet` does not hide that something was left out.
+pub fn report_reading(path: &Path, summary: &Summary) {
+    let report = if summary.left_something_out() { console::note } else { console::status };
+    report(format!("{}: {summary}", input_name(path)));
+}
+
+/// Tries each choice of marks in turn. The error is that of the named ones.
+fn read(path: &Path, n: Option<usize>, choices: &[Option<Marks>]) -> Result<Board> {
     let mut bytes = Vec::new();
     open_input(path)?.take(Board::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    Ok(match n {
-        Some(n) => Board::parse_sized(bytes, n)?,
-        None => Board::parse(bytes)?,
-    })
+    let attempt = |marks| n.map_or(reader(marks), |n| reader(marks).size(n)).board(&bytes[..]);
+    let (board, summary) = match choices.iter().find_map(|&marks| attempt(marks).ok()) {
+        Some(read) => read,
+        None => attempt(choices.iter().find_map(|&marks| marks))?,
+    };
+    report_reading(path, &summary);
+    Ok(board)
 }

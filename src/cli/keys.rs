@@ -1,33 +1,57 @@
-//! Waits for the user between the steps of `--step`.
+//! Waits for the user between steps.
 
 #[cfg(unix)]
 use std::io::IsTerminal;
 use std::io::{self, BufRead};
 use std::time::Duration;
 
-/// Whether to go on: after one key on a terminal, or else one line. `q` and the end of input quit.
-pub fn wait_for_next() -> io::Result<bool> {
-    #[cfg(unix)]
-    if io::stdin().is_terminal() {
-        return terminal::wait_for_key(Duration::MAX);
-    }
-    let mut line = Vec::new();
-    let ended = io::stdin().lock().read_until(b'\n', &mut line)? == 0;
-    Ok(!ended && !line.trim_ascii().eq_ignore_ascii_case(b"q"))
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Key {
+    /// `q`, or the end of input.
+    Quit,
+    Left,
+    Space,
+    /// Any other, or none before the time was up.
+    Next,
 }
 
-/// Whether to go on after `pause`, which a key on a terminal cuts short. `q` quits.
-pub fn pause(pause: Duration) -> io::Result<bool> {
+impl Key {
+    fn from_bytes(bytes: &[u8]) -> Key {
+        match bytes {
+            b"q" | b"Q" => Key::Quit,
+            b"\x1b[D" | b"\x1bOD" => Key::Left,
+            b" " => Key::Space,
+            _ => Key::Next,
+        }
+    }
+}
+
+/// One key on a terminal, which shows the `prompt` meanwhile; or else one line.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn wait(prompt: &str) -> io::Result<Key> {
     #[cfg(unix)]
     if io::stdin().is_terminal() {
-        return terminal::wait_for_key(pause);
+        return terminal::wait_for_key(Duration::MAX, prompt);
+    }
+    let mut line = Vec::new();
+    let has_ended = io::stdin().lock().read_until(b'\n', &mut line)? == 0;
+    Ok(if has_ended { Key::Quit } else { Key::from_bytes(line.trim_ascii()) })
+}
+
+/// Waits for `pause`, which a key on a terminal cuts short.
+#[cfg_attr(not(unix), expect(unused_variables))]
+pub fn pause(pause: Duration, prompt: &str) -> io::Result<Key> {
+    #[cfg(unix)]
+    if io::stdin().is_terminal() {
+        return terminal::wait_for_key(pause, prompt);
     }
     std::thread::sleep(pause);
-    Ok(true)
+    Ok(Key::Next)
 }
 
 #[cfg(unix)]
 mod terminal {
+    use super::Key;
     use crate::cli::signals::{self, Deferral};
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
     use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, Termios, tcgetattr, tcsetattr};
@@ -36,6 +60,7 @@ mod terminal {
 
     const CTRL_C: u8 = 3;
     const CTRL_D: u8 = 4;
+    const ESCAPE: u8 = 27;
 
     /// Puts the terminal back as it was, however the wait ends.
     struct Restore(Termios);
@@ -47,7 +72,7 @@ mod terminal {
         }
     }
 
-    pub fn wait_for_key(longest: Duration) -> io::Result<bool> {
+    pub fn wait_for_key(longest: Duration, prompt: &str) -> io::Result<Key> {
         let (stdin, started) = (io::stdin(), Instant::now());
         // Declared first, so that signals stay deferred until the terminal is restored.
         let _deferral = Deferral::new();
@@ -59,27 +84,47 @@ mod terminal {
         tcsetattr(&stdin, OptionalActions::Now, &raw)?;
         // Through a pipe, the output could arrive after the prompt and run into it.
         if io::stdout().is_terminal() {
-            let _ = write!(io::stderr(), "any key: next, q: quit");
+            let _ = write!(io::stderr(), "{prompt}");
         }
 
         while !signals::was_signalled() {
-            let Some(left) = longest.checked_sub(started.elapsed()) else { return Ok(true) };
-            let nap = Timespec::try_from(left.min(Duration::from_millis(100))).unwrap_or_default();
-            match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&nap)) {
-                Ok(0) | Err(rustix::io::Errno::INTR) => continue,
-                ready => ready?,
+            let Some(left) = longest.checked_sub(started.elapsed()) else { return Ok(Key::Next) };
+            if !has_input(left.min(Duration::from_millis(100)))? {
+                continue;
+            }
+            match &read_key()?[..] {
+                [CTRL_C] => signals::interrupt_as_if_typed()?,
+                [] | [CTRL_D] => {}
+                bytes if !signals::was_signalled() => return Ok(Key::from_bytes(bytes)),
+                _ => {}
+            }
+            break;
+        }
+        Ok(Key::Quit)
+    }
+
+    fn has_input(wait: Duration) -> io::Result<bool> {
+        let wait = Timespec::try_from(wait).unwrap_or_default();
+        match poll(&mut [PollFd::new(&io::stdin(), PollFlags::IN)], Some(&wait)) {
+            Err(rustix::io::Errno::INTR) => Ok(false),
+            ready => Ok(ready? > 0),
+        }
+    }
+
+    /// The bytes of one key, and none of the next. Arrows, and letters beyond ASCII, are several.
+    fn read_key() -> io::Result<Vec<u8>> {
+        let (mut bytes, mut byte) = (Vec::new(), [0]);
+        while rustix::io::read(io::stdin(), &mut byte)? == 1 {
+            bytes.push(byte[0]);
+            let is_whole = match bytes[..] {
+                [ESCAPE] | [ESCAPE, b'[' | b'O'] => false,
+                [ESCAPE, .., last] => last >= b'@',
+                _ => str::from_utf8(&bytes).is_ok(),
             };
-            // An arrow key is several bytes, and still one step.
-            let mut bytes = [0; 8];
-            let length = rustix::io::read(&stdin, &mut bytes)?;
-            let keys = &bytes[..length];
-            if keys.contains(&CTRL_C) {
-                signals::interrupt_as_if_typed()?;
+            if is_whole || bytes.len() == 8 || !has_input(Duration::from_millis(20))? {
                 break;
             }
-            let quits = keys.is_empty() || keys.iter().any(|key| [b'q', b'Q', CTRL_D].contains(key));
-            return Ok(!quits && !signals::was_signalled());
         }
-        Ok(false)
+        Ok(bytes)
     }
 }

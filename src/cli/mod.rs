@@ -2,6 +2,7 @@
 
 mod allocator;
 mod board_options;
+mod checklist;
 mod commands;
 mod console;
 mod exit;
@@ -11,7 +12,6 @@ mod output_file;
 mod progress;
 mod render;
 mod signals;
-mod solution_reader;
 
 use clap::{CommandFactory, Parser, error::ErrorKind};
 use commands::Command;

@@ -6,7 +6,7 @@ use crate::{Board, Error, Solution, Square};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {
-    /// It considers a square. A `Clash` or a `Place` follows.
+    /// It considers a square. A `Clash`, a `Blocked` or a `Place` follows.
     Try(Square),
     /// The square is attacked.
     Clash {
@@ -21,9 +21,11 @@ pub enum Event {
     Solution(Solution),
     /// Nothing is left to try below this queen, so it is taken back.
     StepBack(Square),
+    /// The board forbids the square.
+    Blocked(Square),
 }
 
-/// The events of a row-by-row search of the empty board, lazily.
+/// The events of a row-by-row search, lazily.
 ///
 /// ```
 /// use queencount::{Event, Trace};
@@ -33,7 +35,9 @@ pub enum Event {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Trace {
-    n: usize,
+    board: Board,
+    /// The queens that came with the board.
+    given: Vec<Square>,
     queens: Vec<Square>,
     /// The column to try in the first empty row.
     column: usize,
@@ -44,11 +48,18 @@ pub struct Trace {
 impl Trace {
     /// The search of the `n` board, for `n` up to 32.
     pub fn new(n: usize) -> Result<Trace, Error> {
-        Board::new(n)?.check_searchable()?;
-        Ok(Trace { n, queens: Vec::new(), column: 0, announced: false })
+        Trace::for_board(&Board::new(n)?)
     }
 
-    /// The queens on the board after the latest event, from the top row down.
+    /// The search of any board. In the row of a placed queen it tries only that square, and placed queens
+    /// attack the rows above them too.
+    pub fn for_board(board: &Board) -> Result<Trace, Error> {
+        board.check_searchable()?;
+        let given = board.queens().collect();
+        Ok(Trace { board: board.clone(), given, queens: Vec::new(), column: 0, announced: false })
+    }
+
+    /// The queens in the rows that the search has filled after the latest event, from the top row down.
     pub fn queens(&self) -> &[Square] {
         &self.queens
     }
@@ -58,12 +69,18 @@ impl Iterator for Trace {
     type Item = Event;
 
     fn next(&mut self) -> Option<Event> {
-        let square = Square::new(self.queens.len(), self.column);
-        if square.row == self.n && !self.announced {
+        let (n, row) = (self.board.n(), self.queens.len());
+        let column = match self.given.iter().find(|queen| queen.row == row) {
+            Some(given) if self.column <= given.column => given.column,
+            Some(_) => n,
+            None => self.column,
+        };
+        let square = Square::new(row, column);
+        if row == n && !self.announced {
             self.announced = true;
             return Some(Event::Solution(Solution::found(self.queens.iter().map(|queen| queen.column))));
         }
-        if square.row == self.n || square.column == self.n {
+        if row == n || column == n {
             let queen = self.queens.pop()?;
             (self.column, self.announced) = (queen.column + 1, false);
             return Some(Event::StepBack(queen));
@@ -72,8 +89,11 @@ impl Iterator for Trace {
         if self.announced {
             return Some(Event::Try(square));
         }
-        if let Some(&attacker) = self.queens.iter().find(|queen| queen.attacks(square)) {
-            self.column += 1;
+        self.column = column + 1;
+        if self.board.is_blocked(square) {
+            return Some(Event::Blocked(square));
+        }
+        if let Some(&attacker) = self.queens.iter().chain(&self.given).find(|queen| queen.attacks(square)) {
             return Some(Event::Clash { square, attacker });
         }
         self.queens.push(square);

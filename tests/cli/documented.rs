@@ -27,3 +27,8 @@ fn the_tutorial_is_true() {
 fn the_usage_page_is_true() {
     check(include_str!("../../docs/usage.md"));
 }
+
+#[test]
+fn the_reading_page_is_true() {
+    check(include_str!("../../docs/reading.md"));
+}

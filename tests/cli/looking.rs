@@ -11,63 +11,16 @@ fn listings_print_exactly_as_promised() {
         ("list 4 --limit 1 --format fen", "1Q2/3Q/Q3/2Q1\n"),
         ("list 4 --unique --format json", "{\"n\":4,\"columns\":[2,4,1,3],\"class_size\":2}\n"),
         ("list 4 --block 1:2 --marks X0", "Solution 1\n0 # X 0\nX 0 0 0\n0 0 0 X\n0 X 0 0\n\n1 solution\n"),
+        (
+            "list 4 --block 1:2 --marks Q+* --limit 1",
+            "Solution 1\n+ * Q +\nQ + + +\n+ + + Q\n+ Q + +\n\n1 solution shown\n",
+        ),
+        ("list 4 --zero-based", "1 3 0 2\n2 0 3 1\n"),
+        ("solve 4 --zero-based --format json", "{\"n\":4,\"columns\":[1,3,0,2]}\n"),
         ("list 3 --format board", "0 solutions\n"),
     ];
     cases.into_iter().for_each(|(line, expected)| assert_eq!(run(line).exits(0), expected, "{line}"));
     assert_eq!(run("list 8 --format svg").exits(0).matches("Solution ").count(), 92);
-}
-
-#[test]
-fn check_reads_back_every_text_format() {
-    let formats = [
-        "columns",
-        "algebraic",
-        "fen",
-        "json",
-        "board",
-        "board --marks Q0",
-        "board --marks 10",
-        "board --marks 01",
-        "board --marks *_",
-    ];
-    for format in formats {
-        for (list, count) in [
-            ("1", "1 valid solution"),
-            ("6 --block a6", "4 valid solutions"),
-            ("10 --unique", "92 valid solutions"),
-            ("10 --last", "1 valid solution"),
-        ] {
-            let listed = run(&format!("list {list} --format {format}")).exits(0);
-            let resaved = format!("\u{feff}My results\r\n\r\n{}", listed.replace('\n', " \r\n"));
-            for text in [listed, resaved] {
-                assert_eq!(piped(&text, "check").exits(0).trim(), count, "{list} {format}");
-            }
-        }
-    }
-    assert_eq!(piped(&run("solve 5000").exits(0), "check -").exits(0), "1 valid solution\n");
-}
-
-#[test]
-fn check_names_what_is_wrong() {
-    piped("2 4 1 3\n1 3 4 2\n", "check").fails(1, "line 2: the queens on 2:3 and 3:4 attack each other");
-    piped("[1, 2, 3, 4]\n2 4 1 3", "check").fails(1, "line 1");
-    piped("1-2-3-4\n2 4 1 3", "check").fails(2, "line 1");
-    piped("2,,4,1,3", "check").fails(2, "entry 2 is empty");
-    piped("1 1 1 1", "check").fails(1, "1:1 and 2:1");
-    piped("2 4 1 5", "check").fails(1, "off the board");
-    piped(".Q..\n...Q\n....\n..Q.\n", "check").fails(1, "row 3 has no queen");
-    piped("Solution 1\n. Q . .\n. . . Q\n. . . .\n. . Q .\n", "check").fails(1, "row 3 has no queen");
-    piped("2 4 1 3\n3 one 4 2\n", "check").fails(2, "line 2");
-    piped(".Q..\n...Q\n", "check").fails(2, "not square");
-    piped("", "check").fails(2, "no solutions found");
-}
-
-#[test]
-fn a_listed_board_reads_back_as_a_board() {
-    for marks in ["Q.", "Q0", "X."] {
-        let board = run(&format!("list 8 --block a8 --format board --limit 1 --marks {marks}")).exits(0);
-        assert_eq!(piped(&board, "list --board -").exits(0), "2 4 6 8 3 1 7 5\n");
-    }
 }
 
 #[test]
@@ -85,6 +38,9 @@ fn what_cannot_be_shown_is_refused() {
     run("solve 10000001").fails(2, "10000000");
     run("solve 1000 --format board").fails(2, "256");
     run("solve 27 --format algebraic").fails(2, "26");
+    run("list 4 --zero-based --format fen").fails(2, "--zero-based");
+    run("list 4 --marks Q# --block 1:1").fails(2, "third character");
+    run("count 4 --marks Q+").fails(2, "--board");
     run("list 33").fails(2, "too large");
     run("list 8 --unique --place a1").fails(2, "symmetry");
     run("list 12 --format svg").fails(2, "--limit");
@@ -103,4 +59,21 @@ fn trees_and_pictures_hold_the_whole_search() {
     );
     assert_eq!(run("trace 4 --format svg").exits(0).matches("<circle").count(), 17);
     assert!(run("attacks 8 a1 --format svg").exits(0).contains("21 squares attacked, 42 safe"));
+}
+
+#[test]
+fn trace_takes_a_board_and_shows_attacks_and_masks() {
+    let log = run("trace 4 --place 3:1 --block 1:2").exits(0);
+    assert!(log.starts_with("try 1:1: clash, same column as the queen on 3:1\ntry 1:2: blocked\n"), "{log}");
+    assert!(log.ends_with("8 tried, 1 placement, 0 solutions\n"), "{log}");
+    assert!(piped("1Q2/4/4/4", "trace --board -").exits(0).contains("solution 1: 2 4 1 3"));
+    let shown = run("trace 4 --limit 1 --attacks --masks").exits(0);
+    assert!(
+        shown.contains("1 Q x x x\n2 x x . .\n") && shown.contains("  0 1 0 0  rising  = 0b0010\n"),
+        "{shown}"
+    );
+    let picture = run("trace 4 --place 2:4 --block 1:1 --format svg").exits(0);
+    assert_eq!((picture.matches("<circle").count(), picture.matches(">#<").count()), (5, 1));
+    run("trace 4 --masks --format svg").fails(2, "--masks");
+    run("trace").fails(2, "give the size");
 }

@@ -7,6 +7,7 @@ mod forgery;
 mod long_runs;
 mod looking;
 mod measuring;
+mod reading;
 mod records;
 mod referee;
 #[cfg(target_os = "linux")]

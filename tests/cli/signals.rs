@@ -1,4 +1,4 @@
-//! Signals from programs, and Ctrl-C typed at a real pseudo-terminal.
+//! Signals from programs, and keys typed at a real pseudo-terminal.
 
 use crate::{BINARY, command, run_in, shell};
 use rustix::process::{Pid, Signal, kill_process};
@@ -95,6 +95,57 @@ fn on_terminal(folder: &Path, script: &str) -> (Child, File) {
     (bash.current_dir(folder).stdin(Stdio::null()).spawn().unwrap(), File::from(terminal))
 }
 
+/// What the screen shows from now until `words` appear.
+fn read_until(terminal: &mut File, words: &str) -> String {
+    let mut screen = Vec::new();
+    while !String::from_utf8_lossy(&screen).contains(words) {
+        let mut shown = [0; 256];
+        let length = terminal.read(&mut shown).unwrap();
+        screen.extend(&shown[..length]);
+    }
+    String::from_utf8_lossy(&screen).into_owned()
+}
+
+#[test]
+fn left_steps_back_and_space_pauses() {
+    const LEFT: &str = "\x1b[D";
+    const RIGHT: &str = "\x1b[C";
+    // A key, and then the step and the prompt that it leads to.
+    let stepping = [
+        ("", "1:1", "any"),
+        (" ", "2:1", "any"),
+        (RIGHT, "2:2", "any"),
+        (LEFT, "2:1", "any"),
+        (LEFT, "1:1", "any"),
+        (LEFT, "1:1", "any"),
+        ("x", "2:1", "any"),
+    ];
+    let animated = [
+        ("", "1:1", "Space: pause"),
+        (" ", "1:1", "paused"),
+        (RIGHT, "2:1", "paused"),
+        (" ", "2:1", "Space: pause"),
+        ("x", "2:2", "Space: pause"),
+        (LEFT, "2:1", "paused"),
+    ];
+    for (option, keys) in [("--step", &stepping[..]), ("--delay 1h", &animated[..])] {
+        let folder = tempdir().unwrap();
+        let script = format!("stty rows 40 cols 100; timeout --foreground 60 \"$0\" trace 4 {option}");
+        let (mut bash, mut terminal) = on_terminal(folder.path(), &script);
+        for (key, square, prompt) in keys {
+            terminal.write_all(key.as_bytes()).unwrap();
+            let screen = read_until(&mut terminal, "q: quit");
+            assert!(
+                screen.contains(&format!("try {square}")) && screen.contains(&format!("\n{prompt}")),
+                "{screen:?}"
+            );
+        }
+        terminal.write_all(b"q").unwrap();
+        assert!(read_until(&mut terminal, "so far").contains("2 tried, 1 placement"));
+        assert!(bash.wait().unwrap().success());
+    }
+}
+
 #[test]
 fn a_typed_ctrl_c_stops_the_script_around_the_command() {
     // One defers the signal, one does not, and one reads Ctrl-C as a key.
@@ -102,12 +153,7 @@ fn a_typed_ctrl_c_stops_the_script_around_the_command() {
         let folder = tempdir().unwrap();
         let (mut bash, mut terminal) =
             on_terminal(folder.path(), &format!("TERM=xterm \"$0\" {line}; touch went-on; :"));
-        let mut screen = Vec::new();
-        while !String::from_utf8_lossy(&screen).contains(ready) {
-            let mut shown = [0; 256];
-            let length = terminal.read(&mut shown).unwrap();
-            screen.extend(&shown[..length]);
-        }
+        let mut screen = read_until(&mut terminal, ready).into_bytes();
         terminal.write_all(b"\x03").unwrap();
         // It ends in an error, once the last process has left the terminal.
         let _ = terminal.read_to_end(&mut screen);

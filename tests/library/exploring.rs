@@ -138,3 +138,21 @@ fn a_cloned_listing_goes_on_from_the_same_place() {
     let rest: Vec<_> = solutions.clone().collect();
     assert_eq!((rest.len(), rest), (82, solutions.collect()));
 }
+
+#[test]
+fn a_trace_of_any_board_finds_its_solutions() {
+    for text in [
+        "n = 6",
+        "8/8/8/3Q4/1Q6/8/8/8",
+        "size(7). block(1,2). block(4,4). queen(7,3).",
+        "QQ2/4/4/4",
+        "size(4). queen(1,2). block(1,2).",
+    ] {
+        let board: Board = text.parse().unwrap();
+        let found = Trace::for_board(&board).unwrap().filter_map(|event| match event {
+            Event::Solution(solution) => Some(solution),
+            _ => None,
+        });
+        assert!(found.eq(Solutions::new(&board).unwrap()), "{text}");
+    }
+}

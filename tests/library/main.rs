@@ -1,12 +1,12 @@
 //! The library, used as a program that depends on it would.
 
 mod audits;
-mod board_files;
 mod checkpoints;
 mod counting;
 mod estimates;
 mod exploring;
 mod forgery;
+mod notations;
 mod recuts;
 
 use proptest::test_runner::{Config, RngSeed};

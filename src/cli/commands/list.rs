@@ -47,13 +47,13 @@ pub fn run(args: &Args) -> Result<Exit> {
         !(args.step && args.board.reads_stdin()),
         "--step reads keys from stdin, so the board must come from a file"
     );
-    let board = args.board.board(args.n)?;
+    let board = args.board.board_to_draw(args.n)?;
     ensure!(
         !args.unique || board.is_empty(),
         "--unique needs an empty board: placed queens and blocked squares break its symmetry"
     );
     let default = if args.step { Format::Board } else { Format::Columns };
-    let mut writer = args.format.writer(board.n(), Some(&board), default, args.unique)?;
+    let mut writer = args.format.writer(board.n(), Some(&board), &args.board, default, args.unique)?;
     let all = if args.unique { Solutions::unique(board.n())? } else { Solutions::new(&board)? };
     let limit = if args.last { 1 } else { args.limit.unwrap_or(usize::MAX) };
     let solutions = (1..)
@@ -74,7 +74,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (mut out, mut flushed) = (console::buffered_stdout(), Instant::now());
     let (mut count, mut was_quit) = (0, false);
     for (number, solution) in solutions {
-        was_quit = args.step && count > 0 && !keys::wait_for_next()?;
+        was_quit = args.step && count > 0 && keys::wait("any key: next, q: quit")? == keys::Key::Quit;
         if was_quit {
             break;
         }

@@ -2,14 +2,14 @@
 
 use crate::cli::board_options::BoardOptions;
 use crate::cli::render::solution::{Format, FormatOptions};
-use crate::cli::{Exit, console, options, solution_reader};
+use crate::cli::{Exit, console, options};
 use anyhow::Result;
 use std::io::Write;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The size, up to 10,000,000 (to 64 with board options)
-    #[arg(value_parser = options::whole_number(0..=solution_reader::MAX_N), allow_negative_numbers = true)]
+    #[arg(value_parser = options::whole_number(0..=queencount::Claim::MAX_N), allow_negative_numbers = true)]
     n: Option<usize>,
 
     #[command(flatten)]
@@ -22,9 +22,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let (n, board) = match args.n.filter(|_| !args.board.are_given()) {
         Some(n) => (n, None),
-        None => args.board.board(args.n).map(|board| (board.n(), Some(board)))?,
+        None => args.board.board_to_draw(args.n).map(|board| (board.n(), Some(board)))?,
     };
-    let mut writer = args.format.writer(n, board.as_ref(), Format::Columns, false)?;
+    let mut writer = args.format.writer(n, board.as_ref(), &args.board, Format::Columns, false)?;
     let Some(solution) = board.as_ref().map_or_else(|| queencount::construct(n), queencount::solve) else {
         console::note("no solution");
         return Ok(Exit::CheckFailed);

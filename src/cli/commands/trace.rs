@@ -1,44 +1,89 @@
 //! `trace`.
 
+use crate::cli::board_options::BoardOptions;
+use crate::cli::keys::{self, Key};
 use crate::cli::options::{self, TextOrSvg};
-use crate::cli::render::grid::{self, Mark};
-use crate::cli::render::{numbers::counted, svg};
-use crate::cli::{Exit, console, keys};
+use crate::cli::render::step::{Step, Totals, View};
+use crate::cli::render::svg;
+use crate::cli::{Exit, console};
 use anyhow::{Result, ensure};
-use queencount::{Board, Event, Square, Trace};
+use queencount::{Board, Event, Trace};
+use std::collections::VecDeque;
+use std::io::Write;
 use std::time::Duration;
 
+/// How far Left can go back.
+const MAX_REMEMBERED: usize = 10_000;
 /// Steps in one SVG picture: all of n = 6, and already 17,000 pixels wide.
 const MAX_PICTURED: usize = 2000;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The size, from 0 to 32; 4 shows all there is to learn
-    #[arg(value_parser = options::whole_number(0..=Board::MAX_EMPTY_N), allow_negative_numbers = true)]
-    n: usize,
+    /// The size, from 0 to 32 (to 64 with board options); 4 shows all there is to learn
+    #[arg(value_parser = options::whole_number(0..=Board::MAX_N), allow_negative_numbers = true)]
+    n: Option<usize>,
 
     /// Stop after this many steps
     #[arg(long, value_name = "K")]
     limit: Option<usize>,
 
-    /// Show one step at a time: q quits, any other key goes on
+    /// Show one step at a time: Left steps back, q quits, any other key goes on
     #[arg(long)]
     step: bool,
 
-    /// The pause between steps when animating on a terminal
+    /// The pause between steps when animating on a terminal, where Space pauses and Left steps back
     #[arg(long, value_name = "TIME", default_value = "500ms", value_parser = options::duration)]
     delay: Duration,
+
+    /// Mark the squares that are under attack
+    #[arg(long)]
+    attacks: bool,
+
+    /// Show the three bitmasks of the row in play, as the tutorial's search keeps them
+    #[arg(long)]
+    masks: bool,
 
     /// Text, or a picture of the search tree
     #[arg(long, value_enum, default_value = "text")]
     format: TextOrSvg,
+
+    #[command(flatten)]
+    board: BoardOptions,
 }
 
-#[derive(Default)]
-struct Totals {
-    tries: u64,
-    placements: u64,
-    solutions: u64,
+pub fn run(args: &Args) -> Result<Exit> {
+    ensure!(
+        !(args.step && args.board.reads_stdin()),
+        "--step reads keys from stdin, so the board must come from a file"
+    );
+    let board = args.board.board(args.n)?;
+    let (trace, limit) = (Trace::for_board(&board)?, args.limit.unwrap_or(usize::MAX));
+    if args.format == TextOrSvg::Svg {
+        ensure!(
+            !args.step && !args.attacks && !args.masks,
+            "--format svg cannot show --step, --attacks or --masks"
+        );
+        return draw_tree(board.n(), trace, limit);
+    }
+    let view = View { board: &board, shows_attacks: args.attacks, shows_masks: args.masks };
+    let mut walk =
+        Walk { trace, steps_left: limit, totals: Totals::default(), seen: VecDeque::new(), behind: 0 };
+    // A board that does not fit cannot be redrawn in place.
+    let fits = terminal_size::terminal_size_of(std::io::stdout()).is_some_and(|(width, height)| {
+        usize::from(width.0) > view.width() && usize::from(height.0) > view.height()
+    });
+    if args.step {
+        step_through(&mut walk, &view)?;
+    } else if fits {
+        animate(&mut walk, &view, args.delay)?;
+    } else {
+        while walk.go_on() {
+            console::print(view.log_entry(walk.current()))?;
+        }
+    }
+    let is_whole = !walk.has_more();
+    console::print_line(format_args!("{}{}", walk.totals_shown(), if is_whole { "" } else { " so far" }))?;
+    Ok(Exit::Done)
 }
 
 /// A try and its outcome make one step.
@@ -46,96 +91,106 @@ fn is_step(event: &Event) -> bool {
     !matches!(event, Event::Try(_))
 }
 
-pub fn run(args: &Args) -> Result<Exit> {
-    let (n, mut trace, limit) = (args.n, Trace::new(args.n)?, args.limit.unwrap_or(usize::MAX));
-    if args.format == TextOrSvg::Svg {
-        ensure!(!args.step, "--step cannot show --format svg");
-        let steps: Vec<_> = trace.filter(is_step).take(limit.min(MAX_PICTURED + 1)).collect();
-        ensure!(
-            steps.len() <= MAX_PICTURED,
-            "one picture holds at most {MAX_PICTURED} steps; add --limit {MAX_PICTURED} or less"
-        );
-        console::print(svg::search_tree(n, steps.into_iter()))?;
-        return Ok(Exit::Done);
-    }
-    // A board that does not fit cannot be redrawn in place.
-    let fits = terminal_size::terminal_size_of(std::io::stdout()).is_some_and(|(width, height)| {
-        usize::from(width.0) > (3 * n + 2).max(56) && usize::from(height.0) > n + 2
-    });
-    let animated = fits && !args.step;
-    let (mut totals, mut steps) = (Totals::default(), 0);
-    let is_whole = loop {
-        let Some(event) = trace.find(is_step) else { break true };
-        if steps == limit || (args.step && steps > 0 && !keys::wait_for_next()?) {
-            break false;
-        }
-        let (depth, words) = totals.describe(&event, n);
-        let board = || grid::text(n, |square| mark(square, trace.queens(), &event));
-        if animated {
-            // Straight to the terminal: moving the cursor is not colour, so NO_COLOR leaves it.
-            let redraw = if steps == 0 { String::new() } else { format!("\x1b[{}F\x1b[J", n + 2) };
-            std::io::Write::write_all(&mut std::io::stdout(), redraw.as_bytes())?;
-            console::print_line(board() + &words)?;
-            if !keys::pause(args.delay.saturating_mul(if matches!(event, Event::Solution(_)) {
-                4
-            } else {
-                1
-            }))? {
-                break false;
-            }
-        } else if args.step {
-            console::print(format_args!("{}{words}\n\n", board()))?;
-        } else {
-            console::print_line("  ".repeat(depth) + &words)?;
-            if matches!(event, Event::Solution(_)) {
-                console::print(board())?;
-            }
-        }
-        steps += 1;
-    };
-    let Totals { tries, placements, solutions } = totals;
-    let (placements, solutions) = (counted(placements, "placement"), counted(solutions, "solution"));
-    console::print_line(format_args!(
-        "{tries} tried, {placements}, {solutions}{}",
-        if is_whole { "" } else { " so far" }
-    ))?;
+fn draw_tree(n: usize, trace: Trace, limit: usize) -> Result<Exit> {
+    let steps: Vec<_> = trace.filter(is_step).take(limit.min(MAX_PICTURED + 1)).collect();
+    ensure!(
+        steps.len() <= MAX_PICTURED,
+        "one picture holds at most {MAX_PICTURED} steps; add --limit {MAX_PICTURED} or less"
+    );
+    console::print(svg::search_tree(n, steps.into_iter()))?;
     Ok(Exit::Done)
 }
 
-impl Totals {
-    /// Counts a step, and returns its depth and its words.
-    fn describe(&mut self, event: &Event, n: usize) -> (usize, String) {
-        match event {
-            Event::Clash { square, attacker } => {
-                self.tries += 1;
-                let line = if square.column == attacker.column { "column" } else { "diagonal" };
-                (square.row, format!("try {square}: clash, same {line} as the queen on {attacker}"))
-            }
-            Event::Place(square) => {
-                (self.tries, self.placements) = (self.tries + 1, self.placements + 1);
-                (square.row, format!("try {square}: safe, place a queen"))
-            }
-            Event::Solution(solution) => {
-                self.solutions += 1;
-                (n, format!("solution {}: {solution}", self.solutions))
-            }
-            Event::StepBack(queen) if queen.row + 1 == n => {
-                (queen.row, format!("step back: remove {queen} to look for more"))
-            }
-            Event::StepBack(queen) => (
-                queen.row,
-                format!("step back: nothing left to try in row {}, remove {queen}", queen.row + 2),
-            ),
-            _ => (0, String::new()),
+fn step_through(walk: &mut Walk, view: &View) -> Result<()> {
+    let mut goes_on = walk.go_on();
+    while goes_on {
+        console::print_line(view.frame(walk.current()))?;
+        if !walk.can_go_on() {
+            break;
         }
+        goes_on = walk.follow(keys::wait("any key: next, Left: back, q: quit")?);
     }
+    Ok(())
 }
 
-fn mark(square: Square, queens: &[Square], event: &Event) -> Mark {
-    match *event {
-        Event::Clash { square: tried, .. } if square == tried => Mark::Attacked,
-        Event::Clash { attacker, .. } if square == attacker => Mark::Attacker,
-        _ if queens.contains(&square) => Mark::Queen,
-        _ => Mark::Open,
+fn animate(walk: &mut Walk, view: &View, delay: Duration) -> Result<()> {
+    let (mut goes_on, mut is_paused, mut redraw) = (walk.go_on(), false, String::new());
+    while goes_on {
+        // Straight to the terminal: moving the cursor is not colour, so NO_COLOR leaves it.
+        std::io::stdout().write_all(redraw.as_bytes())?;
+        redraw = format!("\x1b[{}F\x1b[J", view.height());
+        console::print(view.frame(walk.current()))?;
+        let key = if is_paused {
+            keys::wait("paused. Space: go on, Left: back, Right: next, q: quit")?
+        } else {
+            let delays = if matches!(walk.current().event, Event::Solution(_)) { 4 } else { 1 };
+            keys::pause(delay.saturating_mul(delays), "Space: pause, Left: back, any key: next, q: quit")?
+        };
+        match key {
+            Key::Space => is_paused = !is_paused,
+            _ => goes_on = walk.follow(key),
+        }
+        is_paused |= key == Key::Left;
+    }
+    Ok(())
+}
+
+/// A search that can be walked both ways.
+struct Walk {
+    trace: Trace,
+    steps_left: usize,
+    totals: Totals,
+    seen: VecDeque<Step>,
+    /// How many of those come after the current one.
+    behind: usize,
+}
+
+impl Walk {
+    fn current(&self) -> &Step {
+        &self.seen[self.seen.len() - 1 - self.behind]
+    }
+
+    fn totals_shown(&self) -> Totals {
+        if self.seen.is_empty() { self.totals } else { self.current().totals }
+    }
+
+    /// Whether the search has steps after the current one, even beyond the limit.
+    fn has_more(&self) -> bool {
+        self.behind > 0 || self.trace.clone().next().is_some()
+    }
+
+    fn can_go_on(&self) -> bool {
+        self.behind > 0 || (self.steps_left > 0 && self.has_more())
+    }
+
+    /// Returns false if there is no next step.
+    fn go_on(&mut self) -> bool {
+        if self.behind > 0 {
+            self.behind -= 1;
+            return true;
+        }
+        if self.steps_left == 0 {
+            return false;
+        }
+        let Some(event) = self.trace.find(is_step) else { return false };
+        self.steps_left -= 1;
+        self.totals.count(&event);
+        if self.seen.len() == MAX_REMEMBERED {
+            self.seen.pop_front();
+        }
+        self.seen.push_back(Step { event, queens: self.trace.queens().to_vec(), totals: self.totals });
+        true
+    }
+
+    /// Returns false if the walk is over.
+    fn follow(&mut self, key: Key) -> bool {
+        match key {
+            Key::Quit => false,
+            Key::Left => {
+                self.behind = (self.behind + 1).min(self.seen.len() - 1);
+                true
+            }
+            Key::Space | Key::Next => self.go_on(),
+        }
     }
 }

@@ -11,6 +11,8 @@ pub enum Mark {
     /// A queen to look at: one that attacks a try, or another queen.
     Attacker,
     Attacked,
+    /// The attacked square that is being tried, among others that are attacked.
+    Tried,
     Blocked,
 }
 
@@ -37,6 +39,7 @@ pub fn text(n: usize, mark: impl Fn(Square) -> Mark) -> String {
                 Mark::Queen => ('Q', AnsiColor::Green.on_default().bold()),
                 Mark::Attacker => ('Q', AnsiColor::Red.on_default().bold()),
                 Mark::Attacked => ('x', AnsiColor::Red.on_default()),
+                Mark::Tried => ('X', AnsiColor::Red.on_default().bold()),
                 Mark::Blocked => ('#', Style::new()),
             };
             text += &format!(" {style}{symbol:>width$}{style:#}");

@@ -10,5 +10,6 @@ pub mod numbers;
 pub mod plot;
 pub mod record;
 pub mod solution;
+pub mod step;
 pub mod svg;
 pub mod table;

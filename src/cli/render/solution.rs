@@ -3,8 +3,9 @@
 use super::grid::Mark;
 use super::numbers::counted;
 use super::svg;
+use crate::cli::board_options::BoardOptions;
 use anyhow::{Result, ensure};
-use queencount::{Board, Solution, Square};
+use queencount::{Board, Marks, Solution, Square};
 use std::io::{self, Write};
 
 /// Past this size a drawn board fits no screen or page.
@@ -33,22 +34,16 @@ pub struct FormatOptions {
     #[arg(long, value_enum)]
     format: Option<Format>,
 
-    /// The two characters of `--format board`: a queen, then an open square [default: Q.]
-    #[arg(long, value_name = "CHARS", value_parser = marks, allow_hyphen_values = true)]
-    marks: Option<[char; 2]>,
-}
-
-fn marks(text: &str) -> Result<[char; 2], String> {
-    let is_usable = |mark: char| !mark.is_whitespace() && !mark.is_control() && !"#,;\"$".contains(mark);
-    match text.chars().collect::<Vec<_>>()[..] {
-        [queen, open] if queen != open && is_usable(queen) && is_usable(open) => Ok([queen, open]),
-        _ => Err("expected two different characters, as in Q0 or X., and none of # , ; \" $".to_owned()),
-    }
+    /// Count columns from 0, in `--format columns` and `json`
+    #[arg(long)]
+    zero_based: bool,
 }
 
 pub struct Writer<'a> {
     pub format: Format,
-    marks: [char; 2],
+    marks: Marks,
+    /// The number of the first column.
+    base: usize,
     /// For its blocked squares.
     board: Option<&'a Board>,
     with_class_size: bool,
@@ -61,11 +56,26 @@ impl FormatOptions {
         &self,
         n: usize,
         board: Option<&'a Board>,
+        options: &BoardOptions,
         default: Format,
         with_class_size: bool,
     ) -> Result<Writer<'a>> {
-        let format = self.format.unwrap_or(if self.marks.is_some() { Format::Board } else { default });
-        ensure!(self.marks.is_none() || format == Format::Board, "--marks applies only to --format board");
+        let draws = options.marks().is_some() && !self.zero_based;
+        let format = self.format.unwrap_or(if draws { Format::Board } else { default });
+        let uses_marks = format == Format::Board || options.has_file();
+        ensure!(
+            options.marks().is_none() || uses_marks,
+            "--marks applies only to --format board, and to --board"
+        );
+        let has_columns = matches!(format, Format::Columns | Format::Json);
+        ensure!(!self.zero_based || has_columns, "--zero-based applies only to --format columns and json");
+        let marks = options.marks().unwrap_or_default();
+        let draws_blocked =
+            format == Format::Board && board.is_some_and(|board| board.blocked().next().is_some());
+        ensure!(
+            !draws_blocked || marks.blocked.is_some(),
+            "--marks uses #, so it needs a third character for blocked squares"
+        );
         let largest = match format {
             Format::Columns | Format::Json => usize::MAX,
             Format::Algebraic => MAX_ALGEBRAIC_N,
@@ -75,7 +85,8 @@ impl FormatOptions {
         ensure!(n <= largest, "--format {name} ends at n = {largest}; for n = {n} use columns or json");
         Ok(Writer {
             format,
-            marks: self.marks.unwrap_or(['Q', '.']),
+            marks,
+            base: usize::from(!self.zero_based),
             board,
             with_class_size,
             line: Vec::new(),
@@ -147,9 +158,9 @@ impl Writer<'_> {
         for row in 0..solution.n() {
             for column in 0..solution.n() {
                 text.push(match self.mark(solution, Square::new(row, column)) {
-                    Mark::Queen => self.marks[0],
-                    Mark::Blocked => '#',
-                    _ => self.marks[1],
+                    Mark::Queen => self.marks.queen,
+                    Mark::Blocked => self.marks.blocked.unwrap_or('#'),
+                    _ => self.marks.open,
                 });
                 text.push(if column + 1 == solution.n() { '\n' } else { ' ' });
             }
@@ -172,7 +183,8 @@ impl Writer<'_> {
 
     /// `write!` would take longer than finding the solutions does.
     fn push_columns(&mut self, solution: &Solution, separator: u8) {
-        for column in solution.columns().iter().map(|column| column + 1) {
+        let base = self.base;
+        for column in solution.columns().iter().map(|column| column + base) {
             if column < 100 {
                 // No branch on the number of digits, which cannot be predicted.
                 let short = usize::from(column < 10);

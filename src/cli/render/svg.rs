@@ -56,7 +56,7 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
                 Mark::Open => continue,
                 Mark::Queen => queen("#1b1b1b"),
                 Mark::Attacker => queen(RED),
-                Mark::Attacked => cross(x + CELL / 2, y + CELL / 2),
+                Mark::Attacked | Mark::Tried => cross(x + CELL / 2, y + CELL / 2),
                 Mark::Blocked => {
                     format!("<rect x=\"{x}\" y=\"{y}\" width=\"{CELL}\" height=\"{CELL}\" fill=\"#555\"/>\n")
                 }
@@ -73,18 +73,26 @@ struct Node {
     depth: usize,
     column: usize,
     attacker: Option<Square>,
+    is_blocked: bool,
     leads_to_solution: bool,
     /// The leaves below it, as positions from the left.
     leaves: std::ops::Range<usize>,
 }
 
 fn tree(events: impl Iterator<Item = Event>) -> Vec<Node> {
-    let mut nodes =
-        vec![Node { parent: 0, depth: 0, column: 0, attacker: None, leads_to_solution: false, leaves: 0..0 }];
+    let mut nodes = vec![Node {
+        parent: 0,
+        depth: 0,
+        column: 0,
+        attacker: None,
+        is_blocked: false,
+        leads_to_solution: false,
+        leaves: 0..0,
+    }];
     let mut path = vec![0];
     for event in events {
         let (square, attacker) = match event {
-            Event::Place(square) => (square, None),
+            Event::Place(square) | Event::Blocked(square) => (square, None),
             Event::Clash { square, attacker } => (square, Some(attacker)),
             Event::Solution(_) => {
                 path.iter().for_each(|&node| nodes[node].leads_to_solution = true);
@@ -94,7 +102,8 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Node> {
         };
         path.truncate(square.row + 1);
         // A first child takes over its parent's position.
-        let leaf = nodes[0].leaves.end.saturating_sub(usize::from(square.column == 0));
+        let is_first_child = path[square.row] + 1 == nodes.len();
+        let leaf = nodes[0].leaves.end.saturating_sub(usize::from(is_first_child));
         path.iter().for_each(|&node| nodes[node].leaves.end = leaf + 1);
         let (parent, depth, column) = (path[square.row], square.row + 1, square.column);
         path.push(nodes.len());
@@ -103,6 +112,7 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Node> {
             depth,
             column,
             attacker,
+            is_blocked: matches!(event, Event::Blocked(_)),
             leads_to_solution: false,
             leaves: leaf..leaf + 1,
         });
@@ -122,7 +132,7 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
     for node in &nodes {
         let ((x, y), (from_x, from_y)) = (at(node), at(&nodes[node.parent]));
         let (colour, width) = match node {
-            Node { attacker: Some(_), .. } => ("#e5b8b3", 1),
+            Node { attacker: Some(_), .. } | Node { is_blocked: true, .. } => ("#e5b8b3", 1),
             Node { leads_to_solution: true, .. } => ("#1e8449", 3),
             _ => ("#34495e", 1),
         };
@@ -132,6 +142,8 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
         if let Some(attacker) = node.attacker {
             marks += &(cross(x, y)
                 + &label(x, y + 19, &format!("font-size=\"9\" fill=\"{RED}\""), attacker.row + 1));
+        } else if node.is_blocked {
+            marks += &label(x, y + 9, r##"fill="#666""##, '#');
         } else {
             marks += &format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"10\" fill=\"{colour}\"/>\n");
             marks.extend((node.depth > 0).then(|| label(x, y + 5, r##"fill="#fff""##, node.column + 1)));

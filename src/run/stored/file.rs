@@ -2,7 +2,6 @@
 
 use super::{Fields, Format, Wrong};
 use crate::Error;
-use crate::board::decode;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
@@ -66,4 +65,10 @@ pub(in crate::run) fn save(path: &Path, format: &Format, fields: Vec<String>) ->
 /// Makes a new name survive a power cut, where the system can open and sync a folder.
 pub(in crate::run) fn sync_folder(folder: &Path) {
     let _ = File::open(folder.join(".")).and_then(|folder| folder.sync_all());
+}
+
+/// Text with `\n` line ends, from a file that an editor or a transfer may have saved in another way.
+fn decode(bytes: &[u8]) -> String {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
 }

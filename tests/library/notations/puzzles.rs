@@ -1,6 +1,7 @@
-use crate::seeded;
-use proptest::prelude::*;
-use queencount::{Board, Error, Square};
+//! Files of one board to count.
+
+use super::marked;
+use queencount::{Board, Error, Reader, Square};
 
 const GRID: &str = "....\nQ...\n..#.\n....\n";
 const PARAM: &str = "letting n = 4\nletting init = [[1, 0]]\nletting blocks = [[3, 3]]\n";
@@ -25,6 +26,12 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "Title,,,\n,,,\n\"Q\",,,\n,,#,\n,,,\n",
         "\t\t\t\nQ\t\t\t\n\t\t#\t\n\t\t\t\n",
         "Title,,,\n,,,\n.,.,.,.\nQ,.,.,.\n,,,\n.,.,#,.\n.,.,.,.\n,,,\n",
+        "4\n....\nQ...\n..#.\n....\n0\n",
+        "4x4\n____\nQ___\n__#_\n____\nn = 4\n92\n",
+        "# Queen on a3\n#\n----\n....\n----\nQ...\n----\n..#.\n----\n....\n----\n",
+        "#const n=4.\n% block(1,1).\nblock(3,3). % this one\n\nqueen(2, 1).",
+        "row(0..3). col(0..3). blocked(2,2). q(1,0).",
+        "n = 4; init = [[1, 0]]; blocks = [[3, 3]];",
         "language ESSENCE' 1.0\n$ note\nN = 4\nLETTING init be [[1,0],]\nblocks = [\n[3,3],\n]\nnumdiags = 0 diags = []",
     ];
     for text in retyped {
@@ -68,6 +75,23 @@ fn mistakes_are_named_with_their_line_and_column() {
         ("n = 4\nblocks = [[1, 1]", "line 2, column 17: expected `[`, but the file ends"),
         ("leting init = [[0, 0]]\nletting n = 4", "line 1, column 1: expected one of n,"),
         ("n = 4\nn = 5", "line 2, column 1: n is given twice"),
+        ("..*.\n....\n....\n....", "line 1, column 3: * is ambiguous"),
+        ("+Q++\n++++\n++++\n++++", "line 1, column 1: unknown character '+' in \"+Q++\"; --marks"),
+        ("some\n.\nwords", "line 1, column 1: no board here"),
+        ("5\n...\n...\n...", "line 1, column 1: 5 is neither"),
+        ("...\n...\n...\nand\n...\n...\n...", "line 5, column 1: a second board"),
+        ("queens at b4 and d5\nn = 8", "line 1, column 1: this text leaves open"),
+        ("placed: (0,0)\nn = 8", "line 1, column 1: this text leaves open"),
+        ("n = 8\nthe corners are blocked", "line 2, column 1: this text leaves open"),
+        ("n = 8\nBlocked\nb4 d5", "line 2, column 1: this text leaves open whether the squares are queens"),
+        ("n = 8\n[(1, 2), (3, 5)]", "line 2, column 3: these squares could count from 0 or from 1"),
+        ("block(1,2). block(3,4).", "line 1, column 1: the size is missing"),
+        ("num(1). num(2). num(4).", "line 1, column 1: the facts that number the rows leave out 3"),
+        ("num(1..4).\nblok(1,2).", "line 2, column 1: unknown fact"),
+        ("num(1..4).\nblock(1,5).", "line 1, column 1: 1:5 is off the board"),
+        ("num(1..4).\n%*\nblock(1,2).\n*%", "line 2, column 1: unknown character '%'"),
+        ("0,0,\n#\n0,0,0\n0,0,0", "line 2, column 2: the grid is ragged"),
+        ("0 2 0 0", "line 1, column 1: entry 1 is 0"),
         ("n = 65", "line 1, column 5: expected a size from 0 to 64"),
     ];
     for (text, message) in cases {
@@ -78,35 +102,27 @@ fn mistakes_are_named_with_their_line_and_column() {
     assert!(Board::parse(vec![b'.'; Board::MAX_FILE_BYTES + 1]).unwrap_err().to_string().contains("1 MB"));
 }
 
-proptest! {
-    #![proptest_config(seeded(2000))]
+#[test]
+fn a_smaller_numdiags_takes_the_first_diagonals() {
+    let text = "n = 3\nnumdiags = 1\ndiags = [[1, 1], [0, 0]]";
+    let (board, summary) = Reader::new().board(text.as_bytes()).unwrap();
+    assert_eq!(board, Board::parse(".#.\n#..\n...").unwrap());
+    assert_eq!(summary.to_string(), "3x3 parameter file, 0 queens, 2 blocked, the first 1 of 2 diagonals");
+}
 
-    #[test]
-    fn any_written_grid_reads_back(
-        cells in (1..7usize).prop_flat_map(|n| prop::collection::vec(prop::collection::vec(0..3usize, n), n)),
-        (separator, open) in prop::sample::select(vec![("", "."), (" ", "-"), (", ", "0"), (";", ""), ("\t", "")]),
-    ) {
-        prop_assume!(cells.len() > 1 || !open.is_empty());
-        let mut board = Board::new(cells.len()).unwrap();
-        for (row, column) in (0..cells.len()).flat_map(|row| (0..cells.len()).map(move |column| (row, column))) {
-            [|_: &mut Board, _| Ok(()), Board::place, Board::block][cells[row][column]](&mut board, Square::new(row, column)).unwrap();
-        }
-        let line = |row: &Vec<usize>| row.iter().map(|&cell| [open, "Q", "#"][cell]).collect::<Vec<_>>().join(separator) + "\n";
-        let text = format!("A title\n{}", cells.iter().map(line).collect::<String>());
-        prop_assert_eq!(Board::parse(&text).map_err(|error| error.to_string()), Ok(board), "{}", text);
+#[test]
+fn lists_and_named_marks_make_boards_too() {
+    let queens = |board: Board| board.queens().map(|queen| queen.to_string()).collect::<Vec<_>>().join(" ");
+    for text in
+        ["8/8/8/3Q4/1Q6/8/8/8 w - - 0 1", "n = 8\nb4, d5", "8\n5:2 4:4", "size(8). queen(5,2). queen(4,4)."]
+    {
+        assert_eq!(queens(text.parse().unwrap()), "4:4 5:2", "{text}");
     }
-
-    #[test]
-    fn damaged_files_give_a_board_or_an_error_on_one_of_their_lines(
-        original in prop::sample::select(vec![GRID, PARAM, ",,,\nQ,,,\n,,#,\n,,,\n"]),
-        edits in prop::collection::vec((0..200usize, prop::sample::select(b"Q.#,;\t\n\r []=$019-n\xff".to_vec())), 1..6),
-    ) {
-        let mut bytes = original.as_bytes().to_vec();
-        edits.into_iter().for_each(|(at, byte)| bytes[at % original.len()] = byte);
-        match Board::parse(&bytes) {
-            Ok(board) => prop_assert!(board.n() <= Board::MAX_N),
-            Err(Error::Parse { line, column, .. }) => prop_assert!((1..=10).contains(&line) && column >= 1),
-            Err(other) => prop_assert!(false, "{other}"),
-        }
+    assert_eq!(queens(Board::parse_sized("[(0, 1), (3, 5)]", 8).unwrap()), "1:2 4:6");
+    for text in ["2 4 1 3", "1302", "b4 d3 a2 c1", "XQXX\nXXXQ\nQXXX\nXXQX"] {
+        assert_eq!(queens(text.parse().unwrap()), "1:2 2:4 3:1 4:3", "{text}");
+    }
+    for (marks, text) in [("Q.*", "....\nQ...\n..*.\n...."), ("x+", "+-+-+\n++++\nX+++\n++#+\n++++")] {
+        assert_eq!(marked(marks).board(text.as_bytes()).unwrap().0, expected());
     }
 }

@@ -1,0 +1,221 @@
+//! Decides what each line of a text is, and hands it to that notation.
+
+use super::claim::{Claim, Notation};
+use super::collector::Collector;
+use super::cursor::{Cursor, Place};
+use super::grid::{self, Header, Row};
+use super::list::Scanner;
+use super::marks::Alphabet;
+use super::numbers::Size;
+use super::{Purpose, Summary, facts, param, prose};
+use crate::Error;
+
+pub(super) struct Document<'a> {
+    cursor: Cursor<'a>,
+    out: Collector,
+    scanner: Scanner,
+    /// Whether the scanner is part of the way through a line.
+    is_scanning: bool,
+    /// Whether the text has ended, and the error that ended it.
+    end: Option<Option<Error>>,
+    comments: usize,
+    /// The first text that could place a queen or block a square.
+    suspect: Option<Place>,
+    /// The first text of any kind, label or line.
+    first_text: Option<Place>,
+}
+
+impl<'a> Document<'a> {
+    pub fn new(cursor: Cursor<'a>, out: Collector) -> Document<'a> {
+        let scanner = Scanner::default();
+        Document {
+            cursor,
+            out,
+            scanner,
+            is_scanning: false,
+            end: None,
+            comments: 0,
+            suspect: None,
+            first_text: None,
+        }
+    }
+
+    /// The claims before an error come first.
+    pub fn next_claim(&mut self) -> Option<Result<Claim, Error>> {
+        loop {
+            if let Some(claim) = self.out.claims.pop_front() {
+                return Some(Ok(claim));
+            }
+            if let Some(error) = &mut self.end {
+                return error.take().map(Err);
+            }
+            match self.step() {
+                Ok(true) => {}
+                ended => self.end = Some(ended.err()),
+            }
+        }
+    }
+
+    pub fn summary(&self) -> Summary {
+        let mut summary = self.out.summary.clone();
+        summary.comments = self.cursor.comments + self.comments;
+        summary
+    }
+
+    /// A drawn or complete board speaks for itself. Any other might be missing what the text around it says.
+    pub fn check_text_around(&self, puzzle: &Claim) -> Result<(), Error> {
+        let (place, doubt) = match puzzle.notation {
+            Notation::Grid | Notation::Fen | Notation::Columns => return Ok(()),
+            Notation::Squares if puzzle.has_queen_in_each_row() => return Ok(()),
+            Notation::Squares => {
+                (self.first_text, "whether the squares are queens; --place and --block take them")
+            }
+            Notation::Facts | Notation::Parameters => (
+                self.suspect,
+                "whether it is part of the board; expected one of n, init, blocks, diags, or a fact",
+            ),
+        };
+        match place {
+            Some(place) => Err(place.error(format!("this text leaves open {doubt}, and $ starts a comment"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns false at the end of the text.
+    fn step(&mut self) -> Result<bool, Error> {
+        if self.is_scanning {
+            self.is_scanning = self.scanner.step(&mut self.cursor, &mut self.out)?;
+        } else if self.cursor.next_line()? {
+            self.is_scanning = !self.take_whole_line()?;
+        } else {
+            self.scanner.finish()?;
+            self.out.finish()?;
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    /// Returns false if the line, or what follows its label, is left for the scanner.
+    fn take_whole_line(&mut self) -> Result<bool, Error> {
+        let is_free = !self.scanner.is_inside_brackets();
+        if self.cursor.sees_whole_line() {
+            if is_free && self.take_line_of_grid()? {
+                return Ok(true);
+            }
+            if let Some(length) = prose::length_without_remark(self.cursor.rest()) {
+                let is_class_size = self.cursor.rest()[length..].trim_end().len() == "(8)".len();
+                self.comments += usize::from(!is_class_size);
+                self.cursor.shorten(length);
+                if self.cursor.rest().trim().is_empty() || (is_free && self.take_line_of_grid()?) {
+                    return Ok(true);
+                }
+            }
+            if is_free && self.take_statement()? {
+                return Ok(true);
+            }
+        }
+        if !is_free || facts::starts_fact(self.cursor.rest()) {
+            return Ok(false);
+        }
+        let (text, place) = (self.cursor.rest(), self.cursor.place());
+        if let Some(length) = prose::label_length(text) {
+            self.first_text.get_or_insert(place);
+            self.cursor.advance(length)?;
+            return Ok(false);
+        }
+        if self.cursor.sees_whole_line() && prose::is_prose(text) {
+            self.skip_prose()?;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    /// A blank line, a row, a rule or labels.
+    fn take_line_of_grid(&mut self) -> Result<bool, Error> {
+        let (text, line, out) = (self.cursor.rest(), self.cursor.place().line, &mut self.out);
+        if text.trim().is_empty() && !text.contains('\t') {
+            out.blank_line()?;
+            return Ok(true);
+        }
+        let alphabet = out.alphabet();
+        // `4 x 4` would pass for a queen between two labels.
+        if text.contains(" x ")
+            && matches!(alphabet, Alphabet::Usual)
+            && Size::read(line, text).is_some_and(|size| size.n > 1)
+        {
+            return Ok(false);
+        }
+        let is_puzzle = out.purpose == Purpose::Board;
+        let may_be_two_wide = out.expects_row() || (is_puzzle && out.known_size().is_none_or(|n| n == 2));
+        let is_ordinal = text.trim() == "#1" && !is_puzzle;
+        let is_pair = |row: &Row| is_ordinal || (!may_be_two_wide && row.is_two_numbers());
+        let mut row =
+            Row::read(line, text, alphabet, out.expects_row() || (is_puzzle && grid::is_all_ones(text)))
+                .filter(|row| !is_pair(row));
+        if out.block.has_heading && matches!(alphabet, Alphabet::Usual) {
+            let is_usual = row.as_ref().is_some_and(|row| !row.has_stray_label() && !row.has_bars());
+            if out.block.has_any_marks || (!is_usual && !out.block.has_rows()) {
+                let any = if out.block.has_any_marks {
+                    Row::read_any(line, text)
+                } else {
+                    Row::read_as_listed(line, text)
+                };
+                out.block.has_any_marks |= any.is_some();
+                row = any.or(row);
+            }
+        }
+        let header = Header::read(line, text).filter(|_| !out.block.has_any_marks);
+        match (row, header) {
+            (Some(row), None) => out.row(row)?,
+            (Some(row), Some(_))
+                if out.block.is_labelled() && out.block.width(alphabet) == Some(row.width()) =>
+            {
+                out.row(row)?
+            }
+            (_, Some(header)) => out.header(header)?,
+            (None, None) if grid::is_rule(text) => out.end_squares()?,
+            (None, None) => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// A size, a bare number, or a parameter file.
+    fn take_statement(&mut self) -> Result<bool, Error> {
+        let (text, place) = (self.cursor.rest(), self.cursor.place());
+        let bare =
+            text.trim_matches(|character: char| character.is_whitespace() || ",;\"".contains(character));
+        if prose::is_number(bare) {
+            self.out.bare_digits(place, bare)?;
+        } else if !text.contains(['=', ':', 'x', 'X', '×', 'l', 'L']) {
+            return Ok(false);
+        } else if let Some(size) = Size::read(place.line, text) {
+            self.out.size(size)?;
+        } else if param::starts(text, self.out.purpose) {
+            self.out.end_board()?;
+            let (claim, diagonals) = param::read(&mut self.cursor, self.out.numbers.size)?;
+            self.out.summary.diagonals = diagonals;
+            self.out.claim(claim)?;
+        } else {
+            return Ok(false);
+        }
+        Ok(true)
+    }
+
+    fn skip_prose(&mut self) -> Result<(), Error> {
+        let (text, place) = (self.cursor.rest(), self.cursor.place());
+        self.out.end_board()?;
+        self.out.block.has_heading = prose::is_heading_of_list(text);
+        self.out.summary.skipped_lines += 1;
+        if let Some(total) = prose::stated_total(text) {
+            self.out.numbers.state_total(place.line, total);
+        }
+        self.first_text.get_or_insert(place);
+        let follows_size = self.out.numbers.size.is_some();
+        if self.out.purpose == Purpose::Board
+            && (follows_size || text.contains(['=', '[']) || prose::names_a_square(text))
+        {
+            self.suspect.get_or_insert(place);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! Boards that are drawn as text, or exported from a spreadsheet.
+//!
+//! A line such as `----`, `10` or `1 2 3 4` may be a row, or a rule, a size, labels or a list. So lines gather in
+//! a [`Block`], and are settled together when it ends.
+
+mod labels;
+mod meaning;
+mod row;
+mod shape;
+mod words;
+
+pub(super) use labels::Header;
+pub(super) use row::{Cell, EMPTY, Row, is_all_ones, is_rule, spelled_mark};
+
+use super::Purpose;
+use super::claim::Claim;
+use super::cursor::Place;
+use super::marks::Alphabet;
+use crate::Error;
+
+/// The widest grid: far above the largest that `solve` draws.
+pub(super) const MAX_N: usize = 4096;
+
+/// What a block turned out to be.
+pub(super) enum Found {
+    Grid(Claim),
+    /// A lone open square, or only commas. That is a board only in a file that holds nothing else.
+    Faint(Claim),
+    Number(Place, u64),
+    Nothing,
+}
+
+#[derive(Default)]
+pub(super) struct Block {
+    /// The labels above it.
+    pub header: Option<Header>,
+    /// Whether it follows a heading as `list` writes them.
+    pub has_heading: bool,
+    /// Whether its first row had marks that only that heading explains.
+    pub has_any_marks: bool,
+    rows: Vec<Row>,
+    /// The first line that can only be a row.
+    model: Option<usize>,
+    /// The rows from that one on.
+    rows_held: usize,
+    /// Whether there are labels on the left, and on the right.
+    labelled: [bool; 2],
+}
+
+impl Block {
+    pub fn under(header: Header) -> Block {
+        Block { header: Some(header), ..Block::default() }
+    }
+
+    /// Takes the header if it has no rows to label.
+    pub fn take_lone_header(&mut self) -> Option<Header> {
+        let has_rows = self.rows.iter().any(|row| shape::is_certain(row) || row.labels[0].is_some())
+            || self.rows.len() > 2;
+        self.header.take_if(|header| {
+            !has_rows
+                || self.rows.len() < header.width.min(2)
+                || (self.model.is_none() && self.rows.len() < header.width)
+        })
+    }
+
+    pub fn has_rows(&self) -> bool {
+        self.model.is_some()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Whether a line of numbers next would be a row: `1 1 1 1`, or `2 0 1` under labels.
+    pub fn expects_row(&self) -> bool {
+        self.header.is_some() || self.model.is_some_and(|model| self.rows[model].as_number().is_none())
+    }
+
+    /// Takes the header if `row` shows that it is none.
+    pub fn take_unfit_header(&mut self, row: &Row) -> Option<Header> {
+        let is_first = self.model.is_none() && shape::is_certain(row);
+        self.header.take_if(|header| is_first && !header.fits(row))
+    }
+
+    /// Whether `row` is of another width, and either it or all that came before is a number.
+    pub fn ends_before(&self, row: &Row) -> bool {
+        let Some(model) = self.model.map(|model| &self.rows[model]) else { return false };
+        let is_number = row.as_number().is_some() || (self.rows_held == 1 && model.as_number().is_some());
+        let is_lone_digit = |row: &Row| row.filled() == 1 && row.as_number().is_some();
+        let is_spelled_out =
+            |row: &Row| row.filled() == row.width() && row.marks().any(|mark| Alphabet::Usual.is_open(mark));
+        let is_other_width = !shape::is_like(row, model)
+            || (is_lone_digit(row) && is_spelled_out(model))
+            || (is_lone_digit(model) && is_spelled_out(row) && row.width() > 1);
+        is_number && is_other_width && shape::is_certain(row)
+    }
+
+    pub fn push(&mut self, row: Row) -> Result<(), Error> {
+        if self.rows.len() > 3 * MAX_N {
+            return Err(row.place(0).error(format!("a grid may have at most {MAX_N} rows")));
+        }
+        if let Some(model) = self.model.filter(|&model| !shape::is_like(&row, &self.rows[model])) {
+            if row.is_ornament() && row.rule_mark() != Some('#') && !self.rows[model].is_ornament() {
+                return Ok(());
+            }
+            if self.rows_held == 1 && self.rows[model].is_ornament() && !row.is_ornament() && row.filled() > 0
+            {
+                self.rows.remove(model);
+                (self.model, self.rows_held) = (None, 0);
+            }
+        }
+        let shown = labels::sides_shown(&row, self.header.as_ref());
+        self.labelled = [self.labelled[0] || shown[0], self.labelled[1] || shown[1]];
+        if self.model.is_none() && shape::is_certain(&row) {
+            self.model = Some(self.rows.len());
+        }
+        if let Some(model) = self.model {
+            let model = self.rows.get(model).unwrap_or(&row);
+            let is_row = match row.rule_mark() {
+                Some(mark) => {
+                    shape::is_like(&row, model) && (mark == '#' || model.marks().any(|used| used == mark))
+                }
+                None => shape::is_certain(&row) || row.has_bars,
+            };
+            self.rows_held += usize::from(is_row);
+        }
+        self.rows.push(row);
+        Ok(())
+    }
+
+    /// The width of its first row, without labels and padding.
+    pub fn width(&self, alphabet: Alphabet) -> Option<usize> {
+        let model = &self.rows[self.model?];
+        let is_label =
+            |side: usize| self.labelled[side] && model.labels[side].is_some_and(|label| label.is_among_cells);
+        Some(shape::span(model, alphabet).saturating_sub((0..2).filter(|&side| is_label(side)).count()))
+    }
+
+    /// Whether it has as many rows as it is wide. Lone marks on successive lines stay together, as they are
+    /// more likely a grid whose open squares are spaces than several 1x1 boards.
+    pub fn is_full(&self, alphabet: Alphabet) -> bool {
+        self.width(alphabet).is_some_and(|width| width > 1 && self.rows_held >= width)
+    }
+
+    pub fn is_labelled(&self) -> bool {
+        self.header.is_some() || self.labelled.contains(&true)
+    }
+
+    pub fn finish(self, alphabet: Alphabet, purpose: Purpose) -> Result<Found, Error> {
+        let is_full = self.is_full(alphabet);
+        let Block { header, has_heading, mut rows, model, labelled, .. } = self;
+        if let Some(model) = model.filter(|_| is_full && purpose == Purpose::Solutions) {
+            // What stood above a solution's first queen was a rule.
+            rows.drain(..model);
+        }
+        let mut filled = rows.iter().filter(|row| shape::is_certain(row));
+        if let (Some(only), None) = (filled.next(), filled.next())
+            && let Some(number) = only.as_number()
+            && !(only.width() == 1 && (has_heading || matches!(alphabet, Alphabet::Named(_))))
+            && rows.iter().filter(|row| row.width() == only.width()).count() == 1
+        {
+            return Ok(Found::Number(only.place(0), number));
+        }
+
+        if rows.len() == 1
+            && rows[0].is_ornament()
+            && rows[0].width() > 1
+            && matches!(alphabet, Alphabet::Usual)
+        {
+            return Ok(Found::Nothing);
+        }
+
+        shape::drop_rules(&mut rows, alphabet, labelled.contains(&true));
+        for side in (0..2).filter(|&side| labelled[side]) {
+            rows.retain(|row| row.filled() > 0 || row.labels[side].is_some());
+            labels::remove(&mut rows, side)?;
+        }
+        let is_only_commas =
+            rows.iter().all(|row| row.filled() == 0 && !row.has_bars) && !labelled.contains(&true);
+        let rows = match shape::squared(rows, alphabet) {
+            Ok(rows) if !rows.is_empty() => rows,
+            Err(error) if !is_only_commas => return Err(error),
+            _ => return Ok(Found::Nothing),
+        };
+        if let Some(header) = header {
+            header.check_width(rows.len())?;
+        }
+        let claim = meaning::claim(&rows, alphabet, purpose, has_heading)?;
+        let is_faint = is_only_commas || (claim.n == 1 && claim.queens.is_empty());
+        Ok(match claim.n {
+            1 if is_faint && purpose == Purpose::Solutions && model.is_some() => Found::Grid(claim),
+            _ if is_faint => Found::Faint(claim),
+            _ => Found::Grid(claim),
+        })
+    }
+}

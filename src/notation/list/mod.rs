@@ -1,0 +1,394 @@
+//! Lists, in any brackets or none: of columns, of squares, of rows, and of such lists.
+
+mod entry;
+mod run;
+mod squares;
+
+pub(super) use squares::{Base, Named, Squares};
+
+use super::collector::Collector;
+use super::cursor::{Cursor, Place};
+use super::grid::{EMPTY, Row};
+use super::{Purpose, facts, fen, json};
+use crate::Error;
+use entry::Entry;
+use run::Run;
+
+const BRACKETS: [(char, char); 5] = [('[', ']'), ('(', ')'), ('{', '}'), ('<', '>'), ('⟨', '⟩')];
+const MAX_DEPTH: usize = 32;
+/// Room for the widest row.
+const MAX_WORD_BYTES: usize = 4 * super::grid::MAX_N;
+
+/// Whether `word` could be the columns of one board, run together: `2413`. `1000` is rather a number.
+pub(super) fn is_unseparated(word: &str) -> bool {
+    let is_column = |digit: u8| digit.is_ascii_digit() && usize::from(digit - b'0') <= word.len();
+    let different = (b'0'..=b'9').filter(|&digit| word.as_bytes().contains(&digit)).count();
+    (4..=10).contains(&word.len()) && word.bytes().all(is_column) && different > 2
+}
+
+fn ends_word(character: char) -> bool {
+    character.is_whitespace() || ",;|:\"'[](){}<>⟨⟩%".contains(character)
+}
+
+struct Bracket {
+    place: Place,
+    closing: char,
+    /// The lists and rows directly inside it.
+    parts: usize,
+    has_entries: bool,
+}
+
+/// Reads a word or a sign at a time, so that a line may hold any number of solutions.
+#[derive(Default)]
+pub(super) struct Scanner {
+    open: Vec<Bracket>,
+    run: Run,
+    /// The separator that came last, if it did.
+    separator: Option<char>,
+    /// Whether there was nothing between two separators. That is padding if no entry follows.
+    has_gap: bool,
+    /// The row of a `ROW:COLUMN` whose column is next.
+    row_before_colon: Option<(Place, u32)>,
+    /// Whether a `.` or `?` next would only end a statement.
+    follows_list: bool,
+    squares_in_line: usize,
+    /// Whether this line's squares are a whole board: all but facts with full stops, and a lone pair.
+    line_ends_board: bool,
+}
+
+impl Scanner {
+    pub fn is_inside_brackets(&self) -> bool {
+        !self.open.is_empty()
+    }
+
+    /// Reads the next word or sign. Returns false at the end of the line.
+    pub fn step(&mut self, cursor: &mut Cursor, out: &mut Collector) -> Result<bool, Error> {
+        cursor.skip_spaces()?;
+        let place = cursor.place();
+        let Some(sign) = cursor.rest().chars().next() else {
+            self.end_line(out)?;
+            return Ok(false);
+        };
+        if !ends_word(sign) {
+            self.word(cursor, out)?;
+            return Ok(true);
+        }
+        if let Some((place, _)) = self.row_before_colon {
+            return Err(place.error("a column must follow this row and its colon"));
+        }
+        match sign {
+            '"' | '\'' => self.quotation(sign, cursor, out)?,
+            '{' => self.brace(cursor, out)?,
+            _ => {
+                self.sign(sign, place, out)?;
+                cursor.advance(sign.len_utf8())?;
+            }
+        }
+        Ok(true)
+    }
+
+    /// At the end of the text.
+    pub fn finish(&self) -> Result<(), Error> {
+        match self.open.last() {
+            Some(bracket) => {
+                Err(bracket.place.error(format!("this bracket has no closing `{}`", bracket.closing)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn sign(&mut self, sign: char, place: Place, out: &mut Collector) -> Result<(), Error> {
+        if let Some(&(_, closing)) = BRACKETS.iter().find(|(opening, _)| *opening == sign) {
+            return self.open_bracket(place, closing, out);
+        }
+        match sign {
+            ',' | ';' | '|' | '\t' => self.separate(sign, out),
+            ':' => match self.run.pop_number() {
+                Some(row) if self.run.entries == 0 => {
+                    self.row_before_colon = Some((self.run.place, row));
+                    Ok(())
+                }
+                _ => Err(place.error("unexpected `:`; write every queen as ROW:COLUMN, or none")),
+            },
+            _ if self.open.last().is_some_and(|bracket| bracket.closing == sign) => self.close_bracket(out),
+            '%' => Err(entry::unreadable("%", place, out.alphabet())),
+            _ => Err(place.error(format!("this `{sign}` closes no bracket"))),
+        }
+    }
+
+    fn separate(&mut self, sign: char, out: &mut Collector) -> Result<(), Error> {
+        let is_strong = matches!(sign, ';' | '|');
+        // `2 4 1 3; 3 1 4 2` is two lists, but `2; 4; 1; 3` is one.
+        let is_whole = self.run.entries >= 4 || (self.run.entries > 1 && self.is_inside_brackets());
+        if is_strong && is_whole && !self.run.has_strong_separator {
+            return self.end_run(out);
+        }
+        if self.run.entries > 0 {
+            self.run.has_strong_separator |= is_strong;
+            self.has_gap |= self.separator == Some(sign);
+        }
+        self.separator = Some(sign);
+        Ok(())
+    }
+
+    fn open_bracket(&mut self, place: Place, closing: char, out: &mut Collector) -> Result<(), Error> {
+        if self.run.entries > 0 || self.open.last().is_some_and(|bracket| bracket.has_entries) {
+            return Err(place.error("a bracket among the entries of a list"));
+        }
+        if self.open.len() == MAX_DEPTH {
+            return Err(place.error(format!("brackets may be nested at most {MAX_DEPTH} deep")));
+        }
+        self.end_run(out)?;
+        self.count_part();
+        self.open.push(Bracket { place, closing, parts: 0, has_entries: false });
+        Ok(())
+    }
+
+    fn count_part(&mut self) {
+        if let Some(bracket) = self.open.last_mut() {
+            bracket.parts += 1;
+        }
+    }
+
+    fn close_bracket(&mut self, out: &mut Collector) -> Result<(), Error> {
+        self.end_run(out)?;
+        let parts = self.open.pop().map_or(0, |bracket| bracket.parts);
+        if parts > 1 {
+            out.end_grid()?;
+        }
+        if parts > 0 {
+            out.end_squares()?;
+        }
+        self.follows_list = true;
+        Ok(())
+    }
+
+    /// A JSON object, or else a bracket like any other.
+    fn brace(&mut self, cursor: &mut Cursor, out: &mut Collector) -> Result<(), Error> {
+        let place = cursor.place();
+        cursor.advance(1)?;
+        cursor.skip_spaces()?;
+        while cursor.rest().trim().is_empty() && cursor.next_line()? {
+            cursor.skip_spaces()?;
+        }
+        let key = cursor.rest().trim_start().strip_prefix('"').and_then(|rest| rest.split_once('"'));
+        if !key.is_some_and(|(_, rest)| rest.trim_start().starts_with(':')) {
+            return self.open_bracket(place, '}', out);
+        }
+        self.end_run(out)?;
+        self.count_part();
+        let object = json::read(cursor, place)?;
+        out.columns(place, object.columns, object.n)
+    }
+
+    /// A row in quotes. Around anything else they mean nothing.
+    fn quotation(&mut self, quote: char, cursor: &mut Cursor, out: &mut Collector) -> Result<(), Error> {
+        let place = cursor.place();
+        let inside = &cursor.rest()[1..];
+        let length = inside.bytes().take(MAX_WORD_BYTES).position(|byte| char::from(byte) == quote);
+        let starts_entry = self.separator.is_some() || (self.run.entries == 0 && !self.follows_list);
+        let Some(inside) =
+            length.filter(|_| starts_entry || self.run.are_cells()).map(|length| &inside[..length])
+        else {
+            return cursor.advance(1);
+        };
+        let length = inside.len() + 2;
+        if inside.trim().is_empty() && inside.len() <= 1 && self.is_inside_brackets() {
+            self.entry(place, None, Some(EMPTY))?;
+            return cursor.advance(length);
+        }
+        let is_decimal = inside.contains('.') && inside.parse::<f64>().is_ok() && inside.len() != 4;
+        match Row::read(place.line, inside, out.alphabet(), false) {
+            Some(row)
+                if row.width() > 1
+                    && !is_decimal
+                    && self.run.entries == 0
+                    && !inside.contains(',')
+                    && inside.len() > 2 =>
+            {
+                self.row(row, place, out)?;
+                cursor.advance(length)
+            }
+            _ => cursor.advance(1),
+        }
+    }
+
+    fn word(&mut self, cursor: &mut Cursor, out: &mut Collector) -> Result<(), Error> {
+        let (rest, place) = (cursor.rest(), cursor.place());
+        let end = rest.char_indices().find(|&(at, next)| ends_word(next) || at > MAX_WORD_BYTES);
+        let length = end.map_or(rest.len(), |(at, _)| at);
+        let word = &rest[..length];
+        if self.run.entries == 0 && (fen::starts(word) || (word == "2/2" && !self.is_inside_brackets())) {
+            self.count_part();
+            return out.claim(fen::read(cursor)?);
+        }
+        if length > MAX_WORD_BYTES {
+            return Err(
+                place.error(format!("{word:.24?}... is too long for a number, or for a row of a grid"))
+            );
+        }
+        if word.starts_with(char::is_alphabetic)
+            && rest[word.len()..].trim_start_matches(' ').starts_with('(')
+        {
+            let is_call = rest[length..].starts_with('(');
+            if let Some(fact) = facts::read(cursor, length)? {
+                return self.fact(place, fact, cursor, out);
+            }
+            if is_call {
+                // The name of a list: `array([...])`.
+                return cursor.advance(length);
+            }
+        }
+        let word = &cursor.rest()[..length];
+        let is_full_stop = self.follows_list && !self.is_inside_brackets() && matches!(word, "." | "?");
+        let is_index_range = self.is_inside_brackets()
+            && self.run.entries == 0
+            && word.split_once("..").is_some_and(|(first, last)| {
+                matches!(first, "0" | "1") && last.parse::<u32>().is_ok_and(|last| last > 1)
+            });
+        if !is_full_stop && !is_index_range {
+            self.value(word, place, out)?;
+        }
+        cursor.advance(word.len())
+    }
+
+    fn value(&mut self, word: &str, place: Place, out: &mut Collector) -> Result<(), Error> {
+        let entry = entry::read(word, place, out.alphabet())?;
+        if let Some((place, row)) = self.row_before_colon.take() {
+            let Entry::Item(Some((column, _)), _) = entry else {
+                return Err(place.error("a column must follow this row and its colon"));
+            };
+            let is_bare = !self.is_inside_brackets();
+            self.line_ends_board |= is_bare;
+            let squares = self.squares(place, out)?;
+            squares.count_from_one |= is_bare;
+            return squares.push_pair(place, [row, column]);
+        }
+        match entry {
+            Entry::Item(number, mark) => self.entry(place, number, mark),
+            Entry::Row => match Row::read(place.line, word, out.alphabet(), true) {
+                Some(row) if self.run.entries == 0 => self.row(row, place, out),
+                _ => Err(place.error(format!("{word:.24?} is neither a column nor a whole row"))),
+            },
+            Entry::Pair(pair) => self.squares(place, out)?.push_pair(place, pair),
+            Entry::ChessSquare => {
+                self.line_ends_board = true;
+                self.squares(place, out)?.push_chess(place, word)
+            }
+        }
+    }
+
+    fn entry(&mut self, place: Place, number: Option<(u32, usize)>, mark: Option<char>) -> Result<(), Error> {
+        if self.has_gap {
+            return Err(
+                place.error(format!("entry {} is empty; every row needs a column", self.run.entries + 1))
+            );
+        }
+        let has_other_parts =
+            self.open.last().is_some_and(|bracket| bracket.parts > 0 && !bracket.has_entries);
+        let follows_squares = self.squares_in_line > 0 && !self.is_inside_brackets() && !self.line_ends_board;
+        if (has_other_parts && number.is_none()) || follows_squares {
+            return Err(place.error("a lone entry among lists or squares"));
+        }
+        (self.separator, self.follows_list) = (None, false);
+        self.run.push(place, number, mark)
+    }
+
+    fn row(&mut self, mut row: Row, place: Place, out: &mut Collector) -> Result<(), Error> {
+        row.shift_to(place);
+        self.count_part();
+        self.separator = None;
+        out.row(row)
+    }
+
+    fn fact(
+        &mut self,
+        place: Place,
+        fact: facts::Fact,
+        cursor: &mut Cursor,
+        out: &mut Collector,
+    ) -> Result<(), Error> {
+        self.squares(place, out)?.push_fact(place, fact)?;
+        cursor.skip_spaces()?;
+        if cursor.rest().starts_with('.') {
+            // Statements may be spread over lines in any way.
+            self.squares_in_line = 0;
+            cursor.advance(1)?;
+        }
+        Ok(())
+    }
+
+    /// Where a square goes that is written as one word.
+    fn squares<'a>(&mut self, place: Place, out: &'a mut Collector) -> Result<&'a mut Squares, Error> {
+        if self.run.entries > 0 {
+            return Err(place.error("a square among columns; write every queen in the same way"));
+        }
+        self.count_part();
+        self.squares_in_line += 1;
+        self.separator = None;
+        let squares = out.squares()?;
+        squares.are_nested = true;
+        Ok(squares)
+    }
+
+    fn end_run(&mut self, out: &mut Collector) -> Result<(), Error> {
+        (self.separator, self.has_gap) = (None, false);
+        let run = std::mem::take(&mut self.run);
+        if run.entries == 0 {
+            return Ok(());
+        }
+        if let Some(bracket) = self.open.last_mut() {
+            if bracket.parts > 0 && !bracket.has_entries {
+                return Err(run.place.error("entries among the lists inside a bracket"));
+            }
+            bracket.has_entries = true;
+        }
+        if let [row, column] = run.numbers[..]
+            && run.digits.is_none_or(|digits| digits < 4)
+            && run.are_numbers()
+        {
+            self.squares_in_line += 1;
+            let is_nested = self.open.len() > 1;
+            let squares = out.squares()?;
+            squares.are_nested |= is_nested;
+            return squares.push_pair(run.place, [row, column]);
+        }
+        // `1 1 1 1` is a wrong solution, but a puzzle's row of queens.
+        let could_be_columns =
+            run.are_numbers() && !run.numbers[1..].contains(&0) && out.purpose == Purpose::Solutions;
+        if run.are_cells() && (out.expects_row() || !could_be_columns) {
+            return out.row(Row::new(run.place.line, run.cells));
+        }
+        match run.digits {
+            Some(digits @ 4..=10)
+                if run.numbers.iter().all(|&number| number as usize > run.entries.max(100)) =>
+            {
+                for number in run.numbers {
+                    out.digits(run.place, &format!("{number:0digits$}"))?;
+                }
+                Ok(())
+            }
+            _ => out.columns(run.place, run.numbers, None),
+        }
+    }
+
+    fn end_line(&mut self, out: &mut Collector) -> Result<(), Error> {
+        if self.is_inside_brackets() {
+            // Rows need no brackets of their own, but a list of columns may be wrapped.
+            let is_row = self.run.are_cells() && self.run.entries > 2 && self.separator.is_none();
+            if is_row && !self.open.iter().rev().skip(1).any(|bracket| bracket.parts > 0) {
+                self.end_run(out)?;
+            }
+            return Ok(());
+        }
+        if let Some((place, _)) = self.row_before_colon {
+            return Err(place.error("a column must follow this row and its colon"));
+        }
+        self.end_run(out)?;
+        if self.line_ends_board || self.squares_in_line > 1 {
+            out.end_squares()?;
+        }
+        *self = Scanner::default();
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! Tells prose, which may be skipped, from anything that could be data.
+
+mod affixes;
+mod terms;
+
+pub(super) use affixes::{label_length, length_without_remark};
+pub(super) use terms::is_number;
+
+use super::marks::{Alphabet, QUEENS};
+use super::{fen, list};
+use terms::{Kind, Term, count, is_mostly_one, terms};
+
+/// No board but the 1x1 has a solution of fewer queens.
+const FEWEST_QUEENS: usize = 4;
+
+/// Whether a line has words, and nothing that could be a solution or a row, even a mistyped one.
+pub(super) fn is_prose(text: &str) -> bool {
+    let terms = terms(text);
+    let (words, values) = (count(&terms, Kind::Word), count(&terms, Kind::Value));
+    let is_mostly_values = values > words + count(&terms, Kind::Letters).min(words) + 1;
+    let names: Vec<_> = terms.iter().map(|term| term.text).collect();
+    let is_prolog_query = text.trim_start_matches(['|', ' ']).starts_with("?-");
+    let is_json = text.contains("\":") && text.contains(['{', '[']);
+    let is_row = is_mostly_one(&names) || is_table_row(text);
+    let has_solution = has_list(text, &terms) || has_board(text) || is_json;
+    let is_ordinal = text
+        .trim()
+        .strip_prefix('#')
+        .is_some_and(|rest| is_number(rest.trim_end_matches(':')) && rest.len() < FEWEST_QUEENS - 1);
+    !has_solution && (is_prolog_query || is_ordinal || (words > 0 && !is_mostly_values && !is_row))
+}
+
+fn has_list(text: &str, terms: &[Term]) -> bool {
+    let is_chain =
+        |term: &Term| term.kind == Kind::Value && term.text.split(['.', ':', '-', '/']).count() >= 4;
+    let mut runs = terms.split(|term| term.kind == Kind::Word || term.kind == Kind::Letters);
+    let has_run = runs.any(|run| count(run, Kind::Value) >= FEWEST_QUEENS);
+    let bracketed = text.split_once('[').map(|(_, rest)| self::terms(rest.split(']').next().unwrap_or(rest)));
+    let has_array = bracketed.is_some_and(|terms| count(&terms, Kind::Value) >= FEWEST_QUEENS - 1);
+    has_run || has_array || terms.iter().any(is_chain) || has_digits_of_solution(terms)
+}
+
+/// As in `Solution 1: 2413`. The same digits after `nodes:` are a statistic.
+fn has_digits_of_solution(terms: &[Term]) -> bool {
+    let [label @ .., last] = terms else { return false };
+    let has_label = match label {
+        [.., name, ordinal] if is_number(ordinal.text) => name.kind == Kind::Word,
+        [.., name] => name.is("solution"),
+        [] => false,
+    };
+    let digits = last.text.bytes().filter(u8::is_ascii_digit).count();
+    let is_bare = last.kind == Kind::Value && digits >= FEWEST_QUEENS - 1;
+    has_label && is_bare && (list::is_unseparated(last.text) || (label.len() == 2 && label[0].is("solution")))
+}
+
+/// A row such as `.Q..`, or a FEN position.
+fn has_board(text: &str) -> bool {
+    let mut words =
+        text.split(|character: char| character.is_whitespace() || ",;:='\"[]()".contains(character));
+    words.any(|word| {
+        let is_row = word.chars().all(|character| Alphabet::Usual.has(character))
+            && word.contains(|character| QUEENS.contains(character));
+        let strangers = word.chars().filter(|&character| !fen::is_character(character)).count();
+        let slashes = word.matches('/').count();
+        let is_mistyped_fen = slashes >= 2 && word.contains('Q') && strangers <= 1;
+        let is_fen = is_mistyped_fen || (slashes >= 3 && strangers == 0);
+        is_fen || (is_row && word.chars().count() >= FEWEST_QUEENS)
+    })
+}
+
+/// A spreadsheet's row with a word in one cell, such as `NaN,0,0`.
+fn is_table_row(text: &str) -> bool {
+    let cells = text.split([',', ';', '\t']).map(str::trim).filter(|cell| !cell.is_empty());
+    let is_mark = |cell: &&str| cell.parse().is_ok_and(|mark| Alphabet::Usual.has(mark));
+    let marks = cells.clone().filter(is_mark).count();
+    marks >= 2 && marks + 1 == cells.count()
+}
+
+/// Whether prose seems to say where a queen is. That is a caption only if the board is drawn as well.
+pub(super) fn names_a_square(text: &str) -> bool {
+    let terms = terms(text);
+    let is_square = |term: &Term| {
+        matches!(term.text.as_bytes(), [b'a'..=b'h', b'1'..=b'9'] | [b'0'..=b'9', b':', b'0'..=b'9'])
+    };
+    let is_coordinate = |pair: &[Term]| {
+        let names_a_line = ["row", "col", "column"].iter().any(|word| pair[0].is(word));
+        (names_a_line || pair[0].is_small_number()) && pair[1].is_small_number()
+    };
+    let is_like_a_fact = text.trim_end().ends_with(").") && text.contains(char::is_numeric);
+    terms.iter().any(is_square) || terms.windows(2).any(is_coordinate) || is_like_a_fact
+}
+
+/// The number in `92 solutions` or `Total solutions: 92`.
+pub(super) fn stated_total(text: &str) -> Option<u64> {
+    let terms = terms(text);
+    let at = terms.iter().position(|term| term.is("solutions") || term.is("solution"))?;
+    let before = at.checked_sub(1).map(|before| &terms[before]);
+    // `8 solutions`, but not `n = 8 solutions` or `8x8 solutions`.
+    let before = before.filter(|term| is_number(term.text) && !text[..term.start].contains('='));
+    let after = match &terms[at..] {
+        [name, last] | [name, _, last] if name.is("solutions") => {
+            Some(last).filter(|last| text[..last.start].trim_end().ends_with(':'))
+        }
+        _ => None,
+    };
+    before.or(after)?.text.parse().ok()
+}
+
+/// Whether this is how `list` heads a board.
+pub(super) fn is_heading_of_list(text: &str) -> bool {
+    let heading = text.split('(').next().unwrap_or_default().trim_end_matches([',', ';', ' ', '\t']);
+    match &terms(heading)[..] {
+        [first, second] if second.end() == heading.len() => {
+            (first.is("solution") && is_number(second.text)) || (first.is("last") && second.is("solution"))
+        }
+        _ => false,
+    }
+}

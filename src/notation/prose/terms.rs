@@ -1,0 +1,92 @@
+//! Splits a line into words and values.
+
+use super::FEWEST_QUEENS;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    /// A word or a date.
+    Word,
+    /// A single letter, or letters that look like a row of marks.
+    Letters,
+    /// A whole number, a square, or the like.
+    Value,
+    /// A decimal number or a time of day.
+    Measure,
+}
+
+/// Letters and digits. Punctuation between digits, as in `0.5` or `1-2-3-4`, does not end one.
+pub(super) struct Term<'a> {
+    pub start: usize,
+    pub text: &'a str,
+    pub kind: Kind,
+}
+
+impl Term<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    pub fn is(&self, word: &str) -> bool {
+        self.text.eq_ignore_ascii_case(word)
+    }
+
+    pub fn is_small_number(&self) -> bool {
+        self.text.len() <= 2 && is_number(self.text)
+    }
+}
+
+pub(super) fn terms(text: &str) -> Vec<Term<'_>> {
+    let mut spans: Vec<(usize, usize)> = Vec::new();
+    for (at, character) in text.char_indices().filter(|(_, character)| character.is_alphanumeric()) {
+        let joins_digits = character.is_ascii_digit()
+            && matches!(text.as_bytes()[..at], [.., b'0'..=b'9', b'.' | b':' | b'-' | b'/']);
+        match spans.last_mut() {
+            Some((_, end)) if *end == at || joins_digits => *end = at + character.len_utf8(),
+            _ => spans.push((at, at + character.len_utf8())),
+        }
+    }
+    let term = |(start, end)| Term { start, text: &text[start..end], kind: kind(&text[start..end]) };
+    spans.into_iter().map(term).collect()
+}
+
+fn kind(term: &str) -> Kind {
+    let parts: Vec<_> = term.split(['.', ':', '-', '/']).collect();
+    let is_year = |part: &str| part.len() == 4 && (part.starts_with("19") || part.starts_with("20"));
+    let is_date = parts.len() >= 3 && parts[1].len() <= 2 && (is_year(parts[0]) || is_year(parts[2]));
+    let is_time = term.contains(':') && parts[1..].iter().all(|part| part.len() == 2);
+    // Two letters among digits are more likely squares or ranks that have run together.
+    let is_long_enough = |letters: &&str| letters.len() == term.len() || letters.len() > 2;
+    if is_date || term.split(|character: char| !character.is_alphabetic()).filter(is_long_enough).any(is_word)
+    {
+        Kind::Word
+    } else if !term.contains(char::is_numeric) {
+        Kind::Letters
+    } else if parts.len() < FEWEST_QUEENS && (is_time || term.contains('.')) {
+        Kind::Measure
+    } else {
+        Kind::Value
+    }
+}
+
+fn is_word(letters: &str) -> bool {
+    let letters: Vec<_> = letters.chars().collect();
+    // In many scripts one character is a word.
+    let is_long_enough = letters.len() >= 2 || letters.first().is_some_and(|&letter| letter >= '\u{2e80}');
+    let are_marks = letters.iter().all(|&letter| "QXOqxo".contains(letter));
+    is_long_enough && !are_marks && !is_mostly_one(&letters)
+}
+
+/// As the cells of a row are, whatever its marks.
+pub(super) fn is_mostly_one<T: PartialEq>(items: &[T]) -> bool {
+    let is_most = |item: &T| 2 * items.iter().filter(|&other| other == item).count() > items.len();
+    // What fills a row is at its start too, or else just after a queen.
+    items.len() >= FEWEST_QUEENS && items[..2].iter().any(is_most)
+}
+
+pub(in crate::notation) fn is_number(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+pub(super) fn count(terms: &[Term], kind: Kind) -> usize {
+    terms.iter().filter(|term| term.kind == kind).count()
+}
