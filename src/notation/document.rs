@@ -98,6 +98,9 @@ impl<'a> Document<'a> {
     /// Returns false if the line, or what follows its label, is left for the scanner.
     fn take_whole_line(&mut self) -> Result<bool, Error> {
         let is_free = !self.scanner.is_inside_brackets();
+        if is_plainly_columns(self.cursor.rest()) && !self.out.expects_row() && !self.out.block.has_heading {
+            return Ok(false);
+        }
         if self.cursor.sees_whole_line() {
             if is_free && self.take_line_of_grid()? {
                 return Ok(true);
@@ -132,51 +135,54 @@ impl<'a> Document<'a> {
 
     /// A blank line, a row, a rule or labels.
     fn take_line_of_grid(&mut self) -> Result<bool, Error> {
-        let (text, line, out) = (self.cursor.rest(), self.cursor.place().line, &mut self.out);
+        let (text, line) = (self.cursor.rest(), self.cursor.place().line);
         if text.trim().is_empty() && !text.contains('\t') {
-            out.blank_line()?;
+            self.out.blank_line()?;
             return Ok(true);
         }
-        let alphabet = out.alphabet();
-        // `4 x 4` would pass for a queen between two labels.
-        if text.contains(" x ")
-            && matches!(alphabet, Alphabet::Usual)
-            && Size::read(line, text).is_some_and(|size| size.n > 1)
-        {
-            return Ok(false);
-        }
-        let is_puzzle = out.purpose == Purpose::Board;
-        let may_be_two_wide = out.expects_row() || (is_puzzle && out.known_size().is_none_or(|n| n == 2));
-        let is_ordinal = text.trim() == "#1" && !is_puzzle;
-        let is_pair = |row: &Row| is_ordinal || (!may_be_two_wide && row.is_two_numbers());
-        let mut row =
-            Row::read(line, text, alphabet, out.expects_row() || (is_puzzle && grid::is_all_ones(text)))
-                .filter(|row| !is_pair(row));
-        if out.block.has_heading && matches!(alphabet, Alphabet::Usual) {
-            let is_usual = row.as_ref().is_some_and(|row| !row.has_stray_label() && !row.has_bars());
-            if out.block.has_any_marks || (!is_usual && !out.block.has_rows()) {
-                let any = if out.block.has_any_marks {
-                    Row::read_any(line, text)
-                } else {
-                    Row::read_as_listed(line, text)
-                };
-                out.block.has_any_marks |= any.is_some();
-                row = any.or(row);
-            }
-        }
-        let header = Header::read(line, text).filter(|_| !out.block.has_any_marks);
+        let any_row = self.row_of_any_marks();
+        self.out.block.has_any_marks |= any_row.is_some();
+        let header = if self.out.block.has_any_marks { None } else { Header::read(line, text) };
+        let (row, out) = (any_row.or_else(|| self.usual_row()), &mut self.out);
+        let is_like_the_rows_above =
+            |row: &Row| out.block.is_labelled() && out.block.width(out.alphabet()) == Some(row.width());
         match (row, header) {
             (Some(row), None) => out.row(row)?,
-            (Some(row), Some(_))
-                if out.block.is_labelled() && out.block.width(alphabet) == Some(row.width()) =>
-            {
-                out.row(row)?
-            }
+            (Some(row), Some(_)) if is_like_the_rows_above(&row) => out.row(row)?,
             (_, Some(header)) => out.header(header)?,
             (None, None) if grid::is_rule(text) => out.end_squares()?,
             (None, None) => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// The row that this line is, unless it is more likely something else.
+    fn usual_row(&self) -> Option<Row> {
+        let (text, line, out) = (self.cursor.rest(), self.cursor.place().line, &self.out);
+        let is_puzzle = out.purpose == Purpose::Board;
+        let is_expected = out.expects_row() || (is_puzzle && grid::is_all_ones(text));
+        let row = Row::read(line, text, out.alphabet(), is_expected)?;
+
+        let may_be_two_wide = out.expects_row() || (is_puzzle && out.known_size().is_none_or(|n| n == 2));
+        let is_square_or_heading = !may_be_two_wide && (row.is_two_numbers() || text.trim() == "#1");
+        // `4 x 4` would pass for a queen between two labels.
+        let is_size = row.has_stray_label() && Size::read(line, text).is_some();
+        let is_padded_number =
+            row.has_stray_label() && row.filled() == 0 && !row.has_bars() && !out.block.is_labelled();
+        (!is_square_or_heading && !is_size && !is_padded_number).then_some(row)
+    }
+
+    /// Under its own heading, `list` may have drawn with any marks.
+    fn row_of_any_marks(&self) -> Option<Row> {
+        let (text, line, block) = (self.cursor.rest(), self.cursor.place().line, &self.out.block);
+        if block.has_any_marks {
+            return Row::read_any(line, text);
+        }
+        if !block.has_heading || block.has_rows() || !matches!(self.out.alphabet(), Alphabet::Usual) {
+            return None;
+        }
+        let is_usual = self.usual_row().is_some_and(|row| !row.has_stray_label() && !row.has_bars());
+        if is_usual { None } else { Row::read_as_listed(line, text) }
     }
 
     /// A size, a bare number, or a parameter file.
@@ -186,8 +192,6 @@ impl<'a> Document<'a> {
             text.trim_matches(|character: char| character.is_whitespace() || ",;\"".contains(character));
         if prose::is_number(bare) {
             self.out.bare_digits(place, bare)?;
-        } else if !text.contains(['=', ':', 'x', 'X', '×', 'l', 'L']) {
-            return Ok(false);
         } else if let Some(size) = Size::read(place.line, text) {
             self.out.size(size)?;
         } else if param::starts(text, self.out.purpose) {
@@ -218,4 +222,15 @@ impl<'a> Document<'a> {
         }
         Ok(())
     }
+}
+
+/// A short cut for long listings: only digits and spaces, with a number inside that no row has, and not labels.
+fn is_plainly_columns(text: &str) -> bool {
+    let mut numbers = text.split(' ');
+    let is_mark = |number: &str| number.bytes().all(|digit| digit <= b'1');
+    let may_be_labels =
+        matches!((numbers.next(), numbers.next()), (Some(""), _) | (_, Some("" | "1" | "2") | None));
+    text.bytes().all(|byte| byte == b' ' || byte.is_ascii_digit())
+        && !may_be_labels
+        && numbers.take(2).filter(|number| !is_mark(number)).count() == 2
 }

@@ -1,6 +1,7 @@
 //! Facts, as clingo and Prolog print them and the ASP competition posed its boards:
 //! `num(1..4). block(1,2). queen(2,4).`
 
+use super::Purpose;
 use super::cursor::Cursor;
 use super::prose::is_number;
 use crate::Error;
@@ -32,7 +33,7 @@ pub(super) fn starts_fact(text: &str) -> bool {
 
 /// Reads `name(1)`, `name(1..4)` or `name(1,2)`, if that is next. Any other `name(...)` is left alone: it may
 /// be a list, like `Vector(2, 4, 1, 3)`.
-pub(super) fn read(cursor: &mut Cursor, name_length: usize) -> Result<Option<Fact>, Error> {
+pub(super) fn read(cursor: &mut Cursor, name_length: usize, purpose: Purpose) -> Result<Option<Fact>, Error> {
     let (name, rest) = cursor.rest().split_at(name_length);
     let Some(arguments) = rest.trim_start_matches(' ').strip_prefix('(') else { return Ok(None) };
     let Some(length) = arguments.bytes().take(40).position(|byte| byte == b')') else { return Ok(None) };
@@ -42,15 +43,17 @@ pub(super) fn read(cursor: &mut Cursor, name_length: usize) -> Result<Option<Fac
     let number = |text: &str| text.trim().parse::<u32>().ok().filter(|_| is_number(text.trim()));
     let two = |between| arguments.split_once(between).and_then(|(a, b)| Some([number(a)?, number(b)?]));
     let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    // `List(1)` or `Point(1, 2)`. In a puzzle it might as well be `Wall(1, 2)`.
+    let is_type = name.starts_with(char::is_uppercase) && purpose == Purpose::Solutions;
+    let may_be_list = !is(&BLOCKED) && !is(&LINE);
     let fact = match (two(","), two(".."), number(arguments)) {
         (Some(square), ..) if is(&QUEEN) => Fact::Queen(square),
         (Some(square), ..) if is(&BLOCKED) => Fact::Blocked(square),
         (_, Some(range), _) if is(&LINE) => Fact::Lines(range),
         (.., Some(line)) if is(&LINE) => Fact::Lines([line, line]),
         (.., Some(size)) if is(&SIZE) => Fact::Size(size),
-        (None, None, None) if !is(&BLOCKED) && !is(&LINE) => return Ok(None),
-        // `List(1)` or `Point(1, 2)`. A fact starts in lower case.
-        _ if name.starts_with(char::is_uppercase) && !is(&BLOCKED) && !is(&LINE) => return Ok(None),
+        (None, None, None) if may_be_list => return Ok(None),
+        _ if may_be_list && is_type => return Ok(None),
         _ => {
             let fact = &cursor.rest()[..end];
             let known = "num(ROW), block(ROW,COLUMN) or queen(ROW,COLUMN)";

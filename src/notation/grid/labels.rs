@@ -76,7 +76,7 @@ pub(super) fn sides_shown(row: &Row, header: Option<&Header>) -> [bool; 2] {
 /// Takes the labels on one side, 0 for left, out of the cells.
 pub(super) fn remove(rows: &mut [Row], side: usize) -> Result<(), Error> {
     let values: Vec<_> = rows.iter().map(|row| row.labels[side].map(|label| label.value as usize)).collect();
-    let last = rows.len().saturating_sub(1);
+    let Some(last) = rows.len().checked_sub(1) else { return Ok(()) };
     let counts_up = |start| (0..=last).all(|row| values[row] == Some(start + row));
     let counts_down = |end| (0..=last).all(|row| values[row] == Some(end + last - row));
     if !(counts_up(0) || counts_up(1) || counts_down(0) || counts_down(1)) {

@@ -52,15 +52,9 @@ impl Block {
         Block { header: Some(header), ..Block::default() }
     }
 
-    /// Takes the header if it has no rows to label.
+    /// Takes the header if it has no rows to label, but at most some rules.
     pub fn take_lone_header(&mut self) -> Option<Header> {
-        let has_rows = self.rows.iter().any(|row| shape::is_certain(row) || row.labels[0].is_some())
-            || self.rows.len() > 2;
-        self.header.take_if(|header| {
-            !has_rows
-                || self.rows.len() < header.width.min(2)
-                || (self.model.is_none() && self.rows.len() < header.width)
-        })
+        self.header.take_if(|header| self.model.is_none() && self.rows.len() < header.width)
     }
 
     pub fn has_rows(&self) -> bool {
@@ -85,14 +79,14 @@ impl Block {
     /// Whether `row` is of another width, and either it or all that came before is a number.
     pub fn ends_before(&self, row: &Row) -> bool {
         let Some(model) = self.model.map(|model| &self.rows[model]) else { return false };
-        let is_number = row.as_number().is_some() || (self.rows_held == 1 && model.as_number().is_some());
+        let follows_number = self.rows_held == 1 && model.as_number().is_some() && row.filled() > 0;
         let is_lone_digit = |row: &Row| row.filled() == 1 && row.as_number().is_some();
         let is_spelled_out =
             |row: &Row| row.filled() == row.width() && row.marks().any(|mark| Alphabet::Usual.is_open(mark));
         let is_other_width = !shape::is_like(row, model)
             || (is_lone_digit(row) && is_spelled_out(model))
             || (is_lone_digit(model) && is_spelled_out(row) && row.width() > 1);
-        is_number && is_other_width && shape::is_certain(row)
+        is_other_width && (follows_number || row.as_number().is_some())
     }
 
     pub fn push(&mut self, row: Row) -> Result<(), Error> {
@@ -153,26 +147,19 @@ impl Block {
             // What stood above a solution's first queen was a rule.
             rows.drain(..model);
         }
-        let mut filled = rows.iter().filter(|row| shape::is_certain(row));
-        if let (Some(only), None) = (filled.next(), filled.next())
-            && let Some(number) = only.as_number()
-            && !(only.width() == 1 && (has_heading || matches!(alphabet, Alphabet::Named(_))))
-            && rows.iter().filter(|row| row.width() == only.width()).count() == 1
-        {
-            return Ok(Found::Number(only.place(0), number));
+        let are_marks_chosen = has_heading || matches!(alphabet, Alphabet::Named(_));
+        if let Some((place, number)) = lone_number(&rows, are_marks_chosen) {
+            return Ok(Found::Number(place, number));
         }
-
-        if rows.len() == 1
-            && rows[0].is_ornament()
-            && rows[0].width() > 1
-            && matches!(alphabet, Alphabet::Usual)
-        {
+        if matches!(&rows[..], [row] if row.is_ornament() && row.width() > 1 && !are_marks_chosen) {
             return Ok(Found::Nothing);
         }
 
         shape::drop_rules(&mut rows, alphabet, labelled.contains(&true));
+        if labelled.contains(&true) {
+            rows.retain(shape::is_certain);
+        }
         for side in (0..2).filter(|&side| labelled[side]) {
-            rows.retain(|row| row.filled() > 0 || row.labels[side].is_some());
             labels::remove(&mut rows, side)?;
         }
         let is_only_commas =
@@ -186,11 +173,22 @@ impl Block {
             header.check_width(rows.len())?;
         }
         let claim = meaning::claim(&rows, alphabet, purpose, has_heading)?;
-        let is_faint = is_only_commas || (claim.n == 1 && claim.queens.is_empty());
-        Ok(match claim.n {
-            1 if is_faint && purpose == Purpose::Solutions && model.is_some() => Found::Grid(claim),
-            _ if is_faint => Found::Faint(claim),
-            _ => Found::Grid(claim),
-        })
+        let is_lone_open_square = claim.n == 1 && claim.queens.is_empty();
+        // Among solutions, a lone `.` is a wrong one. A lone `-` is a rule.
+        let is_wrong_solution = purpose == Purpose::Solutions && model.is_some();
+        let is_faint = is_only_commas || (is_lone_open_square && !is_wrong_solution);
+        Ok(if is_faint { Found::Faint(claim) } else { Found::Grid(claim) })
     }
+}
+
+/// The number that is all there is to these rows, such as `10`. A chosen mark `1` is a queen.
+fn lone_number(rows: &[Row], are_marks_chosen: bool) -> Option<(Place, u64)> {
+    let mut certain = rows.iter().filter(|row| shape::is_certain(row));
+    let (Some(only), None) = (certain.next(), certain.next()) else { return None };
+    let is_mark = only.width() == 1 && are_marks_chosen;
+    let has_rows_like_it =
+        rows.iter().filter(|row| row.width() == only.width() && row.filled() > 0).count() > 1;
+    let is_blank_grid = only.filled() < only.width() && rows.len() == only.width();
+    let number = only.as_number().filter(|_| !is_mark && !has_rows_like_it && !is_blank_grid)?;
+    Some((only.place(0), number))
 }

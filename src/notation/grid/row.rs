@@ -150,7 +150,7 @@ impl Row {
     }
 
     /// The cells that are not empty.
-    pub(super) fn filled(&self) -> usize {
+    pub fn filled(&self) -> usize {
         self.marks().filter(|&mark| mark != EMPTY).count()
     }
 

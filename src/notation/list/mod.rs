@@ -3,21 +3,20 @@
 mod entry;
 mod run;
 mod squares;
+mod words;
 
 pub(super) use squares::{Base, Named, Squares};
 
 use super::collector::Collector;
 use super::cursor::{Cursor, Place};
-use super::grid::{EMPTY, Row};
-use super::{Purpose, facts, fen, json};
+use super::grid::Row;
+use super::{Purpose, json};
 use crate::Error;
-use entry::Entry;
 use run::Run;
+use words::ends_word;
 
 const BRACKETS: [(char, char); 5] = [('[', ']'), ('(', ')'), ('{', '}'), ('<', '>'), ('⟨', '⟩')];
 const MAX_DEPTH: usize = 32;
-/// Room for the widest row.
-const MAX_WORD_BYTES: usize = 4 * super::grid::MAX_N;
 
 /// Whether `word` could be the columns of one board, run together: `2413`. `1000` is rather a number.
 pub(super) fn is_unseparated(word: &str) -> bool {
@@ -26,8 +25,8 @@ pub(super) fn is_unseparated(word: &str) -> bool {
     (4..=10).contains(&word.len()) && word.bytes().all(is_column) && different > 2
 }
 
-fn ends_word(character: char) -> bool {
-    character.is_whitespace() || ",;|:\"'[](){}<>⟨⟩%".contains(character)
+fn no_column(row: Place) -> Error {
+    row.error("a column must follow this row and its colon")
 }
 
 struct Bracket {
@@ -74,7 +73,7 @@ impl Scanner {
             return Ok(true);
         }
         if let Some((place, _)) = self.row_before_colon {
-            return Err(place.error("a column must follow this row and its colon"));
+            return Err(no_column(place));
         }
         match sign {
             '"' | '\'' => self.quotation(sign, cursor, out)?,
@@ -181,143 +180,6 @@ impl Scanner {
         out.columns(place, object.columns, object.n)
     }
 
-    /// A row in quotes. Around anything else they mean nothing.
-    fn quotation(&mut self, quote: char, cursor: &mut Cursor, out: &mut Collector) -> Result<(), Error> {
-        let place = cursor.place();
-        let inside = &cursor.rest()[1..];
-        let length = inside.bytes().take(MAX_WORD_BYTES).position(|byte| char::from(byte) == quote);
-        let starts_entry = self.separator.is_some() || (self.run.entries == 0 && !self.follows_list);
-        let Some(inside) =
-            length.filter(|_| starts_entry || self.run.are_cells()).map(|length| &inside[..length])
-        else {
-            return cursor.advance(1);
-        };
-        let length = inside.len() + 2;
-        if inside.trim().is_empty() && inside.len() <= 1 && self.is_inside_brackets() {
-            self.entry(place, None, Some(EMPTY))?;
-            return cursor.advance(length);
-        }
-        let is_decimal = inside.contains('.') && inside.parse::<f64>().is_ok() && inside.len() != 4;
-        match Row::read(place.line, inside, out.alphabet(), false) {
-            Some(row)
-                if row.width() > 1
-                    && !is_decimal
-                    && self.run.entries == 0
-                    && !inside.contains(',')
-                    && inside.len() > 2 =>
-            {
-                self.row(row, place, out)?;
-                cursor.advance(length)
-            }
-            _ => cursor.advance(1),
-        }
-    }
-
-    fn word(&mut self, cursor: &mut Cursor, out: &mut Collector) -> Result<(), Error> {
-        let (rest, place) = (cursor.rest(), cursor.place());
-        let end = rest.char_indices().find(|&(at, next)| ends_word(next) || at > MAX_WORD_BYTES);
-        let length = end.map_or(rest.len(), |(at, _)| at);
-        let word = &rest[..length];
-        if self.run.entries == 0 && (fen::starts(word) || (word == "2/2" && !self.is_inside_brackets())) {
-            self.count_part();
-            return out.claim(fen::read(cursor)?);
-        }
-        if length > MAX_WORD_BYTES {
-            return Err(
-                place.error(format!("{word:.24?}... is too long for a number, or for a row of a grid"))
-            );
-        }
-        if word.starts_with(char::is_alphabetic)
-            && rest[word.len()..].trim_start_matches(' ').starts_with('(')
-        {
-            let is_call = rest[length..].starts_with('(');
-            if let Some(fact) = facts::read(cursor, length)? {
-                return self.fact(place, fact, cursor, out);
-            }
-            if is_call {
-                // The name of a list: `array([...])`.
-                return cursor.advance(length);
-            }
-        }
-        let word = &cursor.rest()[..length];
-        let is_full_stop = self.follows_list && !self.is_inside_brackets() && matches!(word, "." | "?");
-        let is_index_range = self.is_inside_brackets()
-            && self.run.entries == 0
-            && word.split_once("..").is_some_and(|(first, last)| {
-                matches!(first, "0" | "1") && last.parse::<u32>().is_ok_and(|last| last > 1)
-            });
-        if !is_full_stop && !is_index_range {
-            self.value(word, place, out)?;
-        }
-        cursor.advance(word.len())
-    }
-
-    fn value(&mut self, word: &str, place: Place, out: &mut Collector) -> Result<(), Error> {
-        let entry = entry::read(word, place, out.alphabet())?;
-        if let Some((place, row)) = self.row_before_colon.take() {
-            let Entry::Item(Some((column, _)), _) = entry else {
-                return Err(place.error("a column must follow this row and its colon"));
-            };
-            let is_bare = !self.is_inside_brackets();
-            self.line_ends_board |= is_bare;
-            let squares = self.squares(place, out)?;
-            squares.count_from_one |= is_bare;
-            return squares.push_pair(place, [row, column]);
-        }
-        match entry {
-            Entry::Item(number, mark) => self.entry(place, number, mark),
-            Entry::Row => match Row::read(place.line, word, out.alphabet(), true) {
-                Some(row) if self.run.entries == 0 => self.row(row, place, out),
-                _ => Err(place.error(format!("{word:.24?} is neither a column nor a whole row"))),
-            },
-            Entry::Pair(pair) => self.squares(place, out)?.push_pair(place, pair),
-            Entry::ChessSquare => {
-                self.line_ends_board = true;
-                self.squares(place, out)?.push_chess(place, word)
-            }
-        }
-    }
-
-    fn entry(&mut self, place: Place, number: Option<(u32, usize)>, mark: Option<char>) -> Result<(), Error> {
-        if self.has_gap {
-            return Err(
-                place.error(format!("entry {} is empty; every row needs a column", self.run.entries + 1))
-            );
-        }
-        let has_other_parts =
-            self.open.last().is_some_and(|bracket| bracket.parts > 0 && !bracket.has_entries);
-        let follows_squares = self.squares_in_line > 0 && !self.is_inside_brackets() && !self.line_ends_board;
-        if (has_other_parts && number.is_none()) || follows_squares {
-            return Err(place.error("a lone entry among lists or squares"));
-        }
-        (self.separator, self.follows_list) = (None, false);
-        self.run.push(place, number, mark)
-    }
-
-    fn row(&mut self, mut row: Row, place: Place, out: &mut Collector) -> Result<(), Error> {
-        row.shift_to(place);
-        self.count_part();
-        self.separator = None;
-        out.row(row)
-    }
-
-    fn fact(
-        &mut self,
-        place: Place,
-        fact: facts::Fact,
-        cursor: &mut Cursor,
-        out: &mut Collector,
-    ) -> Result<(), Error> {
-        self.squares(place, out)?.push_fact(place, fact)?;
-        cursor.skip_spaces()?;
-        if cursor.rest().starts_with('.') {
-            // Statements may be spread over lines in any way.
-            self.squares_in_line = 0;
-            cursor.advance(1)?;
-        }
-        Ok(())
-    }
-
     /// Where a square goes that is written as one word.
     fn squares<'a>(&mut self, place: Place, out: &'a mut Collector) -> Result<&'a mut Squares, Error> {
         if self.run.entries > 0 {
@@ -343,15 +205,12 @@ impl Scanner {
             }
             bracket.has_entries = true;
         }
-        if let [row, column] = run.numbers[..]
-            && run.digits.is_none_or(|digits| digits < 4)
-            && run.are_numbers()
-        {
+        if let Some(pair) = run.pair() {
             self.squares_in_line += 1;
             let is_nested = self.open.len() > 1;
             let squares = out.squares()?;
             squares.are_nested |= is_nested;
-            return squares.push_pair(run.place, [row, column]);
+            return squares.push_pair(run.place, pair);
         }
         // `1 1 1 1` is a wrong solution, but a puzzle's row of queens.
         let could_be_columns =
@@ -359,17 +218,13 @@ impl Scanner {
         if run.are_cells() && (out.expects_row() || !could_be_columns) {
             return out.row(Row::new(run.place.line, run.cells));
         }
-        match run.digits {
-            Some(digits @ 4..=10)
-                if run.numbers.iter().all(|&number| number as usize > run.entries.max(100)) =>
-            {
-                for number in run.numbers {
-                    out.digits(run.place, &format!("{number:0digits$}"))?;
-                }
-                Ok(())
-            }
-            _ => out.columns(run.place, run.numbers, None),
+        let Some(digits) = run.digits_of_unseparated_lists() else {
+            return out.columns(run.place, run.numbers, None);
+        };
+        for number in run.numbers {
+            out.digits(run.place, &format!("{number:0digits$}"))?;
         }
+        Ok(())
     }
 
     fn end_line(&mut self, out: &mut Collector) -> Result<(), Error> {
@@ -382,7 +237,7 @@ impl Scanner {
             return Ok(());
         }
         if let Some((place, _)) = self.row_before_colon {
-            return Err(place.error("a column must follow this row and its colon"));
+            return Err(no_column(place));
         }
         self.end_run(out)?;
         if self.line_ends_board || self.squares_in_line > 1 {

@@ -59,6 +59,21 @@ impl Run {
         self.cells.len() == self.entries
     }
 
+    /// A row and a column.
+    pub fn pair(&self) -> Option<[u32; 2]> {
+        let is_pair = self.are_numbers() && self.digits_of_unseparated_lists().is_none();
+        self.numbers[..].try_into().ok().filter(|_| is_pair)
+    }
+
+    /// The length of each entry, if they are whole lists like `2413 3142`: too large to be columns or a square.
+    pub fn digits_of_unseparated_lists(&self) -> Option<usize> {
+        let are_large = || self.numbers.iter().all(|&number| number as usize > self.entries.max(100));
+        let are_lists = |digits: usize| {
+            self.numbers.iter().any(|number| super::is_unseparated(&format!("{number:0digits$}")))
+        };
+        self.digits.filter(|&digits| (4..=10).contains(&digits) && are_large() && are_lists(digits))
+    }
+
     /// Takes back the last entry, if it is a number.
     pub fn pop_number(&mut self) -> Option<u32> {
         let number = if self.are_numbers() { self.numbers.pop()? } else { return None };

@@ -42,7 +42,13 @@ impl Squares {
         self.size.is_some() || !self.lines.is_empty()
     }
 
-    fn make_room(&mut self, place: Place) -> Result<(), Error> {
+    fn make_room(&mut self, place: Place, is_fact: bool) -> Result<(), Error> {
+        if !self.is_empty() && is_fact != self.has_facts {
+            return Err(
+                place.error("facts and bare squares are mixed; write queen(ROW,COLUMN) or block(ROW,COLUMN)")
+            );
+        }
+        self.has_facts = is_fact;
         self.place.get_or_insert(place);
         if self.queens() + self.blocked.len() + self.lines.len() >= 2 * Claim::MAX_N
             || self.queens() >= Claim::MAX_N
@@ -53,13 +59,13 @@ impl Squares {
     }
 
     pub fn push_pair(&mut self, place: Place, pair: Spot) -> Result<(), Error> {
-        self.make_room(place)?;
+        self.make_room(place, false)?;
         self.pairs.push(pair);
         Ok(())
     }
 
     pub fn push_chess(&mut self, place: Place, name: &str) -> Result<(), Error> {
-        self.make_room(place)?;
+        self.make_room(place, false)?;
         if self.queens() >= CHESS_MAX_N {
             Square::parse(name, self.queens() + 1).map_err(|error| place.error(error))?;
         }
@@ -68,8 +74,7 @@ impl Squares {
     }
 
     pub fn push_fact(&mut self, place: Place, fact: Fact) -> Result<(), Error> {
-        self.make_room(place)?;
-        self.has_facts = true;
+        self.make_room(place, true)?;
         match fact {
             Fact::Queen(square) => self.pairs.push(square),
             Fact::Blocked(square) => self.blocked.push(square),

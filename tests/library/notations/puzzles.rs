@@ -27,6 +27,7 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "\t\t\t\nQ\t\t\t\n\t\t#\t\n\t\t\t\n",
         "Title,,,\n,,,\n.,.,.,.\nQ,.,.,.\n,,,\n.,.,#,.\n.,.,.,.\n,,,\n",
         "4\n....\nQ...\n..#.\n....\n0\n",
+        "4,,,\n,,,\nQ,,,\n,,#,\n,,,\n2,,,\n",
         "4x4\n____\nQ___\n__#_\n____\nn = 4\n92\n",
         "# Queen on a3\n#\n----\n....\n----\nQ...\n----\n..#.\n----\n....\n----\n",
         "#const n=4.\n% block(1,1).\nblock(3,3). % this one\n\nqueen(2, 1).",
@@ -91,6 +92,9 @@ fn mistakes_are_named_with_their_line_and_column() {
         ("num(1..4).\nblock(1,5).", "line 1, column 1: 1:5 is off the board"),
         ("num(1..4).\n%*\nblock(1,2).\n*%", "line 2, column 1: unknown character '%'"),
         ("0,0,\n#\n0,0,0\n0,0,0", "line 2, column 2: the grid is ragged"),
+        ("n = 4\nWall(1,4)", "line 2, column 1: this text leaves open"),
+        ("num(1..4). Wall(1,4).", "line 1, column 12: unknown fact"),
+        ("num(1..4).\n(1,2).", "line 2, column 2: facts and bare squares are mixed"),
         ("0 2 0 0", "line 1, column 1: entry 1 is 0"),
         ("n = 65", "line 1, column 5: expected a size from 0 to 64"),
     ];
@@ -100,6 +104,19 @@ fn mistakes_are_named_with_their_line_and_column() {
     }
     assert!(matches!(Board::parse_sized(GRID, 5), Err(Error::Parse { line: 1, .. })));
     assert!(Board::parse(vec![b'.'; Board::MAX_FILE_BYTES + 1]).unwrap_err().to_string().contains("1 MB"));
+}
+
+#[test]
+fn a_size_of_ten_is_no_row() {
+    let board = Board::parse(format!("10\n{}Q---------\n", "----------\n".repeat(9))).unwrap();
+    assert_eq!(board.queens().collect::<Vec<_>>(), [Square::new(9, 0)]);
+}
+
+#[test]
+fn labels_with_no_cells_are_refused() {
+    for text in ["00;;;\n;23\n`", "|7| |\n| |23|", "a,b\n7,,\n,,23"] {
+        assert!(matches!(marked("Q+*").board(text.as_bytes()), Err(Error::Parse { .. })), "{text}");
+    }
 }
 
 #[test]

@@ -1,0 +1,81 @@
+//! Where a list of squares ends, and whether lists count from 0 or from 1.
+
+use super::Collector;
+use crate::Error;
+use crate::notation::Purpose;
+use crate::notation::claim::{Claim, Notation, too_many_queens};
+use crate::notation::cursor::Place;
+use crate::notation::list::{Base, Named, Squares};
+
+impl Collector {
+    pub fn squares(&mut self) -> Result<&mut Squares, Error> {
+        self.end_grid()?;
+        Ok(&mut self.squares)
+    }
+
+    /// The facts of a puzzle go on to the end of the text, and those of a solution until it has queens.
+    pub fn end_squares(&mut self) -> Result<(), Error> {
+        let has_more_facts =
+            self.squares.has_facts && (self.purpose == Purpose::Board || self.squares.queens() == 0);
+        if has_more_facts { Ok(()) } else { self.finish_squares() }
+    }
+
+    pub(super) fn finish_squares(&mut self) -> Result<(), Error> {
+        if self.squares.is_empty() {
+            return Ok(());
+        }
+        let squares = std::mem::take(&mut self.squares);
+        if let Some((place, pair)) = squares.lone_pair().filter(|_| self.known_size().is_none()) {
+            return self.columns(place, pair.to_vec(), None);
+        }
+        let is_puzzle = self.purpose == Purpose::Board;
+        let size_above =
+            self.numbers.last_waiting().filter(|&size| is_puzzle && size > 1).map(|size| size as usize);
+        let (size, place) = (self.known_size().or(size_above), squares.place());
+        let lacks_size = is_puzzle && size.is_none() && !squares.states_size();
+        let named = squares.finish(size, self.summary.base);
+        // The number of queens is the size only if they fill the board.
+        if lacks_size && !named.as_ref().is_ok_and(|named| named.claim.has_queen_in_each_row()) {
+            return Err(place.error("the size is missing; give N, or add a line such as `n = 8`"));
+        }
+        let Named { claim, base } = named?;
+        match base {
+            Base::Known(base) => self.summary.base = Some(base),
+            Base::Unknown if is_puzzle => {
+                return Err(claim
+                    .place
+                    .error("these squares could count from 0 or from 1; write them as ROW:COLUMN, from 1"));
+            }
+            Base::Unknown | Base::Unused => {}
+        }
+        self.claim(claim)
+    }
+
+    /// The first list of a text settles whether they all count from 0 or from 1.
+    pub fn columns(&mut self, place: Place, columns: Vec<u32>, n: Option<usize>) -> Result<(), Error> {
+        self.end_grid()?;
+        self.end_squares()?;
+        let zero = columns.iter().position(|&column| column == 0);
+        let n = n.unwrap_or(columns.len());
+        if n > Claim::MAX_N {
+            return Err(too_many_queens(place));
+        }
+        // In `0 2 0 0`, or `2 4 0 3`, a zero rather stands for a queen that is missing.
+        let has_last_column = columns.iter().any(|&column| column as usize >= n);
+        let has_one_zero = columns.iter().filter(|&&column| column == 0).count() == 1;
+        let may_start_at_zero =
+            zero.is_some() && !has_last_column && (has_one_zero || self.purpose == Purpose::Solutions);
+        let base = *self.summary.base.get_or_insert(u32::from(!may_start_at_zero));
+        if let Some(index) = zero.filter(|_| base == 1) {
+            return Err(place.error(format!("entry {} is 0, but these columns count from 1", index + 1)));
+        }
+        let mut claim = Claim::new(place, Notation::Columns, n);
+        claim.queens = (0..).zip(columns).map(|(row, column)| [row, column - base]).collect();
+        self.claim(claim)
+    }
+
+    /// Columns that are run together: `2413`.
+    pub fn digits(&mut self, place: Place, digits: &str) -> Result<(), Error> {
+        self.columns(place, digits.chars().filter_map(|digit| digit.to_digit(10)).collect(), None)
+    }
+}
