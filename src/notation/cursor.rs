@@ -114,6 +114,11 @@ impl<'a> Cursor<'a> {
         self.window.truncate(self.passed + bytes);
     }
 
+    /// Turns these characters of the line into spaces.
+    pub fn blank_out(&mut self, characters: &[char]) {
+        self.window = self.window.replace(characters, " ");
+    }
+
     fn extend_window(&mut self) -> Result<(), Error> {
         self.read_some_of_line()?;
         // Bytes of another encoding become U+FFFD, which does no harm in a title.

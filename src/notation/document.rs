@@ -1,12 +1,13 @@
 //! Decides what each line of a text is, and hands it to that notation.
 
-use super::claim::{Claim, Notation};
+use super::claim::Claim;
 use super::collector::Collector;
-use super::cursor::{Cursor, Place};
+use super::cursor::Cursor;
 use super::grid::{self, Header, Row};
 use super::list::Scanner;
 use super::marks::Alphabet;
 use super::numbers::Size;
+use super::surroundings::Surroundings;
 use super::{Purpose, Summary, facts, param, prose};
 use crate::Error;
 
@@ -19,10 +20,7 @@ pub(super) struct Document<'a> {
     /// Whether the text has ended, and the error that ended it.
     end: Option<Option<Error>>,
     comments: usize,
-    /// The first text that could place a queen or block a square.
-    suspect: Option<Place>,
-    /// The first text of any kind, label or line.
-    first_text: Option<Place>,
+    pub surroundings: Surroundings,
 }
 
 impl<'a> Document<'a> {
@@ -35,8 +33,7 @@ impl<'a> Document<'a> {
             is_scanning: false,
             end: None,
             comments: 0,
-            suspect: None,
-            first_text: None,
+            surroundings: Surroundings::default(),
         }
     }
 
@@ -44,10 +41,15 @@ impl<'a> Document<'a> {
     pub fn next_claim(&mut self) -> Option<Result<Claim, Error>> {
         loop {
             if let Some(claim) = self.out.claims.pop_front() {
-                return Some(Ok(claim));
+                let Err(error) = self.surroundings.check_caption(Some(&claim)) else {
+                    return Some(Ok(claim));
+                };
+                self.out.claims.clear();
+                self.end = Some(Some(error));
             }
             if let Some(error) = &mut self.end {
-                return error.take().map(Err);
+                let lone_caption = self.surroundings.check_caption(None).err();
+                return error.take().or(lone_caption).map(Err);
             }
             match self.step() {
                 Ok(true) => {}
@@ -60,25 +62,6 @@ impl<'a> Document<'a> {
         let mut summary = self.out.summary.clone();
         summary.comments = self.cursor.comments + self.comments;
         summary
-    }
-
-    /// A drawn or complete board speaks for itself. Any other might be missing what the text around it says.
-    pub fn check_text_around(&self, puzzle: &Claim) -> Result<(), Error> {
-        let (place, doubt) = match puzzle.notation {
-            Notation::Grid | Notation::Fen | Notation::Columns => return Ok(()),
-            Notation::Squares if puzzle.has_queen_in_each_row() => return Ok(()),
-            Notation::Squares => {
-                (self.first_text, "whether the squares are queens; --place and --block take them")
-            }
-            Notation::Facts | Notation::Parameters => (
-                self.suspect,
-                "whether it is part of the board; expected one of n, init, blocks, diags, or a fact",
-            ),
-        };
-        match place {
-            Some(place) => Err(place.error(format!("this text leaves open {doubt}, and $ starts a comment"))),
-            None => Ok(()),
-        }
     }
 
     /// Returns false at the end of the text.
@@ -102,39 +85,73 @@ impl<'a> Document<'a> {
             return Ok(false);
         }
         if self.cursor.sees_whole_line() {
-            if is_free && self.take_line_of_grid()? {
+            if is_free && (self.take_numbered_heading()? || self.take_line_of_grid()?) {
                 return Ok(true);
             }
-            if let Some(length) = prose::length_without_remark(self.cursor.rest()) {
-                let is_class_size = self.cursor.rest()[length..].trim_end().len() == "(8)".len();
-                self.comments += usize::from(!is_class_size);
-                self.cursor.shorten(length);
-                if self.cursor.rest().trim().is_empty() || (is_free && self.take_line_of_grid()?) {
-                    return Ok(true);
-                }
+            if self.drop_remark()?
+                && (self.cursor.rest().trim().is_empty() || (is_free && self.take_line_of_grid()?))
+            {
+                return Ok(true);
             }
             if is_free && self.take_statement()? {
                 return Ok(true);
             }
         }
-        if !is_free || facts::starts_fact(self.cursor.rest()) {
+        let (text, place) = (self.cursor.rest(), self.cursor.place());
+        if !is_free || facts::starts_fact(text) {
             return Ok(false);
         }
-        let (text, place) = (self.cursor.rest(), self.cursor.place());
-        if let Some(length) = prose::label_length(text) {
-            self.first_text.get_or_insert(place);
+        if text.split_whitespace().nth(1).is_some() {
+            self.out.end_lone_square()?;
+        }
+        let is_short = self.cursor.sees_whole_line();
+        if is_short && prose::is_caption(text) {
+            self.surroundings.note_caption(place);
+        } else if let Some(length) = prose::label_length(text) {
+            self.surroundings.note(place, &text[..length]);
             self.cursor.advance(length)?;
             return Ok(false);
+        } else if !is_short || !prose::is_prose(text) {
+            return Ok(false);
         }
-        if self.cursor.sees_whole_line() && prose::is_prose(text) {
+        self.skip_prose()?;
+        Ok(true)
+    }
+
+    /// The number of the next solution: `#100` is then no row, and `Answer: 1234` no list.
+    fn take_numbered_heading(&mut self) -> Result<bool, Error> {
+        let is_between_solutions = self.out.purpose == Purpose::Solutions && !self.out.block.has_rows();
+        let is_heading = is_between_solutions
+            && matches!(self.out.alphabet(), Alphabet::Usual)
+            && prose::is_heading_numbered(self.cursor.rest(), self.out.summary.boards() + 1);
+        if is_heading {
             self.skip_prose()?;
-            return Ok(true);
         }
-        Ok(false)
+        Ok(is_heading)
+    }
+
+    /// Returns whether the line ended in one.
+    fn drop_remark(&mut self) -> Result<bool, Error> {
+        let Some(length) = prose::length_without_remark(self.cursor.rest()) else { return Ok(false) };
+        let (data, remark) = self.cursor.rest().split_at(length);
+        let place = self.cursor.place().after(data);
+        if remark.contains(char::is_alphabetic) || remark.starts_with('%') {
+            self.comments += 1;
+        }
+        if remark.starts_with('%') {
+            self.surroundings.note(place, remark);
+        } else {
+            self.surroundings.note_prose(place, remark, false)?;
+        }
+        self.cursor.shorten(length);
+        Ok(true)
     }
 
     /// A blank line, a row, a rule or labels.
     fn take_line_of_grid(&mut self) -> Result<bool, Error> {
+        if grid::has_labels_of_r(self.cursor.rest()) {
+            self.cursor.blank_out(&['[', ',', ']']);
+        }
         let (text, line) = (self.cursor.rest(), self.cursor.place().line);
         if text.trim().is_empty() && !text.contains('\t') {
             self.out.blank_line()?;
@@ -163,7 +180,7 @@ impl<'a> Document<'a> {
         let is_expected = out.expects_row() || (is_puzzle && grid::is_all_ones(text));
         let row = Row::read(line, text, out.alphabet(), is_expected)?;
 
-        let may_be_two_wide = out.expects_row() || (is_puzzle && out.known_size().is_none_or(|n| n == 2));
+        let may_be_two_wide = out.expects_row() || (is_puzzle && out.likely_size().is_none_or(|n| n == 2));
         let is_square_or_heading = !may_be_two_wide && (row.is_two_numbers() || text.trim() == "#1");
         // `4 x 4` would pass for a queen between two labels.
         let is_size = row.has_stray_label() && Size::read(line, text).is_some();
@@ -213,14 +230,7 @@ impl<'a> Document<'a> {
         if let Some(total) = prose::stated_total(text) {
             self.out.numbers.state_total(place.line, total);
         }
-        self.first_text.get_or_insert(place);
-        let follows_size = self.out.numbers.size.is_some();
-        if self.out.purpose == Purpose::Board
-            && (follows_size || text.contains(['=', '[']) || prose::names_a_square(text))
-        {
-            self.suspect.get_or_insert(place);
-        }
-        Ok(())
+        self.surroundings.note_prose(place, text, self.out.numbers.size.is_some())
     }
 }
 

@@ -17,6 +17,8 @@ pub(super) enum Fact {
     Blocked([u32; 2]),
     /// The first and the last of some rows' numbers.
     Lines([u32; 2]),
+    /// The same for columns, where they have facts of their own.
+    Columns([u32; 2]),
     Size(u32),
 }
 
@@ -49,6 +51,8 @@ pub(super) fn read(cursor: &mut Cursor, name_length: usize, purpose: Purpose) ->
     let fact = match (two(","), two(".."), number(arguments)) {
         (Some(square), ..) if is(&QUEEN) => Fact::Queen(square),
         (Some(square), ..) if is(&BLOCKED) => Fact::Blocked(square),
+        (_, Some(range), _) if is(&["col", "column"]) => Fact::Columns(range),
+        (.., Some(line)) if is(&["col", "column"]) => Fact::Columns([line, line]),
         (_, Some(range), _) if is(&LINE) => Fact::Lines(range),
         (.., Some(line)) if is(&LINE) => Fact::Lines([line, line]),
         (.., Some(size)) if is(&SIZE) => Fact::Size(size),

@@ -1,5 +1,6 @@
 //! The objects of `list --format json`: `{"n":4,"columns":[2,4,1,3]}`.
 
+use super::Purpose;
 use super::claim::Claim;
 use super::cursor::{Cursor, Place};
 use crate::Error;
@@ -12,17 +13,26 @@ const MAX_BYTES: usize = 128 << 20;
 #[derive(serde::Deserialize)]
 pub(super) struct Object {
     pub n: Option<usize>,
-    #[serde(deserialize_with = "bounded_list")]
+    #[serde(deserialize_with = "bounded_list", alias = "q")]
     pub columns: Vec<u32>,
+    #[serde(alias = "blocks")]
+    blocked: Option<de::IgnoredAny>,
 }
 
 /// Reads an object whose `{`, at `start`, has been passed.
-pub(super) fn read(cursor: &mut Cursor, start: Place) -> Result<Object, Error> {
+pub(super) fn read(cursor: &mut Cursor, start: Place, purpose: Purpose) -> Result<Object, Error> {
     let mut bytes = Bytes { cursor, waiting: vec![b'{'], failure: None };
     let limited = io::Read::take(&mut bytes, MAX_BYTES as u64);
     let object = Object::deserialize(&mut serde_json::Deserializer::from_reader(limited));
     if let Some(failure) = bytes.failure {
         return Err(failure);
+    }
+    let is_partial =
+        |object: &Object| object.blocked.is_some() || object.n.is_some_and(|n| n != object.columns.len());
+    if purpose == Purpose::Board && object.as_ref().is_ok_and(is_partial) {
+        return Err(start.error(
+            "JSON holds only whole solutions; draw this board as a grid, or use --place and --block",
+        ));
     }
     object.map_err(|error| {
         // Its own idea of the place starts at the object.

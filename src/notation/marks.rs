@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 /// Queens, in any grid.
 pub(super) const QUEENS: &str = "Qq♛♕👑";
-pub(super) const OPEN: &str = ".0-_·∙⋅□⬜–";
+pub(super) const OPEN: &str = ".0-_·∙⋅□⬜⭘–";
 /// Some people draw queens with these, and others draw blocked or open squares.
 pub(super) const AMBIGUOUS: &str = "Xx*";
 /// How to get round a mark that is unknown or ambiguous.

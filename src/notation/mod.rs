@@ -17,6 +17,7 @@ mod numbers;
 mod param;
 mod prose;
 mod summary;
+mod surroundings;
 mod text;
 
 pub use claim::Claim;
@@ -85,7 +86,7 @@ impl Reader {
         let claim = document.next_claim().unwrap_or_else(|| Err(collector::no_board()))?;
         // A second board is an error, so this reads to the end.
         document.next_claim().transpose()?;
-        document.check_text_around(&claim)?;
+        document.surroundings.check_puzzle(&claim)?;
         Ok((claim.board()?, document.summary()))
     }
 

@@ -21,10 +21,14 @@ pub(super) struct Size {
 
 impl Size {
     pub fn read(line: usize, text: &str) -> Option<Size> {
-        let statement = text.trim().trim_end_matches([';', ',', '.', ':', ' ', '\t']).to_ascii_lowercase();
+        let statement = text
+            .trim_start_matches(['/', '#', ' ', '\t'])
+            .trim_end_matches(char::is_whitespace)
+            .trim_end_matches([';', ',', '.', ':', ' ', '\t'])
+            .to_ascii_lowercase();
         let spaced = statement.replace(['=', ':'], " = ").replace(['x', '×'], " x ");
         let digits = match spaced.split_whitespace().take(5).collect::<Vec<_>>()[..] {
-            ["n", "=", size] | ["letting" | "#const", "n", "=" | "be", size] => size,
+            ["n", "=", size] | ["letting" | "const", "n", "=" | "be", size] => size,
             [height, "x", width] if height == width => height,
             _ => return None,
         };
@@ -99,6 +103,11 @@ impl Numbers {
     /// The last bare number, which may be the size of what comes next.
     pub fn last_waiting(&self) -> Option<u64> {
         self.waiting.last().map(|&(_, number)| number)
+    }
+
+    /// The size of the last board, if it was in this notation.
+    pub fn size_of_last(&self, notation: Notation) -> Option<usize> {
+        self.last.filter(|&(_, last)| last == notation).map(|(n, _)| n)
     }
 
     pub fn count(&mut self, claim: &Claim) {

@@ -31,6 +31,7 @@ fn check_reads_back_every_text_format() {
             }
         }
     }
+    assert_eq!(piped(&run("list 11 --format board").exits(0), "check").exits(0), "2680 valid solutions\n");
     assert_eq!(piped(&run("solve 5000").exits(0), "check -").exits(0), "1 valid solution\n");
 }
 

@@ -123,6 +123,7 @@ fn a_total_that_a_check_contradicts_is_never_printed() {
     folder.run("merge q --report record.md").fails(1, "add up to 332, but sparse counts 324");
     folder.run("audit q").fails(1, "piece 1 of shard 1/1");
     folder.run("merge q").fails(1, "was recounted as");
+    assert_holds(&folder.run("status q").stderr, &["warning", "was recounted as"]);
 }
 
 #[test]
@@ -168,6 +169,16 @@ fn an_audit_warns_up_front_of_a_short_budget() {
     let outcome = run_in(samples(), "audit checkpoints-v2/parity-28 --seconds 1us --isa portable");
     assert_holds(&outcome.stderr, &["--isa plays no part", "too short for one piece"]);
     outcome.exits(3);
+}
+
+#[test]
+fn an_audit_of_a_shard_that_is_gone_is_reported() {
+    let folder = Folder::with("10", "1/2 2/2 1/4 2/4");
+    folder.run("audit q/shard-1-of-2.checkpoint --piece 1").exits(0);
+    fs::remove_file(folder.shard("1-of-2")).unwrap();
+    assert_holds(&folder.run("merge q").stderr, &["shard 1/2 has no checkpoint here"]);
+    assert_holds(&folder.report("q"), &["**Left out:** 1 audit record"]);
+    folder.run("merge q --report q/shard-2-of-2.checkpoint").fails(2, "would replace");
 }
 
 #[test]

@@ -135,9 +135,9 @@ fn remark(audit: &Audit, coverage: &Coverage, was_isa_chosen: bool) {
     }
     if audit.on_same_isa > 0 {
         let reason =
-            if was_isa_chosen { "that had counted them" } else { "as this CPU or engine has no other" };
+            if was_isa_chosen { " that had counted them" } else { ", as this CPU or engine has no other" };
         console::warning(format_args!(
-            "{} pieces were recounted by the same machine code, {reason}",
+            "{} pieces were recounted by the same machine code{reason}",
             audit.on_same_isa
         ));
     }

@@ -7,7 +7,7 @@ use crate::cli::output_file::OutputFile;
 use crate::cli::render::campaign::{arrays, machines_json, shard_tally};
 use crate::cli::render::record::{Record, SecondOpinion};
 use crate::cli::{Exit, console, progress::Meter};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use queencount::{Campaign, Counter, Coverage, Error, Sampling, Shard, Symmetry, published_count};
 use serde_json::{Value, json};
 use std::{path::PathBuf, time::Duration};
@@ -39,6 +39,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
+    let extension = args.report.as_ref().and_then(|path| path.extension()).unwrap_or_default();
+    ensure!(
+        extension != "checkpoint" && extension != "audit",
+        "--report would replace a file of the count; name a .md file"
+    );
     let report = OutputFile::if_given(args.report.as_deref())?;
     let campaign = Campaign::open(&args.folders)?;
     let coverage = campaign.coverage()?;

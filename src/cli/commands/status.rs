@@ -26,6 +26,9 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let campaign = Campaign::open(&args.folders)?;
+    if let Err(refutation) = campaign.coverage() {
+        console::warning(refutation);
+    }
     match args.format {
         TextOrJson::Json => console::print_line(json(&campaign, args.shards))?,
         TextOrJson::Text if args.shards => console::print(shards_table(&campaign, SystemTime::now()))?,

@@ -34,9 +34,10 @@ impl Collector {
         if self.block.has_rows() || self.block.header.is_some() {
             self.end_grid()?;
         }
-        let is_footer = self.ended_grid.take().is_some_and(|(width, was_labelled)| {
-            width == header.width && (was_labelled || header.first_number.is_none())
-        });
+        let is_footer = self
+            .ended_grid
+            .take()
+            .is_some_and(|(width, was_labelled)| width == header.width && (was_labelled || header.are_names));
         if !is_footer {
             self.block = Block::under(header);
         }

@@ -20,6 +20,34 @@ impl Collector {
         if has_more_facts { Ok(()) } else { self.finish_squares() }
     }
 
+    /// Squares may stand one to a line, but `a1` above a longer line is the 1x1 solution.
+    pub fn end_lone_square(&mut self) -> Result<(), Error> {
+        if self.squares.is_one_named_square() && self.purpose == Purpose::Solutions {
+            self.finish_squares()
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Takes the number of a table's row off `columns`, as pandas and judges print one under labels.
+    fn drop_index(&mut self, columns: &mut Vec<u32>) {
+        let has_index = |width: usize| columns.len() == width + 1;
+        if !self.block.has_rows()
+            && let Some(header) = self.block.header.take_if(|header| {
+                (has_index(header.width) && columns[0] <= 1)
+                    || (header.are_names && header.width == columns.len())
+            })
+        {
+            self.summary.skipped_lines += 1;
+            self.next_index = has_index(header.width).then(|| (header.width, columns[0]));
+        }
+        self.next_index = self.next_index.filter(|&(width, index)| has_index(width) && columns[0] == index);
+        if let Some((_, index)) = &mut self.next_index {
+            *index = index.saturating_add(1);
+            columns.remove(0);
+        }
+    }
+
     pub(super) fn finish_squares(&mut self) -> Result<(), Error> {
         if self.squares.is_empty() {
             return Ok(());
@@ -29,9 +57,17 @@ impl Collector {
             return self.columns(place, pair.to_vec(), None);
         }
         let is_puzzle = self.purpose == Purpose::Board;
-        let size_above =
-            self.numbers.last_waiting().filter(|&size| is_puzzle && size > 1).map(|size| size as usize);
-        let (size, place) = (self.known_size().or(size_above), squares.place());
+        let (mut size, place) =
+            (if is_puzzle { self.likely_size() } else { self.known_size() }, squares.place());
+        if is_puzzle && size.is_some_and(|n| squares.may_start_with_size(n)) {
+            return Err(
+                place.error("this could be a size or a queen; write the queens as ROW:COLUMN, from 1")
+            );
+        }
+        // A solver's answers are all of one board, so a shorter one lacks queens.
+        if squares.has_facts {
+            size = size.or(self.numbers.size_of_last(Notation::Facts).filter(|&n| n > squares.queens()));
+        }
         let lacks_size = is_puzzle && size.is_none() && !squares.states_size();
         let named = squares.finish(size, self.summary.base);
         // The number of queens is the size only if they fill the board.
@@ -52,7 +88,8 @@ impl Collector {
     }
 
     /// The first list of a text settles whether they all count from 0 or from 1.
-    pub fn columns(&mut self, place: Place, columns: Vec<u32>, n: Option<usize>) -> Result<(), Error> {
+    pub fn columns(&mut self, place: Place, mut columns: Vec<u32>, n: Option<usize>) -> Result<(), Error> {
+        self.drop_index(&mut columns);
         self.end_grid()?;
         self.end_squares()?;
         let zero = columns.iter().position(|&column| column == 0);

@@ -24,6 +24,8 @@ pub(super) struct Collector {
     pub numbers: Numbers,
     /// The width of a grid that has just ended, whose labels may follow, and whether it had others.
     ended_grid: Option<(usize, bool)>,
+    /// The width of a table of solutions, and the index of its next row.
+    next_index: Option<(usize, u32)>,
     faint: Option<Claim>,
     pub claims: VecDeque<Claim>,
     pub summary: Summary,
@@ -39,6 +41,7 @@ impl Collector {
             squares: Squares::default(),
             numbers: Numbers::default(),
             ended_grid: None,
+            next_index: None,
             faint: None,
             claims: VecDeque::new(),
             summary: Summary::default(),
@@ -52,6 +55,11 @@ impl Collector {
     /// What the text has said, or else the caller.
     pub fn known_size(&self) -> Option<usize> {
         self.numbers.size.map(|size| size.n).or(self.wanted)
+    }
+
+    /// That, or else a bare number above.
+    pub fn likely_size(&self) -> Option<usize> {
+        self.known_size().or(self.numbers.last_waiting().filter(|&size| size > 1).map(|size| size as usize))
     }
 
     /// Whether numbers that could be either are a row rather than a list.

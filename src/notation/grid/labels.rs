@@ -6,6 +6,7 @@ use super::words::{self, Words};
 use crate::Error;
 use crate::notation::cursor::Place;
 use crate::notation::marks::{ADVICE, Alphabet};
+use crate::notation::prose::is_number;
 
 /// A line of column labels: `a b c d`, `1 2 3 4`, `,0,1,2,3` or `V1,V2,V3,V4`.
 pub(in crate::notation) struct Header {
@@ -13,6 +14,8 @@ pub(in crate::notation) struct Header {
     pub width: usize,
     /// The first label, if they are plain numbers. Without a grid the line is then a list of columns.
     pub first_number: Option<u32>,
+    /// Whether they cannot be queens, as `1 2 3 4` and `a1 a2 a3 a4` could.
+    pub are_names: bool,
     is_spaced: bool,
 }
 
@@ -25,7 +28,8 @@ impl Header {
             labels = word.split_inclusive(|_| true).take(27).collect();
         }
         let is_corner = |word: &str| {
-            !word.contains(char::is_numeric) && word.len() > 1 || matches!(word, "#" | "+" | "\\")
+            let is_name = word.len() > 1 && !word.contains(char::is_numeric) && !word.ends_with([':', '=']);
+            is_name || matches!(word, "#" | "+" | "\\")
         };
         let has_corner = is_spaced && is_corner(labels[0]);
         let labels = &labels[usize::from(has_corner)..];
@@ -46,6 +50,7 @@ impl Header {
             place: Place { line, column: words[0].column },
             width: labels.len(),
             first_number: (are_numbers && !has_corner).then_some(start),
+            are_names: !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']),
             is_spaced,
         })
     }
@@ -53,7 +58,7 @@ impl Header {
     /// Whether it is laid out as the labels of this row's columns.
     pub(super) fn fits(&self, row: &Row) -> bool {
         let is_labelled = row.has_stray_label() || row.width() > self.width;
-        self.first_number.is_none() || is_labelled || self.is_spaced == row.is_spaced
+        self.are_names || is_labelled || (self.first_number.is_some() && self.is_spaced == row.is_spaced)
     }
 
     pub(super) fn check_width(&self, n: usize) -> Result<(), Error> {
@@ -97,4 +102,15 @@ pub(super) fn remove(rows: &mut [Row], side: usize) -> Result<(), Error> {
         }
     }
     Ok(())
+}
+
+/// R prints a matrix's labels as `[,1]` and `[1,]`.
+pub(in crate::notation) fn has_labels_of_r(text: &str) -> bool {
+    let Some((label, rest)) = text.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'))
+    else {
+        return false;
+    };
+    let is_row_label =
+        label.strip_suffix(',').is_some_and(is_number) && !rest.contains('[') && !rest.trim().is_empty();
+    label == ",1" || is_row_label
 }

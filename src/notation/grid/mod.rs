@@ -9,7 +9,7 @@ mod row;
 mod shape;
 mod words;
 
-pub(super) use labels::Header;
+pub(super) use labels::{Header, has_labels_of_r};
 pub(super) use row::{Cell, EMPTY, Row, is_all_ones, is_rule, spelled_mark};
 
 use super::Purpose;
@@ -134,6 +134,15 @@ impl Block {
     /// more likely a grid whose open squares are spaces than several 1x1 boards.
     pub fn is_full(&self, alphabet: Alphabet) -> bool {
         self.width(alphabet).is_some_and(|width| width > 1 && self.rows_held >= width)
+            || self.is_square_of_rules()
+    }
+
+    /// A board of dashes, with no queen.
+    fn is_square_of_rules(&self) -> bool {
+        let Some(last) = self.rows.last().filter(|last| self.model.is_none() && last.filled() > 2) else {
+            return false;
+        };
+        self.rows.iter().rev().take_while(|row| row.filled() == last.filled()).count() >= last.filled()
     }
 
     pub fn is_labelled(&self) -> bool {
@@ -157,7 +166,7 @@ impl Block {
 
         shape::drop_rules(&mut rows, alphabet, labelled.contains(&true));
         if labelled.contains(&true) {
-            rows.retain(shape::is_certain);
+            rows.retain(|row| row.filled() > 0 || row.has_stray_label());
         }
         for side in (0..2).filter(|&side| labelled[side]) {
             labels::remove(&mut rows, side)?;

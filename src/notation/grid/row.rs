@@ -46,7 +46,7 @@ impl Row {
     /// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than a list.
     pub fn read(line: usize, text: &str, alphabet: Alphabet, is_expected: bool) -> Option<Row> {
         let Words { mut words, has_bars } = words::split(text, alphabet, MAX_N + 3)?;
-        if words.len() > 2 && words[0].text.eq_ignore_ascii_case("row") {
+        if words.len() > 3 && words[0].text.eq_ignore_ascii_case("row") {
             words.remove(0);
         }
         if has_several_quoted_rows(text, &words) || (!is_expected && is_list(&words)) {

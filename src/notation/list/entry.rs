@@ -5,7 +5,7 @@ use crate::notation::claim::Spot;
 use crate::notation::cursor::Place;
 use crate::notation::grid::spelled_mark;
 use crate::notation::marks::{ADVICE, Alphabet};
-use crate::notation::prose::is_number;
+use crate::notation::prose::{is_number, is_prose};
 
 pub(super) enum Entry {
     /// A number with its count of digits, a mark, or both.
@@ -62,6 +62,10 @@ fn whole_number(word: &str) -> Option<u32> {
 
 /// Names the character at fault.
 pub(super) fn unreadable(word: &str, place: Place, alphabet: Alphabet) -> Error {
+    if is_prose(word) && word.chars().count() > 3 {
+        let advice = "a line with words is skipped only if nothing in it could be a solution or a row";
+        return place.error(format!("unexpected word {word:.24?}; {advice}, and $ starts a comment"));
+    }
     let has_marks = word.contains(|character: char| alphabet.has(character) && !character.is_ascii_digit());
     let is_numeric = word.starts_with(|first: char| first.is_ascii_digit())
         && word.contains(|digit| ('2'..='9').contains(&digit));

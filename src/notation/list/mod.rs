@@ -50,9 +50,8 @@ pub(super) struct Scanner {
     row_before_colon: Option<(Place, u32)>,
     /// Whether a `.` or `?` next would only end a statement.
     follows_list: bool,
+    /// Several are a whole board. Facts with full stops do not count.
     squares_in_line: usize,
-    /// Whether this line's squares are a whole board: all but facts with full stops, and a lone pair.
-    line_ends_board: bool,
 }
 
 impl Scanner {
@@ -151,7 +150,10 @@ impl Scanner {
 
     fn close_bracket(&mut self, out: &mut Collector) -> Result<(), Error> {
         self.end_run(out)?;
-        let parts = self.open.pop().map_or(0, |bracket| bracket.parts);
+        let Some(Bracket { place, parts, has_entries, .. }) = self.open.pop() else { return Ok(()) };
+        if parts == 0 && !has_entries {
+            return Err(place.error("an empty list is no solution"));
+        }
         if parts > 1 {
             out.end_grid()?;
         }
@@ -176,7 +178,7 @@ impl Scanner {
         }
         self.end_run(out)?;
         self.count_part();
-        let object = json::read(cursor, place)?;
+        let object = json::read(cursor, place, out.purpose)?;
         out.columns(place, object.columns, object.n)
     }
 
@@ -240,7 +242,7 @@ impl Scanner {
             return Err(no_column(place));
         }
         self.end_run(out)?;
-        if self.line_ends_board || self.squares_in_line > 1 {
+        if self.squares_in_line > 1 {
             out.end_squares()?;
         }
         *self = Scanner::default();

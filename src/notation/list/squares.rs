@@ -17,6 +17,8 @@ pub(in crate::notation) struct Squares {
     blocked: Vec<Spot>,
     /// The ranges of row numbers that facts gave.
     lines: Vec<[u32; 2]>,
+    /// The greatest number of a column, if facts gave those apart.
+    last_column: Option<u32>,
     size: Option<usize>,
     pub has_facts: bool,
     /// Whether they were written `ROW:COLUMN`, outside brackets, and so count from 1.
@@ -79,9 +81,24 @@ impl Squares {
             Fact::Queen(square) => self.pairs.push(square),
             Fact::Blocked(square) => self.blocked.push(square),
             Fact::Lines(range) => self.lines.push(range),
+            Fact::Columns([_, last]) => self.last_column = self.last_column.max(Some(last)),
+            Fact::Size(size) if self.size.is_some_and(|earlier| earlier != size as usize) => {
+                return Err(two_sizes(place));
+            }
             Fact::Size(size) => self.size = Some(size as usize),
         }
         Ok(())
+    }
+
+    /// Whether it is one square, written `b4` or `1:2`.
+    pub fn is_one_named_square(&self) -> bool {
+        self.queens() == 1 && (self.count_from_one || !self.chess.is_empty())
+    }
+
+    /// Whether its first line could be a judge's `n n`, or `n k` above k squares.
+    pub fn may_start_with_size(&self, n: usize) -> bool {
+        let Some(&[first, second]) = self.pairs.first().filter(|_| !self.are_nested) else { return false };
+        first as usize == n && self.pairs.len() < n && [n, self.pairs.len() - 1].contains(&(second as usize))
     }
 
     /// Two numbers alone: a list of two columns, or a grid's height and width.
@@ -111,6 +128,13 @@ impl Squares {
     pub fn finish(mut self, size: Option<usize>, base: Option<u32>) -> Result<Named, Error> {
         let place = self.place();
         let lines = self.stated_lines(place)?;
+        if let Some((first, rows)) = lines {
+            let has_other_columns =
+                self.last_column.is_some_and(|last| last as usize + 1 != first as usize + rows);
+            if has_other_columns || self.size.is_some_and(|size| size != rows) {
+                return Err(two_sizes(place));
+            }
+        }
         let size = lines.map(|(_, size)| size).or(self.size).or(size);
         let n = size.unwrap_or(self.queens());
         if n > Claim::MAX_N {
@@ -152,6 +176,10 @@ impl Squares {
         let base = if has_numbers { base.map_or(Base::Unknown, Base::Known) } else { Base::Unused };
         Ok(Named { claim, base })
     }
+}
+
+fn two_sizes(place: Place) -> Error {
+    place.error("the facts give the board two sizes")
 }
 
 /// The number of the first row and column.

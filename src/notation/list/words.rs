@@ -24,6 +24,13 @@ fn is_index_range(word: &str) -> bool {
     last.parse::<u32>().is_ok_and(|last| last > 1)
 }
 
+/// The number in `np.int64(3)`.
+fn numpy_integer<'a>(word: &str, after: &'a str) -> Option<&'a str> {
+    let inside = after.strip_prefix('(').filter(|_| word.starts_with("np.int"))?;
+    let digits = inside.bytes().take_while(u8::is_ascii_digit).count();
+    (digits > 0 && inside[digits..].starts_with(')')).then(|| &inside[..digits])
+}
+
 impl Scanner {
     /// A row or an empty cell in quotes. Around anything else they mean nothing.
     pub(super) fn quotation(
@@ -71,6 +78,10 @@ impl Scanner {
                 place.error(format!("{word:.24?}... is too long for a number, or for a row of a grid"))
             );
         }
+        if let Some(number) = numpy_integer(word, after) {
+            self.value(number, place, out)?;
+            return cursor.advance(length + number.len() + 2);
+        }
         if word.starts_with(char::is_alphabetic) && after.trim_start_matches(' ').starts_with('(') {
             let is_name_of_list = after.starts_with('(');
             if let Some(fact) = facts::read(cursor, length, out.purpose)? {
@@ -82,7 +93,7 @@ impl Scanner {
         }
         let word = &cursor.rest()[..length];
         let is_skipped = match self.is_inside_brackets() {
-            true => self.run.entries == 0 && is_index_range(word),
+            true => self.run.entries == 0 && (is_index_range(word) || word.starts_with("dtype=")),
             false => self.follows_list && matches!(word, "." | "?"),
         };
         if !is_skipped {
@@ -98,7 +109,6 @@ impl Scanner {
                 return Err(no_column(place));
             };
             let is_bare = !self.is_inside_brackets();
-            self.line_ends_board |= is_bare;
             let squares = self.squares(place, out)?;
             squares.count_from_one |= is_bare;
             return squares.push_pair(place, [row, column]);
@@ -110,10 +120,7 @@ impl Scanner {
                 _ => Err(place.error(format!("{word:.24?} is neither a column nor a whole row"))),
             },
             Entry::Pair(pair) => self.squares(place, out)?.push_pair(place, pair),
-            Entry::ChessSquare => {
-                self.line_ends_board = true;
-                self.squares(place, out)?.push_chess(place, word)
-            }
+            Entry::ChessSquare => self.squares(place, out)?.push_chess(place, word),
         }
     }
 
@@ -125,9 +132,8 @@ impl Scanner {
         }
         let has_other_parts =
             self.open.last().is_some_and(|bracket| bracket.parts > 0 && !bracket.has_entries);
-        let follows_squares = self.squares_in_line > 0 && !self.is_inside_brackets() && !self.line_ends_board;
-        if (has_other_parts && number.is_none()) || follows_squares {
-            return Err(place.error("a lone entry among lists or squares"));
+        if has_other_parts && number.is_none() {
+            return Err(place.error("a lone mark among lists or rows"));
         }
         (self.separator, self.follows_list) = (None, false);
         self.run.push(place, number, mark)

@@ -12,7 +12,9 @@ pub(in crate::notation) fn label_length(text: &str) -> Option<usize> {
     if let Some(length) = ordinal_length(text) {
         return Some(length);
     }
-    if !text.trim_start_matches(['#', '%', '*', '-', '>', ' ', '\t']).starts_with(char::is_alphabetic) {
+    // Digits, for `8-queens:`.
+    let start = text.trim_start_matches(['#', '%', '*', '>', ' ', '\t']).trim_start_matches(char::is_numeric);
+    if !start.trim_start_matches('-').trim_start().starts_with(char::is_alphabetic) {
         return None;
     }
     for (at, character) in head(text).char_indices() {
@@ -31,9 +33,11 @@ pub(in crate::notation) fn label_length(text: &str) -> Option<usize> {
         let is_bare_variable =
             rest.is_empty() && matches!(label_terms[..], [Term { kind: Kind::Letters, .. }]);
         let opens_list = length > at && (rest.starts_with(['[', '{']) || is_bare_variable);
-        let holds_solution = opens_list || is_solution(rest) || has_digits_of_solution(&terms(head(text)));
+        let holds_solution =
+            opens_list || is_solution(rest) || has_digits_of_solution(head(text), &terms(head(text)));
         if !is_square && holds_solution && has_no_words(rest) {
-            return Some(length);
+            // As in `n=4: [2, 4, 1, 3]`.
+            return Some(length + ordinal_length(&text[length..]).unwrap_or(0));
         }
     }
     None
@@ -70,7 +74,11 @@ fn is_solution(text: &str) -> bool {
 fn has_no_words(text: &str) -> bool {
     let is_notation = |term: &Term| {
         let is_cut_short = text.len() >= LABEL_BYTES - 3 && term.end() == text.len();
-        text[term.end()..].starts_with('(') || term.is("true") || term.is("false") || is_cut_short
+        text[term.end()..].starts_with(['(', '.', '='])
+            || text[..term.start].ends_with('=')
+            || term.is("true")
+            || term.is("false")
+            || is_cut_short
     };
     terms(text).iter().all(|term| term.kind != Kind::Word || is_notation(term))
 }
@@ -80,8 +88,8 @@ fn head(text: &str) -> &str {
     &text[..ends.find(|&end| text.is_char_boundary(end)).unwrap_or(0)]
 }
 
-/// The length of a line without the remark at its end: ` (2)` as `list --unique` writes it, ` (some words)`
-/// or ` % some words`.
+/// The length of a line without the remark at its end: ` (2)` as `list --unique` writes it, or some
+/// words in brackets, after a list's `]`, or after `%` or `//`.
 pub(in crate::notation) fn length_without_remark(text: &str) -> Option<usize> {
     if let Some((data, comment)) = text.split_once('%').filter(|(data, _)| !data.ends_with(char::is_numeric))
     {
@@ -89,6 +97,13 @@ pub(in crate::notation) fn length_without_remark(text: &str) -> Option<usize> {
         // `%*` opens a comment of several lines.
         let is_in_quotes = data.matches('"').count() % 2 == 1;
         return (is_comment && !is_in_quotes && !comment.starts_with('*')).then_some(data.len());
+    }
+    let is_worded_remark = |length: &usize| {
+        is_prose(&text[*length..]) && !is_prose(text) && !text[*length..].contains(['"', '}'])
+    };
+    let after_list = text.rfind("] ").map(|at| at + 1).filter(|&at| !text[at..].contains([']', ')', ':']));
+    if let Some(length) = text.find(" // ").or(after_list).filter(is_worded_remark) {
+        return Some(length);
     }
     let (data, remark) = text.trim_end_matches([',', ';', ' ', '\t']).strip_suffix(')')?.rsplit_once('(')?;
     let is_class_size = matches!(remark, "1" | "2" | "4" | "8");

@@ -37,20 +37,54 @@ fn has_list(text: &str, terms: &[Term]) -> bool {
     let has_run = runs.any(|run| count(run, Kind::Value) >= FEWEST_QUEENS);
     let bracketed = text.split_once('[').map(|(_, rest)| self::terms(rest.split(']').next().unwrap_or(rest)));
     let has_array = bracketed.is_some_and(|terms| count(&terms, Kind::Value) >= FEWEST_QUEENS - 1);
-    has_run || has_array || terms.iter().any(is_chain) || has_digits_of_solution(terms)
+    let is_file = |term: &Term| term.kind == Kind::Letters && term.text.len() == 1;
+    let has_files = terms.windows(FEWEST_QUEENS).any(|run| run.iter().all(is_file));
+    let has_many_numbers = terms.iter().filter(|term| term.is_small_number()).count() >= 2 * FEWEST_QUEENS;
+    has_run
+        || has_array
+        || has_files
+        || has_many_numbers
+        || terms.iter().any(is_chain)
+        || has_digits_of_solution(text, terms)
 }
 
 /// As in `Solution 1: 2413`. The same digits after `nodes:` are a statistic.
-fn has_digits_of_solution(terms: &[Term]) -> bool {
+fn has_digits_of_solution(text: &str, terms: &[Term]) -> bool {
     let [label @ .., last] = terms else { return false };
-    let has_label = match label {
-        [.., name, ordinal] if is_number(ordinal.text) => name.kind == Kind::Word,
-        [.., name] => name.is("solution"),
-        [] => false,
-    };
     let digits = last.text.bytes().filter(u8::is_ascii_digit).count();
-    let is_bare = last.kind == Kind::Value && digits >= FEWEST_QUEENS - 1;
-    has_label && is_bare && (list::is_unseparated(last.text) || (label.len() == 2 && label[0].is("solution")))
+    let is_after_label = last.kind == Kind::Value && text[..last.start].trim_end().ends_with([':', '=']);
+    is_after_label
+        && match label {
+            [.., name, ordinal] if is_number(ordinal.text) => {
+                name.kind == Kind::Word && digits >= FEWEST_QUEENS - 1
+            }
+            [.., name] if name.is("queens") => list::is_unseparated(last.text),
+            [.., name] => {
+                ["solution", "answer", "placement"].iter().any(|word| name.is(word))
+                    && digits >= FEWEST_QUEENS
+            }
+            [] => false,
+        }
+}
+
+/// Whether this is `#7`, `7.` or `Answer: 7`, for a `number` of 7.
+pub(super) fn is_heading_numbered(text: &str, number: u64) -> bool {
+    let text = text.trim();
+    let digits = match text.split_once(": ") {
+        Some((name, digits)) if name.chars().all(char::is_alphabetic) => digits,
+        _ => text.trim_start_matches('#').trim_end_matches(['.', ':', ')']),
+    };
+    digits.len() < text.len() && is_number(digits) && digits.parse() == Ok(number)
+}
+
+/// Whether this is a heading that also lists the queens: `Queens at b4, d3, a2, c1:`, or
+/// `Solution 1 (columns 2 4 1 3)`.
+pub(super) fn is_caption(text: &str) -> bool {
+    let has_words = |text| count(&terms(text), Kind::Word) > 0;
+    let aside = text.trim_end().strip_suffix(')').and_then(|text| text.split_once(" ("));
+    let has_aside =
+        aside.is_some_and(|(heading, aside)| is_prose(heading) && !aside.contains('(') && has_words(aside));
+    (has_aside || (text.trim_end().ends_with(':') && has_words(text))) && !is_prose(text)
 }
 
 /// A row such as `.Q..`, or a FEN position.
@@ -79,12 +113,17 @@ fn is_table_row(text: &str) -> bool {
 /// Whether prose seems to say where a queen is. That is a caption only if the board is drawn as well.
 pub(super) fn names_a_square(text: &str) -> bool {
     let terms = terms(text);
-    let is_square = |term: &Term| {
-        matches!(term.text.as_bytes(), [b'a'..=b'h', b'1'..=b'9'] | [b'0'..=b'9', b':', b'0'..=b'9'])
+    // `n8`, `Q8`, `v2` and `x86` are not meant as squares.
+    let is_square = |term: &Term| match term.text.to_ascii_lowercase().as_bytes() {
+        [b'a'..=b'm' | b'o' | b'p', b'1'..=b'9'] | [b'a'..=b'm' | b'o' | b'p', b'1' | b'2', b'0'..=b'9'] => {
+            true
+        }
+        _ => term.kind == Kind::Value && term.text.contains(':'),
     };
     let is_coordinate = |pair: &[Term]| {
         let names_a_line = ["row", "col", "column"].iter().any(|word| pair[0].is(word));
-        (names_a_line || pair[0].is_small_number()) && pair[1].is_small_number()
+        let is_size = text[pair[1].end()..].trim_start_matches([' ', '-']).starts_with("queens");
+        (names_a_line || pair[0].is_small_number()) && pair[1].is_small_number() && !is_size
     };
     let is_like_a_fact = text.trim_end().ends_with(").") && text.contains(char::is_numeric);
     terms.iter().any(is_square) || terms.windows(2).any(is_coordinate) || is_like_a_fact

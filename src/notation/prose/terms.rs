@@ -56,12 +56,18 @@ fn kind(term: &str) -> Kind {
     let is_time = term.contains(':') && parts[1..].iter().all(|part| part.len() == 2);
     // Two letters among digits are more likely squares or ranks that have run together.
     let is_long_enough = |letters: &&str| letters.len() == term.len() || letters.len() > 2;
-    if is_date || term.split(|character: char| !character.is_alphabetic()).filter(is_long_enough).any(is_word)
+    let is_missing_value =
+        ["none", "na", "nan", "nil", "null", "undefined"].iter().any(|name| name.eq_ignore_ascii_case(term));
+    let is_whole = matches!(parts[..], [_, fraction] if term.contains('.') && fraction.bytes().all(|digit| digit == b'0'));
+    if is_missing_value || is_whole {
+        Kind::Value
+    } else if is_date
+        || term.split(|character: char| !character.is_alphabetic()).filter(is_long_enough).any(is_word)
     {
         Kind::Word
     } else if !term.contains(char::is_numeric) {
         Kind::Letters
-    } else if parts.len() < FEWEST_QUEENS && (is_time || term.contains('.')) {
+    } else if (is_time && parts.len() < FEWEST_QUEENS) || term.contains('.') {
         Kind::Measure
     } else {
         Kind::Value

@@ -48,6 +48,15 @@ impl Campaign {
                 coverage.add_shard(saved, records)?;
             }
         }
+        // Before the end, the checkpoint may just not be among those that were opened.
+        if self.total().is_some() {
+            self.shards().iter().for_each(|saved| drop(records.remove(&saved.shard)));
+            for (path, Record { shard, .. }) in records.into_values().flatten() {
+                let reason = format!("shard {shard} has no checkpoint here to compare it with");
+                coverage.skipped.push(Error::checkpoint(path, reason).to_string());
+            }
+            coverage.skipped.sort();
+        }
         Ok(coverage)
     }
 
@@ -78,7 +87,7 @@ impl Coverage {
                 }
                 if recount.sum != ledger.sums[recount.piece] {
                     return Err(Error::Mismatch(format!(
-                        "{}: piece {} of shard {} is saved as {}, but was recounted as {} in {}; count the shard again, and remove whichever file is wrong",
+                        "{}: piece {} of shard {} is saved as {}, but was recounted as {} in {}; move the checkpoint away and count the shard again, or remove the record if that is wrong",
                         saved.path.display(),
                         recount.piece + 1,
                         saved.shard,

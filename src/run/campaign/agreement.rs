@@ -59,7 +59,13 @@ fn check_pieces(outer: &SavedShard, inner: &SavedShard) -> Result<(), Error> {
             && outer_sum != inner_sum
         {
             let [outer, inner] = [(outer, 0), (inner, 1)].map(|(saved, which)| {
-                format!("piece {} of shard {} in {}", ends[0][which] + 1, saved.shard, saved.path.display())
+                let (first, last) = (ends[0][which] + 1, ends[1][which]);
+                let pieces = if first == last {
+                    format!("piece {first}")
+                } else {
+                    format!("pieces {first} to {last}")
+                };
+                format!("{pieces} of shard {} in {}", saved.shard, saved.path.display())
             });
             return Err(Error::Mismatch(format!(
                 "a shard and its recut differ: the same units sum to {outer_sum} from {outer}, but to {inner_sum} from {inner}"

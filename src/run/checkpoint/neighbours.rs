@@ -32,8 +32,12 @@ impl Precedent {
         let (theirs, ours) = (self.shard.count(), shard.count());
         // Listing a large folder is slow, and rarely needed.
         if theirs != ours && !is_a_recut(shard, self.path.parent().unwrap_or(Path::new(""))) {
+            let reason = match theirs.min(ours) {
+                1 => "a folder never mixes a whole count with shards".to_owned(),
+                _ => format!("shard {shard} is no recut of those in the folder, or overlaps one partly"),
+            };
             let message = format!(
-                "it belongs to another count (its number of shards is {theirs}, not {ours}, and shard {shard} is no recut of those here); {ADVICE}"
+                "it belongs to another count (its number of shards is {theirs}, not {ours}, and {reason}); {ADVICE}"
             );
             return Err(Error::checkpoint(&self.path, message));
         }

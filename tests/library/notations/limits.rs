@@ -37,9 +37,9 @@ fn endless_input_is_refused_once_it_passes_a_limit() {
         ("", "7", MB, "too long"),
         ("", "[", MB, "nested at most"),
         ("", "\0", MB, "NUL"),
-        ("", "words ", MB, "unknown character"),
+        ("", "words ", MB, "unexpected word"),
         ("", "a1 ", MB, "ends at n = 26"),
-        ("", "----\n", MB, "at most 4096 rows"),
+        ("", ",,,,\n", MB, "at most 4096 rows"),
         ("letting init = [\n", "[1, 1],\n", 2 * MB, "over 1 MB"),
     ];
     for (start, unit, most, message) in cases {

@@ -95,6 +95,16 @@ fn mistakes_are_named_with_their_line_and_column() {
         ("n = 4\nWall(1,4)", "line 2, column 1: this text leaves open"),
         ("num(1..4). Wall(1,4).", "line 1, column 12: unknown fact"),
         ("num(1..4).\n(1,2).", "line 2, column 2: facts and bare squares are mixed"),
+        ("n = 4\nblocked = [(0,0),(1,1),(2,2),(3,3)]", "line 2, column 1: this text leaves open"),
+        ("Blocked: b4 d3 a2 c1", "line 1, column 1: this text leaves open"),
+        ("n = 8\nd4 % blocked", "line 2, column 4: this text leaves open"),
+        ("Queen on D10\nn = 10", "line 1, column 1: this text leaves open"),
+        ("Queen: 10:3\nn = 12", "line 1, column 1: this text leaves open"),
+        ("n = 8 (queen at d4)", "line 1, column 7: this text leaves open"),
+        ("n = 8\n8 2\n1 8\n3 5", "line 2, column 1: this could be a size or a queen"),
+        ("{\"n\":4,\"columns\":[2,4,1,3],\"blocked\":[[1,2]]}", "line 1, column 1: JSON holds only whole"),
+        ("row(1..8). col(1..6).", "line 1, column 1: the facts give the board two sizes"),
+        ("size(8). size(6).", "line 1, column 10: the facts give the board two sizes"),
         ("0 2 0 0", "line 1, column 1: entry 1 is 0"),
         ("n = 65", "line 1, column 5: expected a size from 0 to 64"),
     ];
@@ -130,9 +140,13 @@ fn a_smaller_numdiags_takes_the_first_diagonals() {
 #[test]
 fn lists_and_named_marks_make_boards_too() {
     let queens = |board: Board| board.queens().map(|queen| queen.to_string()).collect::<Vec<_>>().join(" ");
-    for text in
-        ["8/8/8/3Q4/1Q6/8/8/8 w - - 0 1", "n = 8\nb4, d5", "8\n5:2 4:4", "size(8). queen(5,2). queen(4,4)."]
-    {
+    for text in [
+        "8/8/8/3Q4/1Q6/8/8/8 w - - 0 1",
+        "n = 8\nb4, d5",
+        "n = 8\nb4\nd5",
+        "8\n5:2 4:4",
+        "size(8). queen(5,2). queen(4,4).",
+    ] {
         assert_eq!(queens(text.parse().unwrap()), "4:4 5:2", "{text}");
     }
     assert_eq!(queens(Board::parse_sized("[(0, 1), (3, 5)]", 8).unwrap()), "1:2 4:6");

@@ -55,6 +55,19 @@ fn what_textbooks_judges_and_solvers_print_reads() {
         "(1, 3)\n(2, 1)\n(3, 4)\n(4, 2)",
         "{\"tool\": {\"rows\": [1, 2, 3, 4]}, \"columns\": [3, 1, 4, 2], \"note\": \"é % (2)\"}",
         "#1\n4 x 4\n50% done\nQ(4) results\nsolve(4)\n..Q.\nQ...\n...Q\n.Q..",
+        "# N = 4\n// n=4\nN-Queens, March 12, 2024\nVersion 1.2.3.4\n1.\nSolution 1 (3, 1, 4, 2):\n..Q.\nQ...\n...Q\n.Q..",
+        "Solution 1 (columns 3 1 4 2)\n..Q.\nQ...\n...Q\n.Q..",
+        "     [,1] [,2] [,3] [,4]\n[1,]    0    0    1    0\n[2,]    1    0    0    0\n[3,]    0    0    0    1\n[4,]    0    1    0    0",
+        ",0,1,2,3\n0,2,0,3,1",
+        "q1,q2,q3,q4\n3,1,4,2",
+        "SOLN  COLUMN\n #   1 2 3 4\n\n 1   3 1 4 2",
+        "[\n [\"..Q.\",  // Solution 1\n  \"Q...\",\n  \"...Q\",\n  \".Q..\"]\n]",
+        "array([2, 0, 3, 1], dtype=int32)",
+        "[np.int64(2), np.int64(0), np.int64(3), np.int64(1)]",
+        "{\"q\" : [3, 1, 4, 2]}",
+        "n=4: [3,1,4,2]",
+        "4-queens: [3,1,4,2] found in 0.1s",
+        "c4\na3\nd2\nb1",
         "八皇后\n3 1 4 2",
     ];
     let unread: Vec<_> = texts
@@ -115,6 +128,28 @@ fn nothing_that_could_be_data_is_skipped() {
         ),
         ("#302 2031", "unread: line 1"),
         ("1Q2/3QaQ3/2Q1 w - - 0 1\n2Q1/Q3/3Q/1Q2", "unread: line 1"),
+        (
+            "Row 1: 1\nRow 2: 2\nRow 3: 3\nRow 4: 4",
+            "unread: line 1, column 1: these lines seem to list queens",
+        ),
+        ("- - - -\n- - - -\n- - - -\n- - - -\n\n3 1 4 2", "wrong: line 1: row 1 has no queen"),
+        (&format!("____\n____\n____\n____\n{GRID}"), "wrong: line 1: row 1 has no queen"),
+        ("3 1 4 2\n[1, 2, None, None]", "unread: line 2"),
+        ("3 1 4 2\n3,1,NA,NA", "unread: line 2"),
+        ("Solution: 3142\nSolution: 3152", "wrong: line 2"),
+        ("Board 1: 3142\nBoard 2: 314", "wrong: line 2"),
+        ("3 1 4 2\nAnswer: 1234", "wrong: line 2"),
+        ("3 1 4 2\nSolution 2: 1.0 2.0 3.0 4.0", "wrong: line 2"),
+        ("3 1 4 2\nSolution 2: a b c d", "unread: line 2"),
+        ("3 1 4 2\nSolution 2: 3 1 4", "unread: line 2, column 1: unexpected word"),
+        ("3 1 4 2\nSolution 2: []", "unread: line 2, column 13: an empty list"),
+        ("3 1 4 2\nrow 1 col 1, row 2 col 2, row 3 col 3, row 4 col 4", "unread: line 2"),
+        ("q(1,3) q(2,1) q(3,4) q(4,2)\nAnswer: 2\nq(1,1)", "wrong: line 3: row 2 has no queen"),
+        ("Try: 1 2 3 4\n3 1 4 2", "wrong: line 1"),
+        ("Try 1 2 3 4\n3 1 4 2", "unread: line 1"),
+        ("a1 a2 a3 a4\n3 1 4 2", "unread: line 1"),
+        (&format!("{GRID}a1 a2 a3 a4"), "unread: line 5"),
+        ("Try 4 3 2 1:\n3 1 4 2", "unread: line 1, column 1: this heading holds"),
         ("b4Qd3 a2 c1\nc4 a3 d2 b1", "unread: line 1"),
         ("aQ2/3Q/Q3/2Q1 w - - 0 1\n2Q1/Q3/3Q/1Q2", "unread: line 1"),
         ("{\"n\":4,\"columns\":[2.4,1,3]}\n3 1 4 2", "unread: line 1"),
@@ -149,6 +184,34 @@ fn the_summary_says_what_was_read_and_what_was_not() {
 }
 
 #[test]
+fn the_numbers_of_thousands_of_headings_are_not_data() {
+    let forms = [
+        "Solution K\n@",
+        "Solution K (class of 8)\n@",
+        "Solution #K:\n@",
+        "Answer: K\n@",
+        "#K\n@",
+        "K.\n@",
+        "K) 3 1 4 2\n",
+        "Solution K: 3142\n",
+    ];
+    for form in forms {
+        let text: String =
+            (1..=2500).map(|number| form.replace('K', &number.to_string()).replace('@', GRID)).collect();
+        let read = check(Reader::new(), text + "2500 solutions").map(|(read, _)| read.len());
+        assert_eq!(read, Ok(2500), "{form}");
+    }
+}
+
+#[test]
+fn mixed_sizes_read_apart() {
+    assert_eq!(
+        check(Reader::new(), "a1\nc4 a3 d2 b1\n1\n3 1 4 2").unwrap().0,
+        ["1", "3 1 4 2", "1", "3 1 4 2"]
+    );
+}
+
+#[test]
 fn named_marks_are_the_only_ones() {
     assert_eq!(check(marked("QO"), "ooQo\nqOOO\nOOOQ\nOQOO").unwrap().0, ["3 1 4 2"]);
     assert!(check(marked("QO"), GRID).unwrap_err().contains("unknown character '.'"));
@@ -162,7 +225,7 @@ fn a_string_is_one_valid_solution() {
     assert_eq!(GRID.parse::<Solution>().unwrap().columns(), [2, 0, 3, 1]);
     assert_eq!(["", "1", "0"].map(|text| text.parse::<Solution>().unwrap().n()), [0, 1, 1]);
     for (text, message) in
-        [("1 2", "attack"), ("3142 2413", "a second solution"), ("none", "no solution here")]
+        [("1 2", "attack"), ("3142 2413", "a second solution"), ("nothing", "no solution here")]
     {
         assert!(text.parse::<Solution>().unwrap_err().to_string().contains(message), "{text}");
     }

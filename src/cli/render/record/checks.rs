@@ -1,7 +1,7 @@
 //! The checks that a count has passed, and what they leave open.
 
 use super::{Record, SecondOpinion};
-use crate::cli::render::numbers::{grouped, significant};
+use crate::cli::render::numbers::{counted, grouped, significant};
 use queencount::{Coverage, Estimate, Symmetry};
 
 impl Record<'_> {
@@ -11,7 +11,7 @@ impl Record<'_> {
             None => "**Published count:** there is none to compare with.",
         };
         let mut checks = vec![
-            "**Cover:** the shards hold every unit once, and any that were counted twice agree.".to_owned(),
+            "**Cover:** the shards hold every unit once, and those that were counted twice agree wherever their pieces line up.".to_owned(),
             published.to_owned(),
         ];
         if let Some(Symmetry { unique, half_turn, quarter_turn, .. }) = self.symmetry
@@ -25,6 +25,12 @@ impl Record<'_> {
             ));
         }
         checks.push(format!("**Audits:** {}", self.audits()));
+        if !self.coverage.skipped.is_empty() {
+            let records = counted(self.coverage.skipped.len() as u64, "audit record");
+            checks.push(format!(
+                "**Left out:** {records} that could not be used, and might not agree. `merge` says why."
+            ));
+        }
         checks.push(format!("**Independent estimate:** {}", self.estimate()));
         checks
     }
