@@ -8,7 +8,7 @@ use super::list::Scanner;
 use super::marks::Alphabet;
 use super::numbers::Size;
 use super::surroundings::Surroundings;
-use super::{Purpose, Summary, facts, param, prose};
+use super::{Purpose, Summary, facts, listed, param, prose};
 use crate::Error;
 
 pub(super) struct Document<'a> {
@@ -81,7 +81,10 @@ impl<'a> Document<'a> {
     /// Returns false if the line, or what follows its label, is left for the scanner.
     fn take_whole_line(&mut self) -> Result<bool, Error> {
         let is_free = !self.scanner.is_inside_brackets();
-        if is_plainly_columns(self.cursor.rest()) && !self.out.expects_row() && !self.out.block.has_heading {
+        if is_free && self.cursor.sees_whole_line() && self.take_line_as_listed()? {
+            return Ok(true);
+        }
+        if self.cursor.rest().starts_with("{\"") && self.cursor.rest().ends_with('}') {
             return Ok(false);
         }
         if self.cursor.sees_whole_line() {
@@ -115,6 +118,21 @@ impl<'a> Document<'a> {
             return Ok(false);
         }
         self.skip_prose()?;
+        Ok(true)
+    }
+
+    fn take_line_as_listed(&mut self) -> Result<bool, Error> {
+        let (text, place, out) = (self.cursor.rest(), self.cursor.place(), &mut self.out);
+        if out.block.is_labelled() || out.block.has_any_marks || !matches!(out.alphabet(), Alphabet::Usual) {
+            return Ok(false);
+        }
+        if let Some(row) = listed::row(place.line, text) {
+            out.row(row)?;
+        } else if let Some(columns) = listed::columns(text).filter(|_| !out.block.has_heading) {
+            out.columns(place, columns, None)?;
+        } else {
+            return Ok(false);
+        }
         Ok(true)
     }
 
@@ -232,15 +250,4 @@ impl<'a> Document<'a> {
         }
         self.surroundings.note_prose(place, text, self.out.numbers.size.is_some())
     }
-}
-
-/// A short cut for long listings: only digits and spaces, with a number inside that no row has, and not labels.
-fn is_plainly_columns(text: &str) -> bool {
-    let mut numbers = text.split(' ');
-    let is_mark = |number: &str| number.bytes().all(|digit| digit <= b'1');
-    let may_be_labels =
-        matches!((numbers.next(), numbers.next()), (Some(""), _) | (_, Some("" | "1" | "2") | None));
-    text.bytes().all(|byte| byte == b' ' || byte.is_ascii_digit())
-        && !may_be_labels
-        && numbers.take(2).filter(|number| !is_mark(number)).count() == 2
 }

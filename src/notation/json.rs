@@ -21,6 +21,15 @@ pub(super) struct Object {
 
 /// Reads an object whose `{`, at `start`, has been passed.
 pub(super) fn read(cursor: &mut Cursor, start: Place, purpose: Purpose) -> Result<Object, Error> {
+    // A line that is one short object needs no streaming, which is slower.
+    let length = cursor.rest().len();
+    if length < 1000
+        && purpose == Purpose::Solutions
+        && let Ok(object) = serde_json::from_str(&format!("{{{}", cursor.rest()))
+    {
+        cursor.advance(length)?;
+        return Ok(object);
+    }
     let mut bytes = Bytes { cursor, waiting: vec![b'{'], failure: None };
     let limited = io::Read::take(&mut bytes, MAX_BYTES as u64);
     let object = Object::deserialize(&mut serde_json::Deserializer::from_reader(limited));

@@ -12,6 +12,7 @@ mod fen;
 mod grid;
 mod json;
 mod list;
+mod listed;
 mod marks;
 mod numbers;
 mod param;

@@ -154,7 +154,10 @@ fn shards_that_ran_twice_must_agree_and_others_must_belong() {
 
 #[test]
 fn an_audit_uses_another_instruction_set_and_names_a_wrong_piece() {
-    let (folder, file) = counted(10, "1/1");
+    // `parity` would be recounted by its second algorithm.
+    let folder = tempdir().unwrap();
+    Counter::new(10).engine(Engine::Backtrack).checkpoint(folder.path()).run().unwrap();
+    let file = folder.path().join("shard-1-of-1.checkpoint");
     let audit = || Campaign::open([&folder]).unwrap().audit(Duration::MAX, 3);
     assert_eq!(audit().unwrap().isas, [*Isa::available().get(1).unwrap_or(&Isa::Portable)]);
     forge(&file, add_one_to_first_piece);

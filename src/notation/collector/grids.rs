@@ -54,9 +54,12 @@ impl Collector {
 
     /// A blank line ends all but a grid, which may be double-spaced.
     pub fn blank_line(&mut self) -> Result<(), Error> {
-        let has_lone_numbers = !self.block.has_rows()
-            && self.block.header.as_ref().is_some_and(|header| header.first_number.is_some());
-        if has_lone_numbers || self.block.width(self.alphabet) == Some(1) {
+        if !self.block.has_rows()
+            && let Some(header) = &mut self.block.header
+        {
+            header.is_detached = true;
+        }
+        if self.block.width(self.alphabet) == Some(1) {
             self.end_grid()?;
         }
         self.ended_grid = None;

@@ -16,6 +16,8 @@ pub(in crate::notation) struct Header {
     pub first_number: Option<u32>,
     /// Whether they cannot be queens, as `1 2 3 4` and `a1 a2 a3 a4` could.
     pub are_names: bool,
+    /// Whether a blank line follows it.
+    pub is_detached: bool,
     is_spaced: bool,
 }
 
@@ -35,7 +37,8 @@ impl Header {
         let labels = &labels[usize::from(has_corner)..];
 
         let first = labels.first()?;
-        let prefix = if first.len() > 1 { first.trim_end_matches(char::is_numeric) } else { "" };
+        let has_prefix = first.len() > 1 && !first.starts_with(char::is_numeric);
+        let prefix = if has_prefix { first.trim_end_matches(char::is_numeric) } else { "" };
         let are_letters = first.eq_ignore_ascii_case("a");
         let value = |label: &str| {
             let label = label.strip_prefix(prefix)?;
@@ -51,6 +54,7 @@ impl Header {
             width: labels.len(),
             first_number: (are_numbers && !has_corner).then_some(start),
             are_names: !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']),
+            is_detached: false,
             is_spaced,
         })
     }
@@ -58,7 +62,8 @@ impl Header {
     /// Whether it is laid out as the labels of this row's columns.
     pub(super) fn fits(&self, row: &Row) -> bool {
         let is_labelled = row.has_stray_label() || row.width() > self.width;
-        self.are_names || is_labelled || (self.first_number.is_some() && self.is_spaced == row.is_spaced)
+        let is_aligned = self.first_number.is_some() && !self.is_detached && self.is_spaced == row.is_spaced;
+        self.are_names || is_labelled || is_aligned
     }
 
     pub(super) fn check_width(&self, n: usize) -> Result<(), Error> {

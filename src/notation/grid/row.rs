@@ -213,7 +213,7 @@ fn is_rule_character(character: char) -> bool {
 /// `0` or `1`, for a word that numeric tools write for one: `false`, `1.0` or `0.000e+00`.
 pub(in crate::notation) fn spelled_mark(word: &str, may_be_decimal: bool) -> Option<char> {
     let is_decimal =
-        may_be_decimal && word.trim_start_matches('-').starts_with(['0', '1']) && word.contains('.');
+        may_be_decimal && word.trim_start_matches('-').starts_with(['0', '1']) && word.contains(['.', '+']);
     let value = word.parse::<f64>().ok().filter(|_| is_decimal);
     if word.eq_ignore_ascii_case("false") || value == Some(0.0) {
         Some('0')
@@ -247,7 +247,7 @@ fn has_several_quoted_rows(text: &str, words: &[Word]) -> bool {
 
 /// Of `7`, `7:` or `g`.
 pub(super) fn label_value(word: &str) -> Option<u32> {
-    let word = word.strip_suffix([':', '.', ')']).unwrap_or(word);
+    let word = word.strip_suffix(".0").or(word.strip_suffix([':', '.', ')'])).unwrap_or(word);
     match word.as_bytes() {
         [letter] if letter.is_ascii_alphabetic() => Some(u32::from(letter.to_ascii_lowercase() - b'a') + 1),
         _ if is_number(word) && word.len() <= 4 => word.parse().ok(),

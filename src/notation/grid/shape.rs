@@ -47,9 +47,10 @@ pub(super) fn drop_rules(rows: &mut Vec<Row>, alphabet: Alphabet, is_labelled: b
     open_marks.dedup();
     let is_named = matches!(alphabet, Alphabet::Named(_));
     let is_foreign = |row: &Row| {
-        row.rule_mark().is_some_and(|mark| {
-            mark != '#' && !is_named && !open_marks.is_empty() && !open_marks.contains(&mark)
-        })
+        // Empty cells that the dashes have too are padding.
+        let has_other_open_mark = open_marks.iter().any(|&open| open != EMPTY || row.filled() == row.width());
+        let is_unused = |mark| mark != '#' && !open_marks.contains(&mark);
+        !is_named && has_other_open_mark && row.rule_mark().is_some_and(is_unused)
     };
     let start = rows.iter().position(|row| !is_foreign(row)).unwrap_or(0);
     let end = rows.iter().rposition(|row| !is_foreign(row)).map_or(0, |last| last + 1);

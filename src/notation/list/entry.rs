@@ -55,7 +55,7 @@ fn whole_number(word: &str) -> Option<u32> {
     if is_number(word) {
         return Some(word.parse().unwrap_or(u32::MAX));
     }
-    let is_decimal = word.starts_with(|first: char| first.is_ascii_digit()) && word.contains('.');
+    let is_decimal = word.starts_with(|first: char| first.is_ascii_digit()) && word.contains(['.', '+']);
     let value = word.parse::<f64>().ok().filter(|value| is_decimal && value.fract() == 0.0)?;
     Some(value as u32)
 }

@@ -117,6 +117,11 @@ fn mistakes_are_named_with_their_line_and_column() {
 }
 
 #[test]
+fn dashes_with_padding_are_rows() {
+    assert_eq!(Board::parse("-,-,-,\nQ,#,#,\n-,-,-,").unwrap(), Board::parse("...\nQ##\n...").unwrap());
+}
+
+#[test]
 fn a_size_of_ten_is_no_row() {
     let board = Board::parse(format!("10\n{}Q---------\n", "----------\n".repeat(9))).unwrap();
     assert_eq!(board.queens().collect::<Vec<_>>(), [Square::new(9, 0)]);

@@ -68,6 +68,8 @@ fn what_textbooks_judges_and_solvers_print_reads() {
         "n=4: [3,1,4,2]",
         "4-queens: [3,1,4,2] found in 0.1s",
         "c4\na3\nd2\nb1",
+        ",0.0,1.0,2.0,3.0\n\n0.0,0,0,1E+00,0\n1.0,1,0,0,0\n2.0,0,0,0,1\n3.0,0,1,0,0",
+        "3E+00,1E+00,4E+00,2E+00",
         "八皇后\n3 1 4 2",
     ];
     let unread: Vec<_> = texts
@@ -145,6 +147,7 @@ fn nothing_that_could_be_data_is_skipped() {
         ("3 1 4 2\nSolution 2: []", "unread: line 2, column 13: an empty list"),
         ("3 1 4 2\nrow 1 col 1, row 2 col 2, row 3 col 3, row 4 col 4", "unread: line 2"),
         ("q(1,3) q(2,1) q(3,4) q(4,2)\nAnswer: 2\nq(1,1)", "wrong: line 3: row 2 has no queen"),
+        ("1 2 3 4\n\n. . Q .\nQ . . .\n. . . Q\n. Q . .", "wrong: line 1"),
         ("Try: 1 2 3 4\n3 1 4 2", "wrong: line 1"),
         ("Try 1 2 3 4\n3 1 4 2", "unread: line 1"),
         ("a1 a2 a3 a4\n3 1 4 2", "unread: line 1"),
