@@ -2,6 +2,7 @@
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use queencount::{Board, Counter, Engine, Isa, Square, available_threads, published_count};
+use std::cell::LazyCell;
 use std::fmt::Display;
 
 const ENGINES: [Engine; 3] = [Engine::Backtrack, Engine::Halves, Engine::Parity];
@@ -44,13 +45,16 @@ fn without_symmetry(criterion: &mut Criterion) {
     board.place(Square::new(0, 4)).unwrap();
     let placed = |engine| Counter::for_board(board.clone()).engine(engine).run().unwrap().solutions;
     let subtrees = |engine| Counter::new(15).engine(engine).subtrees().unwrap();
-    let expected = (placed(Engine::Backtrack), subtrees(Engine::Backtrack));
+    // Not worked out when a filter skips this group, as a gate would measure that too.
+    let expected = LazyCell::new(|| (placed(Engine::Backtrack), subtrees(Engine::Backtrack)));
     for engine in [Engine::Backtrack, Engine::Parity] {
         group.bench_function(BenchmarkId::new(engine.name(), "n=16, a placed queen"), |bencher| {
-            bencher.iter(|| assert_eq!(placed(engine), expected.0));
+            let (expected, _) = &*expected;
+            bencher.iter(|| assert_eq!(&placed(engine), expected));
         });
         group.bench_function(BenchmarkId::new(engine.name(), "n=15, subtrees"), |bencher| {
-            bencher.iter(|| assert_eq!(subtrees(engine), expected.1));
+            let (_, expected) = &*expected;
+            bencher.iter(|| assert_eq!(&subtrees(engine), expected));
         });
     }
     group.finish();

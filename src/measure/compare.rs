@@ -1,42 +1,63 @@
 //! Judges two stored benchmark results.
 
 use super::report::Report;
-use super::statistics::{Change, Verdict, median};
+use super::statistics::{Change, Verdict};
 use anyhow::{Result, ensure};
 use serde::Serialize;
+use std::collections::HashMap;
 
 /// The chance that any row's interval misses the truth.
 const ALPHA: f64 = 0.05;
+const ADVICE: &str = "give `bench` more --runs, or a quieter machine; on a shared one, use `gate`";
 
 /// What `compare` and `gate` both report.
 #[derive(Debug, Serialize)]
 pub struct Comparison {
-    /// What was timed.
+    /// What was measured.
     pub subject: String,
+    /// What the two sides are: a `result`, a `binary` or a `command`.
+    #[serde(skip)]
+    pub kind: &'static str,
     pub old: String,
     pub new: String,
     pub threshold_percent: f64,
     pub verdict: Verdict,
-    /// How the new binary went wrong, if not by being slow.
+    /// How the new program went wrong, if not by being slow.
     pub failure: Option<String>,
     pub rows: Vec<ComparedRow>,
     /// What else differs between the two.
     pub notes: Vec<String>,
+    /// Rows of the old result that the new one lacks, and that so were not judged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// What would decide an undecided verdict.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
+}
+
+impl Comparison {
+    /// Whether every row is surely faster, by more than the threshold.
+    pub fn is_speed_up(&self) -> bool {
+        let is_faster =
+            |row: &ComparedRow| row.change.interval.is_some_and(|[_, high]| high < -self.threshold_percent);
+        !self.rows.is_empty() && self.rows.iter().all(is_faster)
+    }
 }
 
 #[derive(Debug, Serialize)]
 pub struct ComparedRow {
     pub name: String,
-    pub old_seconds: Vec<f64>,
-    pub new_seconds: Vec<f64>,
+    #[serde(flatten)]
+    pub runs: Runs,
     pub change: Change,
     pub verdict: Verdict,
 }
 
-impl ComparedRow {
-    pub fn medians(&self) -> [f64; 2] {
-        [median(&self.old_seconds), median(&self.new_seconds)]
-    }
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum Runs {
+    Timed { old_seconds: Vec<f64>, new_seconds: Vec<f64> },
+    Counted { old_instructions: Vec<u64>, new_instructions: Vec<u64> },
 }
 
 pub fn compare(
@@ -65,26 +86,38 @@ pub fn compare(
     let mut notes: Vec<_> =
         differing.map(|((what, old), (_, new))| format!("{what} differs: was {old}, is {new}")).collect();
 
-    let (mut shared, mut only_new) = (Vec::new(), new.series());
+    let new_series = new.series();
+    let new_labels: Vec<_> = new_series.iter().map(|(row, _)| row.label()).collect();
+    let mut unmatched: HashMap<_, _> =
+        new_series.into_iter().map(|(row, seconds)| (row.label(), seconds)).collect();
+    let (mut shared, mut missing) = (Vec::new(), Vec::new());
     for (row, old_seconds) in old.series() {
-        match only_new.iter().position(|(other, _)| other.label() == row.label()) {
-            Some(index) => shared.push((row.label(), old_seconds, only_new.remove(index).1)),
-            None => notes.push(format!("{} is only in the old result", row.label())),
+        match unmatched.remove_entry(&row.label()) {
+            Some((label, new_seconds)) => shared.push((label, old_seconds, new_seconds)),
+            None => missing.push(row.label()),
         }
     }
-    notes.extend(only_new.iter().map(|(row, _)| format!("{} is only in the new result", row.label())));
+    notes.extend(missing.iter().map(|label| format!("{label} is only in the old result")));
+    let added = new_labels.iter().filter(|&label| unmatched.contains_key(label));
+    notes.extend(added.map(|label| format!("{label} is only in the new result")));
     ensure!(!shared.is_empty(), "{old_name} and {new_name} have no thread count or CPU in common");
 
     // Shared out, or a machine with more rows would raise more false alarms.
     let alpha = ALPHA / shared.len() as f64;
     let judge = |(name, old_seconds, new_seconds): (_, Vec<_>, Vec<_>)| {
         let change = Change::unpaired(&old_seconds, &new_seconds, alpha);
-        ComparedRow { name, old_seconds, new_seconds, change, verdict: change.verdict(threshold) }
+        ComparedRow {
+            name,
+            runs: Runs::Timed { old_seconds, new_seconds },
+            change,
+            verdict: change.verdict(threshold),
+        }
     };
     let rows: Vec<_> = shared.into_iter().map(judge).collect();
     let verdict = rows.iter().map(|row| row.verdict).fold(Verdict::Pass, Verdict::max);
     Ok(Comparison {
         subject: old.title(),
+        kind: "result",
         old: old_name,
         new: new_name,
         threshold_percent: threshold,
@@ -92,5 +125,7 @@ pub fn compare(
         failure: None,
         rows,
         notes,
+        missing,
+        advice: (verdict == Verdict::Undecided).then(|| ADVICE.to_owned()),
     })
 }

@@ -3,7 +3,6 @@
 
 pub mod bench;
 pub mod compare;
-pub mod contender;
 pub mod gate;
 pub mod machine;
 pub mod report;

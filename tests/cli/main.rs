@@ -4,6 +4,8 @@ mod counting;
 mod documented;
 #[path = "../library/forgery.rs"]
 mod forgery;
+#[cfg(unix)]
+mod gating;
 mod long_runs;
 mod looking;
 mod measuring;

@@ -75,6 +75,28 @@ fn compare_judges_by_the_interval() {
     judge(noisy, "--strict").exits(3);
 }
 
+#[test]
+fn a_speed_up_is_called_one() {
+    let faster = |rows| {
+        let folder = results(|result| {
+            (0..rows).for_each(|row: usize| result["results"][row]["seconds"] = json!([0.5, 0.51, 0.49]))
+        });
+        run_in(folder.path(), "compare old.json new.json").exits(0)
+    };
+    assert!(faster(2).ends_with("Pass: a speed-up, more than 5% faster\n"));
+    assert!(faster(1).ends_with("Pass: not more than 5% slower\n"));
+}
+
+#[test]
+fn a_strict_comparison_does_not_pass_with_rows_missing() {
+    let folder = results(|result| result["results"].as_array_mut().unwrap().truncate(1));
+    let compare = |line: &str| run_in(folder.path(), &format!("compare {line}"));
+    assert!(compare("old.json new.json").stderr.contains("1 row of the old result went unjudged"));
+    assert_eq!(compare("old.json new.json --format json").json()["missing"], json!(["2 threads"]));
+    compare("old.json new.json --strict").exits(3);
+    compare("new.json old.json --strict").exits(0);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_verdict_survives_any_failure_to_write_it() {
@@ -138,47 +160,4 @@ fn stored_results_open_however_they_were_saved_and_bad_ones_are_named() {
         (" ".repeat((16 << 20) + 1), "16 MB"),
     ];
     bad.into_iter().for_each(|(text, cause)| compare(text.as_bytes()).fails(2, cause));
-}
-
-#[cfg(unix)]
-#[test]
-fn the_gate_says_how_a_binary_went_wrong() {
-    let folder = tempdir().unwrap();
-    let scripts = [
-        ("good", "echo 92"),
-        ("wrong", "echo 91"),
-        ("mute", ":"),
-        ("crash", "kill -SEGV $$"),
-        ("hang", "sleep 600"),
-    ];
-    for (name, body) in scripts {
-        // Written by a shell: a file that this process has had open could be busy in its children.
-        let write = format!("printf '#!/bin/sh\\n%s\\n' '{body}' >{name}; chmod +x {name}");
-        assert!(
-            std::process::Command::new("sh")
-                .args(["-c", &write])
-                .current_dir(&folder)
-                .status()
-                .unwrap()
-                .success()
-        );
-    }
-    let gate = |line: &str| run_in(folder.path(), &format!("gate {line}"));
-    let faults = [
-        ("wrong", "another count: 91, not 92"),
-        ("mute", "no count"),
-        ("crash", "crashed"),
-        ("hang --timeout 2s", "hangs"),
-        ("absent", "started"),
-    ];
-    for (new, words) in faults {
-        assert!(gate(&format!("good {new}")).exits(1).contains(words), "{new}");
-    }
-    gate("crash good").fails(2, "the old binary crash crashed");
-    gate("good good --budget 1us --strict --summary s.md").exits(3);
-    assert!(fs::read_to_string(folder.path().join("s.md")).unwrap().starts_with("### Undecided"));
-
-    let mut real = crate::command(folder.path(), "gate --threshold 10000 --format json");
-    real.args([crate::BINARY, crate::BINARY, "--", "8", "--format", "json"]);
-    assert_eq!(crate::finish(real, "").json()["verdict"], "pass");
 }

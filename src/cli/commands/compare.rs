@@ -1,6 +1,7 @@
 //! `compare`, and the reporting that it shares with `gate`.
 
 use crate::cli::render::comparison::{Format, render};
+use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, options, output_file::OutputFile};
 use crate::measure::compare::{Comparison, compare};
 use crate::measure::{report::Report, statistics::Verdict};
@@ -27,7 +28,7 @@ pub struct VerdictOptions {
     #[arg(long, value_name = "PERCENT", default_value = "5", value_parser = options::percentage, allow_negative_numbers = true)]
     pub threshold: f64,
 
-    /// Exit 3 when undecided, instead of warning
+    /// Exit 3 when undecided, or when the new result lacks rows, instead of warning
     #[arg(long)]
     strict: bool,
 
@@ -60,6 +61,7 @@ impl VerdictOptions {
         let mut exit = match comparison.verdict {
             Verdict::Regression => Exit::CheckFailed,
             Verdict::Undecided if self.strict => Exit::Unfinished,
+            Verdict::Pass if self.strict && !comparison.missing.is_empty() => Exit::Unfinished,
             Verdict::Undecided | Verdict::Pass => Exit::Done,
         };
         let shown = if output.is_some() { Format::Table } else { format };
@@ -73,10 +75,14 @@ impl VerdictOptions {
         if let Some(failure) = &comparison.failure {
             console::error(failure);
         }
-        if comparison.verdict == Verdict::Undecided {
-            console::warning(
-                "undecided: the interval reaches past the threshold; measure for longer, or on a quieter machine",
-            );
+        if let Some(advice) = &comparison.advice {
+            console::warning(format_args!("undecided; to decide it, {advice}"));
+        }
+        if let Some(first) = comparison.missing.first() {
+            let rows = counted(comparison.missing.len() as u64, "row");
+            console::warning(format_args!(
+                "{rows} of the old result went unjudged, as the new one lacks {first}"
+            ));
         }
         Ok(exit)
     }

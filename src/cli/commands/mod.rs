@@ -48,7 +48,7 @@ pub enum Command {
     Bench(bench::Args),
     /// Judge two stored benchmark results
     Compare(compare::Args),
-    /// Fail if a new binary counts more slowly than an old one
+    /// Fail if a new build of queencount, or any new command, is slower than an old one
     Gate(gate::Args),
     /// Show the version, the CPU and the usable threads
     Info(info::Args),

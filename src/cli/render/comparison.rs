@@ -1,10 +1,10 @@
 //! The outcome of `compare` or `gate`: for a terminal, a pull request or a program.
 
-use super::numbers::duration;
+use super::numbers::{duration, grouped};
 use super::table::{Table, markdown_text};
 use crate::cli::console::one_line;
-use crate::measure::compare::Comparison;
-use crate::measure::statistics::Verdict;
+use crate::measure::compare::{ComparedRow, Comparison, Runs};
+use crate::measure::statistics::{Verdict, median};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -14,28 +14,11 @@ pub enum Format {
 }
 
 pub fn render(comparison: &Comparison, format: Format) -> String {
-    let Comparison { subject, old, new, failure, rows, notes, threshold_percent: threshold, .. } = comparison;
-    let conclusion = match comparison.verdict {
-        _ if failure.is_some() => "Failure: the new binary went wrong".to_owned(),
-        Verdict::Pass => format!("Pass: not more than {threshold}% slower"),
-        Verdict::Undecided => format!("Undecided: too few or too noisy runs to rule out {threshold}% slower"),
-        Verdict::Regression => format!("Regression: more than {threshold}% slower"),
-    };
+    let Comparison { subject, old, new, failure, rows, notes, advice, .. } = comparison;
+    let conclusion = conclusion(comparison);
     let mut table = Table::new(&["", "old", "new", "change", "95% interval", "verdict"]);
     for row in rows {
-        let [old, new] = row.medians().map(duration);
-        let interval = row
-            .change
-            .interval
-            .map_or("too few runs".to_owned(), |[low, high]| format!("{low:+.1}% to {high:+.1}%"));
-        table.add([
-            row.name.clone(),
-            old,
-            new,
-            format!("{:+.1}%", row.change.percent),
-            interval,
-            format!("{:?}", row.verdict).to_lowercase(),
-        ]);
+        table.add(cells(row));
     }
     let remarks = failure.iter().chain(notes);
     let (opening, table, remarks, closing): (_, _, String, _) = match format {
@@ -55,9 +38,50 @@ pub fn render(comparison: &Comparison, format: Format) -> String {
             ),
             table.markdown(),
             remarks.map(|remark| format!("- {}\n", markdown_text(remark))).collect(),
-            String::new(),
+            // On a terminal this is a warning, which the reader of a job summary would not see.
+            advice.as_ref().map_or(String::new(), |advice| format!("To decide it, {advice}.\n")),
         ),
     };
     let parts = [opening + "\n", if rows.is_empty() { String::new() } else { table }, remarks, closing];
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+fn conclusion(comparison: &Comparison) -> String {
+    let threshold = comparison.threshold_percent;
+    let is_counted = comparison.rows.iter().any(|row| matches!(row.runs, Runs::Counted { .. }));
+    let (slower, faster) =
+        if is_counted { ("more instructions", "fewer instructions") } else { ("slower", "faster") };
+    let over = if is_counted { "over" } else { "more than" };
+    match comparison.verdict {
+        _ if comparison.failure.is_some() => format!("Failure: the new {} went wrong", comparison.kind),
+        Verdict::Pass if comparison.is_speed_up() => {
+            format!("Pass: a speed-up, {over} {threshold}% {faster}")
+        }
+        Verdict::Pass => format!("Pass: not {over} {threshold}% {slower}"),
+        Verdict::Undecided => {
+            format!("Undecided: too few or too noisy runs to rule out {threshold}% {slower}")
+        }
+        Verdict::Regression => format!("Regression: {over} {threshold}% {slower}"),
+    }
+}
+
+fn cells(row: &ComparedRow) -> [String; 6] {
+    let ([old, new], decimals) = match &row.runs {
+        Runs::Timed { old_seconds, new_seconds } => {
+            ([old_seconds, new_seconds].map(|seconds| duration(median(seconds))), 1)
+        }
+        Runs::Counted { old_instructions, new_instructions } => {
+            let typical = |counts: &Vec<u64>| {
+                grouped(median(&counts.iter().map(|&count| count as f64).collect::<Vec<_>>()).round())
+            };
+            ([old_instructions, new_instructions].map(typical), 2)
+        }
+    };
+    let percent = |percent: f64| format!("{percent:+.decimals$}%");
+    let interval = match row.change.interval {
+        Some([low, high]) => format!("{} to {}", percent(low), percent(high)),
+        None => "too few runs".to_owned(),
+    };
+    let verdict = format!("{:?}", row.verdict).to_lowercase();
+    [row.name.clone(), old, new, percent(row.change.percent), interval, verdict]
 }

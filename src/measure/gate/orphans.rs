@@ -1,0 +1,67 @@
+//! Ends what a run leaves behind outside its process group, as daemons and `timeout` do. Only Linux lets a
+//! process adopt its descendants.
+
+pub use system::Orphans;
+
+#[cfg(target_os = "linux")]
+mod system {
+    use rustix::process::{
+        Pid, Signal, WaitId, WaitIdOptions, WaitOptions, getpid, kill_process, set_child_subreaper, waitid,
+        waitpid,
+    };
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+    pub struct Orphans {
+        /// Children that we had before any run, such as the `tee` of `> >(tee log)`.
+        inherited: Vec<Pid>,
+    }
+
+    impl Orphans {
+        /// From now on, a descendant whose parent ends becomes our child.
+        pub fn adopt() -> Orphans {
+            let _ = set_child_subreaper(Some(getpid()));
+            Orphans { inherited: children() }
+        }
+
+        /// Call it between runs.
+        pub fn end_all(&self) {
+            // Each one that ends hands its own children on to us.
+            let mut has_ended_one = true;
+            while has_ended_one {
+                has_ended_one = false;
+                for child in children() {
+                    if !self.inherited.contains(&child) && kill_process(child, Signal::KILL).is_ok() {
+                        has_ended_one |= waitpid(Some(child), WaitOptions::empty()).is_ok();
+                    }
+                }
+            }
+        }
+    }
+
+    fn children() -> Vec<Pid> {
+        let only_ask = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        let has_children = waitid(WaitId::All, only_ask).is_ok();
+        if !has_children {
+            return Vec::new();
+        }
+        let mut system = System::new();
+        let parents_only = ProcessRefreshKind::nothing().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, false, parents_only);
+        let us = sysinfo::Pid::from_u32(std::process::id());
+        let ours = system.processes().values().filter(|process| process.parent() == Some(us));
+        ours.filter_map(|process| Pid::from_raw(process.pid().as_u32() as i32)).collect()
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    pub struct Orphans;
+
+    impl Orphans {
+        pub fn adopt() -> Orphans {
+            Orphans
+        }
+
+        pub fn end_all(&self) {}
+    }
+}

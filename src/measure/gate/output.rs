@@ -1,0 +1,106 @@
+//! What a run printed, and whether two runs agree.
+
+use anyhow::{Result, bail, ensure};
+use std::io;
+
+/// Output past this counts only towards the checksum.
+const MAX_KEPT: usize = 1 << 20;
+
+#[derive(Clone, Default)]
+pub struct Output {
+    start: Vec<u8>,
+    length: u64,
+    checksum: crc32fast::Hasher,
+}
+
+impl io::Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let room = MAX_KEPT - self.start.len();
+        self.start.extend(&bytes[..bytes.len().min(room)]);
+        self.length += bytes.len() as u64;
+        self.checksum.update(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Output {
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&self.start).into_owned()
+    }
+
+    pub fn last_line(&self) -> Option<String> {
+        self.text().lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
+    }
+
+    fn is_same(&self, other: &Output) -> bool {
+        let [ours, theirs] = [self, other].map(|output| (output.length, output.checksum.clone().finalize()));
+        ours == theirs && self.start == other.start
+    }
+
+    /// The counts that `count` printed, without the timings that its JSON and CSV carry.
+    fn counts(&self) -> String {
+        let printed = self.text();
+        let has_timings = printed.starts_with("n,count,");
+        let count = |line: &str| match serde_json::from_str::<serde_json::Value>(line) {
+            Ok(object) if object["count"].is_string() => {
+                object["count"].as_str().unwrap_or_default().to_owned()
+            }
+            _ if has_timings => line.split(',').nth(1).unwrap_or_default().to_owned(),
+            _ => line.trim().to_owned(),
+        };
+        printed.lines().skip(has_timings.into()).map(count).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// What all runs must agree on. Its errors are words that follow a contender's name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OutputCheck {
+    Nothing,
+    Counts,
+    Bytes,
+}
+
+impl OutputCheck {
+    pub(super) fn admit(self, output: &Output) -> Result<()> {
+        if self == OutputCheck::Counts {
+            ensure!(output.start.iter().any(u8::is_ascii_digit), "printed no count");
+        }
+        Ok(())
+    }
+
+    pub(super) fn compare(self, expected: &Output, found: &Output) -> Result<()> {
+        match self {
+            OutputCheck::Nothing => {}
+            OutputCheck::Counts => {
+                let (expected, found) = (expected.counts(), found.counts());
+                ensure!(found == expected, "printed another count: {found:.60}, not {expected:.60}");
+            }
+            OutputCheck::Bytes if found.is_same(expected) => {}
+            OutputCheck::Bytes => bail!("printed other output{}", first_difference(expected, found)),
+        }
+        Ok(())
+    }
+}
+
+fn first_difference(expected: &Output, found: &Output) -> String {
+    let (expected, found) = (expected.text(), found.text());
+    let (mut expected_lines, mut found_lines) = (expected.split_inclusive('\n'), found.split_inclusive('\n'));
+    let quoted = |line: Option<&str>| match line {
+        Some(line) => format!("{:?}", line.chars().take(60).collect::<String>()),
+        None => "nothing".to_owned(),
+    };
+    for number in 1.. {
+        match (expected_lines.next(), found_lines.next()) {
+            (None, None) => break,
+            (expected, found) if expected == found => {}
+            (expected, found) => {
+                return format!(" in line {number}: {}, not {}", quoted(found), quoted(expected));
+            }
+        }
+    }
+    ", past its first megabyte or in bytes that are not text".to_owned()
+}

@@ -1,0 +1,210 @@
+//! Reaches a verdict from alternating pairs of runs.
+//!
+//! Drift hits both runs of a pair alike, so it leaves their ratio alone. Looking at an interval
+//! after every pair and stopping when it pleases would raise false alarms; so the gate looks only
+//! at set sample sizes, and divides a 5% chance of error among the looks beforehand.
+
+use super::Metric;
+use crate::measure::statistics::{Change, Verdict};
+
+/// The early looks together: half of this goes to the first, a quarter to the second, and so on.
+const EARLY_ALPHA: f64 = 0.01;
+/// The look when the budget is spent. It gets the most, as the hard cases end there.
+const FINAL_ALPHA: f64 = 0.04;
+/// A slowdown uses up the budget; so while NEW seems over the threshold, it gets this many pairs regardless.
+const OVERTIME_PAIRS: usize = 10;
+
+impl Metric {
+    /// Pairs at the first look; each later one has twice as many.
+    fn first_look(self) -> usize {
+        match self {
+            Metric::Time => 10,
+            Metric::Instructions => 3,
+        }
+    }
+
+    /// With fewer pairs than this, the gate does not decide.
+    fn least_pairs(self) -> usize {
+        match self {
+            Metric::Time => 4,
+            Metric::Instructions => 3,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Old,
+    New,
+}
+
+/// Of one run.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// In the metric's unit.
+    pub amount: f64,
+    /// What it took from the budget.
+    pub seconds: f64,
+}
+
+pub struct Judgement {
+    /// The old and the new amount of each pair.
+    pub pairs: Vec<[f64; 2]>,
+    pub change: Change,
+    /// The seconds that would decide it, projected from these pairs.
+    pub deciding_budget: f64,
+}
+
+/// Measures pairs with `run` until the verdict is sure, or `budget` seconds and any overtime are spent.
+pub fn judge<E>(
+    metric: Metric,
+    threshold: f64,
+    budget: f64,
+    mut run: impl FnMut(Side) -> Result<Cost, E>,
+    progress: impl Fn(f64),
+) -> Result<Judgement, E> {
+    // A first pair, not judged, brings both programs into the caches.
+    let mut spent = run(Side::Old)?.seconds + run(Side::New)?.seconds;
+    let (mut pairs, mut look, mut alpha) = (Vec::new(), metric.first_look(), EARLY_ALPHA / 2.0);
+    let change = loop {
+        // Each goes first in turn, in case going first is an advantage.
+        let [old, new] = if pairs.len() % 2 == 0 {
+            [run(Side::Old)?, run(Side::New)?]
+        } else {
+            let new = run(Side::New)?;
+            [run(Side::Old)?, new]
+        };
+        pairs.push([old.amount, new.amount]);
+        spent += old.seconds + new.seconds;
+        progress((spent / budget).min(1.0));
+
+        let can_decide = pairs.len() >= metric.least_pairs();
+        let is_budget_spent = spent + spent / (pairs.len() + 1) as f64 > budget;
+        if is_budget_spent {
+            let change = Change::paired(&pairs, FINAL_ALPHA);
+            let gets_overtime = change.percent > threshold && pairs.len() < OVERTIME_PAIRS;
+            if !gets_overtime {
+                break Change { interval: change.interval.filter(|_| can_decide), ..change };
+            }
+        }
+        // Overtime is dear, so each of its pairs gets a look.
+        if pairs.len() == look || (is_budget_spent && can_decide) {
+            let change = Change::paired(&pairs, alpha);
+            if change.verdict(threshold) != Verdict::Undecided {
+                break change;
+            }
+            alpha /= 2.0;
+            if pairs.len() == look {
+                look *= 2;
+            }
+        }
+    };
+    let deciding_pairs = match change.interval {
+        // An interval narrows with the root of the pairs. Twice that many leaves room for luck.
+        Some([low, high]) => {
+            let narrowing = (high - low) / 2.0 / (change.percent - threshold);
+            2.0 * pairs.len() as f64 * narrowing.powi(2).max(1.0)
+        }
+        None => metric.first_look() as f64 + 1.0,
+    };
+    let deciding_budget = (deciding_pairs + 1.0) * spent / (pairs.len() + 1) as f64;
+    Ok(Judgement { pairs, change, deciding_budget })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use rand::{RngExt, SeedableRng};
+
+    /// The verdict at 5%, and the pairs that it took.
+    fn timed(budget: f64, mut seconds: impl FnMut(Side) -> f64) -> (Verdict, usize) {
+        let run = |side| {
+            let seconds = seconds(side);
+            Ok::<_, ()>(Cost { amount: seconds, seconds })
+        };
+        let judgement = judge(Metric::Time, 5.0, budget, run, |_| {}).unwrap();
+        (judgement.change.verdict(5.0), judgement.pairs.len())
+    }
+
+    /// How many of 1000 gates reach `verdict`, on a fake clock that drifts, jitters and stalls.
+    fn gates_reaching(verdict: Verdict, slowdown: f64, budget: f64) -> usize {
+        let gate = |seed| {
+            let (mut random, mut now) = (rand_pcg::Pcg64::seed_from_u64(seed), 0.0f64);
+            let (verdict, pairs) = timed(budget, |side| {
+                let drift = 1.0 + 0.2 * (now / 7.0 + seed as f64).sin();
+                let noise = random.random_range(0.9..1.1) * if random.random_bool(0.03) { 3.0 } else { 1.0 };
+                let seconds = 0.25 * drift * noise * if side == Side::New { slowdown } else { 1.0 };
+                now += seconds;
+                seconds
+            });
+            assert!(now < budget + 2.0 || pairs <= OVERTIME_PAIRS, "the budget was overrun: {now}");
+            verdict
+        };
+        (0..1000).filter(|&seed| gate(seed) == verdict).count()
+    }
+
+    #[test]
+    fn an_unchanged_binary_passes() {
+        assert_eq!(gates_reaching(Verdict::Regression, 1.0, 50.0), 0);
+        assert!(gates_reaching(Verdict::Pass, 1.0, 50.0) >= 950);
+    }
+
+    #[test]
+    fn ten_percent_slower_is_caught() {
+        assert!(gates_reaching(Verdict::Regression, 1.1, 50.0) >= 950);
+    }
+
+    #[test]
+    fn early_stopping_and_overtime_keep_the_error_rate_at_the_threshold_itself() {
+        // At most 2.5% on each side; 35 allows for chance in 1000 trials.
+        for budget in [50.0, 3.0, 1.0] {
+            assert!(gates_reaching(Verdict::Regression, 1.05, budget) <= 35);
+            assert!(gates_reaching(Verdict::Pass, 1.05, budget) <= 35);
+        }
+    }
+
+    #[test]
+    fn a_clear_case_stops_at_the_first_look_and_a_short_budget_decides_nothing() {
+        assert_eq!(
+            timed(1000.0, |side| if side == Side::New { 2.0 } else { 1.0 }),
+            (Verdict::Regression, 10)
+        );
+        assert_eq!(timed(7.0, |_| 1.0), (Verdict::Undecided, 2));
+    }
+
+    #[test]
+    fn a_slowdown_that_uses_up_the_budget_is_still_caught() {
+        for (old, new) in [(1.2, 11.0), (30.0, 40.0), (30.0, 33.0)] {
+            let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+            let run = |side| random.random_range(0.99..1.01) * if side == Side::New { new } else { old };
+            assert_eq!(timed(55.0, run).0, Verdict::Regression);
+        }
+    }
+
+    #[test]
+    fn overtime_ends() {
+        let mut erratic = [9.0, 9.0, 0.5].into_iter().cycle();
+        let run = |side| if side == Side::New { erratic.next().unwrap() } else { 1.0 };
+        assert_eq!(timed(1.0, run), (Verdict::Undecided, OVERTIME_PAIRS));
+    }
+
+    #[test]
+    fn instructions_decide_half_a_percent_in_three_pairs_and_spend_seconds() {
+        for (new, verdict) in [(1.004e9, Verdict::Pass), (1.006e9, Verdict::Regression)] {
+            let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+            let run = |side| {
+                let amount = random.random_range(0.0..1e5) + if side == Side::New { new } else { 1e9 };
+                Ok::<_, ()>(Cost { amount, seconds: 1.0 })
+            };
+            let judgement = judge(Metric::Instructions, 0.5, 55.0, run, |_| {}).unwrap();
+            assert_eq!((judgement.change.verdict(0.5), judgement.pairs.len()), (verdict, 3));
+        }
+    }
+
+    #[test]
+    fn the_budget_that_is_advised_is_enough_for_steady_runs() {
+        let steady = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
+        let advised = judge(Metric::Time, 5.0, 55.0, steady, |_| {}).unwrap().deciding_budget;
+        assert_eq!(timed(advised, |_| 20.0), (Verdict::Pass, 10));
+    }
+}

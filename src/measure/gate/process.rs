@@ -1,0 +1,101 @@
+//! Runs one command to its end, times it, and leaves nothing of it running.
+
+use super::orphans::Orphans;
+use super::output::Output;
+use anyhow::{Context, Result, bail, ensure};
+use shared_child::SharedChild;
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+/// A run that succeeded.
+pub struct Ended {
+    pub seconds: f64,
+    pub stdout: Output,
+}
+
+pub struct Launcher<'a> {
+    cancel: &'a AtomicBool,
+    orphans: Orphans,
+}
+
+impl Launcher<'_> {
+    pub fn new(cancel: &AtomicBool) -> Launcher<'_> {
+        Launcher { cancel, orphans: Orphans::adopt() }
+    }
+
+    /// An error is in words that follow the command's name.
+    pub fn run(&self, words: &[OsString], timeout: Duration) -> Result<Ended> {
+        let mut command = Command::new(&words[0]);
+        command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        let started = Instant::now();
+        let child = Arc::new(SharedChild::spawn(&mut command).context("could not be started")?);
+        let exit = watch(child.clone());
+        let (stdout, stderr) = (collect(child.take_stdout()), collect(child.take_stderr()));
+
+        let exited = self.wait_for(&exit, started, timeout);
+        // What it leaves behind would take CPU time from the next run, and may hold the pipes open.
+        end_group(&child);
+        self.orphans.end_all();
+        let (status, ended) = exited??;
+        if !status.success() {
+            let complaint = stderr.recv_timeout(Duration::from_secs(1)).unwrap_or_default().last_line();
+            let reason = complaint.map_or(String::new(), |line| format!(": {line:.200}"));
+            bail!("{} ({status}){reason}", if status.code().is_none() { "crashed" } else { "failed" });
+        }
+        let stdout = self.wait_for(&stdout, ended, timeout)?;
+        Ok(Ended { seconds: (ended - started).as_secs_f64(), stdout })
+    }
+
+    fn wait_for<T>(&self, receiver: &Receiver<T>, since: Instant, timeout: Duration) -> Result<T> {
+        loop {
+            ensure!(!self.cancel.load(Relaxed), queencount::Error::Cancelled);
+            match receiver.recv_timeout(LOOK_EVERY.min(timeout)) {
+                Err(RecvTimeoutError::Timeout) => ensure!(
+                    since.elapsed() < timeout,
+                    "hangs: no answer within {:.1} s (see --timeout)",
+                    timeout.as_secs_f64()
+                ),
+                received => return Ok(received?),
+            }
+        }
+    }
+}
+
+/// Sends how and when `child` exits. Its thread sleeps until then, where polling would compete with the run.
+fn watch(child: Arc<SharedChild>) -> Receiver<io::Result<(ExitStatus, Instant)>> {
+    let (sender, receiver) = channel();
+    thread::spawn(move || sender.send(child.wait().map(|status| (status, Instant::now()))));
+    receiver
+}
+
+/// Sends all that `pipe` carries, once it closes.
+fn collect(pipe: Option<impl Read + Send + 'static>) -> Receiver<Output> {
+    let (sender, receiver) = channel();
+    let mut pipe = pipe.expect("both outputs are piped");
+    thread::spawn(move || {
+        let mut output = Output::default();
+        let _ = io::copy(&mut pipe, &mut output);
+        sender.send(output)
+    });
+    receiver
+}
+
+/// A group's number is not given out again while any of its members lives.
+fn end_group(leader: &SharedChild) {
+    #[cfg(unix)]
+    if let Some(group) = rustix::process::Pid::from_raw(leader.id() as i32) {
+        let _ = rustix::process::kill_process_group(group, rustix::process::Signal::KILL);
+    }
+    let _ = leader.kill();
+    let _ = leader.wait();
+}
