@@ -32,8 +32,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0
+          fetch-depth: 2
+      # HEAD is the pull request merged into its base branch. The event's `base.sha` can lag behind that merge.
       - name: Gate each engine against the base branch
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
-        run: scripts/perf-gate "$BASE" --summary "$GITHUB_STEP_SUMMARY"
+        run: scripts/perf-gate 'HEAD^1' --summary "$GITHUB_STEP_SUMMARY"
