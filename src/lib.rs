@@ -34,7 +34,7 @@ pub use notation::{Claim, Claims, Marks, Reader, Summary};
 pub use run::{
     Audit, Auditor, Campaign, Contribution, Count, Counter, Coverage, Estimate, Interval, MAX_THREADS,
     Origin, PieceProgress, PieceTimes, Progress, Sampling, SavedShard, SelfCheck, Shard, Sizing, Subtree,
-    Symmetry, UnitTimes, available_threads, self_test, threads_worth_starting,
+    Symmetry, UnitTimes, available_memory, available_threads, self_test, threads_worth_starting,
 };
 pub use simd::Isa;
 

@@ -11,7 +11,7 @@ use std::time::Duration;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
-    /// Worker threads; `bench` takes a list, as in 1,2,4 [default: RAYON_NUM_THREADS, or the usable CPUs up to SLURM_CPUS_PER_TASK]
+    /// Worker threads; `bench` takes a list, as in 1,2,4 or 1..8 [default: RAYON_NUM_THREADS, or the usable CPUs up to SLURM_CPUS_PER_TASK]
     #[arg(
         short = 'j',
         long,
@@ -20,8 +20,8 @@ pub struct GlobalOptions {
         value_delimiter = ',',
         allow_negative_numbers = true
     )]
-    #[arg(value_parser = whole_number(1..=MAX_THREADS))]
-    pub threads: Vec<usize>,
+    #[arg(value_parser = thread_range)]
+    threads: Vec<RangeInclusive<usize>>,
 
     /// Instruction set of the vector code [default: auto]
     #[arg(long, global = true, ignore_case = true)]
@@ -47,11 +47,16 @@ impl GlobalOptions {
         Ok(self.chosen_isa()?.unwrap_or_else(Isa::best))
     }
 
+    /// All that `--threads` names.
+    pub fn thread_list(&self) -> Vec<usize> {
+        self.threads.iter().cloned().flatten().collect()
+    }
+
     /// The number of threads that the user chose, and how.
     pub fn chosen_threads(&self) -> Result<Option<(usize, &'static str)>> {
         const VARIABLE: &str = "RAYON_NUM_THREADS";
-        match self.threads[..] {
-            [.., _, _] => bail!("--threads takes one number here; only `bench` takes a list"),
+        match self.thread_list()[..] {
+            [.., _, _] => bail!("--threads takes one number here; only `bench` takes a list or a range"),
             [threads] => Ok(Some((threads, "--threads"))),
             // As in rayon itself, 0 asks for the default.
             [] => match std::env::var(VARIABLE).ok().filter(|text| !matches!(text.trim(), "" | "0")) {
@@ -147,6 +152,27 @@ pub fn whole_number(
     }
 }
 
+/// `A..B` or `A..=B`, both with B included; `None` if `text` is no range.
+pub fn range(text: &str, bounds: RangeInclusive<usize>) -> Result<Option<RangeInclusive<usize>>, String> {
+    let Some((first, last)) = text.split_once("..") else { return Ok(None) };
+    let number = whole_number(bounds);
+    let (first, last) = (number(first)?, number(last.strip_prefix('=').unwrap_or(last))?);
+    if first > last {
+        return Err(format!("the range runs backwards; write {last}..{first}"));
+    }
+    Ok(Some(first..=last))
+}
+
+fn thread_range(text: &str) -> Result<RangeInclusive<usize>, String> {
+    if let Some(range) = range(text, 1..=MAX_THREADS)? {
+        return Ok(range);
+    }
+    let threads = whole_number(1..=MAX_THREADS)(text);
+    threads
+        .map(|threads| threads..=threads)
+        .map_err(|wanted| format!("{wanted}, or for `bench` a range such as 1..8"))
+}
+
 /// A length of time; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
@@ -174,7 +200,7 @@ pub fn percentage(text: &str) -> Result<f64, String> {
     percent.ok_or_else(|| "expected a percentage from 0 to 10000, as in 5".to_owned())
 }
 
-fn size(text: &str) -> Result<u64, String> {
+pub fn size(text: &str) -> Result<u64, String> {
     let size =
         text.parse::<bytesize::ByteSize>().map_err(|_| "expected a size, as in 512MB or 4GiB".to_owned());
     size.map(|size| size.as_u64())

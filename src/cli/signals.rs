@@ -7,6 +7,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
+use std::{thread, time::Duration};
 
 static IS_DEFERRED: AtomicBool = AtomicBool::new(false);
 static CANCELLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
@@ -64,6 +65,18 @@ impl Deferral {
 
     pub fn flag(&self) -> &Arc<AtomicBool> {
         &CANCELLED
+    }
+
+    /// From now on, a signal ends the process after `grace`: for writes that could wait for ever.
+    pub fn limit_to(&self, grace: Duration) {
+        // Without this thread the writes still go ahead.
+        let _ = thread::Builder::new().spawn(move || {
+            while !was_signalled() {
+                thread::sleep(grace / 10);
+            }
+            thread::sleep(grace);
+            exit_if_signalled();
+        });
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::report::Report;
 use super::statistics::{Change, Verdict};
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
+use queencount::Error;
 use serde::Serialize;
 use std::collections::HashMap;
 
@@ -65,12 +66,20 @@ pub fn compare(
     [old_name, new_name]: [String; 2],
     threshold: f64,
 ) -> Result<Comparison> {
+    let has_grown = old.workload.grown_from != new.workload.grown_from;
+    let remedy = if has_grown { format!("; run `bench` with --n {}", old.workload.n) } else { String::new() };
     ensure!(
         old.title() == new.title(),
-        "{old_name} holds {} but {new_name} holds {}; the workload, its version and n must match",
+        "{old_name} holds {} but {new_name} holds {}; the workload, its version and n must match{remedy}",
         old.title(),
         new.title()
     );
+    for (report, name) in [(old, &old_name), (new, &new_name)] {
+        if let Some(error) = report.errors().first() {
+            bail!(Error::Mismatch(format!("{name} cannot be judged, as it {error}")));
+        }
+    }
+    old.ensure_same_count(new, [&old_name, &new_name])?;
     let facts = |report: &Report| {
         [
             ("instruction set", report.workload.isa.clone()),
@@ -80,6 +89,7 @@ pub fn compare(
             ("machine", report.machine.to_string()),
             ("system", format!("{} {} {}", report.machine.os, report.machine.kernel, report.machine.arch)),
             ("mode", format!("{:?}", report.mode).to_lowercase()),
+            ("ending", if report.interrupted { "interrupted" } else { "complete" }.to_owned()),
         ]
     };
     let differing = facts(old).into_iter().zip(facts(new)).filter(|(old, new)| old != new);
@@ -87,14 +97,14 @@ pub fn compare(
         differing.map(|((what, old), (_, new))| format!("{what} differs: was {old}, is {new}")).collect();
 
     let new_series = new.series();
-    let new_labels: Vec<_> = new_series.iter().map(|(row, _)| row.label()).collect();
+    let new_labels: Vec<_> = new_series.iter().map(|(slot, _)| slot.to_string()).collect();
     let mut unmatched: HashMap<_, _> =
-        new_series.into_iter().map(|(row, seconds)| (row.label(), seconds)).collect();
+        new_series.into_iter().map(|(slot, seconds)| (slot.to_string(), seconds)).collect();
     let (mut shared, mut missing) = (Vec::new(), Vec::new());
-    for (row, old_seconds) in old.series() {
-        match unmatched.remove_entry(&row.label()) {
+    for (slot, old_seconds) in old.series() {
+        match unmatched.remove_entry(&slot.to_string()) {
             Some((label, new_seconds)) => shared.push((label, old_seconds, new_seconds)),
-            None => missing.push(row.label()),
+            None => missing.push(slot.to_string()),
         }
     }
     notes.extend(missing.iter().map(|label| format!("{label} is only in the old result")));

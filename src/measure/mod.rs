@@ -5,6 +5,8 @@ pub mod bench;
 pub mod compare;
 pub mod gate;
 pub mod machine;
+pub mod ranking;
 pub mod report;
+pub mod score;
 pub mod statistics;
 pub mod workload;

@@ -19,6 +19,12 @@ pub fn spread(values: &[f64]) -> f64 {
     Data::new(values.to_vec()).interquartile_range() / median(values)
 }
 
+/// The bounds of the middle half. One value has none.
+pub fn quartiles(values: &[f64]) -> Option<[f64; 2]> {
+    let mut data = Data::new(values.to_vec());
+    (values.len() > 1).then(|| [data.lower_quartile(), data.upper_quartile()])
+}
+
 /// A trimmed mean, and what Yuen's t-interval needs to go with it.
 struct Location {
     mean: f64,

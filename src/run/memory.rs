@@ -28,7 +28,7 @@ pub(super) fn per_worker(
 ) -> Result<usize, Error> {
     let shared = shared_bytes(n);
     // An engine without lists is not worth the time that it takes to ask the system.
-    let limit = if limit.is_none() && most > 0 { free() } else { limit };
+    let limit = if limit.is_none() && most > 0 { available_memory() } else { limit };
     // Passing the process's own limits aborts it, so they hold whatever the caller allows.
     let own_limit = if most > 0 { free_in_process().map(|free| free + shared) } else { None };
     let Some(limit) = limit.into_iter().chain(own_limit).min() else {
@@ -41,8 +41,16 @@ pub(super) fn per_worker(
     Ok(((limit - shared) / threads as u64 - WORKER_OVERHEAD).min(most) as usize)
 }
 
-/// What the machine, and each control group around this process, has free; if that is known.
-fn free() -> Option<u64> {
+/// The bytes that the machine, and each control group around this process, has free; if that is known.
+/// It is what a count takes for its limit, unless [`Counter::memory`](crate::Counter::memory) sets one.
+///
+/// ```
+/// if let Some(bytes) = queencount::available_memory() {
+///     assert_eq!(queencount::Counter::new(12).memory(bytes / 2).run()?.solutions, 14_200);
+/// }
+/// # Ok::<(), queencount::Error>(())
+/// ```
+pub fn available_memory() -> Option<u64> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let machine = Some(system.available_memory()).filter(|&bytes| bytes > 0);

@@ -33,6 +33,7 @@ pub use campaign::{Campaign, SavedShard};
 pub use checkpoint::Contribution;
 pub use counter::{Count, Counter};
 pub use estimate::{Estimate, Interval, Sampling};
+pub use memory::available_memory;
 pub use piece_times::{PieceTimes, UnitTimes};
 pub use pool::{MAX_THREADS, available_threads, threads_worth_starting};
 pub use self_test::{SelfCheck, self_test};

@@ -9,9 +9,12 @@ mod gating;
 mod long_runs;
 mod looking;
 mod measuring;
+#[cfg(target_os = "linux")]
+mod output_files;
 mod reading;
 mod records;
 mod referee;
+mod showing;
 #[cfg(target_os = "linux")]
 mod signals;
 

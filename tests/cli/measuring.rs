@@ -161,3 +161,54 @@ fn stored_results_open_however_they_were_saved_and_bad_ones_are_named() {
     ];
     bad.into_iter().for_each(|(text, cause)| compare(text.as_bytes()).fails(2, cause));
 }
+
+#[test]
+fn threads_can_be_ranges() {
+    let result = run("bench --n 8 --runs 1 --threads 2..4,1..=2,6 --format json").json();
+    let threads: Vec<_> = result["results"].as_array().unwrap().iter().map(|row| &row["threads"]).collect();
+    assert_eq!(threads, [1, 2, 3, 4, 6]);
+    run("bench --threads 4..2").fails(2, "backwards");
+    run("bench --threads 0..2").fails(2, "from 1 to 1024");
+    run("8 --threads 1..2").fails(2, "only `bench`");
+}
+
+#[test]
+fn a_result_has_a_score_and_says_only_what_was_measured() {
+    let result = run("bench --n 9 --runs 2 --format json").json();
+    let rows = result["results"].as_array().unwrap();
+    let placements: f64 = result["workload"]["placements"].as_str().unwrap().parse().unwrap();
+    for (score, row) in [("single", &rows[0]), ("multi", &rows[rows.len() - 1])] {
+        assert_eq!(result["score"][score], placements / 1e6 / row["median_seconds"].as_f64().unwrap());
+    }
+    assert!(result["interrupted"] == false && result["faults"] == json!([]));
+    assert_eq!(result["peak_memory_bytes"].is_u64(), cfg!(target_os = "linux"));
+    for key in ["family", "model_number", "caches", "cpus", "physical_cores"] {
+        assert!(result["machine"].get(key).is_some(), "{key}");
+    }
+
+    let once = |format| run(&format!("bench --n 9 --runs 1 --threads 1 --format {format}")).exits(0);
+    assert!(!once("table").contains("0.0%") && !once("github").contains("range"));
+    assert!(
+        once("markdown").contains("| - |")
+            && once("markdown").contains("- `warning: 1 thread: runs under 50 ms")
+    );
+}
+
+#[test]
+fn the_csv_of_a_soak_keeps_its_columns_and_names_the_share_of_the_fastest() {
+    let csv = run("bench --n 9 --duration 20ms --format csv").exits(0);
+    let released = "workload,workload_version,n,isa,threads,cpu,at_seconds,runs,median_seconds,spread,\
+                    solutions_per_second,speedup,efficiency,cpu_over_wall,version,compiler,machine,";
+    assert!(csv.strip_prefix(released).unwrap().starts_with("of_fastest,"));
+    assert!(csv.lines().any(|line| line.rsplit_once('"').is_some_and(|(_, rest)| rest.starts_with(",1,"))));
+}
+
+#[test]
+fn the_default_workload_is_what_count_runs() {
+    let counted = run("15 --format json").json();
+    let workload = &run("bench --workload default --n 15 --duration 10ms --format json").json()["workload"];
+    assert!(workload["engine"] == counted["engine"] && workload["plan"] == counted["plan"]);
+    assert_eq!(workload["solutions"], "2279184");
+    run("bench --n 28").fails(2, "no published count");
+    run("bench --memory 1GB").fails(2, "--workload default");
+}

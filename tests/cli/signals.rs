@@ -4,7 +4,7 @@ use crate::{BINARY, command, run_in, shell};
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{OpenptFlags, openpt, ptsname, unlockpt};
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -174,4 +174,37 @@ fn a_signal_keeps_what_an_audit_has_recounted() {
     assert_eq!(child.wait().unwrap().code(), Some(143));
     let merged = run_in(folder.path(), "merge run --format json").exits(3);
     assert!(!merged.contains(r#""audited_pieces":0,"#), "{merged}");
+}
+
+#[test]
+fn a_signal_keeps_what_a_soak_has_measured() {
+    for (signal, code, mode) in [(Signal::INT, 130, ""), (Signal::TERM, 143, "--per-core")] {
+        let folder = tempdir().unwrap();
+        let line = format!("bench --n 11 --duration 10m {mode} --output r.json --plot p.svg");
+        let mut child =
+            shell(folder.path(), &format!("exec {DEFAULT_SIGNALS} \"$0\" {line}")).spawn().unwrap();
+        let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
+        assert!(progress.any(|line| line.unwrap().ends_with("solutions/s")));
+        send(&child, signal);
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(code));
+        assert!(String::from_utf8_lossy(&output.stdout).contains("of fastest"));
+        assert!(fs::read_to_string(folder.path().join("p.svg")).unwrap().contains("interrupted after"));
+        assert_eq!(run_in(folder.path(), "bench --show r.json --format json").json()["interrupted"], true);
+    }
+}
+
+#[test]
+fn a_soak_that_measured_nothing_leaves_the_old_result() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("r.json"), "old").unwrap();
+    let script = format!(
+        "exec {DEFAULT_SIGNALS} \"$0\" bench --workload scalar --n 24 -j 1 --duration 1s --output r.json"
+    );
+    let mut child = shell(folder.path(), &script).spawn().unwrap();
+    let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
+    assert!(progress.next().unwrap().unwrap().ends_with("waiting for a first run to finish"));
+    send(&child, Signal::TERM);
+    assert_eq!(child.wait().unwrap().code(), Some(143));
+    assert_eq!(fs::read_to_string(folder.path().join("r.json")).unwrap(), "old");
 }

@@ -1,12 +1,13 @@
 //! `compare`, and the reporting that it shares with `gate`.
 
+use crate::cli::output_file::{OutputFile, format_to_print};
 use crate::cli::render::comparison::{Format, render};
 use crate::cli::render::numbers::counted;
-use crate::cli::{Exit, console, options, output_file::OutputFile};
+use crate::cli::{Exit, console, options};
 use crate::measure::compare::{Comparison, compare};
 use crate::measure::{report::Report, statistics::Verdict};
 use anyhow::Result;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +37,7 @@ pub struct VerdictOptions {
     #[arg(long, value_enum)]
     format: Option<Format>,
 
-    /// Write the result to this file, and show the table
+    /// Write the result to this file, and show the table; - is stdout, without the table
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
 
@@ -46,10 +47,13 @@ pub struct VerdictOptions {
 }
 
 impl VerdictOptions {
-    /// Checks the output files, runs `judge`, and reports what it found.
-    pub fn report(&self, judge: impl FnOnce() -> Result<Comparison>) -> Result<Exit> {
+    /// Checks that the output files can be written and are not `inputs`, runs `judge`, and reports what it found.
+    pub fn report(&self, inputs: &[&Path], judge: impl FnOnce() -> Result<Comparison>) -> Result<Exit> {
         let output = OutputFile::if_given(self.output.as_deref())?;
         let summary = OutputFile::if_given(self.summary.as_deref())?;
+        for file in output.iter().chain(&summary) {
+            file.ensure_not_among(inputs)?;
+        }
         let comparison = judge()?;
         let format = self.format.unwrap_or(match &self.output {
             Some(path) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) => {
@@ -64,10 +68,12 @@ impl VerdictOptions {
             Verdict::Pass if self.strict && !comparison.missing.is_empty() => Exit::Unfinished,
             Verdict::Undecided | Verdict::Pass => Exit::Done,
         };
-        let shown = if output.is_some() { Format::Table } else { format };
-        exit = exit.after(console::print(render(&comparison, shown)));
+        if let Some(printed) = format_to_print(self.format, Format::Table, output.as_ref(), summary.as_ref())
+        {
+            exit = exit.after(console::print(render(&comparison, printed)));
+        }
         if let Some(file) = output {
-            exit = exit.after(file.replace(&render(&comparison, format)));
+            exit = exit.after(file.write(&render(&comparison, format)));
         }
         if let Some(file) = summary {
             exit = exit.after(file.append(&(render(&comparison, Format::Markdown) + "\n")));
@@ -89,7 +95,7 @@ impl VerdictOptions {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.verdict.report(|| {
+    args.verdict.report(&[&args.old, &args.new], || {
         let names = [&args.old, &args.new].map(|path| path.display().to_string());
         compare([&Report::load(&args.old)?, &Report::load(&args.new)?], names, args.verdict.threshold)
     })

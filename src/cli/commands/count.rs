@@ -73,21 +73,14 @@ enum Sizes {
 }
 
 fn sizes(text: &str) -> Result<Sizes, String> {
-    let Some((first, last)) = text.split_once("..") else {
-        let hint = if text.starts_with(char::is_alphabetic) { "; --help lists the commands" } else { "" };
-        let wanted = |_| {
-            format!(
-                "expected a whole number from 0 to {}, or a range such as 4..12{hint}",
-                Board::MAX_EMPTY_N
-            )
-        };
-        return text.parse().map(Sizes::One).map_err(wanted);
-    };
-    let size = options::whole_number(0..=Board::MAX_EMPTY_N);
-    match (size(first)?, size(last.strip_prefix('=').unwrap_or(last))?) {
-        (first, last) if first > last => Err(format!("the range runs backwards; write {last}..{first}")),
-        (first, last) => Ok(Sizes::Range(first, last)),
+    if let Some(range) = options::range(text, 0..=Board::MAX_EMPTY_N)? {
+        return Ok(Sizes::Range(*range.start(), *range.end()));
     }
+    let hint = if text.starts_with(char::is_alphabetic) { "; --help lists the commands" } else { "" };
+    let wanted = |_| {
+        format!("expected a whole number from 0 to {}, or a range such as 4..12{hint}", Board::MAX_EMPTY_N)
+    };
+    text.parse().map(Sizes::One).map_err(wanted)
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {

@@ -52,11 +52,11 @@ pub struct Args {
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let place = if args.commands { "inside the commands" } else { "after `--`, as in `-- 17 --threads 2`" };
     ensure!(
-        global.threads.is_empty() && global.chosen_isa()?.is_none(),
+        global.thread_list().is_empty() && global.chosen_isa()?.is_none(),
         "give --threads and --isa to the binaries, {place}"
     );
     let gate = gate(args)?;
-    args.verdict.report(|| {
+    args.verdict.report(&[], || {
         let outcome = {
             let (deferral, meter) = (Deferral::new(), Meter::new("running pairs"));
             gate.run(deferral.flag(), |done| meter.update(done))?

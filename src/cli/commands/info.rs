@@ -1,6 +1,7 @@
 //! `info`.
 
 use crate::cli::options::{GlobalOptions, TextOrJson};
+use crate::cli::render::machine::details;
 use crate::cli::{Exit, console};
 use crate::measure::machine::Machine;
 use anyhow::Result;
@@ -28,8 +29,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         })
         .to_string(),
         TextOrJson::Text => format!(
-            "version  queencount {version}, {compiler}\ncpu      {machine}\nthreads  {threads} ({reason})\nisa      {isa} (usable: {})",
-            isas.join(", ")
+            "version  queencount {version}, {compiler}\ncpu      {machine}\nthreads  {threads} ({reason})\nisa      {isa} (usable: {}){}",
+            isas.join(", "),
+            details(&machine).iter().map(|(what, text)| format!("\n{what:<9}{text}")).collect::<String>()
         ),
     })?;
     Ok(Exit::Done)

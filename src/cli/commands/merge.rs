@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "text")]
     format: TextOrJson,
 
-    /// Also write the whole record of the count, in Markdown
+    /// Also write the whole record of the count, in Markdown; - is stdout
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
 
@@ -45,6 +45,10 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         "--report would replace a file of the count; name a .md file"
     );
     let report = OutputFile::if_given(args.report.as_deref())?;
+    ensure!(
+        args.format == TextOrJson::Text || !report.as_ref().is_some_and(OutputFile::is_stdout),
+        "--report and --format json cannot both have stdout"
+    );
     let campaign = Campaign::open(&args.folders)?;
     let coverage = campaign.coverage()?;
     warn_of_skipped_records(&coverage);
@@ -54,13 +58,13 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let needs_symmetry = args.unique || (report.is_some() && campaign.board().is_empty());
     let symmetry = if needs_symmetry { find_symmetry(&campaign)? } else { None };
     let mut written = Ok(());
-    if let Some(file) = report {
+    if let Some(file) = &report {
         let fingerprint = campaign.fingerprint()?;
         let second_opinion = args.second_opinion(&campaign, total, &fingerprint, global)?;
         let (campaign, coverage, places) = (&campaign, &coverage, &args.folders[..]);
         let record =
             Record { campaign, places, total, published, fingerprint, symmetry, coverage, second_opinion };
-        written = file.replace(&record.markdown());
+        written = file.write(&record.markdown());
     }
 
     console::note(match published {
@@ -71,6 +75,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     });
     let count = symmetry.filter(|_| args.unique).map_or(total, |symmetry| symmetry.unique);
     let printed = match args.format {
+        // The report holds the count.
+        TextOrJson::Text if report.as_ref().is_some_and(OutputFile::is_stdout) => Ok(()),
         TextOrJson::Text => console::print_line(count),
         TextOrJson::Json => console::print_line(args.json(&campaign, &coverage, Some(count))),
     };

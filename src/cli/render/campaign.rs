@@ -1,6 +1,6 @@
 //! The shards of a count, and the machines that counted them.
 
-use super::numbers::{date, duration};
+use super::numbers::{date, duration, ranges};
 use super::table::Table;
 use crate::cli::console::one_line;
 use queencount::{Campaign, Contribution, SavedShard};
@@ -39,15 +39,6 @@ pub fn arrays(campaign: &Campaign) -> String {
         lines += &format!("--array={}{of_cut}\n", ranges(&indexes));
     }
     lines
-}
-
-/// Ascending numbers, as in `3,7-9`.
-pub fn ranges(numbers: &[u32]) -> String {
-    let range = |run: &[u32]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect::<Vec<_>>().join(",")
 }
 
 pub fn machines_json(contributions: &[Contribution]) -> Value {

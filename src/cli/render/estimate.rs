@@ -1,8 +1,7 @@
 //! An estimate, and the jobs that it calls for.
 
 use super::commands::count_options;
-use super::numbers::{counted, duration, grouped};
-use bytesize::ByteSize;
+use super::numbers::{bytes, counted, duration, grouped};
 use queencount::{Board, Estimate, Interval, Isa, Sizing};
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -91,8 +90,7 @@ impl Projection<'_> {
         } else {
             String::new()
         };
-        let memory = memory
-            .map_or("a few MB".to_owned(), |bytes| format!("up to {}", ByteSize(bytes).display().iec()));
+        let memory = memory.map_or("a few MB".to_owned(), |most| format!("up to {}", bytes(most)));
         format!(
             "shards     {shards}, of about {} each on {}{reason}\nmemory     {memory} a job\naudit      about {} of core time for each of {} pieces, by {}\ncommand    {}\non Slurm   {}\n",
             duration(shard_time.as_secs_f64()),

@@ -6,6 +6,7 @@ pub mod commands;
 pub mod comparison;
 pub mod estimate;
 pub mod grid;
+pub mod machine;
 pub mod numbers;
 pub mod plot;
 pub mod record;

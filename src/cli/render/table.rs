@@ -17,6 +17,17 @@ impl Table {
         }
     }
 
+    /// To be filled by columns.
+    pub fn with_rows(count: usize) -> Table {
+        Table { rows: vec![Vec::new(); count + 1], first_of_words: usize::MAX }
+    }
+
+    pub fn add_column(&mut self, title: &str, cells: impl Iterator<Item = String>) {
+        for (row, cell) in self.rows.iter_mut().zip([title.to_owned()].into_iter().chain(cells)) {
+            row.push(cell);
+        }
+    }
+
     pub fn add(&mut self, row: impl IntoIterator<Item = String>) {
         self.rows.push(row.into_iter().collect());
     }
@@ -44,10 +55,11 @@ impl Table {
         self.rows.iter().map(line).collect()
     }
 
-    /// The cells are our own words and numbers; other people's text needs [`markdown_text`].
+    /// The cells are our own words and numbers; other people's text needs [`markdown_cell`].
     pub fn markdown(&self) -> String {
         let mut lines: Vec<_> = self.rows.iter().map(|row| format!("| {} |\n", row.join(" | "))).collect();
-        lines.insert(1, format!("|{}\n", "--:|".repeat(self.rows[0].len())));
+        let alignment = |column| if column < self.first_of_words { "--:|" } else { ":--|" };
+        lines.insert(1, format!("|{}\n", (0..self.rows[0].len()).map(alignment).collect::<String>()));
         lines.concat()
     }
 }
@@ -58,6 +70,18 @@ pub fn markdown_text(text: &str) -> String {
     let (fence, padding) =
         ("`".repeat(longest_run + 1), if longest_run > 0 || text.is_empty() { " " } else { "" });
     format!("{fence}{padding}{}{padding}{fence}", one_line(text))
+}
+
+/// A bar would end a table's cell even inside a code span, unless it is escaped; and a backslash before
+/// it could undo that.
+pub fn markdown_cell(text: &str) -> String {
+    markdown_text(&text.replace("\\|", "\\ |")).replace('|', "\\|")
+}
+
+/// After a blank line, unless there are no items.
+pub fn markdown_list(items: &[String]) -> String {
+    let lines: String = items.iter().map(|item| format!("- {}\n", markdown_text(item))).collect();
+    if lines.is_empty() { lines } else { format!("\n{lines}") }
 }
 
 /// A code block that nothing in `text` can end.
@@ -76,6 +100,16 @@ pub fn csv_text(text: &str) -> String {
     format!("\"{guard}{}\"", one_line(text).replace('"', "\"\""))
 }
 
+/// A name or a version, which needs no quotes unless someone has tampered with it.
+pub fn csv_word(text: &str) -> String {
+    let is_plain = text.chars().all(|character| character.is_ascii_alphanumeric() || character == '.');
+    if is_plain { text.to_owned() } else { csv_text(text) }
+}
+
+pub fn csv_optional(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -83,6 +117,8 @@ mod tests {
     #[test]
     fn hostile_text_stays_text() {
         assert_eq!(markdown_text("a`<b>\n@c"), "`` a`<b> @c ``");
+        assert_eq!(markdown_cell(r"a|b\|c"), r"`a\|b\ \|c`");
+        assert_eq!([csv_word("0.2.0"), csv_word("=A1")], ["0.2.0", "\"'=A1\""]);
         assert_eq!(markdown_block("sh", "```"), "````sh\n```\n````\n");
         assert_eq!(csv_text("=1,\"x\""), "\"'=1,\"\"x\"\"\"");
     }

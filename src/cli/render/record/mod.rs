@@ -6,8 +6,7 @@ mod checks;
 mod machines;
 mod repeating;
 
-use super::campaign::ranges;
-use super::numbers::{counted, duration, grouped};
+use super::numbers::{counted, duration, grouped, ranges};
 use super::table::Table;
 use queencount::{Campaign, Coverage, Estimate, Shard, Symmetry};
 use std::collections::BTreeSet;

@@ -1,8 +1,20 @@
 //! Describes the machine that a result came from.
 
+mod files;
+mod identity;
+mod sensors;
+mod topology;
+
+pub use sensors::{Reading, Sensors};
+pub use topology::{CoreKind, Cpu};
+
+use files::Root;
+use identity::Identity;
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, System};
+use topology::Cache;
 
+/// What the system does not say is `None`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Machine {
     pub model: String,
@@ -10,12 +22,18 @@ pub struct Machine {
     pub kernel: String,
     pub arch: String,
     pub logical_cores: usize,
-    pub physical_cores: usize,
+    pub physical_cores: Option<usize>,
     /// The CPUs that this process may run on.
     pub affinity: Vec<usize>,
     /// Whole CPUs that a container's quota allows, if that is the tighter limit.
     pub quota: Option<usize>,
     pub usable_threads: usize,
+    #[serde(flatten)]
+    pub identity: Identity,
+    pub memory_bytes: Option<u64>,
+    pub caches: Option<Vec<Cache>>,
+    /// Those of `affinity`.
+    pub cpus: Option<Vec<Cpu>>,
 }
 
 impl Machine {
@@ -23,6 +41,8 @@ impl Machine {
     pub fn describe() -> Machine {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
+        system.refresh_memory();
+        let root = Root::real();
         let model = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
         let affinity: Vec<_> =
             core_affinity::get_core_ids().into_iter().flatten().map(|core| core.id).collect();
@@ -33,11 +53,19 @@ impl Machine {
             kernel: System::kernel_version().unwrap_or_default(),
             arch: std::env::consts::ARCH.to_owned(),
             logical_cores: system.cpus().len().max(affinity.len()),
-            physical_cores: num_cpus::get_physical(),
+            physical_cores: physical_cores(&root),
             quota: (usable_threads < affinity.len().min(queencount::MAX_THREADS)).then_some(usable_threads),
+            identity: Identity::read(&root),
+            memory_bytes: Some(system.total_memory()).filter(|&bytes| bytes > 0),
+            caches: topology::caches(&root),
+            cpus: Some(topology::cpus(&root, &affinity)).filter(|cpus| !cpus.is_empty()),
             affinity,
             usable_threads,
         }
+    }
+
+    pub fn cpu(&self, id: usize) -> Option<&Cpu> {
+        self.cpus.as_ref()?.iter().find(|cpu| cpu.id == id)
     }
 
     /// What sets the number of usable threads.
@@ -50,12 +78,19 @@ impl Machine {
     }
 }
 
+fn physical_cores(root: &Root) -> Option<usize> {
+    // Under Linux `num_cpus` reads lines that only x86 has, and otherwise gives the usable CPUs.
+    let library_knows = cfg!(any(target_arch = "x86_64", target_os = "macos", target_os = "windows"));
+    topology::physical_cores(root).or_else(|| library_knows.then(num_cpus::get_physical))
+}
+
 impl std::fmt::Display for Machine {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Machine { model, logical_cores, physical_cores, usable_threads, .. } = self;
+        let physical = physical_cores.map_or(String::new(), |cores| format!("{cores} physical, "));
         write!(
             f,
-            "{model}; {logical_cores} logical, {physical_cores} physical, {usable_threads} usable ({})",
+            "{model}; {logical_cores} logical, {physical}{usable_threads} usable ({})",
             self.thread_limit()
         )
     }

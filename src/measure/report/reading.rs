@@ -1,96 +1,13 @@
-//! The result of a benchmark, and its JSON file. `docs/benchmarking.md` describes the fields.
+//! Opens a saved result, however it was saved, or says what is wrong with it.
 
-use super::machine::Machine;
+use super::{FORMAT, FORMAT_VERSION, Report};
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs_io::DecodeReaderBytes;
-use serde::{Deserialize, Serialize};
 use std::{fs::File, io::Read, path::Path};
 
-pub const FORMAT: &str = "queencount-bench";
-/// Raise it when a field changes its meaning or goes, and keep reading the older versions.
-pub const FORMAT_VERSION: u64 = 1;
 const MAX_BYTES: u64 = 16 << 20;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Report {
-    pub format: String,
-    pub format_version: u64,
-    pub mode: Mode,
-    pub workload: WorkloadRecord,
-    pub program: Program,
-    pub machine: Machine,
-    pub created: String,
-    pub results: Vec<Row>,
-    pub warnings: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Mode {
-    Scaling,
-    PerCore,
-    Soak,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WorkloadRecord {
-    pub name: String,
-    pub version: u32,
-    pub n: usize,
-    /// `scalar` for the workload without vector code.
-    pub isa: String,
-    pub solutions: String,
-    pub placements: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Program {
-    pub version: String,
-    pub compiler: String,
-    pub debug: bool,
-}
-
-/// One thread count, one CPU, or one stretch of a soak.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Row {
-    pub threads: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cpu: Option<usize>,
-    /// When the stretch ended, from the start of the soak.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub at_seconds: Option<f64>,
-    pub seconds: Vec<f64>,
-    pub median_seconds: f64,
-    pub spread: f64,
-    pub solutions_per_second: f64,
-    pub speedup: f64,
-    pub efficiency: f64,
-    pub cpu_over_wall: f64,
-}
-
-impl Row {
-    /// What it measured. The stretches of a soak all measure the same.
-    pub fn label(&self) -> String {
-        match (self.cpu, self.threads) {
-            (Some(cpu), _) => format!("cpu {cpu}"),
-            (None, 1) => "1 thread".to_owned(),
-            (None, threads) => format!("{threads} threads"),
-        }
-    }
-}
-
 impl Report {
-    /// The workload, with all that makes results comparable.
-    pub fn title(&self) -> String {
-        format!("{} v{} n={}", self.workload.name, self.workload.version, self.workload.n)
-    }
-
-    /// The times of all runs, by what they measured.
-    pub fn series(&self) -> Vec<(&Row, Vec<f64>)> {
-        let groups = self.results.chunk_by(|a, b| a.label() == b.label());
-        groups.map(|rows| (&rows[0], rows.iter().flat_map(|row| &row.seconds).copied().collect())).collect()
-    }
-
     pub fn load(path: &Path) -> Result<Report> {
         let read = || {
             let mut bytes = Vec::new();
@@ -143,8 +60,21 @@ impl Report {
                 );
             }
         }
-        let report: Report = serde_json::from_str(text).context("the result is damaged")?;
+        let mut report: Report = serde_json::from_str(text).context("the result is damaged")?;
         ensure!(!report.results.is_empty(), "it holds no results");
+        ensure!(
+            report.results.iter().all(|row| row.threads > 0),
+            "the result is damaged: a row has no threads"
+        );
+        for (name, text) in
+            [("solutions", &report.workload.solutions), ("placements", &report.workload.placements)]
+        {
+            ensure!(
+                text.parse::<u128>().is_ok(),
+                "the result is damaged: its `{name}` is not a whole number"
+            );
+        }
+        report.derive_figures();
         Ok(report)
     }
 }

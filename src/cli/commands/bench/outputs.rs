@@ -1,0 +1,108 @@
+//! Where `bench` writes, and in which format.
+
+use crate::cli::output_file::{OutputFile, format_to_print};
+use crate::cli::render::bench::Format;
+use crate::cli::signals::Deferral;
+use crate::cli::{Exit, console};
+use anyhow::{Result, ensure};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// How long a reader that has stopped reading may hold up a signal.
+const GRACE: Duration = Duration::from_secs(5);
+
+#[derive(clap::Args)]
+pub struct OutputOptions {
+    /// How to write the result [default: table; with --output, by its extension, or json]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+
+    /// Write the result to this file, and show the table; - is stdout, without the table
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Draw the result as an SVG chart
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+/// Files that are known to be writable.
+pub struct Outputs {
+    /// That of the output file, or else of stdout.
+    pub format: Format,
+    printed: Option<Format>,
+    output: Option<OutputFile>,
+    plot: Option<OutputFile>,
+}
+
+impl OutputOptions {
+    pub fn check(&self, inputs: &[PathBuf]) -> Result<Outputs> {
+        let is_picture = ["png", "jpg", "jpeg", "pdf"].contains(&extension(self.plot.as_deref()).as_str());
+        ensure!(!is_picture, "--plot draws only SVG; name a FILE.svg");
+        let output = OutputFile::if_given(self.output.as_deref())?;
+        let plot = OutputFile::if_given(self.plot.as_deref())?;
+        for file in output.iter().chain(&plot) {
+            file.ensure_not_among(inputs)?;
+        }
+        let printed = format_to_print(self.format, Format::Table, output.as_ref(), plot.as_ref());
+        if let Some(plot) = &plot {
+            ensure!(
+                !output.as_ref().is_some_and(|output| output.is_same_as(plot)),
+                "--output and --plot name the same file"
+            );
+            ensure!(
+                !plot.is_stdout() || printed.is_none(),
+                "--plot has stdout, so --format needs an --output"
+            );
+        }
+        let format = self.format.unwrap_or(match extension(self.output.as_deref()).as_str() {
+            _ if output.is_none() => Format::Table,
+            "csv" => Format::Csv,
+            "md" => Format::Markdown,
+            "txt" => Format::Table,
+            _ => Format::Json,
+        });
+        Ok(Outputs { format, printed, output, plot })
+    }
+}
+
+impl Outputs {
+    /// Each goes ahead even if another fails, so that a full disk does not lose the result. A table
+    /// has no room for `remarks`: they go to stderr, and below it in a file.
+    pub fn write(
+        &self,
+        mut exit: Exit,
+        deferral: &Deferral,
+        render: impl Fn(Format) -> String,
+        chart: impl Fn() -> Result<String>,
+        remarks: &[String],
+    ) -> Exit {
+        let saved = || {
+            let mut text = render(self.format);
+            if self.format == Format::Table && !self.output.as_ref().is_some_and(OutputFile::is_stdout) {
+                text.extend(remarks.iter().map(|remark| console::one_line(remark) + "\n"));
+            }
+            text
+        };
+        let mut write_files = |are_regular: bool| {
+            let is_due = |file: &&OutputFile| file.is_regular() == are_regular;
+            if let Some(file) = self.output.as_ref().filter(is_due) {
+                exit = exit.after(file.write(&saved()));
+            }
+            if let Some(file) = self.plot.as_ref().filter(is_due) {
+                exit = exit.after(chart().and_then(|chart| file.write(&chart)));
+            }
+        };
+        write_files(true);
+        deferral.limit_to(GRACE);
+        write_files(false);
+        match self.printed {
+            Some(format) => exit.after(console::print(render(format))),
+            None => exit,
+        }
+    }
+}
+
+fn extension(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,122 @@
+//! A file that a long run will write: checked before the run, and written all at once after it.
+
+mod destination;
+
+use super::console;
+use anyhow::{Context, Result, ensure};
+use destination::{Destination, folder_of};
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
+
+pub struct OutputFile {
+    /// As the user wrote it.
+    name: PathBuf,
+    destination: Destination,
+}
+
+impl OutputFile {
+    /// The file that an option names, if it was given. Fails if it could not be written, and
+    /// changes nothing.
+    pub fn if_given(path: Option<&Path>) -> Result<Option<OutputFile>> {
+        let Some(path) = path else { return Ok(None) };
+        let file = OutputFile { name: path.to_owned(), destination: Destination::of(path) };
+        file.check().with_context(|| file.cannot_write())?;
+        Ok(Some(file))
+    }
+
+    fn check(&self) -> Result<()> {
+        let is_folder = self.name.is_dir() || self.name.to_string_lossy().ends_with(std::path::is_separator);
+        ensure!(self.is_stdout() || !is_folder, "it is a folder");
+        match &self.destination {
+            Destination::Stdout | Destination::Stderr => {}
+            // To open a pipe would wait for its reader, and to close it would send that reader away.
+            Destination::Stream(path) => ensure!(path.try_exists()?, "no such descriptor is open"),
+            Destination::File(path) => {
+                ensure!(path.file_name().is_some(), "it is not the name of a file");
+                if path.exists() {
+                    File::options().append(true).open(path)?;
+                }
+                draft_of(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        self.destination == Destination::Stdout
+    }
+
+    /// Only the others can keep a writer waiting.
+    pub fn is_regular(&self) -> bool {
+        matches!(self.destination, Destination::File(_))
+    }
+
+    pub fn is_same_as(&self, other: &OutputFile) -> bool {
+        self.destination == other.destination
+    }
+
+    /// Fails if it is a regular file among those that the command reads.
+    pub fn ensure_not_among(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
+        let is_input = self.is_regular()
+            && inputs.iter().any(|input| Destination::of(input.as_ref()) == self.destination);
+        ensure!(!is_input, "{}: it is one of the results to be read", self.cannot_write());
+        Ok(())
+    }
+
+    /// Replaces a regular file in one step, and writes through anything else.
+    pub fn write(&self, contents: &str) -> Result<()> {
+        let Destination::File(path) = &self.destination else { return self.append(contents) };
+        let replace = || -> Result<()> {
+            let mut draft = draft_of(path)?;
+            draft.write_all(contents.as_bytes())?;
+            draft.as_file().sync_all()?;
+            Ok(draft.persist(path).map(drop).map_err(|error| error.error)?)
+        };
+        replace().with_context(|| self.cannot_write())
+    }
+
+    /// Adds to the end, as CI systems expect of a job summary.
+    pub fn append(&self, contents: &str) -> Result<()> {
+        let written = match &self.destination {
+            Destination::Stdout => console::print(contents),
+            Destination::Stderr => io::stderr().write_all(contents.as_bytes()),
+            Destination::Stream(path) | Destination::File(path) => {
+                let file = File::options().create(self.is_regular()).append(true).open(path);
+                file.and_then(|mut file| file.write_all(contents.as_bytes()))
+            }
+        };
+        written.with_context(|| self.cannot_write())
+    }
+
+    fn cannot_write(&self) -> String {
+        format!("cannot write {}", self.name.display())
+    }
+}
+
+/// The format to print in, beside an `output` and one more file. Whichever of those goes to stdout
+/// has it to itself, unless a format was `asked` for that has nowhere else to go.
+pub fn format_to_print<F>(
+    asked: Option<F>,
+    table: F,
+    output: Option<&OutputFile>,
+    other: Option<&OutputFile>,
+) -> Option<F> {
+    if output.is_none() && asked.is_some() {
+        return asked;
+    }
+    let is_stdout_taken = [output, other].into_iter().flatten().any(OutputFile::is_stdout);
+    (!is_stdout_taken).then_some(table)
+}
+
+fn draft_of(path: &Path) -> Result<NamedTempFile> {
+    let folder = folder_of(path);
+    ensure!(folder.is_dir(), "its folder does not exist");
+    // `File::create_new` gives the usual permissions, where a temporary file's are private.
+    let draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
+    if let Ok(existing) = path.metadata() {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    Ok(draft)
+}

@@ -1,0 +1,113 @@
+//! Several results side by side.
+
+use super::{Format, remarks};
+use crate::cli::console::one_line;
+use crate::cli::render::numbers::significant;
+use crate::cli::render::table::{
+    Table, csv_optional, csv_text, csv_word, markdown_cell, markdown_list, markdown_text,
+};
+use crate::measure::ranking::Entry;
+use crate::measure::score::{Speed, unit_and_amount};
+use serde_json::{Value, json};
+use std::collections::BTreeMap;
+
+/// Trackers take one result at a time, so their formats are JSON here.
+pub fn render(entries: &[Entry], format: Format) -> String {
+    match format {
+        Format::Table => {
+            let (scores, rows) = (scores(entries, one_line).text(), rows(entries).text());
+            format!("{}\n\n{scores}\n{rows}", one_line(&heading(entries)))
+        }
+        Format::Markdown => {
+            let (scores, rows) = (scores(entries, markdown_cell).markdown(), rows(entries).markdown());
+            let remarks = markdown_list(&remarks::of_ranking(entries));
+            format!("{}\n\n{scores}\n{rows}{remarks}", markdown_text(&heading(entries)))
+        }
+        Format::Csv => csv(entries),
+        Format::Json | Format::Github | Format::Bencher | Format::BencherV0 => {
+            format!("{:#}\n", entries.iter().map(json).collect::<Value>())
+        }
+    }
+}
+
+pub fn heading(entries: &[Entry]) -> String {
+    // A size that grew is told in its own warning.
+    let smallest = entries.iter().min_by_key(|entry| entry.report.workload.n).expect("there are results");
+    format!("{}, in {}", smallest.report.title(), smallest.score.unit)
+}
+
+/// A row for each result. `quote` keeps the files' text from being markup.
+fn scores(entries: &[Entry], quote: fn(&str) -> String) -> Table {
+    let header =
+        ["#", "single-core", "of best", "all-core", "of best", "CPUs", "mode", "isa", "machine", "result"];
+    let mut table = Table::new(&header).with_words_from(6);
+    let best = |pick: fn(&Entry) -> Option<Speed>| {
+        entries.iter().filter_map(pick).map(|speed| speed.median).fold(0.0, f64::max)
+    };
+    let (best_single, best_multi) = (best(|entry| entry.score.single), best(|entry| entry.score.multi));
+    let cells = |speed: Option<Speed>, best: f64| match speed {
+        Some(Speed { median, .. }) => [significant(median), format!("{:.0}%", 100.0 * median / best)],
+        None => ["-".to_owned(), "-".to_owned()],
+    };
+    for (rank, Entry { name, report, score }) in (1..).zip(entries) {
+        let mut row = vec![format!("{rank}")];
+        row.extend(cells(score.single, best_single));
+        row.extend(cells(score.multi, best_multi));
+        row.extend([report.machine.usable_threads.to_string(), report.mode.name().to_owned()]);
+        row.extend([&report.workload.isa, &report.machine.model, name].map(|text| quote(text)));
+        table.add(row);
+    }
+    table
+}
+
+/// A column for each result, and a row for each thread count or CPU.
+fn rows(entries: &[Entry]) -> Table {
+    let mut by_slot = BTreeMap::new();
+    for (column, Entry { report, .. }) in entries.iter().enumerate() {
+        let (_, amount) = unit_and_amount(report);
+        for (slot, seconds) in report.series() {
+            let cells =
+                by_slot.entry((slot.cpu, slot)).or_insert_with(|| vec!["-".to_owned(); entries.len()]);
+            cells[column] = significant(Speed::of(amount, &seconds).median);
+        }
+    }
+    let ranks: Vec<_> = (1..=entries.len()).map(|rank| format!("{rank}")).collect();
+    let mut table =
+        Table::new(&["#"].into_iter().chain(ranks.iter().map(String::as_str)).collect::<Vec<_>>());
+    for ((_, slot), cells) in by_slot {
+        table.add([slot.to_string()].into_iter().chain(cells));
+    }
+    table
+}
+
+fn csv(entries: &[Entry]) -> String {
+    let mut text =
+        "result,workload,workload_version,n,isa,mode,usable_threads,score_single,score_multi,unit,\
+                    interrupted,machine,warnings\n"
+            .to_owned();
+    for Entry { name, report, score } in entries {
+        let cells = [
+            csv_text(name),
+            csv_word(&report.workload.name),
+            report.workload.version.to_string(),
+            report.workload.n.to_string(),
+            csv_word(&report.workload.isa),
+            report.mode.name().to_owned(),
+            report.machine.usable_threads.to_string(),
+            csv_optional(score.single.map(|speed| speed.median)),
+            csv_optional(score.multi.map(|speed| speed.median)),
+            score.unit.to_owned(),
+            report.interrupted.to_string(),
+            csv_text(&report.machine.model),
+            csv_text(&remarks::of_report(report).join(". ")),
+        ];
+        text += &(cells.join(",") + "\n");
+    }
+    text
+}
+
+fn json(entry: &Entry) -> Value {
+    let mut fields = super::json(&entry.report);
+    fields["file"] = json!(entry.name);
+    fields
+}

@@ -1,0 +1,53 @@
+//! The table of one result.
+
+use crate::cli::render::numbers::{duration, significant};
+use crate::cli::render::table::Table;
+use crate::measure::machine::CoreKind;
+use crate::measure::report::{Mode, Report, Row};
+
+pub fn table(report: &Report) -> Table {
+    let percent = |share: f64| Some(format!("{:.0}%", 100.0 * share));
+    let mut table = Table::with_rows(report.results.len());
+    // A column with nothing to say is left out.
+    let mut add = |title, cell: &dyn Fn(&Row) -> Option<String>| {
+        let cells: Vec<_> = report.results.iter().map(cell).collect();
+        if cells.iter().any(Option::is_some) {
+            table.add_column(title, cells.into_iter().map(Option::unwrap_or_default));
+        }
+    };
+    let first = match report.mode {
+        Mode::Scaling => "threads",
+        Mode::PerCore | Mode::PerCoreSoak => "cpu",
+        Mode::Soak => "time",
+    };
+    add(first, &|row| {
+        Some(row.at_seconds.map_or_else(|| row.cpu.unwrap_or(row.threads).to_string(), duration))
+    });
+    add("median", &|row| Some(duration(row.median_seconds)));
+    add("spread", &|row| {
+        Some(row.measured_spread().map_or("-".into(), |spread| format!("{:.1}%", 100.0 * spread)))
+    });
+    add("solutions/s", &|row| Some(significant(row.solutions_per_second)));
+    if report.mode == Mode::Scaling {
+        add("speed-up", &|row| Some(format!("{:.2}", row.speedup)));
+        add("efficiency", &|row| percent(row.efficiency));
+    } else {
+        add("of fastest", &|row| percent(row.speedup));
+    }
+    add("cpu/wall", &|row| Some(format!("{:.2}", row.cpu_over_wall)));
+    add("runs", &|row| (report.mode == Mode::PerCoreSoak).then(|| row.runs.to_string()));
+    add("MHz", &|row| row.clock_mhz.map(|mhz| format!("{mhz:.0}")));
+    add("°C", &|row| row.temperature_celsius.map(|celsius| format!("{celsius:.0}")));
+    add("note", &|row| note(report, row));
+    table
+}
+
+/// What sets a CPU apart.
+pub fn note(report: &Report, row: &Row) -> Option<String> {
+    let is_efficient = report.machine.cpu(row.cpu?).is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
+    let mut words = Vec::new();
+    words.extend(report.fault_of(row).map(|_| "WRONG"));
+    words.extend((row.slow == Some(true)).then_some("SLOW"));
+    words.extend(is_efficient.then_some("efficiency core"));
+    (!words.is_empty()).then(|| words.join(", "))
+}

@@ -1,0 +1,102 @@
+//! Times a workload over thread counts, over CPUs, or over time, and checks every count.
+
+mod counts;
+mod peers;
+mod series;
+mod soak;
+mod sweep;
+#[cfg(test)]
+mod tests;
+mod timing;
+mod warnings;
+
+pub use soak::Pulse;
+
+use super::machine::{Machine, Sensors};
+use super::report::{FORMAT, FORMAT_VERSION, Mode, Program, Report, Slot, WorkloadRecord};
+use super::workload::{Task, Workload};
+use counts::Counts;
+use queencount::Shard;
+use series::Series;
+use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering::SeqCst};
+use std::time::{Duration, SystemTime};
+
+pub struct Bench {
+    pub task: Task,
+    pub machine: Machine,
+    pub sensors: Sensors,
+    /// Once it is set, the run in flight is dropped, and those that were finished are reported.
+    pub interrupt: Arc<AtomicBool>,
+}
+
+/// What a sweep or a soak found, before any statistics.
+struct Measurement {
+    mode: Mode,
+    /// In the order of the rows. Some may have no runs.
+    series: Vec<Series>,
+    counts: Counts,
+    elapsed: Duration,
+    /// How long a soak should have taken.
+    duration: Option<Duration>,
+}
+
+impl Bench {
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.load(SeqCst)
+    }
+
+    /// `None` if no run was finished.
+    fn report(&self, measurement: &Measurement) -> Option<Report> {
+        let results: Vec<_> = measurement.series.iter().filter_map(Series::row).collect();
+        if results.is_empty() {
+            return None;
+        }
+        let (task, work) = (&self.task, measurement.counts.work()?);
+        let mut report = Report {
+            format: FORMAT.to_owned(),
+            format_version: FORMAT_VERSION,
+            mode: measurement.mode,
+            workload: WorkloadRecord {
+                name: task.workload.name().to_owned(),
+                version: task.workload.version(),
+                n: task.n,
+                isa: if task.workload == Workload::Scalar { "scalar" } else { task.isa.name() }.to_owned(),
+                solutions: work.solutions.to_string(),
+                placements: work.placements.to_string(),
+                grown_from: task.grown_from,
+                engine: work.engine.map(|(engine, _)| engine.name().to_owned()),
+                plan: work.engine.map(|(_, plan)| plan),
+                shard: (task.shard != Shard::WHOLE).then(|| task.shard.to_string()),
+            },
+            program: Program {
+                version: env!("CARGO_PKG_VERSION").to_owned(),
+                compiler: env!("QUEENCOUNT_COMPILER").to_owned(),
+                debug: cfg!(debug_assertions),
+            },
+            machine: self.machine.clone(),
+            created: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
+            elapsed_seconds: Some(measurement.elapsed.as_secs_f64()),
+            peak_memory_bytes: self.sensors.peak_memory_bytes(),
+            interrupted: self.is_interrupted(),
+            results,
+            faults: measurement.counts.faults(),
+            warnings: Vec::new(),
+        };
+        report.derive_figures();
+        let standings = peers::judge(&report);
+        for standing in &standings {
+            report.results[standing.row].slow = standing.is_slow;
+        }
+        report.warnings = warnings::of(&report, measurement, task, &standings);
+        Some(report)
+    }
+
+    /// Takes a reading for `series`, right after a run, unless it has a recent one.
+    fn read_sensors(&self, series: &mut Series) {
+        if series.wants_a_reading() {
+            let Slot { threads, cpu } = series.slot;
+            let cpus = if cpu.is_some() { cpu.as_slice() } else { &self.machine.affinity };
+            series.add_reading(self.sensors.read(cpus, threads));
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run in
+//! the slot's pool, and the calling thread watches the clock.
+
+use super::timing::{start_pool, time};
+use super::{Bench, Counts, Measurement, Series};
+use crate::measure::report::{Mode, Report, Slot};
+use crate::measure::workload::Work;
+use anyhow::{Context, Result};
+use queencount::Error;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// A soak of the whole machine is reported in this many stretches, each with at most so many times.
+const STRETCHES: usize = 20;
+const TIMES_PER_STRETCH: usize = 5000;
+/// Few and long batches: runs in a row share their noise, and would overstate the evidence against a CPU.
+const TIMES_PER_CPU: usize = 40;
+
+/// How a soak is going.
+pub struct Pulse {
+    /// `None` once the time is up, while some slot has yet to finish a run.
+    pub remaining: Option<Duration>,
+    /// By each slot's latest run; `None` until all have one.
+    pub solutions_per_second: Option<f64>,
+    pub has_fault: bool,
+}
+
+/// What the lanes share.
+struct Soak {
+    started: Instant,
+    duration: Duration,
+    stop: Arc<AtomicBool>,
+    log: Mutex<Log>,
+}
+
+struct Log {
+    counts: Counts,
+    latest_speeds: BTreeMap<Slot, f64>,
+}
+
+impl Bench {
+    /// `slots` are pinned ones, or one that is not, which stops at a wrong count. `None` if it was
+    /// interrupted before any run was finished.
+    pub fn soak(&self, slots: &[Slot], duration: Duration, watch: impl Fn(Pulse)) -> Result<Option<Report>> {
+        self.soak_with(slots, duration, |stop| self.task.run(stop), watch)
+    }
+
+    /// Tests put faults into `run`.
+    pub(super) fn soak_with(
+        &self,
+        slots: &[Slot],
+        duration: Duration,
+        run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error> + Sync,
+        watch: impl Fn(Pulse),
+    ) -> Result<Option<Report>> {
+        let is_per_core = slots.first().context("there is no CPU to measure")?.cpu.is_some();
+        let pools = slots.iter().map(|&slot| start_pool(slot)).collect::<Result<Vec<_>>>()?;
+        let log = Log { counts: Counts::new(self.task.published_count()), latest_speeds: BTreeMap::new() };
+        let soak = Soak { started: Instant::now(), duration, stop: Arc::default(), log: Mutex::new(log) };
+
+        let series = thread::scope(|scope| -> Result<Vec<Series>> {
+            let (soak, run, mut lanes) = (&soak, &run, Vec::new());
+            for (&slot, pool) in slots.iter().zip(&pools) {
+                let lane = move || pool.install(|| self.repeat(slot, soak, run));
+                let spawned = thread::Builder::new().spawn_scoped(scope, lane);
+                lanes.push(spawned.inspect_err(|_| soak.stop.store(true, SeqCst))?);
+            }
+            // A lane ends by itself only if it failed.
+            while !self.is_interrupted() && !lanes.iter().any(|lane| lane.is_finished()) {
+                let Some(pulse) = soak.pulse(slots.len()) else { break };
+                let nap = pulse.remaining.unwrap_or(LOOK_EVERY).min(LOOK_EVERY);
+                watch(pulse);
+                thread::sleep(nap);
+            }
+            soak.stop.store(true, SeqCst);
+            let outcomes: Vec<_> = lanes.into_iter().map(|lane| lane.join()).collect();
+            let mut series = Vec::new();
+            for (slot, outcome) in slots.iter().zip(outcomes) {
+                let crash =
+                    |_| Error::Mismatch(format!("the count on {slot} crashed: a bug, or a hardware fault"));
+                series.extend(outcome.map_err(crash)??);
+            }
+            Ok(series)
+        })?;
+
+        Ok(self.report(&Measurement {
+            mode: if is_per_core { Mode::PerCoreSoak } else { Mode::Soak },
+            series,
+            counts: soak.log.into_inner().unwrap_or_else(PoisonError::into_inner).counts,
+            elapsed: soak.started.elapsed(),
+            duration: Some(duration),
+        }))
+    }
+
+    /// One lane. It returns a series for its CPU, or one for each stretch.
+    fn repeat(
+        &self,
+        slot: Slot,
+        soak: &Soak,
+        run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error>,
+    ) -> Result<Vec<Series>, Error> {
+        let is_pinned = slot.cpu.is_some();
+        let (stretches, times) = if is_pinned { (1, TIMES_PER_CPU) } else { (STRETCHES, TIMES_PER_STRETCH) };
+        let mut all: Vec<_> = (0..stretches).map(|_| Series::new(slot, times)).collect();
+        while !soak.stop.load(SeqCst) {
+            let Some(sample) = time(slot, || run(&soak.stop))? else { break };
+            let elapsed = soak.started.elapsed();
+            let stretch = (elapsed.div_duration_f64(soak.duration) * stretches as f64) as usize;
+            let series = &mut all[stretch.min(stretches - 1)];
+            self.read_sensors(series);
+            series.add(&sample);
+            series.at_seconds = (!is_pinned).then_some(elapsed.as_secs_f64());
+
+            let mut log = soak.log();
+            log.counts.add(slot, sample.work);
+            log.latest_speeds.insert(slot, sample.work.solutions as f64 / sample.seconds);
+            // Going on tells more only if there are other CPUs to try.
+            if log.counts.has_fault() && !is_pinned {
+                break;
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl Soak {
+    fn log(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `None` when it is over.
+    fn pulse(&self, lanes: usize) -> Option<Pulse> {
+        let log = self.log();
+        let remaining = self.duration.checked_sub(self.started.elapsed());
+        let all_have_run = log.latest_speeds.len() == lanes;
+        if remaining.is_none() && all_have_run {
+            return None;
+        }
+        let solutions_per_second = all_have_run.then(|| log.latest_speeds.values().sum());
+        Some(Pulse { remaining, solutions_per_second, has_fault: log.counts.has_fault() })
+    }
+}

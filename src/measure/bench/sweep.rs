@@ -1,0 +1,79 @@
+//! Visits slots in turn, round after round, so that drift hits them all alike.
+
+use super::timing::{Sample, start_pool, time};
+use super::{Bench, Counts, Measurement, Series};
+use crate::measure::report::{Mode, Report, Slot};
+use anyhow::{Context, Result};
+use std::time::Instant;
+
+/// Without `--runs`, rounds go on for about this many seconds, within these bounds.
+const DEFAULT_SECONDS: f64 = 9.0;
+const DEFAULT_RUNS: std::ops::RangeInclusive<usize> = 3..=30;
+
+impl Bench {
+    /// Stops at a wrong count. `None` if it was interrupted before any run was timed.
+    pub fn sweep(
+        &self,
+        slots: &[Slot],
+        runs: Option<usize>,
+        progress: impl Fn(f64),
+    ) -> Result<Option<Report>> {
+        // A pool lasts while its slot is in use, and starts before the clock does.
+        let mut current = None;
+        let run = |slot: Slot| {
+            let (_, pool) = match current.take().filter(|(used, _)| *used == slot) {
+                Some(kept) => current.insert(kept),
+                None => current.insert((slot, start_pool(slot)?)),
+            };
+            Ok(pool.install(|| time(slot, || self.task.run(&self.interrupt)))?)
+        };
+        self.sweep_with(slots, runs, run, progress)
+    }
+
+    /// Tests put a fake clock behind `run`.
+    pub(super) fn sweep_with(
+        &self,
+        slots: &[Slot],
+        runs: Option<usize>,
+        mut run: impl FnMut(Slot) -> Result<Option<Sample>>,
+        progress: impl Fn(f64),
+    ) -> Result<Option<Report>> {
+        let started = Instant::now();
+        let (least, most) = runs.map_or(DEFAULT_RUNS.into_inner(), |runs| (runs, runs));
+        let mut all: Vec<_> = slots.iter().map(|&slot| Series::new(slot, 2 * most)).collect();
+        let mut counts = Counts::new(self.task.published_count());
+
+        let last = all.last_mut().context("there is no CPU to measure")?;
+        let mode = if last.slot.cpu.is_some() { Mode::PerCore } else { Mode::Scaling };
+        let Some(warm_up) = run(last.slot)? else { return Ok(None) };
+        counts.add(last.slot, warm_up.work);
+        if counts.has_fault() {
+            // No other run will follow to carry the fault.
+            last.add(&warm_up);
+        }
+
+        let (mut spent, mut rounds) = (warm_up.seconds, 0);
+        'rounds: while rounds < least || (rounds < most && spent < DEFAULT_SECONDS) {
+            for (index, series) in all.iter_mut().enumerate() {
+                if counts.has_fault() {
+                    break 'rounds;
+                }
+                let Some(sample) = run(series.slot)? else { break 'rounds };
+                self.read_sensors(series);
+                counts.add(series.slot, sample.work);
+                series.add(&sample);
+                spent += sample.seconds;
+                let done = rounds as f64 + (index + 1) as f64 / slots.len() as f64;
+                progress((spent / DEFAULT_SECONDS).clamp(done / most as f64, done / least as f64).min(1.0));
+            }
+            rounds += 1;
+        }
+        Ok(self.report(&Measurement {
+            mode,
+            series: all,
+            counts,
+            elapsed: started.elapsed(),
+            duration: None,
+        }))
+    }
+}

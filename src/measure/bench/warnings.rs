@@ -1,0 +1,192 @@
+//! What a reader must know before trusting a result. It is saved with the result.
+
+use super::Measurement;
+use super::peers::{Standing, THRESHOLD_PERCENT};
+use crate::measure::report::{Mode, Report, Row, Slot};
+use crate::measure::workload::Task;
+
+/// Below this, waking the threads is a visible part of a run.
+const SHORT_SECONDS: f64 = 0.05;
+const NOISY_SPREAD: f64 = 0.05;
+/// A stretch this far behind the best is worth a remark.
+const LAGGING_SPEED: f64 = 0.85;
+/// Threads that got less than this share of their CPUs were starved. It means nothing for runs that
+/// are too short to occupy all threads, or for less time in all than the system accounts well.
+const STARVED_SHARE: f64 = 0.8;
+const SECONDS_TO_OCCUPY_A_THREAD: f64 = 0.0005;
+const ACCOUNTED_SECONDS: f64 = 0.04;
+/// A soak may run over by this many seconds without remark.
+const SLACK_SECONDS: f64 = 0.25;
+/// A warning names no more slots than this.
+const MAX_NAMED: usize = 8;
+
+pub(super) fn of(
+    report: &Report,
+    measurement: &Measurement,
+    task: &Task,
+    standings: &[Standing],
+) -> Vec<String> {
+    let mut warnings = on_the_course(report, measurement);
+    warnings.extend(on_slow_cpus(&report.results, standings));
+    warnings.extend(match report.mode {
+        Mode::Soak => on_stretches(report),
+        Mode::Scaling | Mode::PerCore | Mode::PerCoreSoak => on_starved_rows(report).into_iter().collect(),
+    });
+    warnings.extend(on_the_timing(report, task));
+    if let Some(usual) = task.grown_from {
+        warnings.push(format!(
+            "n grew from {usual} to {}, so that a run on all threads is long enough to time",
+            task.n
+        ));
+    }
+    if report.program.debug {
+        warnings.push("this is a debug build, so its times mean little; build with --release".to_owned());
+    }
+    warnings
+}
+
+/// Whether it ran for as long, and checked as much, as was asked.
+fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
+    let mut warnings = Vec::new();
+    let elapsed = measurement.elapsed.as_secs_f64();
+    let planned = measurement.duration.map(|duration| duration.as_secs_f64());
+    if report.interrupted {
+        let of_planned = planned.map_or(String::new(), |planned| format!(" of {planned} s"));
+        warnings.push(format!(
+            "interrupted after {elapsed:.1} s{of_planned}; this is what was measured until then"
+        ));
+    } else if let Some(planned) = planned.filter(|planned| elapsed > planned + SLACK_SECONDS) {
+        let longest = report.results.iter().flat_map(|row| &row.seconds).copied().fold(0.0, f64::max);
+        let cause = if longest > planned {
+            format!(
+                "it waited for a first run, which took {longest:.1} s; use a smaller --n or a longer --duration"
+            )
+        } else {
+            "the machine was too busy for it to stop sooner".to_owned()
+        };
+        warnings.push(format!("the soak took {elapsed:.1} s, not {planned} s, as {cause}"));
+    }
+    if report.mode != Mode::Soak {
+        let idle = measurement.series.iter().filter(|series| series.is_empty()).map(|series| series.slot);
+        warnings.extend(about(idle, "not measured, as no run was finished"));
+    }
+    if measurement.counts.is_unchecked() {
+        warnings.push(
+            "its one count is unchecked: a shard's runs check each other; use a longer --duration".to_owned(),
+        );
+    }
+    warnings
+}
+
+fn on_slow_cpus(rows: &[Row], standings: &[Standing]) -> Vec<String> {
+    let mut warnings = Vec::new();
+    for Standing { row, change, is_slow } in standings {
+        if let (Some(true), Some([low, high])) = (is_slow, change.interval) {
+            warnings.push(format!(
+                "{} is slow: a run takes {:.0}% longer ({low:.0}% to {high:.0}%) than on its peers",
+                rows[*row].slot(),
+                change.percent
+            ));
+        }
+    }
+    let is_suspect =
+        |standing: &&Standing| standing.is_slow.is_none() && standing.change.percent > THRESHOLD_PERCENT;
+    warnings.extend(about(
+        standings.iter().filter(is_suspect).map(|standing| rows[standing.row].slot()),
+        "behind the others of its kind, but within the noise; measure for longer to be sure",
+    ));
+    warnings
+}
+
+const CAUSES_OF_STARVING: &str = "other programs, a quota or the host took the rest";
+
+fn on_starved_rows(report: &Report) -> Option<String> {
+    let starved = report.results.iter().filter(|&row| is_starved(std::slice::from_ref(row), report));
+    about(
+        starved.map(Row::slot),
+        &format!("starved, with under 80% of the CPU time wanted; {CAUSES_OF_STARVING}"),
+    )
+}
+
+fn on_stretches(report: &Report) -> Vec<String> {
+    let rows = &report.results;
+    let slot = rows[0].slot();
+    let (starved, fed): (Vec<_>, Vec<_>) =
+        rows.iter().partition(|&row| is_starved(std::slice::from_ref(row), report));
+    let is_starved_overall = is_starved(rows, report);
+    let mut warnings = Vec::new();
+    if is_starved_overall || !starved.is_empty() {
+        let extent = if is_starved_overall {
+            format!("with {:.2} of {} CPUs", cpus_used(rows), slot.threads.min(report.machine.usable_threads))
+        } else {
+            format!("in {} of {} stretches", starved.len(), rows.len())
+        };
+        warnings.push(format!("{slot}: starved, {extent}; {CAUSES_OF_STARVING}"));
+    }
+    // Only a stretch that was slow for the CPU time it got can speak of the hardware.
+    let cpu_seconds = |row: &&Row| row.median_seconds * row.cpu_over_wall;
+    let least = fed.iter().map(cpu_seconds).fold(f64::INFINITY, f64::min);
+    if fed.iter().any(|row| row.speedup < LAGGING_SPEED && least < LAGGING_SPEED * cpu_seconds(row)) {
+        warnings.push(format!(
+            "{slot}: throughput fell over 15% below its best; check cooling, power limits and other load"
+        ));
+    }
+    warnings
+}
+
+fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
+    let (rows, usable) = (&report.results, report.machine.usable_threads);
+    let shortest = rows.iter().map(|row| row.median_seconds).fold(SHORT_SECONDS, f64::min);
+    // Each step in n takes about six times as long.
+    let steps = (2.0 * SHORT_SECONDS / shortest).log(6.0).ceil() as usize;
+    let long_enough = (task.n + steps).max(task.workload.default_n());
+    let remedy = if report.mode.is_soak() { "" } else { " or add --runs" };
+    let slots =
+        |applies: fn(&Row, usize) -> bool| rows.iter().filter(move |row| applies(row, usable)).map(Row::slot);
+    [
+        about(
+            slots(|row, _| row.median_seconds < SHORT_SECONDS),
+            &format!("runs under 50 ms are too short to time well; use a larger --n, such as {long_enough}"),
+        ),
+        about(
+            slots(|row, _| row.spread > NOISY_SPREAD),
+            &format!(
+                "noisy, with a spread over 5%; stop other programs{remedy}, and use `gate` on shared machines"
+            ),
+        ),
+        about(
+            slots(|row, usable| row.threads > usable),
+            &format!("oversubscribed, with only {usable} usable CPU(s); lower --threads"),
+        ),
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
+}
+
+/// For rows of one slot, taken together.
+fn is_starved(rows: &[Row], report: &Report) -> bool {
+    let threads = rows[0].threads.min(report.machine.usable_threads) as f64;
+    let occupies_all = rows[0].median_seconds >= SHORT_SECONDS.min(threads * SECONDS_TO_OCCUPY_A_THREAD);
+    let is_accounted = rows.iter().map(wall_seconds).sum::<f64>() >= ACCOUNTED_SECONDS;
+    occupies_all && is_accounted && cpus_used(rows) < STARVED_SHARE * threads
+}
+
+fn cpus_used(rows: &[Row]) -> f64 {
+    let cpu_seconds: f64 = rows.iter().map(|row| row.cpu_over_wall * wall_seconds(row)).sum();
+    cpu_seconds / rows.iter().map(wall_seconds).sum::<f64>()
+}
+
+fn wall_seconds(row: &Row) -> f64 {
+    row.runs as f64 * row.seconds.iter().sum::<f64>() / row.seconds.len() as f64
+}
+
+/// `message` after the names of `slots`, if there are any.
+fn about(slots: impl Iterator<Item = Slot>, message: &str) -> Option<String> {
+    let mut names: Vec<_> = slots.map(|slot| slot.to_string()).collect();
+    names.dedup();
+    let unnamed = names.len().saturating_sub(MAX_NAMED);
+    names.truncate(MAX_NAMED);
+    let more = if unnamed > 0 { format!(" and {unnamed} more") } else { String::new() };
+    (!names.is_empty()).then(|| format!("{}{more}: {message}", names.join(", ")))
+}

@@ -1,0 +1,54 @@
+//! Orders saved results by their scores, if they did like work.
+
+use super::report::Report;
+use super::score::{Score, Speed};
+use super::workload::UNFIXED;
+use anyhow::{Result, ensure};
+
+pub struct Entry {
+    /// What the user called it.
+    pub name: String,
+    pub report: Report,
+    pub score: Score,
+}
+
+/// The fastest first: by the all-core score, and then by the single-core one.
+pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Entry>> {
+    let mut entries: Vec<_> =
+        results.into_iter().map(|(name, report)| Entry { name, score: Score::of(&report), report }).collect();
+    for entry in &entries[1..] {
+        ensure_alike(&entries[0], entry)?;
+    }
+    let key = |entry: &Entry| {
+        [entry.score.multi, entry.score.single].map(|speed| speed.map_or(0.0, |speed: Speed| speed.median))
+    };
+    entries.sort_by(|a, b| {
+        let ([a_multi, a_single], [b_multi, b_single]) = (key(a), key(b));
+        b_multi.total_cmp(&a_multi).then(b_single.total_cmp(&a_single))
+    });
+    Ok(entries)
+}
+
+fn ensure_alike(first: &Entry, other: &Entry) -> Result<()> {
+    let [a, b] = [first, other].map(|entry| &entry.report.workload);
+    let [a_title, b_title] = [first, other].map(|entry| entry.report.title());
+    let is_fixed = a.version != UNFIXED;
+    // A size that grew for a large machine scores as the size that it grew from.
+    let same_size = a.grown_from.unwrap_or(a.n) == b.grown_from.unwrap_or(b.n);
+    let same_but_for_growth = is_fixed && a.name == b.name && a.version == b.version && same_size;
+    ensure!(
+        a_title == b_title || same_but_for_growth,
+        "cannot rank unlike workloads: {} holds {a_title} but {} holds {b_title}; the workload, its version and n must match",
+        first.name,
+        other.name
+    );
+    let [a_release, b_release] = [first, other].map(|entry| &entry.report.program.version);
+    ensure!(
+        is_fixed || a_release == b_release,
+        "cannot rank unlike workloads: {} is from queencount {a_release} and {} from {b_release}, and the work of `{}` changes between releases",
+        first.name,
+        other.name,
+        a.name
+    );
+    Ok(first.report.ensure_same_count(&other.report, [&first.name, &other.name])?)
+}

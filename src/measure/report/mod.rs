@@ -1,0 +1,241 @@
+//! The result of a benchmark, and its JSON file. `docs/benchmarking.md` describes the fields.
+
+mod reading;
+
+use super::machine::Machine;
+use super::statistics::{median, spread};
+use queencount::Error;
+use serde::{Deserialize, Serialize};
+
+pub const FORMAT: &str = "queencount-bench";
+/// Raise it when a field changes its meaning or goes, and keep reading the older versions. A field
+/// that is only added needs a default.
+pub const FORMAT_VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub format: String,
+    pub format_version: u64,
+    pub mode: Mode,
+    pub workload: WorkloadRecord,
+    pub program: Program,
+    pub machine: Machine,
+    pub created: String,
+    pub elapsed_seconds: Option<f64>,
+    pub peak_memory_bytes: Option<u64>,
+    /// A signal cut it short.
+    #[serde(default)]
+    pub interrupted: bool,
+    pub results: Vec<Row>,
+    #[serde(default)]
+    pub faults: Vec<Fault>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// A row for each number of threads.
+    Scaling,
+    /// A row for each CPU, timed one at a time.
+    PerCore,
+    /// A row for each stretch of time.
+    Soak,
+    /// A row for each CPU, all timed at once.
+    PerCoreSoak,
+}
+
+impl Mode {
+    pub fn name(self) -> &'static str {
+        match self {
+            Mode::Scaling => "scaling",
+            Mode::PerCore => "per-core",
+            Mode::Soak => "soak",
+            Mode::PerCoreSoak => "per-core-soak",
+        }
+    }
+
+    pub fn is_soak(self) -> bool {
+        matches!(self, Mode::Soak | Mode::PerCoreSoak)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WorkloadRecord {
+    pub name: String,
+    pub version: u32,
+    pub n: usize,
+    /// `scalar` for the workload without vector code.
+    pub isa: String,
+    pub solutions: String,
+    pub placements: String,
+    /// The usual size, if there were too many threads for it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grown_from: Option<usize>,
+    /// These three say what a workload without a fixed version ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub plan: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<String>,
+}
+
+impl WorkloadRecord {
+    pub fn solutions_per_run(&self) -> f64 {
+        self.solutions.parse().expect("it was checked on reading")
+    }
+
+    pub fn placements_per_run(&self) -> f64 {
+        self.placements.parse().expect("it was checked on reading")
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Program {
+    pub version: String,
+    pub compiler: String,
+    pub debug: bool,
+}
+
+/// Where a run takes place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Slot {
+    pub threads: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<usize>,
+}
+
+impl std::fmt::Display for Slot {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match (self.cpu, self.threads) {
+            (Some(cpu), _) => write!(f, "cpu {cpu}"),
+            (None, 1) => write!(f, "1 thread"),
+            (None, threads) => write!(f, "{threads} threads"),
+        }
+    }
+}
+
+/// One thread count, one CPU, or one stretch of a soak.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Row {
+    pub threads: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cpu: Option<usize>,
+    /// When the stretch ended, from the start of the soak.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub at_seconds: Option<f64>,
+    /// The times of its runs; or, if they were too many, the means of batches of them.
+    pub seconds: Vec<f64>,
+    #[serde(default)]
+    pub runs: u64,
+    pub median_seconds: f64,
+    pub spread: f64,
+    pub solutions_per_second: f64,
+    pub speedup: f64,
+    pub efficiency: f64,
+    pub cpu_over_wall: f64,
+    pub clock_mhz: Option<f64>,
+    pub temperature_celsius: Option<f64>,
+    /// Whether a CPU is surely slower than its peers; `None` if that was not decided.
+    pub slow: Option<bool>,
+}
+
+impl Row {
+    /// What it measured. The stretches of a soak all measure the same.
+    pub fn slot(&self) -> Slot {
+        Slot { threads: self.threads, cpu: self.cpu }
+    }
+
+    /// One run has none.
+    pub fn measured_spread(&self) -> Option<f64> {
+        (self.seconds.len() > 1).then_some(self.spread)
+    }
+}
+
+/// The wrong counts of one slot.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fault {
+    #[serde(flatten)]
+    pub slot: Slot,
+    /// The first of them.
+    pub counted: String,
+    /// `None` if no count is published, and the runs do not settle which is right.
+    pub expected: Option<String>,
+    pub wrong_runs: u64,
+    pub runs: u64,
+}
+
+impl Report {
+    /// The workload, with all that makes results comparable.
+    pub fn title(&self) -> String {
+        let WorkloadRecord { name, version, n, engine, plan, shard, .. } = &self.workload;
+        let mut title = format!("{name} v{version} n={n}");
+        if let (Some(engine), Some(plan)) = (engine, plan) {
+            title += &format!(" {engine} plan {plan}");
+        }
+        if let Some(shard) = shard {
+            title += &format!(" shard {shard}");
+        }
+        title
+    }
+
+    /// The times of all runs, by what they measured.
+    pub fn series(&self) -> Vec<(Slot, Vec<f64>)> {
+        let times = |rows: &[Row]| rows.iter().flat_map(|row| &row.seconds).copied().collect();
+        self.results.chunk_by(|a, b| a.slot() == b.slot()).map(|rows| (rows[0].slot(), times(rows))).collect()
+    }
+
+    pub fn fault_of(&self, row: &Row) -> Option<&Fault> {
+        self.faults.iter().find(|fault| fault.slot == row.slot())
+    }
+
+    /// A sentence for each fault.
+    pub fn errors(&self) -> Vec<String> {
+        let describe = |Fault { slot, counted, expected, wrong_runs, runs }: &Fault| {
+            let contrast = match expected {
+                Some(expected) => format!("not {expected} ({wrong_runs} of {runs} runs wrong)"),
+                None => "where the same work also gave another count".to_owned(),
+            };
+            format!(
+                "counted {counted} for n = {} on {slot}, {contrast}: likely a hardware fault; check cooling, overclocking and memory",
+                self.workload.n
+            )
+        };
+        self.faults.iter().map(describe).collect()
+    }
+
+    /// Two machines that counted the same shard check each other.
+    pub fn ensure_same_count(&self, other: &Report, [name, other_name]: [&str; 2]) -> Result<(), Error> {
+        let (ours, theirs) = (&self.workload.solutions, &other.workload.solutions);
+        let is_same_shard = self.workload.shard.is_some() && self.title() == other.title();
+        if is_same_shard && ours != theirs {
+            return Err(Error::Mismatch(format!(
+                "{name} counted {ours} but {other_name} counted {theirs} for {}: one of the two machines is wrong",
+                self.title()
+            )));
+        }
+        Ok(())
+    }
+
+    /// Works out each row's figures from its times.
+    pub fn derive_figures(&mut self) {
+        for row in &mut self.results {
+            row.runs = row.runs.max(row.seconds.len() as u64);
+            row.median_seconds = median(&row.seconds);
+            row.spread = spread(&row.seconds);
+            row.solutions_per_second = self.workload.solutions_per_run() / row.median_seconds;
+        }
+        // Threads are set against the fewest, taken to scale perfectly; the rest against the fastest.
+        let is_scaling = self.mode == Mode::Scaling;
+        let baseline = if is_scaling {
+            self.results[0].median_seconds * self.results[0].threads as f64
+        } else {
+            self.results.iter().map(|row| row.median_seconds).fold(f64::INFINITY, f64::min)
+        };
+        for row in &mut self.results {
+            row.speedup = baseline / row.median_seconds;
+            row.efficiency = if is_scaling { row.speedup / row.threads as f64 } else { row.speedup };
+        }
+    }
+}
