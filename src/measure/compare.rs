@@ -66,14 +66,7 @@ pub fn compare(
     [old_name, new_name]: [String; 2],
     threshold: f64,
 ) -> Result<Comparison> {
-    let has_grown = old.workload.grown_from != new.workload.grown_from;
-    let remedy = if has_grown { format!("; run `bench` with --n {}", old.workload.n) } else { String::new() };
-    ensure!(
-        old.title() == new.title(),
-        "{old_name} holds {} but {new_name} holds {}; the workload, its version and n must match{remedy}",
-        old.title(),
-        new.title()
-    );
+    old.ensure_same_work(new, [&old_name, &new_name])?;
     for (report, name) in [(old, &old_name), (new, &new_name)] {
         if let Some(error) = report.errors().first() {
             bail!(Error::Mismatch(format!("{name} cannot be judged, as it {error}")));

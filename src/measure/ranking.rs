@@ -3,7 +3,7 @@
 use super::report::Report;
 use super::score::{Score, Speed};
 use super::workload::UNFIXED;
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 pub struct Entry {
     /// What the user called it.
@@ -30,25 +30,18 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Entry>> {
 }
 
 fn ensure_alike(first: &Entry, other: &Entry) -> Result<()> {
-    let [a, b] = [first, other].map(|entry| &entry.report.workload);
-    let [a_title, b_title] = [first, other].map(|entry| entry.report.title());
-    let is_fixed = a.version != UNFIXED;
-    // A size that grew for a large machine scores as the size that it grew from.
-    let same_size = a.grown_from.unwrap_or(a.n) == b.grown_from.unwrap_or(b.n);
-    let same_but_for_growth = is_fixed && a.name == b.name && a.version == b.version && same_size;
-    ensure!(
-        a_title == b_title || same_but_for_growth,
-        "cannot rank unlike workloads: {} holds {a_title} but {} holds {b_title}; the workload, its version and n must match",
-        first.name,
-        other.name
-    );
+    first
+        .report
+        .ensure_same_work(&other.report, [&first.name, &other.name])
+        .context("cannot rank unlike workloads")?;
+    let workload = &first.report.workload;
     let [a_release, b_release] = [first, other].map(|entry| &entry.report.program.version);
     ensure!(
-        is_fixed || a_release == b_release,
+        workload.version != UNFIXED || a_release == b_release,
         "cannot rank unlike workloads: {} is from queencount {a_release} and {} from {b_release}, and the work of `{}` changes between releases",
         first.name,
         other.name,
-        a.name
+        workload.name
     );
     Ok(first.report.ensure_same_count(&other.report, [&first.name, &other.name])?)
 }

@@ -81,8 +81,9 @@ fn unlike_workloads_are_not_ranked() {
     }
     let mut grown = usual.clone();
     (grown["workload"]["n"], grown["workload"]["grown_from"]) = (json!(19), usual["workload"]["n"].clone());
-    with(&[&usual, &grown], "bench --show").exits(0);
-    with(&[&usual, &grown], "compare").fails(2, "run `bench` with --n");
+    for line in ["bench --show", "compare"] {
+        with(&[&usual, &grown], line).fails(2, "give `bench` the same --n");
+    }
 
     let mut unfixed = usual.clone();
     unfixed["workload"]["version"] = json!(0);

@@ -205,6 +205,24 @@ impl Report {
         self.faults.iter().map(describe).collect()
     }
 
+    /// Even a score, which is a rate, changes with n.
+    pub fn ensure_same_work(&self, other: &Report, [name, other_name]: [&str; 2]) -> anyhow::Result<()> {
+        let grown = [self, other].into_iter().find(|report| report.workload.grown_from.is_some());
+        let remedy = grown.map_or(String::new(), |grown| {
+            format!(
+                "; n grew to {} on a large machine, so give `bench` the same --n on both",
+                grown.workload.n
+            )
+        });
+        anyhow::ensure!(
+            self.title() == other.title(),
+            "{name} holds {} but {other_name} holds {}; the workload, its version and n must match{remedy}",
+            self.title(),
+            other.title()
+        );
+        Ok(())
+    }
+
     /// Two machines that counted the same shard check each other.
     pub fn ensure_same_count(&self, other: &Report, [name, other_name]: [&str; 2]) -> Result<(), Error> {
         let (ours, theirs) = (&self.workload.solutions, &other.workload.solutions);

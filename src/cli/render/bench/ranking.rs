@@ -31,15 +31,13 @@ pub fn render(entries: &[Entry], format: Format) -> String {
 }
 
 pub fn heading(entries: &[Entry]) -> String {
-    // A size that grew is told in its own warning.
-    let smallest = entries.iter().min_by_key(|entry| entry.report.workload.n).expect("there are results");
-    format!("{}, in {}", smallest.report.title(), smallest.score.unit)
+    format!("{}, in {}", entries[0].report.title(), entries[0].score.unit)
 }
 
 /// A row for each result. `quote` keeps the files' text from being markup.
 fn scores(entries: &[Entry], quote: fn(&str) -> String) -> Table {
     let header =
-        ["#", "single-core", "of best", "all-core", "of best", "CPUs", "mode", "isa", "machine", "result"];
+        ["result", "single-core", "of best", "all-core", "of best", "CPUs", "mode", "isa", "machine", "file"];
     let mut table = Table::new(&header).with_words_from(6);
     let best = |pick: fn(&Entry) -> Option<Speed>| {
         entries.iter().filter_map(pick).map(|speed| speed.median).fold(0.0, f64::max)
@@ -71,9 +69,9 @@ fn rows(entries: &[Entry]) -> Table {
             cells[column] = significant(Speed::of(amount, &seconds).median);
         }
     }
-    let ranks: Vec<_> = (1..=entries.len()).map(|rank| format!("{rank}")).collect();
+    let ranks: Vec<_> = (1..=entries.len()).map(|rank| format!("result {rank}")).collect();
     let mut table =
-        Table::new(&["#"].into_iter().chain(ranks.iter().map(String::as_str)).collect::<Vec<_>>());
+        Table::new(&["on"].into_iter().chain(ranks.iter().map(String::as_str)).collect::<Vec<_>>());
     for ((_, slot), cells) in by_slot {
         table.add([slot.to_string()].into_iter().chain(cells));
     }
@@ -81,10 +79,9 @@ fn rows(entries: &[Entry]) -> Table {
 }
 
 fn csv(entries: &[Entry]) -> String {
-    let mut text =
-        "result,workload,workload_version,n,isa,mode,usable_threads,score_single,score_multi,unit,\
+    let mut text = "file,workload,workload_version,n,isa,mode,usable_threads,score_single,score_multi,unit,\
                     interrupted,machine,warnings\n"
-            .to_owned();
+        .to_owned();
     for Entry { name, report, score } in entries {
         let cells = [
             csv_text(name),

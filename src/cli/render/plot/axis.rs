@@ -4,7 +4,7 @@ use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
 use plotters::coord::types::RangedCoordf64;
 use std::ops::Range;
 
-const MAX_ROUND_TICKS: usize = 10;
+const MAX_ROUND_TICKS: usize = 7;
 
 #[derive(Clone)]
 pub struct Axis {

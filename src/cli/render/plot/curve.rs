@@ -9,6 +9,8 @@ use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 pub const HEIGHT: u32 = 400;
+/// The share of the height that a label needs.
+const LABEL_ROOM: f64 = 0.08;
 
 pub struct Curve {
     pub x: Axis,
@@ -23,8 +25,8 @@ pub struct Curve {
 impl Curve {
     pub fn draw(self, area: &Area) -> Result<()> {
         let mut builder = ChartBuilder::on(area);
-        builder.margin(MARGIN).x_label_area_size(44).y_label_area_size(64);
-        let mut chart = builder.build_cartesian_2d(self.x, self.y)?;
+        builder.margin(MARGIN).x_label_area_size(44).y_label_area_size(80);
+        let mut chart = builder.build_cartesian_2d(self.x, self.y.clone())?;
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(self.x_title).y_desc(self.y_title).label_style(FONT);
         mesh.x_label_formatter(&tick_label).y_label_formatter(&tick_label);
@@ -55,13 +57,17 @@ impl Curve {
                     8,
                 )])?;
             }
-            let (label, top) = (significant(median), (x, middle_half.map_or(median, |[_, high]| high)));
-            let (centre, _) = chart.backend_coord(&top);
+            let [low, high] = middle_half.unwrap_or([median; 2]);
+            // The ideal line runs above the points.
+            let goes_below = self.ideal.is_some() && self.y.share(low) > LABEL_ROOM;
+            let (anchor, side, offset) =
+                if goes_below { ((x, low), VPos::Top, 10) } else { ((x, high), VPos::Bottom, -8) };
+            let (label, (centre, _)) = (significant(median), chart.backend_coord(&anchor));
             let half_width = (label.len() as u32 * CHARACTER_WIDTH / 2 + 2) as i32;
             if centre + half_width <= taken_from {
                 taken_from = centre - half_width;
-                let style = FONT.into_font().color(&MEASURED).pos(Pos::new(HPos::Center, VPos::Bottom));
-                chart.draw_series([EmptyElement::at(top) + Text::new(label, (0, -8), style)])?;
+                let style = FONT.into_font().color(&MEASURED).pos(Pos::new(HPos::Center, side));
+                chart.draw_series([EmptyElement::at(anchor) + Text::new(label, (0, offset), style)])?;
             }
         }
         if self.ideal.is_some() {

@@ -89,7 +89,7 @@ fn scaling(report: &Report) -> Result<Curve> {
     let (x, y) = if is_logarithmic {
         let lowest = points.iter().map(|(_, speed)| speed.median).fold(1.0, f64::min).max(1e-3);
         let doublings = (0..=top.log2() as i32).map(|power| 2f64.powi(power)).collect();
-        let y = Axis { range: 0.8 * lowest..1.6 * top, ticks: doublings, is_logarithmic };
+        let y = Axis { range: 0.55 * lowest..1.6 * top, ticks: doublings, is_logarithmic };
         (Axis { range: 0.8..1.25 * last, ticks, is_logarithmic }, y)
     } else {
         let padding = 0.05 * (last - 1.0).max(1.0);
