@@ -18,6 +18,9 @@ inputs:
   budget:
     description: The time to spend on runs
     default: 55s
+  timeout:
+    description: When one run counts as hung. By default, the budget for old, and ten times its time plus 5 s for new
+    default: ""
   same-output:
     description: Whether both commands must print the same
     default: "false"
@@ -53,6 +56,7 @@ runs:
         GATE_METRIC: ${{ inputs.metric }}
         GATE_THRESHOLD: ${{ inputs.threshold }}
         GATE_BUDGET: ${{ inputs.budget }}
+        GATE_TIMEOUT: ${{ inputs.timeout }}
         GATE_SAME_OUTPUT: ${{ inputs.same-output }}
         GATE_STRICT: ${{ inputs.strict }}
         GATE_QUEENCOUNT: ${{ inputs.queencount }}

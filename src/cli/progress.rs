@@ -49,7 +49,7 @@ impl Meter {
         self.show(fraction, Duration::try_from_secs_f64(remaining).ok(), "");
     }
 
-    /// With a `detail` at the end of the line.
+    /// A `detail` comes first, where a narrow terminal does not cut it off.
     pub fn show(&self, fraction: f64, remaining: Option<Duration>, detail: &str) {
         let elapsed = self.started.elapsed();
         let Some(mut state) =
@@ -59,13 +59,14 @@ impl Meter {
         };
         let eta = remaining.map_or("not known yet".to_owned(), |remaining| duration(remaining.as_secs_f64()));
         let text =
-            format!("{:.2}% in {}, ETA {eta}{detail}", 100.0 * fraction, duration(elapsed.as_secs_f64()));
+            format!("{detail}{:.2}% in {}, ETA {eta}", 100.0 * fraction, duration(elapsed.as_secs_f64()));
         state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY.min(elapsed) };
         if !self.on_terminal {
             return console::status(format_args!("{}: {text}", self.label));
         }
         let bar = state.1.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template("{prefix} [{bar:24}] {wide_msg}")
+            let width = if detail.is_empty() { 24 } else { 12 };
+            let style = ProgressStyle::with_template(&format!("{{prefix}} [{{bar:{width}}}] {{wide_msg}}"))
                 .expect("the template is valid");
             let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style.progress_chars("=> "));
             bar.with_prefix(self.label.clone()).with_finish(ProgressFinish::AndClear)

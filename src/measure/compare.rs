@@ -37,11 +37,17 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Takes back a pass that left rows unjudged.
+    pub fn require_every_row(&mut self) {
+        if self.verdict == Verdict::Pass && !self.missing.is_empty() {
+            self.verdict = Verdict::Undecided;
+            self.advice = Some("run `bench` again on the thread counts or CPUs of the old result".to_owned());
+        }
+    }
+
     /// Whether every row is surely faster, by more than the threshold.
     pub fn is_speed_up(&self) -> bool {
-        let is_faster =
-            |row: &ComparedRow| row.change.interval.is_some_and(|[_, high]| high < -self.threshold_percent);
-        !self.rows.is_empty() && self.rows.iter().all(is_faster)
+        !self.rows.is_empty() && self.rows.iter().all(|row| row.change.is_speed_up(self.threshold_percent))
     }
 }
 

@@ -92,6 +92,11 @@ impl Change {
         Location { mean: new.mean - old.mean, squared_error, freedom: welch.max(1.0) }.change(alpha)
     }
 
+    /// Whether it is surely faster, by more than `threshold`.
+    pub fn is_speed_up(&self, threshold: f64) -> bool {
+        self.interval.is_some_and(|[_, high]| high < -threshold)
+    }
+
     pub fn verdict(&self, threshold: f64) -> Verdict {
         match self.interval {
             Some([low, _]) if low > threshold => Verdict::Regression,

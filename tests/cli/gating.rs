@@ -76,7 +76,13 @@ fn commands_are_split_as_a_shell_would_and_label_the_result() {
     gate("echo 'a").fails(2, "unclosed quote");
     gate(" ").fails(2, "empty");
     gate("A=1 true").fails(2, "env A=1 true");
-    assert!(gate("echo a | cat").stderr.contains("| is a plain argument"));
+    for (new, character) in
+        [("echo a|cat", '|'), ("echo a; true", ';'), ("echo \"'$A'\"", '$'), ("echo *", '*')]
+    {
+        assert!(gate(new).stderr.contains(&format!("{character} is plain text")), "{new}");
+    }
+    assert!(!gate(r#"echo "<a" '$b"' \; "\"|""#).stderr.contains("plain text"));
+    assert!(gate("sh -c 'seq 300000 >&2; false'").exits(1).contains("): 300000"));
     assert!(gate("false").exits(1).contains("the new command false failed"));
 }
 
@@ -120,6 +126,10 @@ for count; do
         echo "vex amd64->IR: unhandled instruction bytes" >"${file%/*}/1.log"
         kill -ILL $$
     fi
+    if [ "$count" = killed ]; then
+        : >"${file%/*}/2.log"
+        continue
+    fi
     printf 'events: Ir\nsummary: %s\n' "$count" >"${file%/*}/$count.count"
 done
 "#;
@@ -138,5 +148,6 @@ fn instructions_are_added_over_processes_and_a_missing_valgrind_is_explained() {
     gate(folder.path(), "1000000 6000").exits(1);
     gate(folder.path(), "avx512").fails(2, "an instruction that Valgrind lacks");
     gate(folder.path(), "1000000 cut-off").fails(2, "unfinished");
+    gate(folder.path(), "1000000 killed").fails(2, "killed before Valgrind could count it");
     gate(empty.path(), "1").fails(2, "apt-get install valgrind");
 }

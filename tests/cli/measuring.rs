@@ -93,7 +93,9 @@ fn a_strict_comparison_does_not_pass_with_rows_missing() {
     let compare = |line: &str| run_in(folder.path(), &format!("compare {line}"));
     assert!(compare("old.json new.json").stderr.contains("1 row of the old result went unjudged"));
     assert_eq!(compare("old.json new.json --format json").json()["missing"], json!(["2 threads"]));
-    compare("old.json new.json --strict").exits(3);
+    assert!(
+        compare("old.json new.json --strict").exits(3).ends_with("Undecided: the new result lacks rows\n")
+    );
     compare("new.json old.json --strict").exits(0);
 }
 

@@ -62,6 +62,9 @@ fn two_things_are_not_written_to_one_place_nor_over_an_input() {
         ("merge run --report - --format json", "both have stdout"),
         ("bench --show r.json --format csv --output ./r.json", "to be read"),
         ("compare r.json r.json --output r.json", "to be read"),
+        ("gate --commands true ./r.json --output r.json", "to be read"),
+        ("bench --plot r.json", "only SVG"),
+        ("compare r.json r.json --output - --summary /dev/stdout", "both have stdout"),
     ];
     refusals.into_iter().for_each(|(line, cause)| run_in(folder.path(), line).fails(2, cause));
     assert_eq!(fs::read_to_string(folder.path().join("r.json")).unwrap(), SAMPLE);

@@ -98,6 +98,7 @@ fn a_wrong_count_stays_an_alarm() {
     wrong["faults"] = json!([{ "threads": 1, "counted": "7", "expected": "8", "wrong_runs": 1, "runs": 2 }]);
     assert!(with(&[&wrong], "bench --format markdown --show").exits(1).contains("error: counted 7"));
     assert!(with(&[&wrong, &right], "bench --plot - --show").exits(1).contains("WRONG"));
+    assert!(with(&[&wrong, &right], "bench --show").exits(1).contains("0.json  WRONG"));
     with(&[&right, &wrong], "compare").fails(1, "hardware fault");
 
     let mut shard = right.clone();
@@ -107,6 +108,28 @@ fn a_wrong_count_stays_an_alarm() {
     for line in ["compare", "bench --show"] {
         with(&[&shard, &other], line).fails(1, "one of the two machines is wrong");
     }
+}
+
+#[test]
+fn a_ranking_keeps_each_result_apart_with_its_marks_and_says_a_warning_once() {
+    let mut result: Value = serde_json::from_str(SAMPLES[3]).unwrap();
+    (result["results"][1]["slow"], result["interrupted"]) = (json!(true), json!(true));
+    result["warnings"] = json!(["hot"]);
+    let folder = tempdir().unwrap();
+    for name in ["all/a", "all/b"] {
+        fs::create_dir_all(folder.path().join(name)).unwrap();
+        fs::write(folder.path().join(name).join("r.json"), result.to_string()).unwrap();
+    }
+    let show = |options| {
+        run_in(folder.path(), &format!("bench --show all/a/r.json all/b/r.json {options}")).exits(0)
+    };
+    let (table, svg) = (show("--format markdown"), show("--plot -"));
+    assert!(table.contains("| SLOW CPU, interrupted |") && table.contains("| cpu 1 | SLOW "), "{table}");
+    assert!(svg.contains("1. a/r: ") && svg.contains("2. b/r: ") && svg.contains("SLOW CPU"));
+    assert_eq!(svg.matches("warning: hot").count(), 1);
+
+    show("--output both.json");
+    run_in(folder.path(), "bench --show both.json").fails(2, "several results");
 }
 
 #[test]

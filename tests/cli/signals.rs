@@ -184,7 +184,7 @@ fn a_signal_keeps_what_a_soak_has_measured() {
         let mut child =
             shell(folder.path(), &format!("exec {DEFAULT_SIGNALS} \"$0\" {line}")).spawn().unwrap();
         let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-        assert!(progress.any(|line| line.unwrap().ends_with("solutions/s")));
+        assert!(progress.any(|line| line.unwrap().contains("solutions/s")));
         send(&child, signal);
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(code));
@@ -203,7 +203,7 @@ fn a_soak_that_measured_nothing_leaves_the_old_result() {
     );
     let mut child = shell(folder.path(), &script).spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-    assert!(progress.next().unwrap().unwrap().ends_with("waiting for a first run to finish"));
+    assert!(progress.next().unwrap().unwrap().contains("no run is finished yet"));
     send(&child, Signal::TERM);
     assert_eq!(child.wait().unwrap().code(), Some(143));
     assert_eq!(fs::read_to_string(folder.path().join("r.json")).unwrap(), "old");

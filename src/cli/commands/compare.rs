@@ -6,7 +6,7 @@ use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, options};
 use crate::measure::compare::{Comparison, compare};
 use crate::measure::{report::Report, statistics::Verdict};
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -54,7 +54,13 @@ impl VerdictOptions {
         for file in output.iter().chain(&summary) {
             file.ensure_not_among(inputs)?;
         }
-        let comparison = judge()?;
+        let do_both_have_stdout =
+            [&output, &summary].iter().all(|file| file.as_ref().is_some_and(OutputFile::is_stdout));
+        ensure!(!do_both_have_stdout, "--output and --summary cannot both have stdout");
+        let mut comparison = judge()?;
+        if self.strict {
+            comparison.require_every_row();
+        }
         let format = self.format.unwrap_or(match &self.output {
             Some(path) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) => {
                 Format::Markdown
@@ -65,7 +71,6 @@ impl VerdictOptions {
         let mut exit = match comparison.verdict {
             Verdict::Regression => Exit::CheckFailed,
             Verdict::Undecided if self.strict => Exit::Unfinished,
-            Verdict::Pass if self.strict && !comparison.missing.is_empty() => Exit::Unfinished,
             Verdict::Undecided | Verdict::Pass => Exit::Done,
         };
         if let Some(printed) = format_to_print(self.format, Format::Table, output.as_ref(), summary.as_ref())

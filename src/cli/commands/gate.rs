@@ -2,6 +2,7 @@
 
 use super::compare::VerdictOptions;
 use crate::cli::options::{self, GlobalOptions};
+use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, progress::Meter, signals::Deferral};
 use crate::measure::compare::{ComparedRow, Comparison, Runs};
 use crate::measure::gate::{Contender, Gate, Judgement, Metric, Outcome, OutputCheck};
@@ -56,7 +57,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         "give --threads and --isa to the binaries, {place}"
     );
     let gate = gate(args)?;
-    args.verdict.report(&[], || {
+    args.verdict.report(&[gate.old.program(), gate.new.program()], || {
         let outcome = {
             let (deferral, meter) = (Deferral::new(), Meter::new("running pairs"));
             gate.run(deferral.flag(), |done| meter.update(done))?
@@ -71,9 +72,9 @@ fn gate(args: &Args) -> Result<Gate> {
             return Ok(Contender::counting(given.as_ref(), &count_arguments(args)));
         }
         let contender = Contender::command(given)?;
-        if let Some(operator) = contender.shell_operator() {
+        if let Some(character) = contender.shell_character() {
             console::warning(format_args!(
-                "no shell runs the {contender}, so {operator} is a plain argument; for a shell, write sh -c '...'"
+                "no shell runs the {contender}, so {character} is plain text; for a shell, write sh -c '...'"
             ));
         }
         Ok(contender)
@@ -153,7 +154,7 @@ fn row(gate: &Gate, &Judgement { ref pairs, change, .. }: &Judgement) -> Compare
         },
     };
     ComparedRow {
-        name: format!("{} pairs", pairs.len()),
+        name: counted(pairs.len() as u64, "pair"),
         runs,
         change,
         verdict: change.verdict(gate.threshold),

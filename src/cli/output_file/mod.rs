@@ -61,7 +61,7 @@ impl OutputFile {
     pub fn ensure_not_among(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
         let is_input = self.is_regular()
             && inputs.iter().any(|input| Destination::of(input.as_ref()) == self.destination);
-        ensure!(!is_input, "{}: it is one of the results to be read", self.cannot_write());
+        ensure!(!is_input, "{}: it is one of the files to be read", self.cannot_write());
         Ok(())
     }
 

@@ -52,12 +52,14 @@ fn conclusion(comparison: &Comparison) -> String {
     let (slower, faster) =
         if is_counted { ("more instructions", "fewer instructions") } else { ("slower", "faster") };
     let over = if is_counted { "over" } else { "more than" };
+    let do_all_rows_pass = comparison.rows.iter().all(|row| row.verdict == Verdict::Pass);
     match comparison.verdict {
         _ if comparison.failure.is_some() => format!("Failure: the new {} went wrong", comparison.kind),
         Verdict::Pass if comparison.is_speed_up() => {
             format!("Pass: a speed-up, {over} {threshold}% {faster}")
         }
         Verdict::Pass => format!("Pass: not {over} {threshold}% {slower}"),
+        Verdict::Undecided if do_all_rows_pass => "Undecided: the new result lacks rows".to_owned(),
         Verdict::Undecided => {
             format!("Undecided: too few or too noisy runs to rule out {threshold}% {slower}")
         }

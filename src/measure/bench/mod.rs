@@ -4,6 +4,7 @@ mod counts;
 mod peers;
 mod series;
 mod soak;
+mod stretches;
 mod sweep;
 #[cfg(test)]
 mod tests;

@@ -46,8 +46,7 @@ impl Series {
 
     pub fn add(&mut self, sample: &Sample) {
         if self.batch_means.len() == self.max_batches {
-            self.batch_means = self.batch_means.chunks(2).map(|pair| (pair[0] + pair[1]) / 2.0).collect();
-            self.batch_size *= 2;
+            self.join_batches();
         }
         self.runs += 1;
         self.seconds += sample.seconds;
@@ -57,6 +56,35 @@ impl Series {
             self.batch_means.push(self.seconds_in_open_batch / self.batch_size as f64);
             self.seconds_in_open_batch = 0.0;
         }
+    }
+
+    /// Takes in the runs that followed its own. No more may be added after that.
+    pub fn append(&mut self, mut later: Series) {
+        while self.batch_size < later.batch_size {
+            self.join_batches();
+        }
+        while later.batch_size < self.batch_size {
+            later.join_batches();
+        }
+        self.batch_means.append(&mut later.batch_means);
+        if self.batch_means.len() > self.max_batches {
+            self.join_batches();
+        }
+        self.at_seconds = later.at_seconds.or(self.at_seconds);
+        self.runs += later.runs;
+        self.seconds += later.seconds;
+        self.cpu_seconds += later.cpu_seconds;
+        self.total_mhz += later.total_mhz;
+        self.clock_readings += later.clock_readings;
+        if later.hottest > self.hottest {
+            self.hottest = later.hottest;
+        }
+    }
+
+    fn join_batches(&mut self) {
+        let mean = |pair: &[f64]| pair.iter().sum::<f64>() / pair.len() as f64;
+        self.batch_means = self.batch_means.chunks(2).map(mean).collect();
+        self.batch_size *= 2;
     }
 
     pub fn wants_a_reading(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run in
 //! the slot's pool, and the calling thread watches the clock.
 
+use super::stretches::Stretches;
 use super::timing::{start_pool, time};
 use super::{Bench, Counts, Measurement, Series};
 use crate::measure::report::{Mode, Report, Slot};
@@ -14,9 +15,6 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
-/// A soak of the whole machine is reported in this many stretches, each with at most so many times.
-const STRETCHES: usize = 20;
-const TIMES_PER_STRETCH: usize = 5000;
 /// Few and long batches: runs in a row share their noise, and would overstate the evidence against a CPU.
 const TIMES_PER_CPU: usize = 40;
 
@@ -104,16 +102,13 @@ impl Bench {
         run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error>,
     ) -> Result<Vec<Series>, Error> {
         let is_pinned = slot.cpu.is_some();
-        let (stretches, times) = if is_pinned { (1, TIMES_PER_CPU) } else { (STRETCHES, TIMES_PER_STRETCH) };
-        let mut all: Vec<_> = (0..stretches).map(|_| Series::new(slot, times)).collect();
+        let (mut whole, mut stretches) =
+            (Series::new(slot, TIMES_PER_CPU), Stretches::new(slot, soak.duration));
         while !soak.stop.load(SeqCst) {
             let Some(sample) = time(slot, || run(&soak.stop))? else { break };
-            let elapsed = soak.started.elapsed();
-            let stretch = (elapsed.div_duration_f64(soak.duration) * stretches as f64) as usize;
-            let series = &mut all[stretch.min(stretches - 1)];
+            let series = if is_pinned { &mut whole } else { stretches.at(soak.started.elapsed()) };
             self.read_sensors(series);
             series.add(&sample);
-            series.at_seconds = (!is_pinned).then_some(elapsed.as_secs_f64());
 
             let mut log = soak.log();
             log.counts.add(slot, sample.work);
@@ -123,7 +118,7 @@ impl Bench {
                 break;
             }
         }
-        Ok(all)
+        Ok(if is_pinned { vec![whole] } else { stretches.into_series() })
     }
 }
 

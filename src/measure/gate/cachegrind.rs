@@ -6,7 +6,11 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Duration;
 use tempfile::TempDir;
+
+/// A process writes its count as it ends, also on SIGTERM; SIGKILL loses it.
+pub const TIME_TO_WRITE_A_COUNT: Duration = Duration::from_secs(10);
 
 const OPTIONS: [&str; 9] = [
     // A .valgrindrc is meant for another tool.
@@ -69,6 +73,11 @@ impl Profile {
         }
         ensure!(total > 0, "Valgrind wrote no count of instructions");
         Ok(total)
+    }
+
+    /// Whether some process began a log, and wrote no count.
+    pub fn lacks_a_process(&self) -> bool {
+        self.files("log").any(|log| !log.with_extension("count").exists())
     }
 
     pub fn met_unknown_instruction(&self) -> bool {

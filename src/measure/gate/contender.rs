@@ -42,17 +42,30 @@ impl Contender {
         &self.name
     }
 
+    pub fn program(&self) -> &Path {
+        Path::new(&self.words[0])
+    }
+
     pub(super) fn words(&self) -> &[OsString] {
         &self.words
     }
 
-    /// An argument that its writer may have meant for a shell.
-    pub fn shell_operator(&self) -> Option<&str> {
-        let is_operator = |word: &&str| {
-            ["|", "||", "&&", "&", ";"].contains(word)
-                || ["<", ">", "2>"].iter().any(|&to| word.starts_with(to))
-        };
-        self.words.iter().filter_map(|word| word.to_str()).find(is_operator)
+    /// The first character of a command line that a shell would act on, and that is plain text here.
+    pub fn shell_character(&self) -> Option<char> {
+        let (mut characters, mut quote) = (self.name.chars(), None);
+        while let Some(character) = characters.next() {
+            match (quote, character) {
+                (Some(open), _) if character == open => quote = None,
+                (Some('\''), _) => {}
+                (_, '\\') => {
+                    characters.next();
+                }
+                (None, '\'' | '"') => quote = Some(character),
+                (_, '$' | '`') | (None, '|' | '&' | ';' | '<' | '>' | '*') => return Some(character),
+                _ => {}
+            }
+        }
+        None
     }
 }
 

@@ -59,11 +59,11 @@ enum Fault {
 impl Gate {
     /// A fault of OLD is an error, as there is then nothing to compare against.
     pub fn run(&self, cancel: &AtomicBool, progress: impl Fn(f64)) -> Result<Outcome> {
-        let cachegrind = match self.metric {
-            Metric::Time => None,
-            Metric::Instructions => Some(Cachegrind::find()?),
+        let (cachegrind, grace) = match self.metric {
+            Metric::Time => (None, Duration::ZERO),
+            Metric::Instructions => (Some(Cachegrind::find()?), cachegrind::TIME_TO_WRITE_A_COUNT),
         };
-        let launcher = Launcher::new(cancel);
+        let launcher = Launcher::new(cancel, grace);
         let mut runs = Runs { gate: self, launcher, cachegrind, expected: None, slowest_old: 0.0 };
         let budget = self.budget.as_secs_f64();
         match pairs::judge(self.metric, self.threshold, budget, |side| runs.checked(side), progress) {
@@ -138,6 +138,11 @@ impl Runs<'_> {
             )));
         }
         let ended = ended?;
+        if profile.lacks_a_process() {
+            return Err(Fault::Gate(anyhow!(
+                "a child of the {contender} was killed before Valgrind could count it; wait for it, end it with SIGTERM, or gate by time"
+            )));
+        }
         let instructions = profile.instructions().map_err(Fault::Gate)?;
         Ok((Cost { amount: instructions as f64, seconds: ended.seconds }, ended.stdout))
     }

@@ -9,7 +9,11 @@ mod system {
         Pid, Signal, WaitId, WaitIdOptions, WaitOptions, getpid, kill_process, set_child_subreaper, waitid,
         waitpid,
     };
+    use std::thread;
+    use std::time::{Duration, Instant};
     use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+
+    const LOOK_EVERY: Duration = Duration::from_millis(10);
 
     pub struct Orphans {
         /// Children that we had before any run, such as the `tee` of `> >(tee log)`.
@@ -23,18 +27,41 @@ mod system {
             Orphans { inherited: children() }
         }
 
+        /// Sends each one SIGTERM, and waits up to `grace` for all to end. Call it between runs.
+        pub fn ask_to_end(&self, grace: Duration) {
+            let (started, mut asked) = (Instant::now(), Vec::new());
+            while started.elapsed() < grace {
+                let orphans = self.all();
+                if orphans.is_empty() {
+                    break;
+                }
+                for orphan in orphans {
+                    if !asked.contains(&orphan) {
+                        let _ = kill_process(orphan, Signal::TERM);
+                        asked.push(orphan);
+                    }
+                    let _ = waitpid(Some(orphan), WaitOptions::NOHANG);
+                }
+                thread::sleep(LOOK_EVERY);
+            }
+        }
+
         /// Call it between runs.
         pub fn end_all(&self) {
             // Each one that ends hands its own children on to us.
             let mut has_ended_one = true;
             while has_ended_one {
                 has_ended_one = false;
-                for child in children() {
-                    if !self.inherited.contains(&child) && kill_process(child, Signal::KILL).is_ok() {
-                        has_ended_one |= waitpid(Some(child), WaitOptions::empty()).is_ok();
+                for orphan in self.all() {
+                    if kill_process(orphan, Signal::KILL).is_ok() {
+                        has_ended_one |= waitpid(Some(orphan), WaitOptions::empty()).is_ok();
                     }
                 }
             }
+        }
+
+        fn all(&self) -> Vec<Pid> {
+            children().into_iter().filter(|child| !self.inherited.contains(child)).collect()
         }
     }
 
@@ -61,6 +88,8 @@ mod system {
         pub fn adopt() -> Orphans {
             Orphans
         }
+
+        pub fn ask_to_end(&self, _grace: std::time::Duration) {}
 
         pub fn end_all(&self) {}
     }

@@ -5,10 +5,13 @@ use std::io;
 
 /// Output past this counts only towards the checksum.
 const MAX_KEPT: usize = 1 << 20;
+/// Enough of the end for a last line, where a program that fails says why.
+const END_KEPT: usize = 4096;
 
 #[derive(Clone, Default)]
 pub struct Output {
     start: Vec<u8>,
+    end: Vec<u8>,
     length: u64,
     checksum: crc32fast::Hasher,
 }
@@ -17,6 +20,8 @@ impl io::Write for Output {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let room = MAX_KEPT - self.start.len();
         self.start.extend(&bytes[..bytes.len().min(room)]);
+        self.end.extend(bytes);
+        self.end.drain(..self.end.len().saturating_sub(END_KEPT));
         self.length += bytes.len() as u64;
         self.checksum.update(bytes);
         Ok(bytes.len())
@@ -33,7 +38,7 @@ impl Output {
     }
 
     pub fn last_line(&self) -> Option<String> {
-        self.text().lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
+        String::from_utf8_lossy(&self.end).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
     }
 
     fn is_same(&self, other: &Output) -> bool {

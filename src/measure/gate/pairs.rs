@@ -11,8 +11,10 @@ use crate::measure::statistics::{Change, Verdict};
 const EARLY_ALPHA: f64 = 0.01;
 /// The look when the budget is spent. It gets the most, as the hard cases end there.
 const FINAL_ALPHA: f64 = 0.04;
-/// A slowdown uses up the budget; so while NEW seems over the threshold, it gets this many pairs regardless.
+/// A slowdown uses up the budget; so while NEW seems too slow, it gets this many pairs regardless.
 const OVERTIME_PAIRS: usize = 10;
+/// A change below this, in percent, is worth the few pairs that confirm it.
+const LARGE_SPEED_UP: f64 = -25.0;
 
 impl Metric {
     /// Pairs at the first look; each later one has twice as many.
@@ -64,9 +66,12 @@ pub fn judge<E>(
     progress: impl Fn(f64),
 ) -> Result<Judgement, E> {
     // A first pair, not judged, brings both programs into the caches.
-    let mut spent = run(Side::Old)?.seconds + run(Side::New)?.seconds;
+    let (old, new) = (run(Side::Old)?, run(Side::New)?);
+    let warm_up = [old.amount, new.amount];
+    let mut spent = old.seconds + new.seconds;
     let (mut pairs, mut look, mut alpha) = (Vec::new(), metric.first_look(), EARLY_ALPHA / 2.0);
-    let change = loop {
+    let mut was_budget_too_short = false;
+    let mut change = loop {
         // Each goes first in turn, in case going first is an advantage.
         let [old, new] = if pairs.len() % 2 == 0 {
             [run(Side::Old)?, run(Side::New)?]
@@ -81,9 +86,9 @@ pub fn judge<E>(
         let can_decide = pairs.len() >= metric.least_pairs();
         let is_budget_spent = spent + spent / (pairs.len() + 1) as f64 > budget;
         if is_budget_spent {
+            was_budget_too_short |= !can_decide;
             let change = Change::paired(&pairs, FINAL_ALPHA);
-            let gets_overtime = change.percent > threshold && pairs.len() < OVERTIME_PAIRS;
-            if !gets_overtime {
+            if !gets_overtime(metric, threshold, warm_up, &pairs, change) {
                 break Change { interval: change.interval.filter(|_| can_decide), ..change };
             }
         }
@@ -99,16 +104,49 @@ pub fn judge<E>(
             }
         }
     };
+    // Overtime looks for a change. Were it to pass the lack of one, noise would choose which of the gates
+    // with too short a budget pass.
+    let found_no_change = change.verdict(threshold) == Verdict::Pass && !change.is_speed_up(threshold);
+    if metric == Metric::Time && was_budget_too_short && found_no_change {
+        change.interval = None;
+    }
     let deciding_pairs = match change.interval {
         // An interval narrows with the root of the pairs. Twice that many leaves room for luck.
         Some([low, high]) => {
             let narrowing = (high - low) / 2.0 / (change.percent - threshold);
             2.0 * pairs.len() as f64 * narrowing.powi(2).max(1.0)
         }
+        // The first look, and a pair to spare.
         None => metric.first_look() as f64 + 1.0,
     };
+    // Both the projection and what was spent include the warm-up.
     let deciding_budget = (deciding_pairs + 1.0) * spent / (pairs.len() + 1) as f64;
     Ok(Judgement { pairs, change, deciding_budget })
+}
+
+/// Whether to go on though the budget is spent. `change` is that of all `pairs`.
+fn gets_overtime(
+    metric: Metric,
+    threshold: f64,
+    warm_up: [f64; 2],
+    pairs: &[[f64; 2]],
+    change: Change,
+) -> bool {
+    // Half the threshold, so that noise does not end the overtime of a real slowdown.
+    let suspect_percent = threshold / 2.0;
+    if pairs.len() >= metric.least_pairs() {
+        return change.percent > suspect_percent && pairs.len() < OVERTIME_PAIRS;
+    }
+    match metric {
+        // The least pairs nearly always decide.
+        Metric::Instructions => true,
+        Metric::Time => {
+            // Among so few pairs, one stall of OLD could outweigh the others.
+            let is_suspect = |[old, new]: &[f64; 2]| 100.0 * (new / old - 1.0) > suspect_percent;
+            let has_suspect_pair = is_suspect(&warm_up) || pairs.iter().any(is_suspect);
+            has_suspect_pair || change.percent < LARGE_SPEED_UP.min(-threshold)
+        }
+    }
 }
 
 #[cfg(test)]
@@ -182,6 +220,39 @@ mod tests {
     }
 
     #[test]
+    fn neither_a_stall_of_old_nor_jitter_ends_the_overtime_of_a_slowdown() {
+        for stalled_run in 0..4 {
+            let mut old_runs = 0..;
+            let run = |side| match side {
+                Side::Old if old_runs.next() == Some(stalled_run) => 30.0,
+                Side::Old => 10.0,
+                Side::New => 20.0,
+            };
+            assert_eq!(timed(55.0, run).0, Verdict::Regression, "{stalled_run}");
+        }
+        let gives_up_early = |&seed: &u64| {
+            let mut random = rand_pcg::Pcg64::seed_from_u64(seed);
+            let run = |side| random.random_range(0.9..1.1) * if side == Side::New { 16.5 } else { 15.0 };
+            let (verdict, pairs) = timed(55.0, run);
+            verdict != Verdict::Regression && pairs < OVERTIME_PAIRS
+        };
+        let given_up = (0..1000).filter(gives_up_early).count();
+        assert!(given_up < 120, "{given_up}");
+    }
+
+    #[test]
+    fn a_large_speed_up_is_confirmed_past_the_budget() {
+        assert_eq!(timed(55.0, |side| if side == Side::New { 1.2 } else { 11.0 }), (Verdict::Pass, 4));
+    }
+
+    #[test]
+    fn a_budget_that_is_too_short_is_undecided_even_after_overtime() {
+        let mut slow_at_first = [2.0].into_iter();
+        let run = |side| if side == Side::New { slow_at_first.next().unwrap_or(1.0) } else { 1.0 };
+        assert_eq!(timed(1.0, run), (Verdict::Undecided, 4));
+    }
+
+    #[test]
     fn overtime_ends() {
         let mut erratic = [9.0, 9.0, 0.5].into_iter().cycle();
         let run = |side| if side == Side::New { erratic.next().unwrap() } else { 1.0 };
@@ -189,12 +260,13 @@ mod tests {
     }
 
     #[test]
-    fn instructions_decide_half_a_percent_in_three_pairs_and_spend_seconds() {
-        for (new, verdict) in [(1.004e9, Verdict::Pass), (1.006e9, Verdict::Regression)] {
+    fn instructions_decide_half_a_percent_in_three_pairs_however_long_they_take() {
+        let cases = [(1e9, Verdict::Pass), (1.004e9, Verdict::Pass), (1.006e9, Verdict::Regression)];
+        for (new, verdict) in cases {
             let mut random = rand_pcg::Pcg64::seed_from_u64(1);
             let run = |side| {
                 let amount = random.random_range(0.0..1e5) + if side == Side::New { new } else { 1e9 };
-                Ok::<_, ()>(Cost { amount, seconds: 1.0 })
+                Ok::<_, ()>(Cost { amount, seconds: 20.0 })
             };
             let judgement = judge(Metric::Instructions, 0.5, 55.0, run, |_| {}).unwrap();
             assert_eq!((judgement.change.verdict(0.5), judgement.pairs.len()), (verdict, 3));

@@ -24,11 +24,13 @@ pub struct Ended {
 pub struct Launcher<'a> {
     cancel: &'a AtomicBool,
     orphans: Orphans,
+    /// How long what a run leaves behind gets to end by itself, before it is killed.
+    grace: Duration,
 }
 
 impl Launcher<'_> {
-    pub fn new(cancel: &AtomicBool) -> Launcher<'_> {
-        Launcher { cancel, orphans: Orphans::adopt() }
+    pub fn new(cancel: &AtomicBool, grace: Duration) -> Launcher<'_> {
+        Launcher { cancel, orphans: Orphans::adopt(), grace }
     }
 
     /// An error is in words that follow the command's name.
@@ -43,6 +45,9 @@ impl Launcher<'_> {
         let (stdout, stderr) = (collect(child.take_stdout()), collect(child.take_stderr()));
 
         let exited = self.wait_for(&exit, started, timeout);
+        if exited.is_ok() {
+            self.orphans.ask_to_end(self.grace);
+        }
         // What it leaves behind would take CPU time from the next run, and may hold the pipes open.
         end_group(&child);
         self.orphans.end_all();
@@ -52,7 +57,7 @@ impl Launcher<'_> {
             let reason = complaint.map_or(String::new(), |line| format!(": {line:.200}"));
             bail!("{} ({status}){reason}", if status.code().is_none() { "crashed" } else { "failed" });
         }
-        let stdout = self.wait_for(&stdout, ended, timeout)?;
+        let stdout = self.wait_for(&stdout, Instant::now(), timeout)?;
         Ok(Ended { seconds: (ended - started).as_secs_f64(), stdout })
     }
 

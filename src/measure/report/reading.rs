@@ -42,6 +42,10 @@ impl Report {
             }
             Err(error) => bail!("{not_ours}: it is not valid JSON ({error})"),
         };
+        ensure!(
+            value[0]["format"] != FORMAT,
+            "it holds several results, as --show writes them; name the files that they came from"
+        );
         ensure!(value["format"] == FORMAT, "{not_ours}");
         let version = value["format_version"]
             .as_u64()

@@ -95,11 +95,11 @@ fn present(report: &Report, outputs: &Outputs, deferral: &Deferral) -> Exit {
 
 fn show_pulse(meter: &Meter, duration: Duration, pulse: &Pulse) {
     let mut detail = match pulse.solutions_per_second {
-        Some(speed) => format!(", {} solutions/s", significant(speed)),
-        None => ", waiting for a first run to finish".to_owned(),
+        Some(speed) => format!("{} solutions/s, ", significant(speed)),
+        None => "no run is finished yet, ".to_owned(),
     };
     if pulse.has_fault {
-        detail += ", A COUNT WAS WRONG";
+        detail.insert_str(0, "A COUNT WAS WRONG, ");
     }
     let done = 1.0 - pulse.remaining.unwrap_or_default().div_duration_f64(duration);
     meter.show(done, pulse.remaining, &detail);

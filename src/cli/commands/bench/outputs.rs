@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// How long a reader that has stopped reading may hold up a signal.
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args)]
 pub struct OutputOptions {
@@ -37,8 +37,9 @@ pub struct Outputs {
 
 impl OutputOptions {
     pub fn check(&self, inputs: &[PathBuf]) -> Result<Outputs> {
-        let is_picture = ["png", "jpg", "jpeg", "pdf"].contains(&extension(self.plot.as_deref()).as_str());
-        ensure!(!is_picture, "--plot draws only SVG; name a FILE.svg");
+        let other_formats = ["png", "jpg", "jpeg", "pdf", "json", "csv"];
+        let is_other_format = other_formats.contains(&extension(self.plot.as_deref()).as_str());
+        ensure!(!is_other_format, "--plot draws only SVG; name a FILE.svg");
         let output = OutputFile::if_given(self.output.as_deref())?;
         let plot = OutputFile::if_given(self.plot.as_deref())?;
         for file in output.iter().chain(&plot) {
@@ -84,7 +85,7 @@ impl Outputs {
             }
             text
         };
-        let mut write_files = |are_regular: bool| {
+        let write_files = |mut exit: Exit, are_regular: bool| {
             let is_due = |file: &&OutputFile| file.is_regular() == are_regular;
             if let Some(file) = self.output.as_ref().filter(is_due) {
                 exit = exit.after(file.write(&saved()));
@@ -92,14 +93,15 @@ impl Outputs {
             if let Some(file) = self.plot.as_ref().filter(is_due) {
                 exit = exit.after(chart().and_then(|chart| file.write(&chart)));
             }
+            exit
         };
-        write_files(true);
+        // Those that are least likely to keep us waiting come first.
+        exit = write_files(exit, true);
         deferral.limit_to(GRACE);
-        write_files(false);
-        match self.printed {
-            Some(format) => exit.after(console::print(render(format))),
-            None => exit,
+        if let Some(format) = self.printed {
+            exit = exit.after(console::print(render(format)));
         }
+        write_files(exit, false)
     }
 }
 

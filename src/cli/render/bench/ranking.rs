@@ -1,6 +1,6 @@
 //! Several results side by side.
 
-use super::{Format, remarks};
+use super::{Format, note, remarks};
 use crate::cli::console::one_line;
 use crate::cli::render::numbers::significant;
 use crate::cli::render::table::{
@@ -55,6 +55,10 @@ fn scores(entries: &[Entry], quote: fn(&str) -> String) -> Table {
         row.extend([&report.workload.isa, &report.machine.model, name].map(|text| quote(text)));
         table.add(row);
     }
+    let notes: Vec<_> = entries.iter().map(|entry| remarks::in_short(&entry.report)).collect();
+    if notes.iter().any(Option::is_some) {
+        table.add_column("note", notes.into_iter().map(Option::unwrap_or_default));
+    }
     table
 }
 
@@ -67,6 +71,11 @@ fn rows(entries: &[Entry]) -> Table {
             let cells =
                 by_slot.entry((slot.cpu, slot)).or_insert_with(|| vec!["-".to_owned(); entries.len()]);
             cells[column] = significant(Speed::of(amount, &seconds).median);
+        }
+        for row in &report.results {
+            if let (Some(note), Some(cells)) = (note(report, row), by_slot.get_mut(&(row.cpu, row.slot()))) {
+                cells[column].insert_str(0, &format!("{note} "));
+            }
         }
     }
     let ranks: Vec<_> = (1..=entries.len()).map(|rank| format!("result {rank}")).collect();

@@ -4,6 +4,7 @@ use crate::cli::render::numbers::{duration, significant};
 use crate::cli::render::table::Table;
 use crate::measure::machine::CoreKind;
 use crate::measure::report::{Mode, Report, Row};
+use crate::measure::score::unit_and_amount;
 
 pub fn table(report: &Report) -> Table {
     let percent = |share: f64| Some(format!("{:.0}%", 100.0 * share));
@@ -35,6 +36,8 @@ pub fn table(report: &Report) -> Table {
         add("of fastest", &|row| percent(row.speedup));
     }
     add("cpu/wall", &|row| Some(format!("{:.2}", row.cpu_over_wall)));
+    let (_, amount) = unit_and_amount(report);
+    add("score", &|row| report.faults.is_empty().then(|| significant(amount / row.median_seconds)));
     add("runs", &|row| (report.mode == Mode::PerCoreSoak).then(|| row.runs.to_string()));
     add("MHz", &|row| row.clock_mhz.map(|mhz| format!("{mhz:.0}")));
     add("°C", &|row| row.temperature_celsius.map(|celsius| format!("{celsius:.0}")));

@@ -11,7 +11,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 const BAR_HEIGHT: u32 = 26;
 const AXIS_HEIGHT: u32 = 44;
-const MAX_NAME: usize = 52;
+const MAX_NAME: usize = 48;
 
 pub struct Bar {
     pub name: String,
@@ -47,7 +47,7 @@ impl Bars {
         };
         let mut builder = ChartBuilder::on(area);
         builder.margin(MARGIN).margin_right(width_of(&labels));
-        builder.x_label_area_size(AXIS_HEIGHT).y_label_area_size(width_of(&names));
+        builder.x_label_area_size(AXIS_HEIGHT).y_label_area_size(width_of(&names) + MARGIN);
         let mut chart = builder.build_cartesian_2d(x, y)?;
         let name_at = |index: &f64| names[*index as usize].clone();
         let mut mesh = chart.configure_mesh();

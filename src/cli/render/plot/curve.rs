@@ -18,8 +18,8 @@ pub struct Curve {
     pub x_title: &'static str,
     pub y_title: &'static str,
     pub points: Vec<(f64, Speed)>,
-    /// The ends of the ideal line, if there is one.
-    pub ideal: Option<[(f64, f64); 2]>,
+    /// The corners of the ideal line, if there is one.
+    pub ideal: Option<[(f64, f64); 3]>,
 }
 
 impl Curve {
@@ -34,9 +34,9 @@ impl Curve {
 
         let key =
             |colour: RGBColor| move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2));
-        if let Some(ends) = self.ideal {
+        if let Some(corners) = self.ideal {
             chart
-                .draw_series(LineSeries::new(ends, MUTED.stroke_width(2)))?
+                .draw_series(LineSeries::new(corners, MUTED.stroke_width(2)))?
                 .label("ideal")
                 .legend(key(MUTED));
         }

@@ -26,6 +26,11 @@ pub fn of_report(report: &Report) -> Result<String> {
     if report.results.iter().any(|row| row.measured_spread().is_some()) {
         subtitles.push(WHISKERS.to_owned());
     }
+    let fewest_threads = report.results.iter().map(|row| row.threads).min().unwrap_or(1);
+    if report.mode == Mode::Scaling && fewest_threads > 1 {
+        subtitles
+            .push(format!("One thread was not timed, so {fewest_threads} are taken to scale perfectly."));
+    }
     let title = format!("{} on {}: {}", report.title(), report.workload.isa, report.machine.model);
     let page = Page { title, subtitles, remarks: remarks::of_report(report) };
     let curve = match report.mode {
@@ -42,17 +47,21 @@ pub fn of_report(report: &Report) -> Result<String> {
 /// The all-core scores above the single-core ones.
 pub fn of_ranking(entries: &[Entry]) -> Result<String> {
     let panel = |kind: &str, pick: fn(&Entry) -> Option<Speed>| {
-        let bar = |entry: &Entry| {
-            let (file, is_wrong) = (Path::new(&entry.name).file_stem(), !entry.report.faults.is_empty());
-            let absence = if is_wrong { "WRONG" } else { "not measured" };
+        let bar = |(rank, entry): (usize, &Entry)| {
+            let is_wrong = !entry.report.faults.is_empty();
+            let is_absent = pick(entry).is_none() && !is_wrong;
             Bar {
-                name: format!("{}: {}", file.unwrap_or_default().display(), entry.report.machine.model),
+                name: format!("{rank}. {}: {}", short_name(entry, entries), entry.report.machine.model),
                 speed: pick(entry),
-                note: pick(entry).is_none().then(|| absence.to_owned()),
+                note: if is_absent {
+                    Some("not measured".to_owned())
+                } else {
+                    remarks::in_short(&entry.report)
+                },
                 is_alarming: is_wrong,
             }
         };
-        let bars: Vec<_> = entries.iter().map(bar).collect();
+        let bars: Vec<_> = (1..).zip(entries).map(bar).collect();
         let has_any = bars.iter().any(|bar| bar.speed.is_some());
         has_any.then(|| Bars { title: format!("{kind} score"), bars })
     };
@@ -76,11 +85,21 @@ pub fn of_ranking(entries: &[Entry]) -> Result<String> {
     })
 }
 
+/// Its file, without the extension and the folders that all of `entries` share.
+fn short_name(entry: &Entry, entries: &[Entry]) -> String {
+    let path = Path::new(&entry.name);
+    let holds_all = |folder: &&Path| entries.iter().all(|other| Path::new(&other.name).starts_with(folder));
+    let shared = path.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));
+    path.strip_prefix(shared).unwrap_or(path).with_extension("").display().to_string()
+}
+
 fn scaling(report: &Report) -> Result<Curve> {
     let point = |row: &Row| (row.threads as f64, Speed::of(row.speedup * row.median_seconds, &row.seconds));
     let points: Vec<_> = report.results.iter().map(point).collect();
     let last = points.iter().map(|&(threads, _)| threads).fold(1.0, f64::max);
-    let top = top_of(points.iter().map(|&(_, speed)| speed))?.max(last);
+    // Threads past the CPUs could add nothing.
+    let ideal_end = last.min(report.machine.usable_threads.max(1) as f64);
+    let top = top_of(points.iter().map(|&(_, speed)| speed))?.max(ideal_end);
     let mut ticks: Vec<_> = points.iter().map(|&(threads, _)| threads).collect();
     ticks.insert(0, 1.0);
 
@@ -95,7 +114,7 @@ fn scaling(report: &Report) -> Result<Curve> {
         let padding = 0.05 * (last - 1.0).max(1.0);
         (Axis { range: 1.0 - padding..last + padding, ticks, is_logarithmic }, Axis::up_to(1.12 * top))
     };
-    let ideal = Some([(1.0, 1.0), (last, last)]);
+    let ideal = Some([(1.0, 1.0), (ideal_end, ideal_end), (last, ideal_end)]);
     Ok(Curve { x: x.thinned(TICK_GAP), y, x_title: "threads", y_title: "speed-up", points, ideal })
 }
 
