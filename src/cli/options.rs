@@ -81,10 +81,13 @@ impl GlobalOptions {
                 "note: starting {threads} of {wanted} threads, as more would only wait for a CPU"
             ));
         }
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(threads)
-            .build_global()
-            .with_context(|| format!("cannot start {threads} threads"))
+        let mut pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        // A lone worker on a thread of its own would spin for a varying time while it waits for
+        // this one, which shows when instructions are counted.
+        if threads == 1 {
+            pool = pool.use_current_thread();
+        }
+        pool.build_global().with_context(|| format!("cannot start {threads} threads"))
     }
 }
 

@@ -162,6 +162,21 @@ fn threads_that_could_only_wait_are_not_started() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_lone_worker_is_the_main_thread() {
+    let threads_of = |line: &str| {
+        let mut child = command(&std::env::temp_dir(), line).spawn().unwrap();
+        // Once it writes, its pool has started; then the full pipe keeps it alive.
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        let threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+        child.kill().unwrap();
+        child.wait().unwrap();
+        threads
+    };
+    assert_eq!(["list 14 -j 1", "list 14 -j 2"].map(threads_of), [1, 3]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_count_keeps_within_the_limits_of_its_process_or_is_refused() {
     let limited = |limit: &str, line: &str| {
         let mut shell = crate::shell(&std::env::temp_dir(), &format!("ulimit {limit}; exec \"$0\" {line}"));

@@ -12,12 +12,14 @@ use tempfile::TempDir;
 /// A process writes its count as it ends, also on SIGTERM; SIGKILL loses it.
 pub const TIME_TO_WRITE_A_COUNT: Duration = Duration::from_secs(10);
 
-const OPTIONS: [&str; 9] = [
+const OPTIONS: [&str; 10] = [
     // A .valgrindrc is meant for another tool.
     "--command-line-only=yes",
     "--tool=cachegrind",
     "--trace-children=yes",
     "--vgdb=no",
+    // Otherwise a thread may get no turn in one run, and skip work that it does in the next.
+    "--fair-sched=try",
     "--cache-sim=no",
     "--branch-sim=no",
     // Older versions set up the caches even so, and refuse those of some CPUs.
