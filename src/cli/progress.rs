@@ -40,32 +40,29 @@ impl Meter {
     /// A callback for [`queencount::Counter::progress`], which owns the meter.
     pub fn for_counter(label: String) -> impl Fn(Progress) + Send + Sync {
         let meter = Meter::new(label);
-        move |progress| meter.show(progress.fraction, progress.remaining, "")
+        move |progress| meter.show(progress.fraction, progress.remaining, &[])
     }
 
     /// For work that began with this meter, and goes at an even pace.
     pub fn update(&self, fraction: f64) {
         let remaining = self.started.elapsed().as_secs_f64() * (1.0 - fraction) / fraction;
-        self.show(fraction, Duration::try_from_secs_f64(remaining).ok(), "");
+        self.show(fraction, Duration::try_from_secs_f64(remaining).ok(), &[]);
     }
 
-    /// A `detail` comes first, where a narrow terminal does not cut it off.
-    pub fn show(&self, fraction: f64, remaining: Option<Duration>, detail: &str) {
+    pub fn show(&self, fraction: f64, remaining: Option<Duration>, details: &[String]) {
         let elapsed = self.started.elapsed();
         let Some(mut state) =
             self.state.try_lock().ok().filter(|state| elapsed >= state.0 && !console::is_quiet())
         else {
             return;
         };
-        let eta = remaining.map_or("not known yet".to_owned(), |remaining| duration(remaining.as_secs_f64()));
-        let text =
-            format!("{detail}{:.2}% in {}, ETA {eta}", 100.0 * fraction, duration(elapsed.as_secs_f64()));
+        let text = message(details, fraction, elapsed, remaining);
         state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY.min(elapsed) };
         if !self.on_terminal {
             return console::status(format_args!("{}: {text}", self.label));
         }
         let bar = state.1.get_or_insert_with(|| {
-            let width = if detail.is_empty() { 24 } else { 12 };
+            let width = if details.is_empty() { 24 } else { 12 };
             let style = ProgressStyle::with_template(&format!("{{prefix}} [{{bar:{width}}}] {{wide_msg}}"))
                 .expect("the template is valid");
             let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style.progress_chars("=> "));
@@ -73,5 +70,28 @@ impl Meter {
         });
         bar.set_position((fraction * BAR_STEPS) as u64);
         bar.set_message(text);
+    }
+}
+
+/// The `details` come first, where a narrow terminal does not cut them off.
+fn message(details: &[String], fraction: f64, elapsed: Duration, remaining: Option<Duration>) -> String {
+    let eta = remaining.map_or("not known yet".to_owned(), |remaining| duration(remaining.as_secs_f64()));
+    let mut parts = details.to_vec();
+    parts.push(format!("{:.2}% in {}, ETA {eta}", 100.0 * fraction, duration(elapsed.as_secs_f64())));
+    parts.join("; ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn details_are_set_apart_from_each_other_and_from_the_whole() {
+        let seconds = Duration::from_secs;
+        assert_eq!(message(&[], 0.25, seconds(10), None), "25.00% in 10.0 s, ETA not known yet");
+        assert_eq!(
+            message(&["one".into(), "two".into()], 0.25, seconds(10), Some(seconds(30))),
+            "one; two; 25.00% in 10.0 s, ETA 30.0 s"
+        );
     }
 }

@@ -112,16 +112,17 @@ impl Args {
 fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
     let meter = Meter::new("auditing").starting_early();
     move |progress, piece| {
-        let mut detail = String::new();
+        let mut details = Vec::new();
         if let Some(PieceProgress { shard, piece, fraction, remaining, .. }) =
             piece.filter(|piece| piece.elapsed >= LONG_PIECE)
         {
-            detail = format!("; piece {piece} of shard {shard}: {:.0}%", (100.0 * fraction).floor());
+            let mut detail = format!("piece {piece} of shard {shard}: {:.0}%", (100.0 * fraction).floor());
             if let Some(remaining) = remaining {
                 detail += &format!(", {} to go", duration(remaining.as_secs_f64()));
             }
+            details.push(detail);
         }
-        meter.show(progress.fraction, progress.remaining, &detail);
+        meter.show(progress.fraction, progress.remaining, &details);
     }
 }
 

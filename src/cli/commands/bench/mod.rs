@@ -94,15 +94,16 @@ fn present(report: &Report, outputs: &Outputs, deferral: &Deferral) -> Exit {
 }
 
 fn show_pulse(meter: &Meter, duration: Duration, pulse: &Pulse) {
-    let mut detail = match pulse.solutions_per_second {
-        Some(speed) => format!("{} solutions/s, ", significant(speed)),
-        None => "no run is finished yet, ".to_owned(),
-    };
+    let mut details = Vec::new();
     if pulse.has_fault {
-        detail.insert_str(0, "A COUNT WAS WRONG, ");
+        details.push("A COUNT WAS WRONG".to_owned());
     }
+    details.push(match pulse.solutions_per_second {
+        Some(speed) => format!("{} solutions/s", significant(speed)),
+        None => "no run is finished yet".to_owned(),
+    });
     let done = 1.0 - pulse.remaining.unwrap_or_default().div_duration_f64(duration);
-    meter.show(done, pulse.remaining, &detail);
+    meter.show(done, pulse.remaining, &details);
 }
 
 impl Args {
