@@ -4,20 +4,29 @@ description: Fails when a new command is slower than an old one, and writes the 
 
 inputs:
   old:
-    description: The command line to compare against. It is split as a shell would, and run without one
+    description: The command line to compare against, as bash takes it
     required: true
   new:
     description: The command line to judge
     required: true
+  input:
+    description: A file that every run reads on stdin
+    default: ""
+  prepare:
+    description: A command line that runs before every run, and is not measured
+    default: ""
+  exit-code:
+    description: The exit codes that count as success, as in 0,1
+    default: ""
   metric:
-    description: What to measure, time or instructions. The second installs Valgrind with apt-get if need be
+    description: What to measure, time or instructions. The second sees no waiting or lost parallelism, and installs Valgrind with apt-get if need be
     default: time
   threshold:
     description: The slowdown to tolerate, in percent
     default: "5"
   budget:
-    description: The time to spend on runs
-    default: 55s
+    description: The time to spend on runs. By default 55 s, or what ten pairs need
+    default: ""
   timeout:
     description: When one run counts as hung. By default, the budget for old, and ten times its time plus 5 s for new
     default: ""
@@ -26,7 +35,7 @@ inputs:
     default: "false"
   strict:
     description: Whether an undecided verdict fails the step
-    default: "false"
+    default: "true"
   working-directory:
     description: Where the commands run
     default: .
@@ -53,6 +62,9 @@ runs:
         GATE_REPOSITORY: ${{ github.action_repository }}
         GATE_OLD: ${{ inputs.old }}
         GATE_NEW: ${{ inputs.new }}
+        GATE_INPUT: ${{ inputs.input }}
+        GATE_PREPARE: ${{ inputs.prepare }}
+        GATE_EXIT_CODE: ${{ inputs.exit-code }}
         GATE_METRIC: ${{ inputs.metric }}
         GATE_THRESHOLD: ${{ inputs.threshold }}
         GATE_BUDGET: ${{ inputs.budget }}

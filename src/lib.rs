@@ -34,7 +34,8 @@ pub use notation::{Claim, Claims, Marks, Reader, Summary};
 pub use run::{
     Audit, Auditor, Campaign, Contribution, Count, Counter, Coverage, Estimate, Interval, MAX_THREADS,
     Origin, PieceProgress, PieceTimes, Progress, Sampling, SavedShard, SelfCheck, Shard, Sizing, Subtree,
-    Symmetry, UnitTimes, available_memory, available_threads, self_test, threads_worth_starting,
+    Symmetry, UnitTimes, available_memory, available_threads, is_file_of_a_count, self_test,
+    threads_worth_starting,
 };
 pub use simd::Isa;
 

@@ -40,6 +40,6 @@ pub use self_test::{SelfCheck, self_test};
 pub use session::Progress;
 pub use shard::Shard;
 pub use sizing::Sizing;
-pub use stored::Origin;
+pub use stored::{Origin, is_file_of_a_count};
 pub use subtrees::Subtree;
 pub use symmetry::Symmetry;

@@ -4,10 +4,11 @@ use crate::{BINARY, Outcome, command, finish, run_in, shell};
 use serde_json::json;
 use std::fs;
 use std::path::Path;
+use std::process::Stdio;
 use tempfile::{TempDir, tempdir};
 
 /// One pair, and no overtime.
-const BRIEF: &str = "--budget 1us --threshold 10000";
+const BRIEF: &str = "--budget 1us --threshold 10000 --no-strict";
 
 fn scripts(scripts: &[(&str, &str)]) -> TempDir {
     let folder = tempdir().unwrap();
@@ -47,6 +48,11 @@ fn the_gate_says_how_a_binary_went_wrong() {
     }
     gate("crash good").fails(2, "the old binary crash crashed");
 
+    gate("good good -- 20 --checkpoint q").fails(2, "only the first run would count");
+    let mut help = command(folder.path(), "gate");
+    help.args([BINARY, BINARY, "--", "--help"]);
+    finish(help, "").fails(2, "printed no count");
+
     let mut real = command(folder.path(), "gate --threshold 10000 --format json");
     real.args([BINARY, BINARY, "--", "8", "--format", "json"]);
     assert_eq!(finish(real, "").json()["verdict"], "pass");
@@ -55,35 +61,139 @@ fn the_gate_says_how_a_binary_went_wrong() {
 #[test]
 fn an_undecided_verdict_says_what_would_decide_it() {
     let folder = tempdir().unwrap();
-    let outcome = gate_commands(folder.path(), ["true", "true"], &format!("{BRIEF} --strict --summary s.md"));
+    let outcome =
+        gate_commands(folder.path(), ["true", "true"], "--budget 1us --threshold 10000 --summary s.md");
     let summary = fs::read_to_string(folder.path().join("s.md")).unwrap();
     assert!(summary.starts_with("### Undecided"));
     for advice in ["--budget", "shorter", "--metric instructions"] {
         assert!(outcome.stderr.contains(advice) && summary.contains(advice), "{advice}: {outcome:?}");
     }
     outcome.exits(3);
+    for (options, code) in
+        [("--strict", 3), ("--strict --no-strict", 0), ("--no-strict --strict --strict", 3)]
+    {
+        gate_commands(folder.path(), ["true", "true"], &format!("{BRIEF} {options}")).exits(code);
+    }
 }
 
 #[test]
-fn commands_are_split_as_a_shell_would_and_label_the_result() {
-    let folder = scripts(&[("words", "printf '[%s]' \"$@\" >seen")]);
-    let new = "./words 'a b' \"$HOME\" c\\ d *";
-    let result = gate_commands(folder.path(), ["true", new], &format!("{BRIEF} --format json")).json();
-    assert_eq!((&result["old"], &result["new"]), (&json!("true"), &json!(new)));
-    assert_eq!(fs::read_to_string(folder.path().join("seen")).unwrap(), "[a b][$HOME][c d][*]");
-
-    let gate = |new| gate_commands(folder.path(), ["true", new], BRIEF);
-    gate("echo 'a").fails(2, "unclosed quote");
-    gate(" ").fails(2, "empty");
-    gate("A=1 true").fails(2, "env A=1 true");
-    for (new, character) in
-        [("echo a|cat", '|'), ("echo a; true", ';'), ("echo \"'$A'\"", '$'), ("echo *", '*')]
-    {
-        assert!(gate(new).stderr.contains(&format!("{character} is plain text")), "{new}");
+fn a_line_means_what_it_means_to_a_shell() {
+    let folder = scripts(&[("words", "printf '[%s]' \"$@\"")]);
+    finish(shell(folder.path(), "echo data >file; echo 'echo bare' >bare; chmod +x bare"), "").exits(0);
+    for (line, printed) in [
+        ("./words 'a |b' \"c d\"", "[a |b][c d]"),
+        ("A=1; ./words $A fi* c\\ d $#", "[1][file][c d][0]"),
+        ("true && echo a\necho b # c", "a\\nb\\n"),
+        ("cat <file", "data\\n"),
+        ("A=1 printenv A", "1\\n"),
+        ("./bare", "bare\\n"),
+        ("cd /", ""),
+        ("false || echo a", "a\\n"),
+        ("yes | head -n 1 && echo a", "y\\na\\n"),
+        ("trap 'echo a' EXIT", "a\\n"),
+    ] {
+        let options = format!("{BRIEF} --same-output --format json");
+        let result = gate_commands(folder.path(), [line, &format!("printf '{printed}'")], &options).json();
+        assert_eq!(result["old"], line);
     }
-    assert!(!gate(r#"echo "<a" '$b"' \; "\"|""#).stderr.contains("plain text"));
-    assert!(gate("sh -c 'seq 300000 >&2; false'").exits(1).contains("): 300000"));
+    let gate = |new| gate_commands(folder.path(), ["true", new], BRIEF);
+    gate("echo 'a").fails(2, "is not valid");
+    gate(" # nothing").fails(2, "empty");
+    gate("sleep 1 &").fails(2, "does not wait");
+    assert!(gate("seq 300000 >&2; false").exits(1).contains("): 300000"));
     assert!(gate("false").exits(1).contains("the new command false failed"));
+}
+
+#[test]
+fn all_of_a_line_is_measured() {
+    let folder = scripts(&[("pause", "read -r time; sleep \"$time\"")]);
+    finish(shell(folder.path(), "echo 0.001 >0.001; echo 0.2 >0.2"), "").exits(0);
+    for line in ["true && sleep @", "true\nsleep @", "./pause <@", "sleep @ | cat"] {
+        let [old, new] = ["0.001", "0.2"].map(|seconds| line.replace('@', seconds));
+        let printed = gate_commands(folder.path(), [&old, &new], "--budget 1us --format json").stdout;
+        let result: serde_json::Value = serde_json::from_str(&printed).unwrap();
+        assert!(result["rows"][0]["new_seconds"][0].as_f64().unwrap() >= 0.1, "{line}");
+    }
+}
+
+#[test]
+fn a_failure_that_a_shell_would_hide_is_that_sides_failure() {
+    let folder = scripts(&[("crash", "kill -SEGV $$")]);
+    for (line, words) in [
+        ("false | cat", "failed (exit status: 1) in a part of a pipe"),
+        ("./crash | cat", "crashed (signal: 11) in a part of a pipe"),
+        ("true | ./crash | cat && true; exit 0", "in a part of a pipe"),
+        ("(cd . && ./crash | cat)", "in a part of a pipe"),
+        ("echo \"$(./crash | cat)\"", "in a part of a pipe"),
+        ("./crash; true", "crashed (signal: 11) in one of its steps"),
+        ("./absent\ntrue", "(exit status: 127) in one of its steps"),
+    ] {
+        assert!(gate_commands(folder.path(), ["true", line], BRIEF).exits(1).contains(words), "{line}");
+        gate_commands(folder.path(), [line, "true"], BRIEF).fails(2, words);
+    }
+    let gate = |commands| gate_commands(folder.path(), commands, BRIEF);
+    assert!(gate(["true; true", "false; true"]).exits(1).contains("has a step that fails"));
+    // It fails from the second run on, whoever makes that.
+    gate(["mkdir out; true"; 2]).exits(0);
+}
+
+#[test]
+fn other_exit_codes_can_count_as_success_but_never_a_crash() {
+    let folder = scripts(&[("crash", "kill -SEGV $$")]);
+    let gate = |new| gate_commands(folder.path(), ["grep -c x", new], &format!("{BRIEF} --exit-code 0,1"));
+    gate("grep -c y").exits(0);
+    gate("grep y | wc -l").exits(0);
+    gate("grep -c y absent").exits(1);
+    gate("./crash | grep -c y").exits(1);
+    gate_commands(folder.path(), ["grep -c x"; 2], BRIEF).fails(2, "exit status: 1");
+}
+
+#[test]
+fn every_run_is_prepared_for() {
+    let folder = tempdir().unwrap();
+    let gate = |prepare: &str| {
+        let mut gate = command(folder.path(), &format!("gate {BRIEF} --commands --prepare"));
+        gate.args([prepare, "mkdir out", "mkdir out"]);
+        finish(gate, "")
+    };
+    gate("rm -rf out && echo >>prepared").exits(0);
+    assert_eq!(fs::read_to_string(folder.path().join("prepared")).unwrap(), "\n".repeat(4));
+    gate("false | cat").fails(2, "--prepare: failed");
+}
+
+#[test]
+fn input_reaches_every_run_or_is_refused() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("data"), "b\na\n").unwrap();
+    let run = |script: &str| finish(shell(folder.path(), script), "");
+    for reader in ["sort", "sort | cat"] {
+        let gate = format!("\"$0\" gate {BRIEF} --same-output --commands '{reader}' 'printf \"a\\nb\\n\"'");
+        for script in ["@ --input data", "@ <data", "@ --input - <data", "cat data | @ --input -"] {
+            run(&script.replace('@', &gate)).exits(0);
+        }
+        run(&format!("cat data | {gate}")).fails(2, "add `--input -`");
+    }
+    let gate = format!("\"$0\" gate {BRIEF} --commands cat cat");
+    run(&format!("(sleep 1; cat data) | {gate}")).fails(2, "add `--input -`");
+    run(&format!("{gate} --input absent")).fails(2, "--input absent");
+    assert_eq!(run(&format!("({gate} >/dev/null; cat) <data")).exits(0), "b\na\n");
+}
+
+#[test]
+fn a_pipe_that_never_speaks_does_not_hang_the_gate() {
+    let folder = tempdir().unwrap();
+    let mut gate = command(folder.path(), &format!("gate {BRIEF} --commands cat cat"));
+    let mut gate = gate.stdout(Stdio::null()).spawn().unwrap();
+    let _kept_open = gate.stdin.take();
+    assert!(gate.wait().unwrap().success());
+}
+
+#[test]
+fn runs_get_the_users_limits() {
+    // The child that it leaves makes the gate look through the processes.
+    let folder = scripts(&[("limit", "sleep 600 & ulimit -Sn")]);
+    let script = format!("ulimit -Sn 321; \"$0\" gate {BRIEF} --same-output --commands ./limit 'echo 321'");
+    finish(shell(folder.path(), &script), "").exits(0);
 }
 
 #[test]
@@ -114,14 +224,17 @@ fn children_that_a_run_leaves_are_ended() {
     }
 }
 
-/// Takes each word of the command for the instructions of one process.
+/// Takes each argument of the command for the instructions of one process.
 const FAKE_VALGRIND: &str = r#"
 [ "$1" != --version ] || exit 0
 for word; do
     shift
     case $word in --cachegrind-out-file=*) file=${word#*=} ;; --) break ;; esac
 done
+shift
 for count; do
+    [ "$count" != fails ] && [ "$count" != fails-in-valgrind ] || exit 1
+    [ "$count" != hidden-crash ] || { echo "signal 11 (SIGSEGV)" >"${file%/*}/1000000.log"; continue; }
     if [ "$count" = avx512 ]; then
         echo "vex amd64->IR: unhandled instruction bytes" >"${file%/*}/1.log"
         kill -ILL $$
@@ -136,10 +249,11 @@ done
 
 #[test]
 fn instructions_are_added_over_processes_and_a_missing_valgrind_is_explained() {
-    let (folder, empty) = (scripts(&[("valgrind", FAKE_VALGRIND)]), tempdir().unwrap());
+    let (folder, empty) =
+        (scripts(&[("valgrind", FAKE_VALGRIND), ("work", "[ \"$1\" != fails ]")]), tempdir().unwrap());
     let gate = |path: &Path, new: &str| {
         let mut gate = command(path, "gate --metric instructions --threshold 0.5 --format json --commands");
-        gate.args(["1000000", new]).env("PATH", path);
+        gate.args(["./work 1000000", &format!("./work {new}")]).env("PATH", path);
         finish(gate, "")
     };
     let row = &gate(folder.path(), "1000000 4000").json()["rows"][0];
@@ -149,5 +263,11 @@ fn instructions_are_added_over_processes_and_a_missing_valgrind_is_explained() {
     gate(folder.path(), "avx512").fails(2, "an instruction that Valgrind lacks");
     gate(folder.path(), "1000000 cut-off").fails(2, "unfinished");
     gate(folder.path(), "1000000 killed").fails(2, "killed before Valgrind could count it");
+    gate(folder.path(), "1000000 hidden-crash").fails(2, "a stack over Valgrind's 16 MB");
+    gate(folder.path(), "fails-in-valgrind").fails(2, "Valgrind cannot count");
+    gate(folder.path(), "fails").exits(1);
+    let mut relative = command(folder.path(), "gate --metric instructions --commands true true");
+    relative.env("TMPDIR", ".");
+    finish(relative, "").fails(2, "TMPDIR is a relative path");
     gate(empty.path(), "1").fails(2, "apt-get install valgrind");
 }

@@ -26,7 +26,8 @@ fn every_mode_writes_a_result_that_compare_reads_and_a_plot() {
         assert!(outcome.stderr.contains("larger --n") && outcome.exits(0).contains("solutions/s"));
         assert!(fs::read_to_string(folder.path().join("p.svg")).unwrap().starts_with("<svg"));
         assert_eq!(
-            run_in(folder.path(), "compare r.json r.json --format json").json()["rows"][0]["change"]["percent"],
+            run_in(folder.path(), "compare r.json r.json --format json --no-strict").json()["rows"][0]["change"]
+                ["percent"],
             0.0
         );
     }
@@ -71,8 +72,9 @@ fn compare_judges_by_the_interval() {
     assert!(judge(slower.clone(), "--format markdown").exits(1).starts_with("### Regression"));
     assert!(judge(slower, "--threshold 30").exits(0).contains("Pass"));
     assert!(judge(noisy.clone(), "").stderr.contains("warning: undecided"));
-    assert!(judge(noisy.clone(), "").exits(0).contains("Undecided"));
-    judge(noisy, "--strict").exits(3);
+    assert!(judge(noisy.clone(), "").exits(3).contains("Undecided"));
+    judge(noisy, "--no-strict").exits(0);
+    assert!(judge(json!([9.88]), "").exits(3).contains("+888.0%"));
 }
 
 #[test]
@@ -88,15 +90,16 @@ fn a_speed_up_is_called_one() {
 }
 
 #[test]
-fn a_strict_comparison_does_not_pass_with_rows_missing() {
+fn a_comparison_does_not_pass_with_rows_missing() {
     let folder = results(|result| result["results"].as_array_mut().unwrap().truncate(1));
     let compare = |line: &str| run_in(folder.path(), &format!("compare {line}"));
     assert!(compare("old.json new.json").stderr.contains("1 row of the old result went unjudged"));
-    assert_eq!(compare("old.json new.json --format json").json()["missing"], json!(["2 threads"]));
-    assert!(
-        compare("old.json new.json --strict").exits(3).ends_with("Undecided: the new result lacks rows\n")
+    assert_eq!(
+        compare("old.json new.json --format json --no-strict").json()["missing"],
+        json!(["2 threads"])
     );
-    compare("new.json old.json --strict").exits(0);
+    assert!(compare("old.json new.json").exits(3).ends_with("Undecided: the new result lacks rows\n"));
+    compare("new.json old.json").exits(0);
 }
 
 #[cfg(target_os = "linux")]
@@ -109,7 +112,7 @@ fn a_verdict_survives_any_failure_to_write_it() {
     let (slower, noisy, same) = (json!([1.2, 1.21, 1.19]), json!([0.8, 1.5, 1.0]), json!([1.0, 1.0, 1.01]));
     for (options, after_a_pass) in [("", 0), ("--summary /dev/full", 2), ("--output /dev/full", 2)] {
         assert_eq!(exit(&slower, options), Some(1), "{options}");
-        assert_eq!(exit(&noisy, &format!("--strict {options}")), Some(3), "{options}");
+        assert_eq!(exit(&noisy, options), Some(3), "{options}");
         assert_eq!(exit(&same, options), Some(after_a_pass), "{options}");
     }
     let folder = results(|result| result["results"][1]["seconds"] = slower.clone());
@@ -137,7 +140,7 @@ fn stored_results_open_however_they_were_saved_and_bad_ones_are_named() {
     let folder = tempdir().unwrap();
     let compare = |bytes: &[u8]| {
         fs::write(folder.path().join("r.json"), bytes).unwrap();
-        run_in(folder.path(), "compare r.json r.json")
+        run_in(folder.path(), "compare r.json r.json --no-strict")
     };
     let windows = format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n"));
     let clean = compare(SAMPLE.as_bytes()).exits(0);

@@ -54,8 +54,10 @@ fn a_pipe_is_written_through_and_a_link_is_followed() {
 fn two_things_are_not_written_to_one_place_nor_over_an_input() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("r.json"), SAMPLE).unwrap();
+    let script = "\"$0\" 8 --checkpoint run; ln r.json hard; ln -s run/*.checkpoint link.md; ln run/*.checkpoint hard.md";
+    finish(shell(folder.path(), script), "").exits(0);
     let refusals = [
-        ("bench --output - --plot /dev/stdout", "same file"),
+        ("bench --output - --plot /dev/stdout", "both have stdout"),
         ("bench --output a.svg --plot ./a.svg", "same file"),
         ("bench --plot - --format json", "needs an --output"),
         ("bench --output /dev/fd/77", "cannot write"),
@@ -63,9 +65,18 @@ fn two_things_are_not_written_to_one_place_nor_over_an_input() {
         ("bench --show r.json --format csv --output ./r.json", "to be read"),
         ("compare r.json r.json --output r.json", "to be read"),
         ("gate --commands true ./r.json --output r.json", "to be read"),
+        ("gate --commands true cat<r.json --output r.json", "to be read"),
+        ("gate --commands true true --input r.json --summary hard", "to be read"),
+        ("gate --commands sleep sleep --output f --summary f", "same file"),
+        ("compare r.json r.json --summary hard", "to be read"),
+        ("merge run --report link.md", "a file of a count"),
+        ("compare r.json r.json --summary hard.md", "a file of a count"),
+        ("bench --output run/shard-1-of-1.checkpoint", "a file of a count"),
+        ("bench --output run/shard-1-of-1.lock", "a file of a count"),
         ("bench --plot r.json", "only SVG"),
         ("compare r.json r.json --output - --summary /dev/stdout", "both have stdout"),
     ];
     refusals.into_iter().for_each(|(line, cause)| run_in(folder.path(), line).fails(2, cause));
     assert_eq!(fs::read_to_string(folder.path().join("r.json")).unwrap(), SAMPLE);
+    assert_eq!(run_in(folder.path(), "merge run").exits(0), "92\n");
 }

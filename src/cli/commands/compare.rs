@@ -6,8 +6,8 @@ use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, options};
 use crate::measure::compare::{Comparison, compare};
 use crate::measure::{report::Report, statistics::Verdict};
-use anyhow::{Result, ensure};
-use std::path::{Path, PathBuf};
+use anyhow::Result;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,9 +29,13 @@ pub struct VerdictOptions {
     #[arg(long, value_name = "PERCENT", default_value = "5", value_parser = options::percentage, allow_negative_numbers = true)]
     pub threshold: f64,
 
-    /// Exit 3 when undecided, or when the new result lacks rows, instead of warning
-    #[arg(long)]
+    /// Exit 3 when undecided, or when the new result lacks rows; this is the default
+    #[arg(long, overrides_with_all = ["strict", "no_strict"])]
     strict: bool,
+
+    /// Only warn of those
+    #[arg(long, overrides_with_all = ["strict", "no_strict"])]
+    no_strict: bool,
 
     /// How to write the result [default: table; with --output, markdown for .md, or json]
     #[arg(long, value_enum)]
@@ -48,17 +52,11 @@ pub struct VerdictOptions {
 
 impl VerdictOptions {
     /// Checks that the output files can be written and are not `inputs`, runs `judge`, and reports what it found.
-    pub fn report(&self, inputs: &[&Path], judge: impl FnOnce() -> Result<Comparison>) -> Result<Exit> {
-        let output = OutputFile::if_given(self.output.as_deref())?;
-        let summary = OutputFile::if_given(self.summary.as_deref())?;
-        for file in output.iter().chain(&summary) {
-            file.ensure_not_among(inputs)?;
-        }
-        let do_both_have_stdout =
-            [&output, &summary].iter().all(|file| file.as_ref().is_some_and(OutputFile::is_stdout));
-        ensure!(!do_both_have_stdout, "--output and --summary cannot both have stdout");
+    pub fn report(&self, inputs: &[PathBuf], judge: impl FnOnce() -> Result<Comparison>) -> Result<Exit> {
+        let [output, summary] =
+            OutputFile::check([("--output", &self.output), ("--summary", &self.summary)], inputs)?;
         let mut comparison = judge()?;
-        if self.strict {
+        if !self.no_strict {
             comparison.require_every_row();
         }
         let format = self.format.unwrap_or(match &self.output {
@@ -70,7 +68,7 @@ impl VerdictOptions {
         });
         let mut exit = match comparison.verdict {
             Verdict::Regression => Exit::CheckFailed,
-            Verdict::Undecided if self.strict => Exit::Unfinished,
+            Verdict::Undecided if !self.no_strict => Exit::Unfinished,
             Verdict::Undecided | Verdict::Pass => Exit::Done,
         };
         if let Some(printed) = format_to_print(self.format, Format::Table, output.as_ref(), summary.as_ref())
@@ -100,7 +98,7 @@ impl VerdictOptions {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.verdict.report(&[&args.old, &args.new], || {
+    args.verdict.report(&[args.old.clone(), args.new.clone()], || {
         let names = [&args.old, &args.new].map(|path| path.display().to_string());
         compare([&Report::load(&args.old)?, &Report::load(&args.new)?], names, args.verdict.threshold)
     })

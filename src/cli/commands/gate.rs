@@ -3,12 +3,13 @@
 use super::compare::VerdictOptions;
 use crate::cli::options::{self, GlobalOptions};
 use crate::cli::render::numbers::counted;
-use crate::cli::{Exit, console, progress::Meter, signals::Deferral};
+use crate::cli::{Exit, progress::Meter, signals::Deferral};
 use crate::measure::compare::{ComparedRow, Comparison, Runs};
-use crate::measure::gate::{Contender, Gate, Judgement, Metric, Outcome, OutputCheck};
+use crate::measure::gate::{Contender, Gate, Input, Judgement, Metric, Outcome, OutputCheck};
 use crate::measure::statistics::Verdict;
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// A budget longer than this is no advice for CI.
@@ -22,13 +23,25 @@ pub struct Args {
     /// The one to judge
     new: OsString,
 
-    /// Take OLD and NEW as command lines, split as a shell would and run without one
+    /// Take OLD and NEW as command lines, which mean what they do to bash
     #[arg(long, conflicts_with = "count")]
     commands: bool,
 
     /// Fail unless both commands print the same on stdout
     #[arg(long)]
     same_output: bool,
+
+    /// Every run reads this file on stdin; - is the gate's own stdin [default: a file redirected to the gate]
+    #[arg(long, value_name = "FILE")]
+    input: Option<PathBuf>,
+
+    /// A command line that runs before every run, and is not measured
+    #[arg(long, value_name = "COMMAND")]
+    prepare: Option<OsString>,
+
+    /// The exit codes that count as success
+    #[arg(long, value_name = "CODES", value_delimiter = ',', default_value = "0")]
+    exit_code: Vec<u8>,
 
     /// What to measure
     #[arg(long, value_enum, default_value = "time", ignore_case = true)]
@@ -37,9 +50,9 @@ pub struct Args {
     #[command(flatten)]
     verdict: VerdictOptions,
 
-    /// The time to spend on runs. While NEW seems too slow, it gets ten pairs however long they take
-    #[arg(long, value_name = "TIME", default_value = "55s", value_parser = options::duration)]
-    budget: Duration,
+    /// The time to spend on runs. While NEW seems too slow, it gets ten pairs however long they take [default: 55 s, or what ten pairs need]
+    #[arg(long, value_name = "TIME", value_parser = options::duration)]
+    budget: Option<Duration>,
 
     /// When one run counts as hung [default: the budget for OLD; ten times OLD's time plus 5 s for NEW]
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
@@ -56,42 +69,42 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         global.thread_list().is_empty() && global.chosen_isa()?.is_none(),
         "give --threads and --isa to the binaries, {place}"
     );
-    let gate = gate(args)?;
-    args.verdict.report(&[gate.old.program(), gate.new.program()], || {
+    let resumes =
+        args.count.iter().any(|word| word.to_string_lossy().split('=').next() == Some("--checkpoint"));
+    ensure!(
+        !resumes || args.prepare.is_some(),
+        "with --checkpoint only the first run would count; remove the folder with --prepare"
+    );
+    let contender = |given: &OsString| match args.commands {
+        true => Contender::command(given.clone()),
+        false => Ok(Contender::Binary { path: given.into(), arguments: count_arguments(args) }),
+    };
+    let (old, new) = (contender(&args.old)?, contender(&args.new)?);
+    let prepare = args.prepare.clone().map(Contender::command).transpose()?;
+    let contenders = [&old, &new].into_iter().chain(&prepare);
+    let inputs: Vec<_> = contenders.flat_map(Contender::possible_inputs).chain(args.input.clone()).collect();
+    args.verdict.report(&inputs, || {
+        let gate = Gate {
+            old,
+            new,
+            prepare,
+            input: Input::choose(args.input.as_deref())?,
+            exit_codes: args.exit_code.iter().map(|&code| code.into()).collect(),
+            metric: args.metric,
+            output_check: match (args.commands, args.same_output) {
+                (false, _) => OutputCheck::Counts,
+                (true, true) => OutputCheck::Bytes,
+                (true, false) => OutputCheck::Nothing,
+            },
+            threshold: args.verdict.threshold,
+            budget: args.budget,
+            timeout: args.timeout,
+        };
         let outcome = {
             let (deferral, meter) = (Deferral::new(), Meter::new("running pairs"));
             gate.run(deferral.flag(), |done| meter.update(done))?
         };
         Ok(comparison(subject(args), &gate, outcome))
-    })
-}
-
-fn gate(args: &Args) -> Result<Gate> {
-    let contender = |given: &OsString| -> Result<Contender> {
-        if !args.commands {
-            return Ok(Contender::counting(given.as_ref(), &count_arguments(args)));
-        }
-        let contender = Contender::command(given)?;
-        if let Some(character) = contender.shell_character() {
-            console::warning(format_args!(
-                "no shell runs the {contender}, so {character} is plain text; for a shell, write sh -c '...'"
-            ));
-        }
-        Ok(contender)
-    };
-    let output_check = match (args.commands, args.same_output) {
-        (false, _) => OutputCheck::Counts,
-        (true, true) => OutputCheck::Bytes,
-        (true, false) => OutputCheck::Nothing,
-    };
-    Ok(Gate {
-        old: contender(&args.old)?,
-        new: contender(&args.new)?,
-        metric: args.metric,
-        output_check,
-        threshold: args.verdict.threshold,
-        budget: args.budget,
-        timeout: args.timeout,
     })
 }
 
@@ -120,8 +133,8 @@ fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
     let mut comparison = Comparison {
         subject,
         kind: gate.new.kind(),
-        old: gate.old.name().to_owned(),
-        new: gate.new.name().to_owned(),
+        old: gate.old.name(),
+        new: gate.new.name(),
         threshold_percent: gate.threshold,
         verdict: Verdict::Regression,
         failure: None,

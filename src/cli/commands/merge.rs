@@ -39,12 +39,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
-    let extension = args.report.as_ref().and_then(|path| path.extension()).unwrap_or_default();
-    ensure!(
-        extension != "checkpoint" && extension != "audit",
-        "--report would replace a file of the count; name a .md file"
-    );
-    let report = OutputFile::if_given(args.report.as_deref())?;
+    let [report] = OutputFile::check([("--report", &args.report)], &args.folders)?;
     ensure!(
         args.format == TextOrJson::Text || !report.as_ref().is_some_and(OutputFile::is_stdout),
         "--report and --format json cannot both have stdout"

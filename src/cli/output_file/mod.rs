@@ -17,16 +17,50 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// The file that an option names, if it was given. Fails if it could not be written, and
-    /// changes nothing.
-    pub fn if_given(path: Option<&Path>) -> Result<Option<OutputFile>> {
-        let Some(path) = path else { return Ok(None) };
-        let file = OutputFile { name: path.to_owned(), destination: Destination::of(path) };
-        file.check().with_context(|| file.cannot_write())?;
-        Ok(Some(file))
+    /// The files that some options name. Fails, and changes nothing, if one could not be written, or if that
+    /// would spoil another of them, one of the `inputs`, or a file of a count.
+    pub fn check<const N: usize>(
+        options: [(&str, &Option<PathBuf>); N],
+        inputs: &[PathBuf],
+    ) -> Result<[Option<OutputFile>; N]> {
+        let named = |path: &PathBuf| OutputFile { name: path.clone(), destination: Destination::of(path) };
+        let files = options.map(|(_, path)| path.as_ref().map(named));
+        let given: Vec<_> = options
+            .iter()
+            .zip(&files)
+            .filter_map(|((option, _), file)| Some((option, file.as_ref()?)))
+            .collect();
+        for (index, (option, file)) in given.iter().enumerate() {
+            file.check_spoils_nothing(inputs)
+                .and_then(|()| file.check_writable())
+                .with_context(|| file.cannot_write())?;
+            for (other_option, other) in &given[..index] {
+                ensure!(
+                    !file.is_stdout() || !other.is_stdout(),
+                    "{other_option} and {option} cannot both have stdout"
+                );
+                ensure!(!file.is(&other.name), "{other_option} and {option} name the same file");
+            }
+        }
+        Ok(files)
     }
 
-    fn check(&self) -> Result<()> {
+    fn check_spoils_nothing(&self, inputs: &[PathBuf]) -> Result<()> {
+        let Destination::File(path) = &self.destination else { return Ok(()) };
+        ensure!(!queencount::is_file_of_a_count(path), "it would replace a file of a count");
+        let is_stdin = same_file::Handle::stdin()
+            .is_ok_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|file| file == stdin));
+        ensure!(!is_stdin && !inputs.iter().any(|input| self.is(input)), "it is one of the files to be read");
+        Ok(())
+    }
+
+    /// Whether it is a regular file that `path` leads to, by any kind of link.
+    fn is(&self, path: &Path) -> bool {
+        let is_hard_link = || path.is_file() && same_file::is_same_file(&self.name, path).unwrap_or(false);
+        self.is_regular() && (Destination::of(path) == self.destination || is_hard_link())
+    }
+
+    fn check_writable(&self) -> Result<()> {
         let is_folder = self.name.is_dir() || self.name.to_string_lossy().ends_with(std::path::is_separator);
         ensure!(self.is_stdout() || !is_folder, "it is a folder");
         match &self.destination {
@@ -51,18 +85,6 @@ impl OutputFile {
     /// Only the others can keep a writer waiting.
     pub fn is_regular(&self) -> bool {
         matches!(self.destination, Destination::File(_))
-    }
-
-    pub fn is_same_as(&self, other: &OutputFile) -> bool {
-        self.destination == other.destination
-    }
-
-    /// Fails if it is a regular file among those that the command reads.
-    pub fn ensure_not_among(&self, inputs: &[impl AsRef<Path>]) -> Result<()> {
-        let is_input = self.is_regular()
-            && inputs.iter().any(|input| Destination::of(input.as_ref()) == self.destination);
-        ensure!(!is_input, "{}: it is one of the files to be read", self.cannot_write());
-        Ok(())
     }
 
     /// Replaces a regular file in one step, and writes through anything else.

@@ -12,6 +12,16 @@ use tempfile::TempDir;
 /// A process writes its count as it ends, also on SIGTERM; SIGKILL loses it.
 pub const TIME_TO_WRITE_A_COUNT: Duration = Duration::from_secs(10);
 
+/// What Valgrind logs at a limit of its own, and what that says of a command.
+const LIMITS: [(&str, &str); 4] = [
+    ("unhandled instruction", "it uses an instruction that Valgrind lacks, such as one of AVX-512"),
+    ("Max number of threads is too low", "it starts more threads than Valgrind allows"),
+    ("Can't execute setuid", "it starts a setuid program"),
+    ("the 'impossible' happened", "Valgrind itself fails on it"),
+];
+/// The log of a stack that is too small for Valgrind reads like that of any other crash.
+pub const CRASH: &str = "one of its processes crashes there, perhaps on a stack over Valgrind's 16 MB";
+
 const OPTIONS: [&str; 10] = [
     // A .valgrindrc is meant for another tool.
     "--command-line-only=yes",
@@ -33,6 +43,10 @@ pub struct Cachegrind(());
 
 impl Cachegrind {
     pub fn find() -> Result<Cachegrind> {
+        ensure!(
+            std::env::temp_dir().is_absolute() || std::env::temp_dir().as_os_str().is_empty(),
+            "TMPDIR is a relative path, which Valgrind loses when a command changes its folder; make it absolute"
+        );
         match Command::new("valgrind").arg("--version").output() {
             Ok(_) => Ok(Cachegrind(())),
             Err(error) if error.kind() == ErrorKind::NotFound => bail!(
@@ -65,15 +79,20 @@ impl Profile {
         command
     }
 
-    pub fn instructions(&self) -> Result<u64> {
+    /// Of all processes, less what is `exempt` for the command line of each.
+    pub fn instructions(&self, exempt: impl Fn(&str) -> u64) -> Result<u64> {
+        let paths: Vec<_> = self.files("count").collect();
+        ensure!(!paths.is_empty(), "Valgrind wrote no count of instructions");
         let mut total = 0;
-        for path in self.files("count") {
-            let text = fs::read(path).context("cannot read Valgrind's counts")?;
-            total += summary(&String::from_utf8_lossy(&text)).context(
+        for path in paths {
+            let bytes = fs::read(path).context("cannot read Valgrind's counts")?;
+            let text = String::from_utf8_lossy(&bytes);
+            let counted = summary(&text).context(
                 "Valgrind left a count unfinished: is the disk full, or was a child still running?",
             )?;
+            let command = text.lines().find(|line| line.starts_with("cmd:")).unwrap_or_default();
+            total += counted.saturating_sub(exempt(command));
         }
-        ensure!(total > 0, "Valgrind wrote no count of instructions");
         Ok(total)
     }
 
@@ -82,9 +101,18 @@ impl Profile {
         self.files("log").any(|log| !log.with_extension("count").exists())
     }
 
-    pub fn met_unknown_instruction(&self) -> bool {
+    pub fn limit_met(&self) -> Option<&'static str> {
+        LIMITS.into_iter().find(|(words, _)| self.logs_hold(words)).map(|(_, cause)| cause)
+    }
+
+    pub fn has_a_crash(&self) -> bool {
+        let signals = ["(SIGILL)", "(SIGABRT)", "(SIGBUS)", "(SIGFPE)", "(SIGSEGV)", "'impossible'"];
+        signals.into_iter().any(|name| self.logs_hold(name))
+    }
+
+    fn logs_hold(&self, words: &str) -> bool {
         let mut logs = self.files("log").filter_map(|path| fs::read(path).ok());
-        logs.any(|log| String::from_utf8_lossy(&log).contains("unhandled instruction"))
+        logs.any(|log| String::from_utf8_lossy(&log).contains(words))
     }
 
     fn files(&self, extension: &str) -> impl Iterator<Item = PathBuf> {

@@ -1,76 +1,99 @@
 //! One side of a gate: what to run, and what to call it.
 
-use anyhow::{Context, Result, ensure};
-use std::ffi::{OsStr, OsString};
-use std::fmt;
-use std::path::Path;
+use anyhow::{Result, ensure};
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{fmt, iter};
 
-pub struct Contender {
-    /// `binary` or `command`.
-    kind: &'static str,
-    name: String,
-    /// The program, and then its arguments.
-    words: Vec<OsString>,
+pub enum Contender {
+    /// `path count ARGUMENTS`.
+    Binary { path: PathBuf, arguments: Vec<OsString> },
+    /// A line for a shell.
+    Command(String),
 }
 
 impl Contender {
-    /// `binary count ARGUMENTS`. A bare name means the file of that name here, before any on the `PATH`.
-    pub fn counting(binary: &Path, arguments: &[OsString]) -> Contender {
-        let program = if binary.is_file() { Path::new(".").join(binary) } else { binary.to_owned() };
-        let words = [&[program.into(), "count".into()], arguments].concat();
-        Contender { kind: "binary", name: binary.display().to_string(), words }
-    }
-
-    /// A command line, split as a shell would.
-    pub fn command(line: &OsStr) -> Result<Contender> {
-        let line = line.to_str().with_context(|| format!("the command {} is not UTF-8", line.display()))?;
-        let words = shlex::split(line)
-            .with_context(|| format!("the command {line} has an unclosed quote, or ends in a backslash"))?;
-        let program = words.first().context("a command is empty")?;
-        let is_name = |text: &str| text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-        let sets_variable = program.split_once('=').is_some_and(|(name, _)| is_name(name));
-        ensure!(!sets_variable, "no shell runs the commands; to set a variable, write: env {line}");
-        let words = words.into_iter().map(OsString::from).collect();
-        Ok(Contender { kind: "command", name: line.to_owned(), words })
+    pub fn command(line: OsString) -> Result<Contender> {
+        let line = line.into_string().map_err(|line| anyhow::anyhow!("{} is not UTF-8", line.display()))?;
+        let is_comment = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
+        ensure!(!line.lines().all(is_comment), "a command is empty");
+        let ends_in_background = line.trim_end().strip_suffix('&').is_some_and(|rest| !rest.ends_with('\\'));
+        ensure!(
+            !ends_in_background,
+            "the command {line} does not wait for its work; end it with `& wait $!`"
+        );
+        Ok(Contender::Command(line))
     }
 
     pub fn kind(&self) -> &'static str {
-        self.kind
+        match self {
+            Contender::Binary { .. } => "binary",
+            Contender::Command(_) => "command",
+        }
     }
 
-    pub fn name(&self) -> &str {
-        &self.name
+    pub fn name(&self) -> String {
+        match self {
+            Contender::Binary { path, .. } => path.display().to_string(),
+            Contender::Command(line) => line.clone(),
+        }
     }
 
-    pub fn program(&self) -> &Path {
-        Path::new(&self.words[0])
-    }
-
-    pub(super) fn words(&self) -> &[OsString] {
-        &self.words
-    }
-
-    /// The first character of a command line that a shell would act on, and that is plain text here.
-    pub fn shell_character(&self) -> Option<char> {
-        let (mut characters, mut quote) = (self.name.chars(), None);
-        while let Some(character) = characters.next() {
-            match (quote, character) {
-                (Some(open), _) if character == open => quote = None,
-                (Some('\''), _) => {}
-                (_, '\\') => {
-                    characters.next();
-                }
-                (None, '\'' | '"') => quote = Some(character),
-                (_, '$' | '`') | (None, '|' | '&' | ';' | '<' | '>' | '*') => return Some(character),
-                _ => {}
+    /// The program and its arguments, if a shell would do no more than start it with those.
+    pub(super) fn words(&self) -> Option<Vec<OsString>> {
+        match self {
+            Contender::Binary { path, arguments } => {
+                // A bare name means the file of that name here, before any on the `PATH`.
+                let program = if path.is_file() { &Path::new(".").join(path) } else { path };
+                Some([&[program.into(), "count".into()], &arguments[..]].concat())
+            }
+            Contender::Command(line) => {
+                let words = shlex::split(line).filter(|_| !has_shell_syntax(line))?;
+                is_program(words.first()?).then(|| words.into_iter().map(OsString::from).collect())
             }
         }
-        None
+    }
+
+    /// Every word that could name a file which it reads.
+    pub fn possible_inputs(&self) -> Vec<PathBuf> {
+        let words = match self {
+            Contender::Binary { path, arguments } => {
+                let arguments = arguments.iter().map(|word| word.to_string_lossy().into_owned());
+                iter::once(path.display().to_string()).chain(arguments).collect()
+            }
+            Contender::Command(line) => shlex::split(line).unwrap_or_else(|| vec![line.clone()]),
+        };
+        let is_separator = |character: char| character.is_whitespace() || "<>|&;()=`".contains(character);
+        let parts = words.iter().flat_map(|word| word.split(is_separator).chain([word.as_str()]));
+        parts.flat_map(|part| iter::once(PathBuf::from(part)).chain(which::which(part))).collect()
     }
 }
 
 impl fmt::Display for Contender {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.kind, self.name)
+        write!(f, "{} {}", self.kind(), self.name())
     }
+}
+
+/// It errs towards a shell, which is always right.
+fn has_shell_syntax(line: &str) -> bool {
+    let mut quote = None;
+    line.trim().chars().any(|character| {
+        match (quote, character) {
+            (Some(open), _) if character == open => quote = None,
+            (Some('\''), _) => {}
+            (None, '\'' | '"') => quote = Some(character),
+            _ => return !character.is_alphanumeric() && !" '_-+=.,:/@%".contains(character),
+        }
+        false
+    })
+}
+
+/// Not so a builtin such as `cd`, nor a script without `#!`, which only a shell can start.
+fn is_program(word: &str) -> bool {
+    let mut start = Vec::new();
+    let is_read = |path| File::open(path).and_then(|file| file.take(128).read_to_end(&mut start)).is_ok();
+    which::which(word).is_ok_and(is_read) && (start.starts_with(b"#!") || start.contains(&0))
 }

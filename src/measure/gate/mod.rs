@@ -2,23 +2,28 @@
 
 mod cachegrind;
 mod contender;
+mod input;
 mod orphans;
 mod output;
 mod pairs;
 mod process;
+mod runner;
+mod shell;
 
 pub use contender::Contender;
+pub use input::Input;
 pub use output::OutputCheck;
 pub use pairs::Judgement;
 
-use anyhow::{Result, anyhow};
-use cachegrind::Cachegrind;
+use anyhow::{Result, anyhow, ensure};
 use output::Output;
-use pairs::{Cost, Side};
-use process::Launcher;
-use std::sync::atomic::AtomicBool;
+use pairs::{Budget, Cost, Side};
+use runner::Runner;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+/// Unless a budget is given, the gate takes this long, or else as long as its first look needs.
+const USUAL_BUDGET: Duration = Duration::from_secs(55);
 /// Without a timeout, NEW hangs once it has taken this many times OLD's slowest run, and then some.
 const HANG_FACTOR: f64 = 10.0;
 const HANG_SLACK: Duration = Duration::from_secs(5);
@@ -34,11 +39,16 @@ pub enum Metric {
 pub struct Gate {
     pub old: Contender,
     pub new: Contender,
+    /// Runs before every run, unmeasured.
+    pub prepare: Option<Contender>,
+    pub input: Input,
+    /// Those that mean success.
+    pub exit_codes: Vec<i32>,
     pub metric: Metric,
     pub output_check: OutputCheck,
     /// In percent.
     pub threshold: f64,
-    pub budget: Duration,
+    pub budget: Option<Duration>,
     pub timeout: Option<Duration>,
 }
 
@@ -48,102 +58,94 @@ pub enum Outcome {
     NewFailed(String),
 }
 
-/// Why a run gave no cost.
+/// Why a run gave no cost. A contender's own faults are in words that follow its name.
 enum Fault {
-    /// The contender's own, in words that follow its name.
-    Contender(Side, anyhow::Error),
+    /// It ended in a failure or a crash.
+    Failed(Side, anyhow::Error),
+    /// It did not start, did not end, or did not do what the other does.
+    Other(Side, anyhow::Error),
     /// Ours or the machine's, which says nothing of NEW.
     Gate(anyhow::Error),
+}
+
+impl From<anyhow::Error> for Fault {
+    fn from(error: anyhow::Error) -> Fault {
+        Fault::Gate(error)
+    }
 }
 
 impl Gate {
     /// A fault of OLD is an error, as there is then nothing to compare against.
     pub fn run(&self, cancel: &AtomicBool, progress: impl Fn(f64)) -> Result<Outcome> {
-        let (cachegrind, grace) = match self.metric {
-            Metric::Time => (None, Duration::ZERO),
-            Metric::Instructions => (Some(Cachegrind::find()?), cachegrind::TIME_TO_WRITE_A_COUNT),
+        let runner = Runner::new(self, cancel)?;
+        let mut umpire = Umpire { gate: self, runner, expected: None, slowest_old: 0.0, failed_steps: 0 };
+        let budget = match self.budget {
+            Some(budget) => Budget::Exactly(budget.as_secs_f64()),
+            None => Budget::AtLeast(USUAL_BUDGET.as_secs_f64()),
         };
-        let launcher = Launcher::new(cancel, grace);
-        let mut runs = Runs { gate: self, launcher, cachegrind, expected: None, slowest_old: 0.0 };
-        let budget = self.budget.as_secs_f64();
-        match pairs::judge(self.metric, self.threshold, budget, |side| runs.checked(side), progress) {
+        let judged = pairs::judge(self.metric, self.threshold, budget, |side| umpire.checked(side), progress);
+        while judged.is_ok() && self.input.may_yet_come() {
+            ensure!(!cancel.load(Relaxed), queencount::Error::Cancelled);
+            std::thread::sleep(Duration::from_millis(10));
+        }
+        self.input.check()?;
+        match judged {
             Ok(judgement) => Ok(Outcome::Judged(judgement)),
-            Err(Fault::Contender(Side::New, error)) => {
-                Ok(Outcome::NewFailed(format!("the new {} {error:#}", self.new)))
-            }
-            Err(Fault::Contender(Side::Old, error)) => Err(anyhow!("the old {} {error:#}", self.old)),
+            Err(Fault::Failed(side, error) | Fault::Other(side, error)) => match side {
+                Side::New => Ok(Outcome::NewFailed(format!("the new {} {error:#}", self.new))),
+                Side::Old => Err(anyhow!("the old {} {error:#}", self.old)),
+            },
             Err(Fault::Gate(error)) => Err(error),
         }
     }
+
+    fn contender(&self, side: Side) -> &Contender {
+        if side == Side::Old { &self.old } else { &self.new }
+    }
+
+    /// When a run counts as hung, if there is none to compare it with.
+    fn patience(&self) -> Duration {
+        self.timeout.unwrap_or(self.budget.unwrap_or(USUAL_BUDGET).max(HANG_SLACK))
+    }
 }
 
-/// What the runs so far have taught.
-struct Runs<'a> {
+/// Holds each run to what those of OLD have done.
+struct Umpire<'a> {
     gate: &'a Gate,
-    launcher: Launcher<'a>,
-    cachegrind: Option<Cachegrind>,
+    runner: Runner<'a>,
     /// What OLD printed first.
     expected: Option<Output>,
     slowest_old: f64,
+    /// The most in one run of OLD.
+    failed_steps: usize,
 }
 
-impl Runs<'_> {
+impl Umpire<'_> {
     fn checked(&mut self, side: Side) -> Result<Cost, Fault> {
-        let (cost, output) = self.measure(side)?;
-        let expected = self.expected.get_or_insert_with(|| output.clone());
-        if let Err(difference) = self.gate.output_check.compare(expected, &output) {
-            if side == Side::Old {
-                let error = anyhow!("does not print the same every time: it {difference}");
-                return Err(Fault::Contender(side, error));
-            }
-            // NEW is to blame only if OLD agrees with itself.
-            if self.gate.output_check == OutputCheck::Bytes {
-                self.checked(Side::Old)?;
-            }
-            return Err(Fault::Contender(side, difference));
-        }
+        let (gate, blame) = (self.gate, |error| Fault::Other(side, error));
+        gate.input.check()?;
+        let timeout = match (side, gate.timeout) {
+            (Side::New, None) => Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK,
+            _ => gate.patience(),
+        };
+        let run = self.runner.measure(side, timeout)?;
+        gate.output_check.admit(&run.stdout).map_err(blame)?;
+        let expected = self.expected.get_or_insert_with(|| run.stdout.clone());
+        let difference = gate.output_check.compare(expected, &run.stdout).err();
         if side == Side::Old {
-            self.slowest_old = self.slowest_old.max(cost.seconds);
-        }
-        Ok(cost)
-    }
-
-    fn measure(&self, side: Side) -> Result<(Cost, Output), Fault> {
-        let (contender, usual_timeout) = match side {
-            Side::Old => (&self.gate.old, self.gate.budget.max(HANG_SLACK)),
-            Side::New => {
-                (&self.gate.new, Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK)
+            if let Some(difference) = difference {
+                return Err(blame(anyhow!("does not print the same every time: it {difference}")));
             }
-        };
-        let run = |words: &[_]| {
-            let ended = self.launcher.run(words, self.gate.timeout.unwrap_or(usual_timeout));
-            let checked = ended.and_then(|ended| self.gate.output_check.admit(&ended.stdout).map(|()| ended));
-            checked.map_err(|error| {
-                if error.is::<queencount::Error>() {
-                    Fault::Gate(error)
-                } else {
-                    Fault::Contender(side, error)
-                }
-            })
-        };
-        let Some(cachegrind) = &self.cachegrind else {
-            let ended = run(contender.words())?;
-            return Ok((Cost { amount: ended.seconds, seconds: ended.seconds }, ended.stdout));
-        };
-        let profile = cachegrind.new_profile().map_err(Fault::Gate)?;
-        let ended = run(&profile.wrap(contender.words()));
-        if ended.is_err() && profile.met_unknown_instruction() {
-            return Err(Fault::Gate(anyhow!(
-                "the {contender} uses an instruction that Valgrind lacks, such as one of AVX-512; build it for a plainer CPU, or gate by time"
-            )));
+            self.slowest_old = self.slowest_old.max(run.cost.seconds);
+            self.failed_steps = self.failed_steps.max(run.failed_steps);
+        } else if difference.is_some() || run.failed_steps > self.failed_steps {
+            // NEW is to blame only if OLD, run again, does as it did.
+            self.checked(Side::Old)?;
+            if run.failed_steps > self.failed_steps {
+                return Err(blame(anyhow!("has a step that fails, where the old one has not")));
+            }
+            difference.map_or(Ok(()), |difference| Err(blame(difference)))?;
         }
-        let ended = ended?;
-        if profile.lacks_a_process() {
-            return Err(Fault::Gate(anyhow!(
-                "a child of the {contender} was killed before Valgrind could count it; wait for it, end it with SIGTERM, or gate by time"
-            )));
-        }
-        let instructions = profile.instructions().map_err(Fault::Gate)?;
-        Ok((Cost { amount: instructions as f64, seconds: ended.seconds }, ended.stdout))
+        Ok(run.cost)
     }
 }

@@ -11,7 +11,6 @@ mod system {
     };
     use std::thread;
     use std::time::{Duration, Instant};
-    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
     const LOOK_EVERY: Duration = Duration::from_millis(10);
 
@@ -71,12 +70,14 @@ mod system {
         if !has_children {
             return Vec::new();
         }
-        let mut system = System::new();
-        let parents_only = ProcessRefreshKind::nothing().without_tasks();
-        system.refresh_processes_specifics(ProcessesToUpdate::All, false, parents_only);
-        let us = sysinfo::Pid::from_u32(std::process::id());
-        let ours = system.processes().values().filter(|process| process.parent() == Some(us));
-        ours.filter_map(|process| Pid::from_raw(process.pid().as_u32() as i32)).collect()
+        // Not by `sysinfo`, which raises the limit on open files that the runs would inherit.
+        let all = procfs::process::all_processes()
+            .into_iter()
+            .flatten()
+            .filter_map(|found| found.ok()?.stat().ok());
+        all.filter(|stat| stat.ppid == std::process::id() as i32)
+            .filter_map(|stat| Pid::from_raw(stat.pid))
+            .collect()
     }
 }
 

@@ -72,7 +72,9 @@ pub enum OutputCheck {
 impl OutputCheck {
     pub(super) fn admit(self, output: &Output) -> Result<()> {
         if self == OutputCheck::Counts {
-            ensure!(output.start.iter().any(u8::is_ascii_digit), "printed no count");
+            let counts = output.counts();
+            let is_numbers = counts.bytes().all(|byte| byte.is_ascii_digit() || b", ".contains(&byte));
+            ensure!(is_numbers && counts.contains(|digit: char| digit.is_ascii_digit()), "printed no count");
         }
         Ok(())
     }

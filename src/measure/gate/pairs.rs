@@ -40,6 +40,14 @@ pub enum Side {
     New,
 }
 
+/// In seconds.
+#[derive(Clone, Copy)]
+pub enum Budget {
+    Exactly(f64),
+    /// Or more, if the first look needs it: a slow command should get a verdict too.
+    AtLeast(f64),
+}
+
 /// Of one run.
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -57,11 +65,11 @@ pub struct Judgement {
     pub deciding_budget: f64,
 }
 
-/// Measures pairs with `run` until the verdict is sure, or `budget` seconds and any overtime are spent.
+/// Measures pairs with `run` until the verdict is sure, or `budget` and any overtime are spent.
 pub fn judge<E>(
     metric: Metric,
     threshold: f64,
-    budget: f64,
+    budget: Budget,
     mut run: impl FnMut(Side) -> Result<Cost, E>,
     progress: impl Fn(f64),
 ) -> Result<Judgement, E> {
@@ -81,10 +89,15 @@ pub fn judge<E>(
         };
         pairs.push([old.amount, new.amount]);
         spent += old.seconds + new.seconds;
+        let pair_seconds = spent / (pairs.len() + 1) as f64;
+        let budget = match budget {
+            Budget::Exactly(seconds) => seconds,
+            Budget::AtLeast(seconds) => seconds.max((metric.first_look() as f64 + 1.5) * pair_seconds),
+        };
         progress((spent / budget).min(1.0));
 
         let can_decide = pairs.len() >= metric.least_pairs();
-        let is_budget_spent = spent + spent / (pairs.len() + 1) as f64 > budget;
+        let is_budget_spent = spent + pair_seconds > budget;
         if is_budget_spent {
             was_budget_too_short |= !can_decide;
             let change = Change::paired(&pairs, FINAL_ALPHA);
@@ -160,7 +173,7 @@ mod tests {
             let seconds = seconds(side);
             Ok::<_, ()>(Cost { amount: seconds, seconds })
         };
-        let judgement = judge(Metric::Time, 5.0, budget, run, |_| {}).unwrap();
+        let judgement = judge(Metric::Time, 5.0, Budget::Exactly(budget), run, |_| {}).unwrap();
         (judgement.change.verdict(5.0), judgement.pairs.len())
     }
 
@@ -268,15 +281,23 @@ mod tests {
                 let amount = random.random_range(0.0..1e5) + if side == Side::New { new } else { 1e9 };
                 Ok::<_, ()>(Cost { amount, seconds: 20.0 })
             };
-            let judgement = judge(Metric::Instructions, 0.5, 55.0, run, |_| {}).unwrap();
+            let judgement = judge(Metric::Instructions, 0.5, Budget::Exactly(55.0), run, |_| {}).unwrap();
             assert_eq!((judgement.change.verdict(0.5), judgement.pairs.len()), (verdict, 3));
         }
     }
 
     #[test]
+    fn the_usual_budget_stretches_to_a_verdict_on_a_slow_command() {
+        let slow = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
+        let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), slow, |_| {}).unwrap();
+        assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (Verdict::Pass, 10));
+    }
+
+    #[test]
     fn the_budget_that_is_advised_is_enough_for_steady_runs() {
         let steady = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
-        let advised = judge(Metric::Time, 5.0, 55.0, steady, |_| {}).unwrap().deciding_budget;
+        let advised =
+            judge(Metric::Time, 5.0, Budget::Exactly(55.0), steady, |_| {}).unwrap().deciding_budget;
         assert_eq!(timed(advised, |_| 20.0), (Verdict::Pass, 10));
     }
 }

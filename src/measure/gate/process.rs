@@ -2,7 +2,7 @@
 
 use super::orphans::Orphans;
 use super::output::Output;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use shared_child::SharedChild;
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -15,10 +15,11 @@ use std::time::{Duration, Instant};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
-/// A run that succeeded.
 pub struct Ended {
+    pub status: ExitStatus,
     pub seconds: f64,
     pub stdout: Output,
+    pub stderr: Output,
 }
 
 pub struct Launcher<'a> {
@@ -34,9 +35,9 @@ impl Launcher<'_> {
     }
 
     /// An error is in words that follow the command's name.
-    pub fn run(&self, words: &[OsString], timeout: Duration) -> Result<Ended> {
+    pub fn run(&self, words: &[OsString], stdin: Stdio, timeout: Duration) -> Result<Ended> {
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(&words[1..]).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let started = Instant::now();
@@ -52,13 +53,9 @@ impl Launcher<'_> {
         end_group(&child);
         self.orphans.end_all();
         let (status, ended) = exited??;
-        if !status.success() {
-            let complaint = stderr.recv_timeout(Duration::from_secs(1)).unwrap_or_default().last_line();
-            let reason = complaint.map_or(String::new(), |line| format!(": {line:.200}"));
-            bail!("{} ({status}){reason}", if status.code().is_none() { "crashed" } else { "failed" });
-        }
         let stdout = self.wait_for(&stdout, Instant::now(), timeout)?;
-        Ok(Ended { seconds: (ended - started).as_secs_f64(), stdout })
+        let stderr = stderr.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+        Ok(Ended { status, seconds: (ended - started).as_secs_f64().max(1e-9), stdout, stderr })
     }
 
     fn wait_for<T>(&self, receiver: &Receiver<T>, since: Instant, timeout: Duration) -> Result<T> {

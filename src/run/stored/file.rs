@@ -14,6 +14,23 @@ pub(in crate::run) fn has_extension(path: &Path, format: &Format) -> bool {
     path.extension().is_some_and(|extension| extension == format.name)
 }
 
+/// Whether `path` is a checkpoint, an audit record or a refutation, by its name or by what it holds; or
+/// a lock of theirs. Nothing else may be written there.
+pub fn is_file_of_a_count(path: &Path) -> bool {
+    const KINDS: [&str; 3] = ["checkpoint", "audit", "refutation"];
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_lock = name == ".claim" || (name.starts_with("shard-") && name.ends_with(".lock"));
+    let mut start = Vec::new();
+    if path.is_file() {
+        let _ = File::open(path).and_then(|file| file.take(128).read_to_end(&mut start));
+    }
+    let start = decode(&start);
+    let is_of = |kind| {
+        name.ends_with(&format!(".{kind}")) || start.trim_start().starts_with(&format!("queencount-{kind} "))
+    };
+    is_lock || KINDS.into_iter().any(is_of)
+}
+
 /// Opening a pipe or a device can wait for ever, deaf to any request to stop.
 pub(in crate::run) fn refuse_special_file(path: &Path) -> Result<(), Error> {
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {

@@ -40,22 +40,12 @@ impl OutputOptions {
         let other_formats = ["png", "jpg", "jpeg", "pdf", "json", "csv"];
         let is_other_format = other_formats.contains(&extension(self.plot.as_deref()).as_str());
         ensure!(!is_other_format, "--plot draws only SVG; name a FILE.svg");
-        let output = OutputFile::if_given(self.output.as_deref())?;
-        let plot = OutputFile::if_given(self.plot.as_deref())?;
-        for file in output.iter().chain(&plot) {
-            file.ensure_not_among(inputs)?;
-        }
+        let [output, plot] = OutputFile::check([("--output", &self.output), ("--plot", &self.plot)], inputs)?;
         let printed = format_to_print(self.format, Format::Table, output.as_ref(), plot.as_ref());
-        if let Some(plot) = &plot {
-            ensure!(
-                !output.as_ref().is_some_and(|output| output.is_same_as(plot)),
-                "--output and --plot name the same file"
-            );
-            ensure!(
-                !plot.is_stdout() || printed.is_none(),
-                "--plot has stdout, so --format needs an --output"
-            );
-        }
+        ensure!(
+            !plot.as_ref().is_some_and(OutputFile::is_stdout) || printed.is_none(),
+            "--plot has stdout, so --format needs an --output"
+        );
         let format = self.format.unwrap_or(match extension(self.output.as_deref()).as_str() {
             _ if output.is_none() => Format::Table,
             "csv" => Format::Csv,

@@ -1,0 +1,150 @@
+//! Makes one run of a contender, and measures it. If it goes wrong, this finds whose fault that is.
+
+use super::cachegrind::{self, Cachegrind};
+use super::output::Output;
+use super::pairs::{Cost, Side};
+use super::process::{Ended, Launcher};
+use super::shell::{self, Shell};
+use super::{Contender, Fault, Gate, Metric};
+use anyhow::{Context, Result, anyhow, ensure};
+use std::ffi::OsString;
+use std::process::Stdio;
+use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+/// The shell's own time is the least of so many runs.
+const IDLE_RUNS: usize = 10;
+
+/// A run that succeeded.
+pub struct Measured {
+    pub cost: Cost,
+    pub stdout: Output,
+    /// Commands of its line that failed, and after which the line went on.
+    pub failed_steps: usize,
+}
+
+pub struct Runner<'a> {
+    gate: &'a Gate,
+    launcher: Launcher<'a>,
+    /// Of OLD and NEW. If either needs the shell both get it, so that they bear the same costs.
+    words: Option<[Vec<OsString>; 2]>,
+    shell: Option<Shell>,
+    cachegrind: Option<Cachegrind>,
+    /// What the shell costs by itself, which would water down a change in a short command.
+    idle_shell: f64,
+    scratch: TempDir,
+}
+
+impl<'a> Runner<'a> {
+    pub fn new(gate: &'a Gate, cancel: &'a AtomicBool) -> Result<Runner<'a>> {
+        let (cachegrind, grace) = match gate.metric {
+            Metric::Time => (None, Duration::ZERO),
+            Metric::Instructions => (Some(Cachegrind::find()?), cachegrind::TIME_TO_WRITE_A_COUNT),
+        };
+        let scratch = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let words = gate.old.words().zip(gate.new.words()).map(<[_; 2]>::from);
+        let needs_shell = words.is_none() || gate.prepare.is_some();
+        let shell = needs_shell.then(|| Shell::find(scratch.path())).transpose()?;
+        if let Some(shell) = &shell {
+            for contender in [&gate.old, &gate.new].into_iter().chain(&gate.prepare) {
+                if let Contender::Command(line) = contender {
+                    shell.check_syntax(line).with_context(|| format!("the {contender} is not valid"))?;
+                }
+            }
+        }
+        let launcher = Launcher::new(cancel, grace);
+        let mut runner = Runner { gate, launcher, words, shell, cachegrind, idle_shell: 0.0, scratch };
+        if runner.words.is_none() {
+            runner.idle_shell = runner.cost_of_an_empty_line().context("cannot run bash")?;
+        }
+        Ok(runner)
+    }
+
+    fn cost_of_an_empty_line(&self) -> Result<f64> {
+        let words = self.shell().wrap("")?;
+        let run = |words: &[_]| self.launcher.run(words, Stdio::null(), Duration::MAX);
+        let Some(cachegrind) = &self.cachegrind else {
+            return (0..IDLE_RUNS).try_fold(f64::MAX, |least, _| Ok(least.min(run(&words)?.seconds)));
+        };
+        let profile = cachegrind.new_profile()?;
+        run(&profile.wrap(&words))?;
+        Ok(profile.instructions(|_| 0)? as f64)
+    }
+
+    fn shell(&self) -> &Shell {
+        self.shell.as_ref().expect("it is found if any line needs it")
+    }
+
+    pub fn measure(&self, side: Side, timeout: Duration) -> Result<Measured, Fault> {
+        let Some(cachegrind) = &self.cachegrind else {
+            let mut run = self.time(side, timeout, <[_]>::to_vec)?;
+            // For a line that does next to nothing, the difference would be all noise.
+            run.cost.amount -= self.idle_shell.min(run.cost.amount / 2.0);
+            return Ok(run);
+        };
+        let (contender, profile) = (self.gate.contender(side), cachegrind.new_profile()?);
+        let run = self.time(side, timeout, |words| profile.wrap(words));
+        // Valgrind has limits of its own, and can end a process whose failure no shell reports.
+        if matches!(run, Err(Fault::Failed(..))) || (run.is_ok() && profile.has_a_crash()) {
+            let limit = profile.limit_met();
+            if limit.is_none() {
+                self.time(side, timeout, <[_]>::to_vec)?;
+            }
+            let cause =
+                limit.unwrap_or(if profile.has_a_crash() { cachegrind::CRASH } else { "it fails there" });
+            return Err(anyhow!("Valgrind cannot count the {contender}, as {cause}; gate it by time").into());
+        }
+        let run = run?;
+        if profile.lacks_a_process() {
+            return Err(Fault::Gate(anyhow!(
+                "a child of the {contender} was killed before Valgrind could count it; wait for it, end it with SIGTERM, or gate by time"
+            )));
+        }
+        // A subshell's count begins with all of its parent's.
+        let ours =
+            |command: &str| if command.contains(shell::SIGNATURE) { self.idle_shell as u64 } else { 0 };
+        let amount = profile.instructions(ours)?.max(1) as f64;
+        Ok(Measured { cost: Cost { amount, ..run.cost }, ..run })
+    }
+
+    /// Prepares, and runs the side's words in the `wrapper`.
+    fn time(
+        &self,
+        side: Side,
+        timeout: Duration,
+        wrapper: impl Fn(&[OsString]) -> Vec<OsString>,
+    ) -> Result<Measured, Fault> {
+        let started = Instant::now();
+        self.prepare().context("--prepare")?;
+        let words = match &self.words {
+            Some(words) => words[side as usize].clone(),
+            None => self.shell().wrap(&self.gate.contender(side).name())?,
+        };
+        let stdin = self.gate.input.open(self.scratch.path())?;
+        let ended = self.launcher.run(&wrapper(&words), stdin, timeout).map_err(|error| {
+            if error.is::<queencount::Error>() { Fault::Gate(error) } else { Fault::Other(side, error) }
+        })?;
+        let allowed = &self.gate.exit_codes;
+        let hidden =
+            if self.words.is_none() { self.shell().hidden_failures(allowed)? } else { Default::default() };
+        check_ending(&ended, allowed, hidden.fatal).map_err(|error| Fault::Failed(side, error))?;
+        let cost = Cost { amount: ended.seconds, seconds: started.elapsed().as_secs_f64() };
+        Ok(Measured { cost, stdout: ended.stdout, failed_steps: hidden.failed_steps })
+    }
+
+    fn prepare(&self) -> Result<()> {
+        let Some(prepare) = &self.gate.prepare else { return Ok(()) };
+        let words = self.shell().wrap(&prepare.name())?;
+        let ended = self.launcher.run(&words, Stdio::null(), self.gate.patience())?;
+        check_ending(&ended, &[0], self.shell().hidden_failures(&[])?.fatal)
+    }
+}
+
+/// An error is in words that follow the command's name.
+fn check_ending(Ended { status, stderr, .. }: &Ended, allowed: &[i32], hidden: Option<String>) -> Result<()> {
+    let reason = || stderr.last_line().map_or(String::new(), |line| format!(": {line:.200}"));
+    ensure!(status.code().is_some(), "crashed ({status}){}", reason());
+    ensure!(status.code().is_some_and(|code| allowed.contains(&code)), "failed ({status}){}", reason());
+    hidden.map_or(Ok(()), |hidden| Err(anyhow!("{hidden}{}", reason())))
+}
