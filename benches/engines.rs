@@ -1,7 +1,8 @@
 //! Each engine on each instruction set, and on each number of threads. Every run checks its count.
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
-use queencount::{Board, Counter, Engine, Isa, Square, available_threads, published_count};
+use queencount::run::available_threads;
+use queencount::{Board, Counter, Engine, Isa, Square, published_count};
 use std::cell::LazyCell;
 use std::fmt::Display;
 

@@ -202,13 +202,19 @@ fn agrees(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
     }
     let (first, end) = (units * (index - 1) / shards, units * index / shards);
     let end_of = |piece| first + piece * (end - first) / (end - first).clamp(1, 1024);
+    // Its sum is saved as 0 until then, which may be right by chance.
+    let mut pending = field("pending")?.split(' ').filter_map(|run| run.split_once("..")?.0.parse().ok());
+    let positions = end_of(piece - 1)..end_of(piece);
+    if positions.end > field("next")?.parse()? || pending.any(|start| positions.contains(&start)) {
+        return Err(format!("piece {piece} has not been counted yet").into());
+    }
     let golden = (units as u128 * 1_134_903_170 / 1_836_311_903) as usize;
     let stride = (golden..).find(|&stride| common_factor(stride, units) == 1).unwrap() as u128;
-    let wanted = (end_of(piece - 1)..end_of(piece)).map(|position| position as u128 * stride % units as u128);
+    let wanted = positions.map(|position| position as u128 * stride % units as u128);
     let sum = recount(n, &wanted.map(|unit| unit as usize).collect()).1;
     println!("{sum}");
     if sum != saved {
-        eprintln!("the file has {saved} for this piece, in a shard that is {}", field("state")?);
+        eprintln!("the file has {saved} for this piece");
     }
     Ok(sum == saved)
 }

@@ -7,7 +7,8 @@ use std::fmt;
 /// the top row down, counted from 1.
 ///
 /// ```
-/// use queencount::{Conflict, Solution, Square};
+/// use queencount::board::{Conflict};
+/// use queencount::{Solution, Square};
 /// let queens = |columns: [usize; 4]| (0..4).map(move |row| Square::new(row, columns[row]));
 /// assert_eq!(Solution::new(4, queens([1, 3, 0, 2]))?.to_string(), "2 4 1 3");
 /// assert_eq!(

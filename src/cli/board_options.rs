@@ -2,7 +2,8 @@
 
 use super::console;
 use anyhow::{Context, Result, bail, ensure};
-use queencount::{Board, Marks, Reader, Square, Summary};
+use queencount::notation::{Marks, Summary};
+use queencount::{Board, Reader, Square};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

@@ -31,7 +31,7 @@ impl Exit {
         }
         let mut causes = causes(error);
         match error.downcast_ref() {
-            Some(Error::TimeLimit | Error::Cancelled) => {
+            Some(Error::TimeLimit | Error::Cancelled | Error::Unfinished(_)) => {
                 // The cause first, and then what to do about it.
                 causes.reverse();
                 console::note(causes.join(": "));

@@ -3,7 +3,8 @@
 use super::console;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use queencount::{Counter, Engine, Error, Isa, MAX_THREADS};
+use queencount::run::MAX_THREADS;
+use queencount::{Counter, Engine, Error, Isa};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -69,13 +70,13 @@ impl GlobalOptions {
     }
 
     pub fn thread_count(&self) -> Result<usize> {
-        Ok(self.chosen_threads()?.map_or_else(queencount::available_threads, |(threads, _)| threads))
+        Ok(self.chosen_threads()?.map_or_else(queencount::run::available_threads, |(threads, _)| threads))
     }
 
     /// Starts the pool that the library will run on.
     pub fn start_pool(&self) -> Result<()> {
         let wanted = self.thread_count()?;
-        let threads = queencount::threads_worth_starting(wanted);
+        let threads = queencount::run::threads_worth_starting(wanted);
         if threads < wanted {
             console::status(format_args!(
                 "note: starting {threads} of {wanted} threads, as more would only wait for a CPU"
@@ -95,7 +96,7 @@ impl GlobalOptions {
 fn threads_granted_by_slurm() -> Option<(usize, &'static str)> {
     const VARIABLE: &str = "SLURM_CPUS_PER_TASK";
     let granted: usize = std::env::var(VARIABLE).ok()?.trim().parse().ok()?;
-    (1..queencount::available_threads()).contains(&granted).then_some((granted, VARIABLE))
+    (1..queencount::run::available_threads()).contains(&granted).then_some((granted, VARIABLE))
 }
 
 #[derive(clap::Args)]
@@ -105,6 +106,10 @@ pub struct EngineOptions {
     #[arg(value_parser = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name())).try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
 
+    /// The version of the engine's cut into units [default: the folder's, or else the fastest]
+    #[arg(long, value_name = "V", allow_negative_numbers = true, value_parser = whole_number(1..=1000))]
+    plan: Option<usize>,
+
     /// Cap the memory of the whole run, as in 512MB or 4GiB [default: what is free]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory: Option<u64>,
@@ -113,6 +118,9 @@ pub struct EngineOptions {
 impl EngineOptions {
     pub fn apply(&self, counter: Counter, global: &GlobalOptions) -> Result<Counter> {
         let mut counter = counter.engine(self.engine).isa(global.isa()?);
+        if let Some(plan) = self.plan {
+            counter = counter.plan(plan as u32);
+        }
         if let Some(bytes) = self.memory {
             counter = counter.memory(bytes);
         }

@@ -1,9 +1,11 @@
 //! What a running count lends to an engine: a back end, a memory budget, a way to share out the
 //! parts of a unit, and the signal to stop.
 
+use super::thread_time;
 use crate::simd::Backend;
 use rayon::prelude::*;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -32,17 +34,57 @@ impl Stop {
         self.cancelled.load(Relaxed)
     }
 
+    /// The error of work that it has stopped.
+    pub fn reason(&self) -> crate::Error {
+        if self.is_cancelled() { crate::Error::Cancelled } else { crate::Error::TimeLimit }
+    }
+
     #[inline]
     pub fn check(&self) -> Result<(), Stopped> {
         if self.halted.load(Relaxed) || self.is_cancelled() { Err(Stopped) } else { Ok(()) }
     }
 }
 
+thread_local! {
+    static IS_CLOCKED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Adds up the CPU time of work, each moment of it once, whichever thread does it.
+#[derive(Default)]
+pub(crate) struct CoreClock {
+    nanoseconds: AtomicU64,
+}
+
+impl CoreClock {
+    /// Also returns the time that `work` took, which is none if a call further out is timing this thread.
+    pub fn time<R>(work: impl FnOnce() -> R) -> (R, Duration) {
+        if IS_CLOCKED.replace(true) {
+            return (work(), Duration::ZERO);
+        }
+        let (before, result) = (thread_time(), work());
+        IS_CLOCKED.set(false);
+        (result, thread_time().saturating_sub(before))
+    }
+
+    fn add<R>(&self, work: impl FnOnce() -> R) -> R {
+        let (result, time) = CoreClock::time(work);
+        if !time.is_zero() {
+            self.nanoseconds.fetch_add(time.as_nanos() as u64, Relaxed);
+        }
+        result
+    }
+
+    /// What has been added since the last call.
+    pub fn take(&self) -> Duration {
+        Duration::from_nanos(self.nanoseconds.swap(0, Relaxed))
+    }
+}
+
 /// How the parts of one unit run.
 #[derive(Clone)]
 pub(crate) enum Sharing {
-    /// Idle workers may steal them.
-    Steal,
+    /// Idle workers may steal them, and add their time to this clock.
+    Steal(Arc<CoreClock>),
     /// On the unit's own thread, so that its time is all of the unit's cost.
     Alone,
     /// As `Alone`, noting how long each part of each stage takes.
@@ -62,7 +104,9 @@ impl Context {
     /// Runs one stage of a unit: `work` on each of `parts`, with the results in order.
     pub fn share<T: Sync, R: Send>(&self, parts: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
         match &self.sharing {
-            Sharing::Steal => parts.par_iter().with_max_len(1).map(&work).collect(),
+            Sharing::Steal(clock) => {
+                parts.par_iter().with_max_len(1).map(|part| clock.add(|| work(part))).collect()
+            }
             Sharing::Alone => parts.iter().map(work).collect(),
             Sharing::Timed(stages) => {
                 let timed = |part| {

@@ -26,9 +26,6 @@ pub(crate) struct Facts {
     /// Whether it is faster on a board than the engines before it in the list. The answer may not
     /// depend on the CPU, so that the machines of a mixed cluster agree.
     pub is_faster_on: fn(&Board) -> bool,
-    /// Whether `auto` may pick it for a shard that has no folder to go by. Such a shard prints the
-    /// same number in every release, so this is false for every engine added after the first.
-    pub takes_bare_shards: bool,
     /// The engine that `--verify` sets against it.
     pub second_opinion: fn(&Board) -> Engine,
     /// Whether each instruction set runs machine code of its own, so that one can recheck another.

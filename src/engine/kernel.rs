@@ -8,7 +8,7 @@
 use super::context::{Stop, Stopped};
 use crate::Board;
 use crate::board::{Partial, ones};
-use crate::simd::{MAX_LANES, Simd, Vector};
+use crate::simd::{MAX_LANES, Simd, Vector, array_of};
 
 /// The width of the lanes.
 pub(super) const MAX_N: usize = 32;
@@ -220,7 +220,7 @@ where
                 free: &level.free[..len],
                 rising: &level.rising[..len],
                 falling: &level.falling[..len],
-                path: std::array::from_fn(|word| if word < PATH { &level.path[word][..len] } else { &[] }),
+                path: array_of(|word| if word < PATH { &level.path[word][..len] } else { &[] }),
             });
         }
         while kernel.levels[depth].len >= floor {

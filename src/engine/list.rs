@@ -70,11 +70,6 @@ impl Engine {
         self.resolve_among(board, |_| true)
     }
 
-    /// As [`Engine::resolve`], for a shard that has no folder to go by.
-    pub(crate) fn resolve_for_bare_shard(self, board: &Board) -> Result<Engine, Error> {
-        self.resolve_among(board, |engine| engine.facts().takes_bare_shards)
-    }
-
     /// As [`Engine::resolve`], where `auto` picks only an engine that `is_eligible`. Those that
     /// hold no lists must be.
     pub(crate) fn resolve_among(
@@ -106,15 +101,18 @@ impl Engine {
         (facts.refusal)(board).is_none() && (facts.is_faster_on)(board)
     }
 
-    /// The version of the plan that new counts take.
-    pub(crate) fn latest_plan(self) -> u32 {
+    /// The version of the plan that new counts of `board` take.
+    pub(crate) fn usual_plan(self, _board: &Board) -> u32 {
         self.facts().plans.len() as u32
     }
 
-    /// Cuts a board that this engine takes into units; `None` if it has no such plan version.
-    pub(crate) fn plan(self, version: u32, board: &Board) -> Option<Box<dyn Plan>> {
-        let cut = self.facts().plans.get(version.checked_sub(1)? as usize)?;
-        Some(match board.start() {
+    /// Cuts a board that this engine takes into units.
+    pub(crate) fn plan(self, version: u32, board: &Board) -> Result<Box<dyn Plan>, Error> {
+        let plans = self.facts().plans;
+        let cut = (version as usize).checked_sub(1).and_then(|index| plans.get(index)).ok_or_else(|| {
+            Error::Invalid(format!("{self} has no plan version {version}; its newest is {}", plans.len()))
+        })?;
+        Ok(match board.start() {
             Some(start) => cut(board, start),
             None => Box::new(NoSolutions),
         })

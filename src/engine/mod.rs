@@ -4,6 +4,7 @@
 //! An engine is a folder or file that states its [`Facts`], and an entry in `list.rs`.
 
 mod backtrack;
+mod clock;
 mod context;
 mod facts;
 mod halves;
@@ -19,7 +20,8 @@ pub(crate) mod tests;
 #[cfg(test)]
 mod work_counters;
 
-pub(crate) use context::{Context, Sharing, Stop, Stopped};
+pub use clock::thread_time;
+pub(crate) use context::{Context, CoreClock, Sharing, Stop, Stopped};
 pub(crate) use facts::{Facts, MIB, MemoryNeeds};
 pub use list::Engine;
 pub(crate) use plan::{Description, Plan, SLICES, SecondAlgorithm, SubtreeSums, Tally};

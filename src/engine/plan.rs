@@ -57,13 +57,13 @@ impl SubtreeSums {
     }
 }
 
-/// The numbers that define some units, of which only a checksum is kept.
+/// The numbers that define some units.
 #[derive(Default)]
-pub(crate) struct Description(crc32fast::Hasher);
+pub(crate) struct Description(pub Vec<u64>);
 
 impl Description {
     pub fn number(&mut self, number: u64) {
-        self.0.update(&number.to_le_bytes());
+        self.0.push(number);
     }
 
     pub fn board(&mut self, board: &Partial) {
@@ -72,10 +72,6 @@ impl Description {
         for row in ones(board.rows) {
             self.number(board.open[row]);
         }
-    }
-
-    pub fn checksum(self) -> u32 {
-        self.0.finalize()
     }
 }
 

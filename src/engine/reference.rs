@@ -11,7 +11,6 @@ pub(super) static FACTS: Facts = Facts {
     subtrees_refusal: None,
     all_subtrees: |_, _, _| None,
     is_faster_on: |_| false,
-    takes_bare_shards: true,
     second_opinion: |_| Engine::Sparse,
     has_vector_code: false,
     unit_patience: Duration::from_secs(3),
@@ -42,7 +41,7 @@ pub(crate) fn search(board: &Board, stop: &Stop, mut found: impl FnMut(&[usize])
     let permitted =
         |square: Square| !board.is_blocked(square) && board.queens().all(|queen| !queen.attacks(square));
     let choices = |row| (0..n).filter(|&column| permitted(Square::new(row, column))).collect();
-    let mut search = Search {
+    let mut search = Textbook {
         choices: &(0..n).map(choices).collect::<Vec<_>>(),
         queens: Vec::new(),
         attacked: vec![false; 5 * n],
@@ -52,7 +51,7 @@ pub(crate) fn search(board: &Board, stop: &Stop, mut found: impl FnMut(&[usize])
     search.fill_row()
 }
 
-struct Search<'a> {
+struct Textbook<'a> {
     /// For each row, the columns that the board permits.
     choices: &'a [Vec<usize>],
     queens: Vec<usize>,
@@ -62,7 +61,7 @@ struct Search<'a> {
     found: &'a mut dyn FnMut(&[usize]),
 }
 
-impl Search<'_> {
+impl Textbook<'_> {
     fn fill_row(&mut self) -> Result<(), Stopped> {
         let (n, row) = (self.choices.len(), self.queens.len());
         if row == n {

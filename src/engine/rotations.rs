@@ -12,7 +12,7 @@ pub(crate) fn unchanged(n: usize, stop: &Stop) -> Result<[u128; 2], Stopped> {
 
 /// The solutions made of sets of `ORBIT` queens that turn into each other.
 fn symmetric<const ORBIT: usize>(n: usize, stop: &Stop) -> Result<u128, Stopped> {
-    let mut start = Lines::default();
+    let mut start = Taken::default();
     if n % 2 == 1 {
         start.take(n, n / 2, n / 2);
     }
@@ -24,14 +24,14 @@ fn symmetric<const ORBIT: usize>(n: usize, stop: &Stop) -> Result<u128, Stopped>
 
 /// The lines that hold a queen.
 #[derive(Clone, Copy, Default)]
-struct Lines {
+struct Taken {
     rows: u64,
     columns: u64,
     sums: u64,
     differences: u64,
 }
 
-impl Lines {
+impl Taken {
     fn open(&self, n: usize, row: usize) -> u64 {
         low_bits(n) & !(self.columns | self.sums >> row | self.differences >> (n - 1 - row))
     }
@@ -49,7 +49,7 @@ impl Lines {
         n: usize,
         mut row: usize,
         mut column: usize,
-    ) -> Option<Lines> {
+    ) -> Option<Taken> {
         for _ in 0..ORBIT {
             let row_is_filled = self.rows >> row & 1 == 1;
             let cell_is_open = self.open(n, row) >> column & 1 == 1;

@@ -19,7 +19,6 @@ pub(super) static FACTS: Facts = Facts {
         Some(start) => suits_sparse(board.n(), &start),
         None => board.n() > kernel::MAX_N,
     },
-    takes_bare_shards: true,
     second_opinion: |board| if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack },
     has_vector_code: false,
     unit_patience: Duration::from_secs(3),
@@ -100,7 +99,7 @@ impl Line {
 }
 
 /// A depth-first search that reports each solution.
-pub(crate) struct Search<'a, Found> {
+pub(crate) struct TightestFirst<'a, Found> {
     /// The column of each row's queen; only the rows that the search filled are written.
     pub columns: [u8; 64],
     pub placements: u64,
@@ -110,9 +109,9 @@ pub(crate) struct Search<'a, Found> {
     pub found: Found,
 }
 
-impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> Search<'a, Found> {
+impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> TightestFirst<'a, Found> {
     pub fn new(stop: &'a Stop, found: Found) -> Self {
-        Search { columns: [0; 64], placements: 0, budget: u64::MAX, stop, found }
+        TightestFirst { columns: [0; 64], placements: 0, budget: u64::MAX, stop, found }
     }
 
     /// Breaks if `found` does, on a stop, or when the budget is spent.
@@ -199,8 +198,10 @@ impl Sparse {
     pub(super) fn cut_to_size(self) -> Sparse {
         let stop = Stop::default();
         let is_long = |&probe: &usize| {
-            let mut search =
-                Search { budget: LONG_OPENING, ..Search::new(&stop, |_: &_| ControlFlow::Continue(())) };
+            let mut search = TightestFirst {
+                budget: LONG_OPENING,
+                ..TightestFirst::new(&stop, |_: &_| ControlFlow::Continue(()))
+            };
             self.run(self.openings.len() * (2 * probe + 1) / (2 * PROBES), &mut search).is_break()
         };
         let long = !self.openings.is_empty() && (0..PROBES).filter(is_long).nth(PROBES / 2).is_some();
@@ -211,17 +212,17 @@ impl Sparse {
     pub fn run(
         &self,
         index: usize,
-        search: &mut Search<impl FnMut(&[u8; 64]) -> ControlFlow<()>>,
+        search: &mut TightestFirst<impl FnMut(&[u8; 64]) -> ControlFlow<()>>,
     ) -> ControlFlow<()> {
-        self.visit_roots(index, search, Search::run)
+        self.visit_roots(index, search, TightestFirst::run)
     }
 
     /// Calls `visit` on each board whose subtree belongs to a unit.
     fn visit_roots<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>>(
         &self,
         index: usize,
-        search: &mut Search<'a, Found>,
-        mut visit: impl FnMut(&mut Search<'a, Found>, Partial) -> ControlFlow<()>,
+        search: &mut TightestFirst<'a, Found>,
+        mut visit: impl FnMut(&mut TightestFirst<'a, Found>, Partial) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut board = self.start.clone();
         let (part, opening) = (index / self.openings.len(), &self.openings[index % self.openings.len()]);
@@ -239,7 +240,7 @@ impl Plan for Sparse {
 
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
         let mut solutions = 0;
-        let mut search = Search::new(&context.stop, |_: &_| {
+        let mut search = TightestFirst::new(&context.stop, |_: &_| {
             solutions += 1;
             ControlFlow::Continue(())
         });
@@ -252,7 +253,7 @@ impl Plan for Sparse {
 
     fn describe_unit(&self, index: u64, description: &mut Description) {
         let stop = Stop::default();
-        let mut search = Search::new(&stop, |_: &_| ControlFlow::Continue(()));
+        let mut search = TightestFirst::new(&stop, |_: &_| ControlFlow::Continue(()));
         // A few roots show how the choices are dealt; all of them could be tens of thousands.
         let mut described = 0;
         let _ = self.visit_roots(index as usize, &mut search, |_, root| {

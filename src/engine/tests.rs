@@ -21,7 +21,7 @@ pub(crate) fn seeded(cases: u32) -> ProptestConfig {
 /// The latest plan of `engine`, or of the one that `auto` picks.
 pub(super) fn plan(engine: Engine, board: &Board) -> Box<dyn Plan> {
     let engine = engine.resolve(board).unwrap();
-    engine.plan(engine.latest_plan(), board).unwrap()
+    engine.plan(engine.usual_plan(board), board).unwrap()
 }
 
 pub(super) fn total(plan: &dyn Plan, context: &Context) -> Tally {
@@ -91,7 +91,7 @@ fn sparse_units_cover_the_tree_once_however_finely_they_are_cut() {
 }
 
 #[test]
-fn backtrack_leaves_thousands_of_real_pieces_at_18() {
+fn backtrack_leaves_thousands_of_real_units_at_18() {
     let plan = plan(Engine::Backtrack, &Board::new(18).unwrap());
     let context = Context::for_test(Backend::available()[0]);
     // A unit with work to do notices the stop; an empty one does not.

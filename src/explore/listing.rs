@@ -6,7 +6,7 @@
 use super::placed_columns;
 use crate::board::{Partial, is_hopeless, ones};
 use crate::engine::Stop;
-use crate::engine::sparse::{Line, Search, is_crowded, suits_sparse};
+use crate::engine::sparse::{Line, TightestFirst, is_crowded, suits_sparse};
 use crate::{Board, Error, Solution};
 use rayon::prelude::*;
 use std::{fmt, ops::ControlFlow};
@@ -23,7 +23,7 @@ const PLACEMENTS_IF_ROOMY: u64 = 4096;
 
 /// A board with its top rows filled.
 #[derive(Clone)]
-struct Node {
+struct Prefix {
     board: Partial,
     columns: [u8; 64],
 }
@@ -42,7 +42,7 @@ struct Node {
 pub struct Solutions {
     n: usize,
     /// The subtrees still to search, the next one last.
-    stack: Vec<Node>,
+    stack: Vec<Prefix>,
     /// Solutions found and not yet handed out, the next one last.
     ready: Vec<[u8; 64]>,
     window: usize,
@@ -57,7 +57,8 @@ impl Solutions {
         board.check_searchable()?;
         let (n, start) = (board.n(), board.start().filter(|start| !is_hopeless(start)));
         let sparse = start.as_ref().is_some_and(|start| suits_sparse(n, start));
-        let stack = Vec::from_iter(start.map(|start| Node { board: start, columns: placed_columns(board) }));
+        let stack =
+            Vec::from_iter(start.map(|start| Prefix { board: start, columns: placed_columns(board) }));
         Ok(Solutions { n, stack, ready: Vec::new(), window: 1, sparse, unique: false, descending: false })
     }
 
@@ -76,7 +77,7 @@ impl Solutions {
     pub fn descending(mut self) -> Solutions {
         if !self.descending {
             // Those already found become subtrees with nothing left to search.
-            let found = self.ready.drain(..).map(|columns| Node { board: Partial::empty(0), columns });
+            let found = self.ready.drain(..).map(|columns| Prefix { board: Partial::empty(0), columns });
             self.stack.extend(found);
             self.stack.reverse();
         }
@@ -84,11 +85,11 @@ impl Solutions {
     }
 
     /// Replaces `node` by its children.
-    fn open(&mut self, node: Node) {
+    fn open(&mut self, node: Prefix) {
         let Some(row) = node.board.first_row() else { return };
         let first_child = self.stack.len();
         for column in ones(node.board.open[row]) {
-            let mut child = Node { board: node.board.with(row, column), ..node };
+            let mut child = Prefix { board: node.board.with(row, column), ..node };
             child.columns[row] = column as u8;
             if Line::tightest(&child.board).is_none_or(|line| line.open != 0) {
                 self.stack.push(child);
@@ -120,7 +121,7 @@ impl Solutions {
     fn search_next_sparse(&mut self) {
         let Some(node) = self.stack.pop() else { return };
         let stop = Stop::default();
-        let mut search = Search::new(&stop, |columns: &_| {
+        let mut search = TightestFirst::new(&stop, |columns: &_| {
             self.ready.push(*columns);
             if self.ready.len() > MAX_SORTED { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -173,11 +174,12 @@ struct RowSearch<'a> {
 }
 
 /// An unfilled row: its number, and its open cells at the root of the subtree.
-type Row = (u32, u64);
+type OpenRow = (u32, u64);
 
 impl RowSearch<'_> {
-    fn solutions(node: &mut Node) -> Vec<[u8; 64]> {
-        let rows: Vec<Row> = ones(node.board.rows).map(|row| (row as u32, node.board.open[row])).collect();
+    fn solutions(node: &mut Prefix) -> Vec<[u8; 64]> {
+        let rows: Vec<OpenRow> =
+            ones(node.board.rows).map(|row| (row as u32, node.board.open[row])).collect();
         let Some(&(_, open)) = rows.first() else {
             return vec![node.columns];
         };
@@ -187,7 +189,7 @@ impl RowSearch<'_> {
     }
 
     /// Diagonals are numbered absolutely, which fits 64 bits on boards up to n = 32.
-    fn fill(&mut self, rows: &[Row], mut untried: u64, free: u64, sums: u64, differences: u64) {
+    fn fill(&mut self, rows: &[OpenRow], mut untried: u64, free: u64, sums: u64, differences: u64) {
         let (row, below) = (rows[0].0, &rows[1..]);
         while untried != 0 {
             let queen = untried & untried.wrapping_neg();

@@ -3,7 +3,7 @@
 use super::placed_columns;
 use crate::board::{Partial, is_hopeless, ones};
 use crate::engine::Stop;
-use crate::engine::sparse::{Line, Search, Sparse};
+use crate::engine::sparse::{Line, Sparse, TightestFirst};
 use crate::{Board, Solution};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -62,7 +62,7 @@ pub fn solve(board: &Board) -> Option<Solution> {
     Some(Solution::found(columns[..board.n()].iter().map(|&column| column.into())))
 }
 
-type UntilFirst<'a> = Search<'a, &'a mut dyn FnMut(&[u8; 64]) -> ControlFlow<()>>;
+type UntilFirst<'a> = TightestFirst<'a, &'a mut dyn FnMut(&[u8; 64]) -> ControlFlow<()>>;
 
 /// Gives `run` a search that breaks at its first solution, and returns that.
 fn first_found(placed: [u8; 64], run: impl FnOnce(&mut UntilFirst) -> ControlFlow<()>) -> Option<[u8; 64]> {
@@ -71,7 +71,7 @@ fn first_found(placed: [u8; 64], run: impl FnOnce(&mut UntilFirst) -> ControlFlo
         first = Some(*columns);
         ControlFlow::Break(())
     };
-    let mut search: UntilFirst = Search::new(&stop, &mut keep);
+    let mut search: UntilFirst = TightestFirst::new(&stop, &mut keep);
     search.columns = placed;
     let _ = run(&mut search);
     first

@@ -1,11 +1,11 @@
 //! The size of the textbook search tree: walked whole, or estimated from random paths.
 
 use crate::board::{low_bits, ones};
+use crate::run::estimate::variance;
 use crate::{Board, Error};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use statrs::statistics::Statistics;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// The subtrees below this many rows are the pool's pieces.
@@ -178,7 +178,7 @@ impl TreeEstimate {
                 .for_each(|(sum, nodes)| *sum += nodes as f64);
         }
         levels.iter_mut().for_each(|sum| *sum /= samples as f64);
-        let variance = paths.iter().map(|path| path.nodes() as f64).variance();
+        let variance = variance(&paths.iter().map(|path| path.nodes() as f64).collect::<Vec<_>>());
         let standard_error = (samples > 1).then(|| (variance / samples as f64).sqrt());
         Ok(TreeEstimate { nodes: levels.iter().sum(), paths, levels, standard_error })
     }

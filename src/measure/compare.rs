@@ -1,7 +1,7 @@
 //! Judges two stored benchmark results.
 
 use super::report::Report;
-use super::statistics::{Change, Verdict};
+use super::statistics::{Change, SpeedVerdict};
 use anyhow::{Result, bail, ensure};
 use queencount::Error;
 use serde::Serialize;
@@ -22,7 +22,7 @@ pub struct Comparison {
     pub old: String,
     pub new: String,
     pub threshold_percent: f64,
-    pub verdict: Verdict,
+    pub verdict: SpeedVerdict,
     /// How the new program went wrong, if not by being slow.
     pub failure: Option<String>,
     pub rows: Vec<ComparedRow>,
@@ -39,8 +39,8 @@ pub struct Comparison {
 impl Comparison {
     /// Takes back a pass that left rows unjudged.
     pub fn require_every_row(&mut self) {
-        if self.verdict == Verdict::Pass && !self.missing.is_empty() {
-            self.verdict = Verdict::Undecided;
+        if self.verdict == SpeedVerdict::Pass && !self.missing.is_empty() {
+            self.verdict = SpeedVerdict::Undecided;
             self.advice = Some("run `bench` again on the thread counts or CPUs of the old result".to_owned());
         }
     }
@@ -57,7 +57,7 @@ pub struct ComparedRow {
     #[serde(flatten)]
     pub runs: Runs,
     pub change: Change,
-    pub verdict: Verdict,
+    pub verdict: SpeedVerdict,
 }
 
 #[derive(Debug, Serialize)]
@@ -123,7 +123,7 @@ pub fn compare(
         }
     };
     let rows: Vec<_> = shared.into_iter().map(judge).collect();
-    let verdict = rows.iter().map(|row| row.verdict).fold(Verdict::Pass, Verdict::max);
+    let verdict = rows.iter().map(|row| row.verdict).fold(SpeedVerdict::Pass, SpeedVerdict::max);
     Ok(Comparison {
         subject: old.title(),
         kind: "result",
@@ -135,6 +135,6 @@ pub fn compare(
         rows,
         notes,
         missing,
-        advice: (verdict == Verdict::Undecided).then(|| ADVICE.to_owned()),
+        advice: (verdict == SpeedVerdict::Undecided).then(|| ADVICE.to_owned()),
     })
 }

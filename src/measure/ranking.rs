@@ -5,7 +5,7 @@ use super::score::{Score, Speed};
 use super::workload::UNFIXED;
 use anyhow::{Context, Result, ensure};
 
-pub struct Entry {
+pub struct Contestant {
     /// What the user called it.
     pub name: String,
     pub report: Report,
@@ -13,13 +13,15 @@ pub struct Entry {
 }
 
 /// The fastest first: by the all-core score, and then by the single-core one.
-pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Entry>> {
-    let mut entries: Vec<_> =
-        results.into_iter().map(|(name, report)| Entry { name, score: Score::of(&report), report }).collect();
+pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
+    let mut entries: Vec<_> = results
+        .into_iter()
+        .map(|(name, report)| Contestant { name, score: Score::of(&report), report })
+        .collect();
     for entry in &entries[1..] {
         ensure_alike(&entries[0], entry)?;
     }
-    let key = |entry: &Entry| {
+    let key = |entry: &Contestant| {
         [entry.score.multi, entry.score.single].map(|speed| speed.map_or(0.0, |speed: Speed| speed.median))
     };
     entries.sort_by(|a, b| {
@@ -29,7 +31,7 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-fn ensure_alike(first: &Entry, other: &Entry) -> Result<()> {
+fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
     first
         .report
         .ensure_same_work(&other.report, [&first.name, &other.name])

@@ -68,7 +68,7 @@ pub struct Change {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Verdict {
+pub enum SpeedVerdict {
     /// Surely not slower by more than the threshold.
     Pass,
     Undecided,
@@ -97,11 +97,11 @@ impl Change {
         self.interval.is_some_and(|[_, high]| high < -threshold)
     }
 
-    pub fn verdict(&self, threshold: f64) -> Verdict {
+    pub fn verdict(&self, threshold: f64) -> SpeedVerdict {
         match self.interval {
-            Some([low, _]) if low > threshold => Verdict::Regression,
-            Some([_, high]) if high <= threshold => Verdict::Pass,
-            _ => Verdict::Undecided,
+            Some([low, _]) if low > threshold => SpeedVerdict::Regression,
+            Some([_, high]) if high <= threshold => SpeedVerdict::Pass,
+            _ => SpeedVerdict::Undecided,
         }
     }
 }
@@ -122,16 +122,16 @@ mod tests {
     fn one_stall_does_not_hide_a_regression() {
         let change =
             Change::unpaired(&[1.0, 1.01, 0.99, 1.0, 9.0, 1.0], &[1.2, 1.21, 1.19, 1.2, 1.2, 1.2], 0.05);
-        assert_eq!(change.verdict(5.0), Verdict::Regression);
-        assert_eq!(change.verdict(25.0), Verdict::Pass);
-        assert_eq!(change.verdict(20.0), Verdict::Undecided);
+        assert_eq!(change.verdict(5.0), SpeedVerdict::Regression);
+        assert_eq!(change.verdict(25.0), SpeedVerdict::Pass);
+        assert_eq!(change.verdict(20.0), SpeedVerdict::Undecided);
     }
 
     #[test]
     fn single_runs_decide_nothing_and_identical_ones_pass() {
-        assert_eq!(Change::unpaired(&[1.0], &[2.0, 2.0], 0.05).verdict(5.0), Verdict::Undecided);
+        assert_eq!(Change::unpaired(&[1.0], &[2.0, 2.0], 0.05).verdict(5.0), SpeedVerdict::Undecided);
         assert_eq!(Change::paired(&[[1.0, 2.0]], 0.05).interval, None);
-        assert_eq!(Change::unpaired(&[1.0; 3], &[1.0; 3], 0.05).verdict(5.0), Verdict::Pass);
+        assert_eq!(Change::unpaired(&[1.0; 3], &[1.0; 3], 0.05).verdict(5.0), SpeedVerdict::Pass);
     }
 
     #[test]

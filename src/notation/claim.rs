@@ -1,7 +1,8 @@
 //! What every notation is read into.
 
 use super::cursor::Place;
-use crate::{Board, Conflict, Error, Solution, Square};
+use crate::board::Conflict;
+use crate::{Board, Error, Solution, Square};
 use std::collections::HashSet;
 
 /// A square's row and column, from 0. Half the size of a [`Square`], for lists of millions.

@@ -245,8 +245,9 @@ impl<'a> Document<'a> {
         self.out.end_board()?;
         self.out.block.has_heading = prose::is_heading_of_list(text);
         self.out.summary.skipped_lines += 1;
-        if let Some(total) = prose::stated_total(text) {
-            self.out.numbers.state_total(place.line, total);
+        if let Some((total, size)) = prose::stated_total(text) {
+            let size = size.or(self.out.numbers.size.map(|size| size.n));
+            self.out.numbers.totals.state(place.line, total, size);
         }
         self.surroundings.note_prose(place, text, self.out.numbers.size.is_some())
     }

@@ -15,7 +15,7 @@ pub(super) const ADVICE: &str = "--marks names a queen, an open square and a blo
 /// characters; with two, `#` is the blocked one.
 ///
 /// ```
-/// let marks: queencount::Marks = "Q+".parse()?;
+/// let marks: queencount::notation::Marks = "Q+".parse()?;
 /// assert_eq!((marks.queen, marks.open, marks.blocked), ('Q', '+', Some('#')));
 /// # Ok::<(), queencount::Error>(())
 /// ```

@@ -20,6 +20,7 @@ mod prose;
 mod summary;
 mod surroundings;
 mod text;
+mod totals;
 
 pub use claim::Claim;
 pub use marks::Marks;

@@ -5,6 +5,7 @@ use super::Purpose;
 use super::claim::{Claim, Notation};
 use super::cursor::Place;
 use super::prose::is_number;
+use super::totals::Totals;
 use crate::Error;
 
 /// As many as may stand between two boards: a total, a size and the next total.
@@ -52,10 +53,7 @@ pub(super) struct Numbers {
     last: Option<(usize, Notation)>,
     boards: u64,
     boards_at_last_total: u64,
-    /// A number that can only be the total of the boards below it, and how many boards came before.
-    promise: Option<(Place, u64, u64)>,
-    /// The sum of the totals in words, and the last of them with its line.
-    worded_totals: Option<(u64, usize, u64)>,
+    pub totals: Totals,
 }
 
 impl Numbers {
@@ -65,17 +63,6 @@ impl Numbers {
         }
         self.size = Some(size);
         Ok(())
-    }
-
-    pub fn state_total(&mut self, line: usize, total: u64) {
-        let sum = self.worded_totals.map_or(0, |(sum, ..)| sum);
-        self.worded_totals = Some((sum.saturating_add(total), line, total));
-    }
-
-    /// The last total in words, unless the totals agree with the boards.
-    pub fn other_total(&self) -> Option<(usize, u64)> {
-        let (sum, line, last) = self.worded_totals?;
-        (sum != self.boards && last != self.boards).then_some((line, last))
     }
 
     /// Takes `number` as the total of the boards above, if it is that. `1` may also be the 1x1 solution.
@@ -112,6 +99,7 @@ impl Numbers {
 
     pub fn count(&mut self, claim: &Claim) {
         self.boards += 1;
+        self.totals.add_board(claim.n);
         self.last = Some((claim.n, claim.notation));
     }
 
@@ -145,11 +133,14 @@ impl Numbers {
             _ if next.is_some_and(|claim| is_size_of(claim.n)) || is_size_below => true,
             // Below a puzzle, any number may be its total.
             (_, Purpose::Board) => self.boards > 0,
-            (_, Purpose::Solutions) if next.is_none() => false,
-            (_, Purpose::Solutions) if number == self.boards - self.boards_at_last_total + 1 => true,
+            (_, Purpose::Solutions) if next.is_none() && self.boards == 0 => false,
+            (_, Purpose::Solutions)
+                if next.is_some() && number == self.boards - self.boards_at_last_total + 1 =>
+            {
+                true
+            }
             (_, Purpose::Solutions) => {
-                self.check_promise()?;
-                self.promise = Some((place, number, self.boards));
+                self.totals.state_bare(place.line, number);
                 true
             }
         };
@@ -159,16 +150,7 @@ impl Numbers {
         Ok(Some(Explained::Skipped))
     }
 
-    pub fn check_promise(&mut self) -> Result<(), Error> {
-        match self.promise.take() {
-            Some((place, total, before)) if total != self.boards - before => {
-                Err(self.unexplained(place, total, self.boards - before))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    fn unexplained(&self, place: Place, number: u64, boards: u64) -> Error {
+    pub fn unexplained(&self, place: Place, number: u64, boards: u64) -> Error {
         place.error(format!(
             "{number} is neither a solution, a board's size, nor the number of boards ({boards}); $ starts a comment"
         ))

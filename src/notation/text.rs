@@ -1,8 +1,7 @@
-//! [`Board`] and [`Solution`] to and from strings.
+//! [`Board`] and [`Solution`] from strings.
 
 use super::Reader;
-use crate::{Board, Error, Solution, Square};
-use std::fmt;
+use crate::{Board, Error, Solution};
 use std::str::FromStr;
 
 impl Board {
@@ -22,11 +21,6 @@ impl Board {
     pub fn parse(contents: impl AsRef<[u8]>) -> Result<Board, Error> {
         Ok(Reader::new().board(contents.as_ref())?.0)
     }
-
-    /// As [`Board::parse`], but the file must hold a board of size `n`.
-    pub fn parse_sized(contents: impl AsRef<[u8]>, n: usize) -> Result<Board, Error> {
-        Ok(Reader::new().size(n).board(contents.as_ref())?.0)
-    }
 }
 
 impl FromStr for Board {
@@ -34,36 +28,6 @@ impl FromStr for Board {
 
     fn from_str(text: &str) -> Result<Board, Error> {
         Board::parse(text)
-    }
-}
-
-/// A grid that parses back. No grid can show n = 0, or a queen on a blocked square: those are written as facts.
-///
-/// ```
-/// let board: queencount::Board = "1Q2/4/4/4".parse()?;
-/// assert_eq!(board.to_string(), ". Q . .\n. . . .\n. . . .\n. . . .");
-/// # Ok::<(), queencount::Error>(())
-/// ```
-impl fmt::Display for Board {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let n = self.n();
-        if n == 0 || self.queens().any(|queen| self.is_blocked(queen)) {
-            write!(f, "size({n}).")?;
-            let queens = self.queens().map(|queen| ("queen", queen));
-            for (name, Square { row, column }) in queens.chain(self.blocked().map(|square| ("block", square)))
-            {
-                write!(f, " {name}({},{}).", row + 1, column + 1)?;
-            }
-            return Ok(());
-        }
-        let mut rows = vec![vec!["."; n]; n];
-        for Square { row, column } in self.queens() {
-            rows[row][column] = "Q";
-        }
-        for Square { row, column } in self.blocked() {
-            rows[row][column] = "#";
-        }
-        f.write_str(&rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("\n"))
     }
 }
 

@@ -1,21 +1,21 @@
 //! The builder that sets up and runs a count.
 
-use super::checkpoint::{Request, Store, holds_a_count};
 use super::counting::Counting;
 use super::job::Job;
-use super::ledger::Ledger;
 use super::pool::{in_pool, lock};
 use super::scheduler;
-use super::session::{Progress, Saving, Session};
+use super::session::{Progress, SaveTimer, Session};
 use super::settings::Settings;
+use super::sink::{Archive, Request, Sink, Standing, Unsaved};
 use super::symmetry;
-use crate::engine::Tally;
+use crate::engine::{Stopped, Tally};
 use crate::{Board, Engine, Error, Isa, Shard};
 use std::fmt;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
+
+type SharedSink = Mutex<Box<dyn Sink>>;
 
 /// Sets up a count. Mistakes in the settings are reported when it runs.
 ///
@@ -41,22 +41,33 @@ pub struct Counter {
     n: usize,
     /// `None` is the empty board, whose size is not yet checked.
     board: Option<Board>,
-    pub(super) engine: Engine,
-    pub(super) settings: Settings,
-    checkpoint_interval: Duration,
-    checkpoint: Option<PathBuf>,
+    pub(crate) engine: Engine,
+    pub(crate) settings: Settings,
+    pub(crate) plan: Option<u32>,
+    pub(crate) archive: Option<Arc<dyn Archive>>,
+    pub(crate) save_every: Duration,
+    on_start: Option<Arc<dyn Fn(Start) + Send + Sync>>,
     shard: Shard,
     unique: bool,
     verify: bool,
 }
 
-/// A finished count.
+/// A finished count, or a finished shard of one.
+///
+/// ```
+/// use queencount::{Counter, Shard};
+/// assert_eq!(Counter::new(8).run()?.total(), Some(92));
+/// assert_eq!(Counter::new(8).shard(Shard::new(1, 2)?).run()?.total(), None);
+/// # Ok::<(), queencount::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Count {
     /// The size of the board.
     pub n: usize,
-    /// All solutions, or the shard's part of them.
+    /// The part that was counted.
+    pub shard: Shard,
+    /// The solutions in that part. [`Count::total`] never takes a part for the whole.
     pub solutions: u128,
     /// Solutions up to rotation and reflection, if [`Counter::unique`] asked for them.
     pub unique: Option<u128>,
@@ -80,6 +91,29 @@ pub struct Count {
     pub lookups: u64,
 }
 
+impl Count {
+    /// All the board's solutions; `None` if only a shard was counted.
+    pub fn total(&self) -> Option<u128> {
+        (self.shard == Shard::WHOLE).then_some(self.solutions)
+    }
+}
+
+/// What a count is about to do. See [`Counter::on_start`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Start {
+    /// Never [`Engine::Auto`].
+    pub engine: Engine,
+    /// The version of its cut into units.
+    pub plan: u32,
+    /// How many units it is to count, saved ones included.
+    pub units: u64,
+    /// The share that earlier runs have saved, from 0 to 1.
+    pub fraction_done: f64,
+    /// The engine and the plan that will then count again, for [`Counter::verify`].
+    pub verifier: Option<(Engine, u32)>,
+}
+
 impl Counter {
     /// Counts the empty `n` board, for `n` up to 32.
     pub fn new(n: usize) -> Counter {
@@ -88,8 +122,10 @@ impl Counter {
             board: None,
             engine: Engine::Auto,
             settings: Settings::default(),
-            checkpoint_interval: Duration::from_secs(30),
-            checkpoint: None,
+            plan: None,
+            archive: None,
+            save_every: Duration::from_secs(30),
+            on_start: None,
             shard: Shard::WHOLE,
             unique: false,
             verify: false,
@@ -105,6 +141,11 @@ impl Counter {
     /// Chooses the engine. The default is [`Engine::Auto`].
     pub fn engine(self, engine: Engine) -> Counter {
         Counter { engine, ..self }
+    }
+
+    /// Chooses the version of the engine's cut into units. The default is the fastest for the board.
+    pub fn plan(self, plan: u32) -> Counter {
+        Counter { plan: Some(plan), ..self }
     }
 
     /// Chooses the instruction set. The default is [`Isa::best`].
@@ -146,22 +187,15 @@ impl Counter {
         self
     }
 
-    /// Counts only one part. Its number is the same in every release, so unless a checkpoint's
-    /// folder names another, [`Engine::Auto`] keeps the engine that the first release chose. See
-    /// [`Counter::faster_engine`].
+    /// Calls `report` once the engine is settled, and again before the second count of [`Counter::verify`].
+    pub fn on_start(self, report: impl Fn(Start) + Send + Sync + 'static) -> Counter {
+        Counter { on_start: Some(Arc::new(report)), ..self }
+    }
+
+    /// Counts only one part. Parts add up if they have the same engine and plan. Those depend only on the
+    /// board, but a later release may choose faster ones: name them, or share a checkpoint folder.
     pub fn shard(self, shard: Shard) -> Counter {
         Counter { shard, ..self }
-    }
-
-    /// Saves progress in `folder`, at intervals and when the run stops, and resumes from there.
-    /// The shards of one count may share a folder.
-    pub fn checkpoint(self, folder: impl Into<PathBuf>) -> Counter {
-        Counter { checkpoint: Some(folder.into()), ..self }
-    }
-
-    /// Sets the interval between saves. The default is 30 seconds.
-    pub fn checkpoint_every(self, checkpoint_interval: Duration) -> Counter {
-        Counter { checkpoint_interval, ..self }
     }
 
     /// Also counts the solutions up to rotation and reflection; for whole, empty boards.
@@ -170,7 +204,6 @@ impl Counter {
     }
 
     /// Counts again with a different engine, and fails with [`Error::Mismatch`] unless they agree.
-    /// With a checkpoint, the second count is saved in its subfolder `.verify`.
     pub fn verify(self, verify: bool) -> Counter {
         Counter { verify, ..self }
     }
@@ -181,56 +214,61 @@ impl Counter {
         self.engine.check(&board)?;
         let session = Session::new(&self.settings)?;
         self.refuse_contradictions(&board)?;
-        in_pool(self.settings.threads, || {
-            let (job, store) = self.open(&session, &board, self.engine, self.checkpoint.as_deref())?;
-            let verified_by = self.verify.then(|| (job.engine.facts().second_opinion)(&board));
-            if let Some(other) = verified_by {
-                // If the second engine will not fit in memory, now is the time to say so.
-                session.context(other, self.n)?;
+        in_pool(self.settings.threads, || self.run_here(&session, &board))
+    }
+
+    fn run_here(&self, session: &Session, board: &Board) -> Result<Count, Error> {
+        let request = Request {
+            board,
+            engine: self.engine,
+            plan: self.plan,
+            shard: self.shard,
+            is_second: false,
+            fits_in_memory: &|engine| session.has_memory_for(engine, self.n),
+            isa: session.backend.isa(),
+            stop: &session.stop,
+            save_every: self.save_every,
+        };
+        let (job, sink) = self.open(&request)?;
+        let verifier = self.verify.then(|| job.second_opinion());
+        if let Some((other, _)) = verifier {
+            // If the second engine will not fit in memory, now is the time to say so.
+            session.context(other, self.n)?;
+        }
+        let Tally { solutions, placements, lookups } = self.count(session, &job, &sink, verifier)?;
+        if let Some((other, _)) = verifier {
+            let (second_job, second_sink) =
+                self.open(&Request { engine: other, plan: None, is_second: true, ..request })?;
+            let second = self.count(session, &second_job, &second_sink, None)?.solutions;
+            if second != solutions {
+                let engine = job.engine;
+                return Err(Error::Mismatch(format!(
+                    "{engine} counts {solutions}, but {other} counts {second}"
+                )));
             }
-            let Tally { solutions, placements, lookups } = self.count(&session, &job, store)?;
-            if let Some(other) = verified_by {
-                self.confirm(&session, &job, solutions, other)?;
-            }
-            let unique =
-                if self.unique { Some(symmetry::search(&session, self.n, solutions)?.unique) } else { None };
-            Ok(Count {
-                n: self.n,
-                solutions,
-                unique,
-                engine: job.engine,
-                plan: job.plan_version,
-                verified_by,
-                isa: session.backend.isa(),
-                threads: self.settings.threads.unwrap_or_else(rayon::current_num_threads),
-                units: job.units(),
-                elapsed: session.started.elapsed(),
-                placements,
-                lookups,
-            })
+        }
+        let unique = match self.unique.then(|| symmetry::search(session, self.n, solutions)).transpose() {
+            Err(Error::Mismatch(reason)) => return Err(lock(&sink).refute(solutions, reason)),
+            symmetry => symmetry?.map(|symmetry| symmetry.unique),
+        };
+        Ok(Count {
+            n: self.n,
+            shard: self.shard,
+            solutions,
+            unique,
+            engine: job.engine,
+            plan: job.plan_version,
+            verified_by: verifier.map(|(engine, _)| engine),
+            isa: session.backend.isa(),
+            threads: self.settings.threads.unwrap_or_else(rayon::current_num_threads),
+            units: job.units(),
+            elapsed: session.started.elapsed(),
+            placements,
+            lookups,
         })
     }
 
-    /// The engine to ask for, on every shard of a new count, if it beats the one that
-    /// [`Engine::Auto`] has to keep for shards.
-    ///
-    /// ```
-    /// use queencount::{Counter, Engine, Shard};
-    /// assert_eq!(Counter::new(20).shard(Shard::new(1, 8)?).faster_engine(), Some(Engine::Parity));
-    /// assert_eq!(Counter::new(20).faster_engine(), None);
-    /// # Ok::<(), queencount::Error>(())
-    /// ```
-    pub fn faster_engine(&self) -> Option<Engine> {
-        if self.shard == Shard::WHOLE {
-            return None;
-        }
-        let board = self.board().ok()?;
-        let fastest = self.engine.resolve(&board).ok()?;
-        let is_held_back = self.engine.resolve_for_bare_shard(&board).ok()? != fastest;
-        (is_held_back && !self.checkpoint.as_deref().is_some_and(holds_a_count)).then_some(fastest)
-    }
-
-    pub(super) fn board(&self) -> Result<Board, Error> {
+    pub(crate) fn board(&self) -> Result<Board, Error> {
         match &self.board {
             Some(board) => Ok(board.clone()),
             None => Board::new(self.n),
@@ -249,65 +287,70 @@ impl Counter {
         Ok(())
     }
 
-    /// The job to count: the one that `folder` already holds, or else a new one.
-    fn open(
+    fn open(&self, request: &Request) -> Result<(Arc<Job>, SharedSink), Error> {
+        let (job, sink) = match &self.archive {
+            Some(archive) => archive.open(request)?,
+            None => {
+                let job = request.new_job()?;
+                let sink: Box<dyn Sink> = Box::new(Unsaved::new(&job, vec![request.shard], 0));
+                (job, sink)
+            }
+        };
+        Ok((job, Mutex::new(sink)))
+    }
+
+    /// Counts what `sink` lacks, in rounds: a shard that another process had may be free again in the next.
+    fn count(
         &self,
         session: &Session,
-        board: &Board,
-        engine: Engine,
-        folder: Option<&Path>,
-    ) -> Result<(Arc<Job>, Option<Store>), Error> {
-        let fits_in_memory = &|engine| session.has_memory_for(engine, board.n());
-        let request = Request { board, engine, shard: self.shard, fits_in_memory };
-        let Some(folder) = folder else {
-            return Ok((Arc::new(request.new_job()?), None));
-        };
-        let (job, store) = Store::open(folder, &request)?;
-        Ok((Arc::new(job), Some(store)))
-    }
-
-    /// Counts the shard, resuming from `store` and saving to it.
-    fn count(&self, session: &Session, job: &Arc<Job>, store: Option<Store>) -> Result<Tally, Error> {
-        let ledger = match &store {
-            Some(store) => store.ledger().clone(),
-            None => Ledger::new(self.shard.positions(job.units())),
-        };
-        let agenda = Mutex::new(Counting::new(job.clone(), ledger));
-        if store.as_ref().is_some_and(Store::is_finished) {
-            return session.watch(|| 1.0, || Ok(lock(&agenda).tally()));
-        }
-        let context = session.context(job.engine, self.n)?;
-        let fraction = || lock(&agenda).ledger.fraction_done();
-        let work = || scheduler::on_pool(&agenda, &context);
-        match &store {
-            None => session.watch(fraction, work)?,
-            Some(store) => {
-                let save = || {
-                    let ledger = lock(&agenda).ledger.clone();
-                    store.save(ledger, session.backend.isa())
+        job: &Arc<Job>,
+        sink: &SharedSink,
+        verifier: Option<(Engine, u32)>,
+    ) -> Result<Tally, Error> {
+        let share = |positions: u64| (positions as f64 / self.shard.len(job.units()) as f64).min(1.0);
+        let (mut work, mut on_start, mut was_turned_away) = (Tally::default(), self.on_start.as_ref(), false);
+        loop {
+            let standing = lock(sink).survey()?;
+            if let Some(report) = on_start.take() {
+                let fraction_done = match standing {
+                    Standing::Finished(_) => 1.0,
+                    Standing::Unfinished { done: 0, .. } => 0.0,
+                    Standing::Unfinished { done, .. } => share(done),
                 };
-                // The first save finds an unwritable folder before any work is at stake.
-                store.claim_folder(&session.stop, save)?;
-                let saving = Saving { save: &save, interval: self.checkpoint_interval };
-                let outcome = session.watch_and_save(fraction, Some(saving), work);
-                save()?;
-                outcome?;
+                report(Start {
+                    engine: job.engine,
+                    plan: job.plan_version,
+                    units: self.shard.len(job.units()),
+                    fraction_done,
+                    verifier,
+                });
             }
+            let (missing, done) = match standing {
+                Standing::Finished(solutions) => {
+                    session.report_the_end();
+                    return Ok(Tally { solutions, ..work });
+                }
+                Standing::Unfinished { missing, done } => (missing, done),
+            };
+            if was_turned_away {
+                lock(sink).wait_for_others(&missing)?;
+            }
+            let context = session.context(job.engine, self.n)?;
+            let agenda = Mutex::new(Counting::new(job, sink, &session.stop, &missing));
+            let save = || Counting::save(&agenda);
+            let saving = self.archive.as_ref().map(|_| SaveTimer { save: &save, interval: self.save_every });
+            let fraction = || share(done + lock(&agenda).done);
+            let outcome = session.watch_and_save(fraction, saving, || {
+                scheduler::on_pool(&agenda, &context)?;
+                if lock(&agenda).is_finished() { Ok(()) } else { Err(Stopped) }
+            });
+            let failure = lock(&agenda).failure.take();
+            failure.map_or_else(save, Err)?;
+            outcome?;
+            let round = lock(&agenda);
+            work += round.work;
+            was_turned_away = round.shards_taken == 0;
         }
-        Ok(lock(&agenda).tally())
-    }
-
-    /// Counts again with the `other` engine, which must find the same `solutions`.
-    fn confirm(&self, session: &Session, first: &Job, solutions: u128, other: Engine) -> Result<(), Error> {
-        // Hidden, so that a campaign does not take it for shards of its own.
-        let folder = self.checkpoint.as_ref().map(|folder| folder.join(".verify"));
-        let (job, store) = self.open(session, &first.board, other, folder.as_deref())?;
-        let second = self.count(session, &job, store)?.solutions;
-        if second != solutions {
-            let engine = first.engine;
-            return Err(Error::Mismatch(format!("{engine} counts {solutions}, but {other} counts {second}")));
-        }
-        Ok(())
     }
 }
 

@@ -4,12 +4,11 @@ use super::Counter;
 use super::job::Job;
 use super::order::{Order, Shuffle};
 use super::pool::{in_pool, lock};
-use super::scheduler::{self, Agenda, Counted, Run};
+use super::scheduler::{self, Agenda, Batch, Counted};
 use super::session::Session;
 use crate::engine::{Context, Sharing};
 use crate::{Engine, Error};
-use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::statistics::Statistics;
+use distrs::StudentsT;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -62,6 +61,8 @@ pub struct Estimate {
     pub units: u64,
     /// The engine whose units they are.
     pub engine: Engine,
+    /// The version of its cut into units.
+    pub plan: u32,
 }
 
 impl Counter {
@@ -77,14 +78,14 @@ impl Counter {
     pub fn estimate(&self, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
         let (session, board) = (Session::new(&self.settings)?, self.board()?);
         in_pool(self.settings.threads, || {
-            let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?)?);
+            let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?);
             let context = session.context(job.engine, board.n())?;
             estimate(session, context, job, sampling, seed)
         })
     }
 }
 
-pub(super) fn estimate(
+pub(crate) fn estimate(
     mut session: Session,
     context: Context,
     job: Arc<Job>,
@@ -134,7 +135,7 @@ struct Sample {
 }
 
 impl Agenda for Sample {
-    fn next_run(&mut self, _most: u64) -> Option<Run> {
+    fn next_batch(&mut self, _most: u64) -> Option<Batch> {
         let time = if self.fruitful >= UNITS_TO_TRUST { self.time } else { self.longest };
         let is_time_up = self.drawn >= MIN_UNITS && self.started.elapsed() >= time;
         if self.units_left() == 0 || is_time_up {
@@ -143,7 +144,7 @@ impl Agenda for Sample {
         let unit = self.draws.next()?;
         self.drawn += 1;
         let order = Order::by_index(self.job.units());
-        Some(Run { job: self.job.clone(), order, positions: unit..unit + 1, label: self.drawn as usize })
+        Some(Batch { job: self.job.clone(), order, positions: unit..unit + 1, label: self.drawn as usize })
     }
 
     fn units_left(&self) -> u64 {
@@ -186,6 +187,7 @@ impl Sample {
             sampled,
             units,
             engine: self.job.engine,
+            plan: self.job.plan_version,
         })
     }
 }
@@ -195,14 +197,20 @@ fn total(sample: &[f64], units: u64) -> Interval {
     let (size, units) = (sample.len() as f64, units as f64);
     // From 0.0, as the sum of nothing would be -0.0.
     let seen = sample.iter().fold(0.0, |sum, value| sum + value);
-    let Some(student) = StudentsT::new(0.0, 1.0, size - 1.0).ok().filter(|_| size < units) else {
+    if size < 2.0 || size >= units {
         return Interval { value: seen, low: seen, high: seen };
-    };
+    }
     let value = seen / size * units;
-    let error = units * (sample.variance() / size * (1.0 - size / units)).sqrt();
+    let error = units * (variance(sample) / size * (1.0 - size / units)).sqrt();
     // On a log scale, because the values are skewed: a low estimate tends to have a low spread.
-    let factor = if value > 0.0 { (student.inverse_cdf(0.975) * error / value).exp() } else { 1.0 };
+    let factor = if value > 0.0 { (StudentsT::ppf(0.975, size - 1.0) * error / value).exp() } else { 1.0 };
     Interval { value, low: (value / factor).max(seen), high: value * factor }
+}
+
+/// Of a sample of two or more.
+pub(crate) fn variance(sample: &[f64]) -> f64 {
+    let mean = sample.iter().sum::<f64>() / sample.len() as f64;
+    sample.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (sample.len() as f64 - 1.0)
 }
 
 #[cfg(test)]
@@ -211,7 +219,7 @@ mod tests {
 
     /// A sample of n = 12, of at most 200 units, in which these counts are in.
     fn sample(counts: &[u128]) -> Sample {
-        let job = Arc::new(Job::new(&crate::Board::new(12).unwrap(), Engine::Backtrack).unwrap());
+        let job = Arc::new(Job::new(&crate::Board::new(12).unwrap(), Engine::Backtrack, None).unwrap());
         let (draws, started, forever) = (Shuffle::new(job.units(), 1), Instant::now(), Duration::MAX);
         let mut sample = Sample {
             job,
@@ -225,7 +233,7 @@ mod tests {
             counted: Vec::new(),
         };
         for &solutions in counts {
-            let Run { positions, label, .. } = sample.next_run(1).unwrap();
+            let Batch { positions, label, .. } = sample.next_batch(1).unwrap();
             let tally = crate::engine::Tally { solutions, ..Default::default() };
             sample.record(Counted { positions, label, tally, core_time: Duration::ZERO });
         }

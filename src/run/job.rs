@@ -1,16 +1,17 @@
 //! What is counted: a board, an engine, and one of that engine's plans.
 
+use super::ledger::Ledger;
 use super::order::Order;
-use crate::engine::{Description, Plan};
-use crate::{Board, Engine, Error};
-use std::sync::OnceLock;
-use std::{fmt, num::ParseIntError, str::FromStr};
+use crate::engine::Plan;
+use crate::{Board, Engine, Error, Shard};
 
-/// A fingerprint covers the first units in the order, which spreads them evenly over the plan.
-/// Checkpoints store fingerprints, so the way that they are made can never change.
-const UNITS_IN_FINGERPRINT: u64 = 1024;
+/// A whole count of a board with fewer unfilled rows is stored as one shard.
+const ROWS_OF_A_LONG_COUNT: usize = 21;
+/// The others have shards of about three units a piece, within these bounds.
+const UNITS_IN_A_SHARD: u64 = 3 * Ledger::MAX_PIECES;
+const SHARDS: [u64; 2] = [4, 1 << 16];
 
-pub(super) struct Job {
+pub(crate) struct Job {
     pub board: Board,
     /// Never `Auto`.
     pub engine: Engine,
@@ -19,20 +20,14 @@ pub(super) struct Job {
     pub order: Order,
     /// Every unit counts 0, and there may be too many of them to find that out one by one.
     pub has_plainly_no_solution: bool,
-    fingerprint: OnceLock<Fingerprint>,
 }
 
 impl Job {
-    /// The latest plan of `engine`, or of the one that `auto` picks.
-    pub fn new(board: &Board, engine: Engine) -> Result<Job, Error> {
+    /// By default, the plan that is fastest on the board.
+    pub fn new(board: &Board, engine: Engine, plan: Option<u32>) -> Result<Job, Error> {
         let engine = engine.resolve(board)?;
-        Ok(Job::with_plan(board, engine, engine.latest_plan()).expect("an engine has its latest plan"))
-    }
-
-    /// `None` if this program has no such plan for the board, as when a later release made it.
-    pub fn with_plan(board: &Board, engine: Engine, plan_version: u32) -> Option<Job> {
-        let engine = engine.resolve(board).ok()?;
-        Some(Job::from_plan(board, engine, plan_version, engine.plan(plan_version, board)?))
+        let version = plan.unwrap_or_else(|| engine.usual_plan(board));
+        Ok(Job::from_plan(board, engine, version, engine.plan(version, board)?))
     }
 
     pub fn from_plan(board: &Board, engine: Engine, plan_version: u32, plan: Box<dyn Plan>) -> Job {
@@ -43,7 +38,6 @@ impl Job {
             order: Order::golden(plan.unit_count()),
             plan,
             has_plainly_no_solution: board.has_plainly_no_solution(),
-            fingerprint: OnceLock::new(),
         }
     }
 
@@ -51,37 +45,20 @@ impl Job {
         self.plan.unit_count()
     }
 
-    pub fn fingerprint(&self) -> Fingerprint {
-        *self.fingerprint.get_or_init(|| self.make_fingerprint())
-    }
-
-    fn make_fingerprint(&self) -> Fingerprint {
-        let mut description = Description::default();
-        description.number(self.units());
-        for position in 0..self.units().min(UNITS_IN_FINGERPRINT) {
-            let unit = self.order.unit_at(position);
-            description.number(unit);
-            self.plan.describe_unit(unit, &mut description);
+    /// The shards in which a new count of `shard` is stored. Those of a whole count are a power of two, so
+    /// that they can be dealt out evenly to jobs.
+    pub fn cut(&self, shard: Shard) -> Vec<Shard> {
+        let unfilled_rows = self.board.n().saturating_sub(self.board.queens().count());
+        if shard != Shard::WHOLE || unfilled_rows < ROWS_OF_A_LONG_COUNT || self.has_plainly_no_solution {
+            return vec![shard];
         }
-        Fingerprint(description.checksum())
+        let wanted = (self.units() / UNITS_IN_A_SHARD).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);
+        shard.overlapping(wanted.min(1 << self.units().max(1).ilog2()) as u32).collect()
     }
-}
 
-/// A checksum of what a job's units hold, and of their order. Parts of a count add up only if
-/// their fingerprints agree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Fingerprint(u32);
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:08x}", self.0)
-    }
-}
-
-impl FromStr for Fingerprint {
-    type Err = ParseIntError;
-
-    fn from_str(text: &str) -> Result<Fingerprint, ParseIntError> {
-        u32::from_str_radix(text, 16).map(Fingerprint)
+    /// The engine and the plan that can verify it.
+    pub fn second_opinion(&self) -> (Engine, u32) {
+        let engine = (self.engine.facts().second_opinion)(&self.board);
+        (engine, engine.usual_plan(&self.board))
     }
 }

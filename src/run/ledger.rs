@@ -9,11 +9,11 @@ use std::ops::Range;
 use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Ledger {
+pub(crate) struct Ledger {
     pub positions: Range<u64>,
     /// Every position before this is counted, except the pending ones.
     pub next: u64,
-    /// Runs handed out and not yet counted, start to end. None crosses from one piece to another.
+    /// Batches handed out and not yet counted, start to end. None crosses from one piece to another.
     pub pending: BTreeMap<u64, u64>,
     /// What each piece has found so far.
     pub sums: Vec<u128>,
@@ -63,6 +63,21 @@ impl Ledger {
         positions.end <= self.next && self.pending.range(positions).next().is_none()
     }
 
+    /// What some `positions` hold, if they are whole pieces, all finished.
+    pub fn sum_of(&self, positions: Range<u64>) -> Option<u128> {
+        if positions.is_empty()
+            || positions.start < self.positions.start
+            || positions.end > self.positions.end
+        {
+            return None;
+        }
+        let (first, last) = (self.piece_at(positions.start), self.piece_at(positions.end - 1));
+        let are_whole = self.piece(first).start == positions.start && self.piece(last).end == positions.end;
+        (first..=last)
+            .map(|piece| (are_whole && self.is_piece_finished(piece)).then_some(self.sums[piece]))
+            .sum()
+    }
+
     pub fn finished_pieces(&self) -> impl Iterator<Item = usize> {
         (0..self.sums.len()).filter(|&piece| self.is_piece_finished(piece))
     }
@@ -100,9 +115,9 @@ impl Ledger {
         Some(start..self.next)
     }
 
-    /// Records that the start of a pending run, or all of it, found `solutions`.
+    /// Records that the start of a pending batch, or all of it, found `solutions`.
     pub fn record(&mut self, counted: Range<u64>, solutions: u128) {
-        let end = self.pending.remove(&counted.start).expect("only pending runs are counted");
+        let end = self.pending.remove(&counted.start).expect("only pending batches are counted");
         if counted.end < end {
             self.pending.insert(counted.end, end);
         }
@@ -132,7 +147,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn runs_that_could_skip_or_repeat_a_position_are_inconsistent() {
+    fn batches_that_could_skip_or_repeat_a_position_are_inconsistent() {
         // Pieces are four positions long.
         let is_consistent = |next, pending: &[(u64, u64)]| {
             Ledger { next, pending: pending.iter().copied().collect(), ..Ledger::new(8..8 + 4096) }
@@ -157,9 +172,9 @@ mod tests {
     fn each_position_is_summed_once_in_its_own_piece() {
         for len in [0, 1, 5, 1023, 1024, 1025, 5000] {
             let mut ledger = Ledger::new(7..7 + len);
-            let runs: Vec<_> = std::iter::from_fn(|| ledger.hand_out(3)).collect();
+            let batches: Vec<_> = std::iter::from_fn(|| ledger.hand_out(3)).collect();
             assert_eq!(ledger.done(), 0);
-            for position in runs.into_iter().rev().flatten() {
+            for position in batches.into_iter().rev().flatten() {
                 ledger.record(position..position + 1, position.into());
                 assert!(ledger.is_consistent());
             }

@@ -14,13 +14,13 @@ fn shared_bytes(n: usize) -> u64 {
 }
 
 /// The limit beyond which a run gains nothing; `None` if its engine holds no lists.
-pub(super) fn most_needed(MemoryNeeds { most, .. }: MemoryNeeds, n: usize, threads: usize) -> Option<u64> {
+pub(crate) fn most_needed(MemoryNeeds { most, .. }: MemoryNeeds, n: usize, threads: usize) -> Option<u64> {
     (most > 0)
         .then(|| (threads as u64).saturating_mul(WORKER_OVERHEAD + most).saturating_add(shared_bytes(n)))
 }
 
 /// The bytes that each worker may hold in lists, under `limit` or else what is free.
-pub(super) fn per_worker(
+pub(crate) fn per_worker(
     limit: Option<u64>,
     MemoryNeeds { least, most }: MemoryNeeds,
     n: usize,
@@ -45,7 +45,7 @@ pub(super) fn per_worker(
 /// It is what a count takes for its limit, unless [`Counter::memory`](crate::Counter::memory) sets one.
 ///
 /// ```
-/// if let Some(bytes) = queencount::available_memory() {
+/// if let Some(bytes) = queencount::run::available_memory() {
 ///     assert_eq!(queencount::Counter::new(12).memory(bytes / 2).run()?.solutions, 14_200);
 /// }
 /// # Ok::<(), queencount::Error>(())
@@ -77,21 +77,24 @@ fn free_under_limits(limits: &str, status: impl Fn() -> String) -> Option<u64> {
     [("Max address space", "VmSize:"), ("Max data size", "VmData:")].into_iter().filter_map(free_under).min()
 }
 
-/// `sysinfo` reads only the root group, which misses the limits that Slurm and systemd set.
+/// `sysinfo` reads only the root group, which misses the limits that Slurm and systemd set, and the crates
+/// that read these files, or /proc, would double the light library.
 fn free_in_control_groups(root: &Path, memberships: &str) -> Option<u64> {
     let in_hierarchy = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        let (mount, limit_file, used_key) = match controllers {
-            "" => (root.to_owned(), "memory.max", "anon "),
-            "memory" => (root.join("memory"), "memory.limit_in_bytes", "total_rss "),
+        // Past `memory.high` a group is not killed, but it crawls. Cached files give way, and are not in use.
+        let (mount, limit_files, in_use): (_, &[_], _) = match controllers {
+            "" => (root.to_owned(), &["memory.max", "memory.high"], ["anon", "shmem"]),
+            "memory" => (root.join("memory"), &["memory.limit_in_bytes"], ["total_rss", "total_shmem"]),
             _ => return None,
         };
         let free_in = |group: &Path| {
             let read = |file| read_to_string(mount.join(group).join(file)).unwrap_or_default();
-            let limit: u64 = read(limit_file).trim().parse().ok()?;
-            // Cached files give way, so only anonymous memory counts as used.
-            let used = read("memory.stat").lines().find_map(|line| line.strip_prefix(used_key)?.parse().ok());
-            Some(limit.saturating_sub(used.unwrap_or(0)))
+            let limit: u64 = limit_files.iter().filter_map(|file| read(*file).trim().parse().ok()).min()?;
+            let stat = read("memory.stat");
+            let used =
+                stat.lines().filter_map(|line| line.split_once(' ')).filter(|(key, _)| in_use.contains(key));
+            Some(limit.saturating_sub(used.filter_map(|(_, bytes)| bytes.parse::<u64>().ok()).sum()))
         };
         Path::new(group.trim_start_matches('/')).ancestors().filter_map(free_in).min()
     };
@@ -143,10 +146,12 @@ mod tests {
             std::fs::write(path, text).unwrap();
         };
         write("job/memory.max", "1000\n");
-        write("job/memory.stat", "anon 300\nfile 600\n");
+        write("job/memory.stat", "anon 200\nfile 600\nshmem 100\nshmem_thp 50\n");
+        write("job/throttled/memory.high", "400\n");
         write("job/step/memory.max", "max\n");
         write("memory/old/memory.limit_in_bytes", "500\n");
         assert_eq!(free_in_control_groups(root.path(), "0::/job/step\n"), Some(700));
+        assert_eq!(free_in_control_groups(root.path(), "0::/job/throttled\n"), Some(400));
         assert_eq!(free_in_control_groups(root.path(), "3:cpu:/\n4:memory:/old\n"), Some(500));
         assert_eq!(free_in_control_groups(root.path(), "0::/\n"), None);
     }

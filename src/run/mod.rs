@@ -1,37 +1,30 @@
-//! Runs a job on a rayon pool: progress, cancelling, shards, checkpoints and estimates, written
-//! once for every engine.
+//! Carries out a job on a rayon pool: shards, progress, cancelling and estimates, written once for every engine.
 //!
-//! A [`job::Job`] says what is counted, and [`settings::Settings`] with what. A
-//! [`session::Session`] gives the [`scheduler`] an agenda of the job's units, and watches it.
+//! A *job* says what is counted, and *settings* with what. A *session* gives the *scheduler* an agenda of the
+//! job's units, and watches it. Finished work goes to a *sink*: nothing here knows of a file.
 
-mod audit;
-mod campaign;
-mod checkpoint;
 mod counter;
-mod counting;
-mod estimate;
-mod job;
-mod ledger;
-mod memory;
-mod order;
+pub(crate) mod counting;
+mod cpus;
+pub(crate) mod estimate;
+pub(crate) mod job;
+pub(crate) mod ledger;
+pub(crate) mod memory;
+pub(crate) mod order;
 mod piece_times;
-#[cfg(test)]
-mod pinned_plans;
-mod pool;
+pub(crate) mod pool;
 mod scheduler;
 mod self_test;
-mod session;
-mod settings;
-mod shard;
-mod sizing;
-mod stored;
+pub(crate) mod session;
+pub(crate) mod settings;
+pub(crate) mod shard;
+pub(crate) mod sink;
 mod subtrees;
-mod symmetry;
+pub(crate) mod symmetry;
 
-pub use audit::{Audit, Auditor, Coverage, PieceProgress};
-pub use campaign::{Campaign, SavedShard};
-pub use checkpoint::Contribution;
-pub use counter::{Count, Counter};
+pub use crate::engine::thread_time;
+pub use counter::{Count, Counter, Start};
+pub use cpus::{allowed_cpus, pin_thread};
 pub use estimate::{Estimate, Interval, Sampling};
 pub use memory::available_memory;
 pub use piece_times::{PieceTimes, UnitTimes};
@@ -39,7 +32,5 @@ pub use pool::{MAX_THREADS, available_threads, threads_worth_starting};
 pub use self_test::{SelfCheck, self_test};
 pub use session::Progress;
 pub use shard::Shard;
-pub use sizing::Sizing;
-pub use stored::{Origin, is_file_of_a_count};
 pub use subtrees::Subtree;
 pub use symmetry::Symmetry;

@@ -5,13 +5,13 @@ use rand_pcg::Pcg64;
 use std::collections::HashMap;
 
 /// `value * numerator / denominator`, rounded down, without overflow.
-pub(super) fn scale(value: u64, numerator: u64, denominator: u64) -> u64 {
+pub(crate) fn scale(value: u64, numerator: u64, denominator: u64) -> u64 {
     (u128::from(value) * u128::from(numerator) / u128::from(denominator)) as u64
 }
 
 /// Visits every unit once, in equal steps. A *position* is a place in this order.
 #[derive(Clone, Copy)]
-pub(super) struct Order {
+pub(crate) struct Order {
     units: u64,
     stride: u64,
 }
@@ -40,12 +40,12 @@ impl Order {
     }
 }
 
-pub(super) fn greatest_common_divisor(a: u64, b: u64) -> u64 {
+pub(crate) fn greatest_common_divisor(a: u64, b: u64) -> u64 {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 /// The numbers below `len` in random order, drawn one at a time.
-pub(super) struct Shuffle {
+pub(crate) struct Shuffle {
     len: u64,
     /// The entries that differ from their index, in a Fisher-Yates shuffle.
     moved: HashMap<u64, u64>,

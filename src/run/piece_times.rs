@@ -1,11 +1,10 @@
 //! Times every unit, and every part of one that a worker could steal, to study scaling beyond the cores at hand.
 
 use super::Counter;
-use super::counting::Counting;
+use super::counting::Stretch;
 use super::job::Job;
-use super::ledger::Ledger;
 use super::pool::lock;
-use super::scheduler::{self, Agenda, Counted, Run};
+use super::scheduler::{self, Agenda, Batch, Counted};
 use super::session::Session;
 use crate::Error;
 use crate::engine::{Context, Sharing};
@@ -45,11 +44,11 @@ impl Counter {
     pub fn piece_times(&self) -> Result<PieceTimes, Error> {
         let session = Session::new(&self.settings)?;
         let board = self.board()?;
-        let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?)?);
+        let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?);
         let stages = Arc::<Mutex<_>>::default();
         let sharing = Sharing::Timed(stages.clone());
         let context = Context { sharing, ..session.context(job.engine, job.board.n())? };
-        let counting = Counting::new(job.clone(), Ledger::new(0..job.units()));
+        let counting = Stretch::new(&job, 0..job.units());
         let agenda = Mutex::new(Timing { counting, stages, unit_started: Instant::now(), units: Vec::new() });
         let setup = session.started.elapsed();
 
@@ -57,7 +56,7 @@ impl Counter {
         session.watch(fraction, || scheduler::on_this_thread(&agenda, &context))?;
         let timing = &mut *lock(&agenda);
         Ok(PieceTimes {
-            solutions: timing.counting.tally().solutions,
+            solutions: timing.counting.ledger.total(),
             setup,
             units: std::mem::take(&mut timing.units),
         })
@@ -66,7 +65,7 @@ impl Counter {
 
 /// A count that is handed out one unit at a time, to one worker.
 struct Timing {
-    counting: Counting,
+    counting: Stretch,
     /// Of the unit being counted.
     stages: Arc<Mutex<Vec<Vec<Duration>>>>,
     unit_started: Instant,
@@ -74,8 +73,8 @@ struct Timing {
 }
 
 impl Agenda for Timing {
-    fn next_run(&mut self, _most: u64) -> Option<Run> {
-        let run = self.counting.next_run(1);
+    fn next_batch(&mut self, _most: u64) -> Option<Batch> {
+        let run = self.counting.next_batch(1);
         self.unit_started = Instant::now();
         run
     }

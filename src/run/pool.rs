@@ -12,12 +12,12 @@ const ALWAYS_AFFORDABLE_THREADS: usize = 128;
 /// The CPUs that this process can really use, after its affinity mask and any container quota.
 ///
 /// ```
-/// assert!((1..=queencount::MAX_THREADS).contains(&queencount::available_threads()));
+/// assert!((1..=queencount::run::MAX_THREADS).contains(&queencount::run::available_threads()));
 /// ```
 pub fn available_threads() -> usize {
-    // `num_cpus` misses parent cgroups and rounds quotas up; the standard library may not know.
-    let parallelism = std::thread::available_parallelism().map_or(usize::MAX, usize::from);
-    num_cpus::get().min(parallelism).min(MAX_THREADS)
+    // The standard library knows of quotas, but on Windows sees only one group of CPUs.
+    let quota = std::thread::available_parallelism().ok().filter(|_| !cfg!(windows));
+    super::allowed_cpus().len().min(quota.map_or(usize::MAX, usize::from)).min(MAX_THREADS)
 }
 
 /// How many of `wanted` threads to start. An idle rayon worker polls every other one, so a
@@ -25,7 +25,7 @@ pub fn available_threads() -> usize {
 /// CPU if that is more.
 ///
 /// ```
-/// assert_eq!(queencount::threads_worth_starting(8), 8);
+/// assert_eq!(queencount::run::threads_worth_starting(8), 8);
 /// ```
 pub fn threads_worth_starting(wanted: usize) -> usize {
     if wanted <= ALWAYS_AFFORDABLE_THREADS {
@@ -35,7 +35,7 @@ pub fn threads_worth_starting(wanted: usize) -> usize {
 }
 
 /// Runs `work` in a new pool of `threads` threads, or else in the current one.
-pub(super) fn in_pool<R: Send>(
+pub(crate) fn in_pool<R: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> Result<R, Error> + Send,
 ) -> Result<R, Error> {
@@ -47,6 +47,6 @@ pub(super) fn in_pool<R: Send>(
     pool.map_err(|error| Error::Threads(error.to_string()))?.install(work)
 }
 
-pub(super) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
     shared.lock().expect("no worker panicked")
 }

@@ -1,58 +1,55 @@
 //! The one loop that counts units. An [`Agenda`] says which, and takes what they found.
 //!
-//! Workers take runs of units in turn, so the agenda stays small however many units there are.
-//! Once the runs are gone, idle workers steal parts of the units still in flight.
+//! Workers take batches of units in turn, so the agenda stays small however many units there are.
+//! Once the batches are gone, idle workers steal parts of the units still in flight.
 
 use super::job::Job;
 use super::order::Order;
 use super::pool::lock;
-use crate::engine::{Context, Stopped, Tally};
-use cpu_time::ThreadTime;
+use crate::engine::{Context, CoreClock, Sharing, Stopped, Tally};
 use rayon::Scope;
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
-use thread_local::ThreadLocal;
 
 /// Small units are handed out about this much at a time, so that hundreds of workers do not
 /// queue for the agenda.
-const RUN_TIME: Duration = Duration::from_micros(500);
-const MAX_RUN: u64 = 256;
-/// Near the end, runs shrink until each worker has this many left, so that all finish together.
-const RUNS_PER_WORKER: u64 = 8;
-/// A run that proves slow is recorded in parts, so that a checkpoint loses little of it.
+const BATCH_TIME: Duration = Duration::from_micros(500);
+const MAX_BATCH: u64 = 256;
+/// Near the end, batches shrink until each worker has this many left, so that all finish together.
+const BATCHES_PER_WORKER: u64 = 8;
+/// A batch that proves slow is recorded in parts, so that a checkpoint loses little of it.
 const RECORD_EVERY: Duration = Duration::from_millis(10);
 
 /// Some units of a job, which one worker counts in turn.
-pub(super) struct Run {
+pub(crate) struct Batch {
     pub job: Arc<Job>,
     pub order: Order,
     pub positions: Range<u64>,
-    /// The agenda's own name for the run, handed back with its results.
+    /// The agenda's own name for the batch, handed back with its results.
     pub label: usize,
 }
 
-/// The first positions of a run that were not yet recorded, or all of them.
-pub(super) struct Counted {
+/// The first positions of a batch that were not yet recorded, or all of them.
+pub(crate) struct Counted {
     pub positions: Range<u64>,
     pub label: usize,
     pub tally: Tally,
-    /// The CPU time of the thread that took the run.
+    /// The CPU time of the thread that took the batch, and of any parts that were stolen meanwhile.
     pub core_time: Duration,
 }
 
-pub(super) trait Agenda: Send {
-    /// The next run, of at most `most` new units. After one `None` there are no more.
-    fn next_run(&mut self, most: u64) -> Option<Run>;
+pub(crate) trait Agenda: Send {
+    /// The next batch, of at most `most` new units. After one `None` there are no more.
+    fn next_batch(&mut self, most: u64) -> Option<Batch>;
     /// About how many units are still to be handed out.
     fn units_left(&self) -> u64;
     fn record(&mut self, counted: Counted);
 }
 
 /// Counts all that `agenda` hands out, on every thread of the current pool.
-pub(super) fn on_pool(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<(), Stopped> {
+pub(crate) fn on_pool(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<(), Stopped> {
     let crew = Crew::new(agenda, context, rayon::current_num_threads());
     rayon::scope(|scope| {
         for _ in 0..crew.workers {
@@ -63,7 +60,7 @@ pub(super) fn on_pool(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<
 }
 
 /// Counts all that `agenda` hands out, on this thread alone.
-pub(super) fn on_this_thread(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<(), Stopped> {
+pub(crate) fn on_this_thread(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<(), Stopped> {
     Crew::new(agenda, context, 1).work()
 }
 
@@ -73,10 +70,11 @@ struct Crew<'a, A> {
     workers: u64,
     handed_out: AtomicU64,
     nanoseconds_spent: AtomicU64,
-    /// No run is left to take: they are gone, or the work was stopped.
+    /// No batch is left to take: they are gone, or the work was stopped.
     is_over: AtomicBool,
     was_stopped: AtomicBool,
-    is_working: ThreadLocal<Cell<bool>>,
+    /// For each thread of the pool.
+    is_working: Vec<AtomicBool>,
 }
 
 impl<'a, A: Agenda> Crew<'a, A> {
@@ -89,20 +87,20 @@ impl<'a, A: Agenda> Crew<'a, A> {
             nanoseconds_spent: AtomicU64::new(0),
             is_over: AtomicBool::new(false),
             was_stopped: AtomicBool::new(false),
-            is_working: ThreadLocal::new(),
+            is_working: (0..workers).map(|_| AtomicBool::new(false)).collect(),
         }
     }
 
     /// Posts a task for one more worker.
     fn recruit<'scope>(&'scope self, scope: &Scope<'scope>) {
         scope.spawn(|scope| {
-            let is_working = self.is_working.get_or_default();
-            if !is_working.replace(true) {
+            let is_working = &self.is_working[rayon::current_thread_index().expect("it runs in the pool")];
+            if !is_working.swap(true, Relaxed) {
                 if self.work().is_err() {
                     self.was_stopped.store(true, Relaxed);
                 }
                 self.is_over.store(true, Relaxed);
-                is_working.set(false);
+                is_working.store(false, Relaxed);
             } else if !self.is_over.load(Relaxed) && lock(self.agenda).units_left() > 0 {
                 // A worker waiting for a part of its own unit stole this task. Taking it would hold
                 // that unit open for the whole count, and dropping it (as `par_bridge` does) would
@@ -113,34 +111,40 @@ impl<'a, A: Agenda> Crew<'a, A> {
     }
 
     fn work(&self) -> Result<(), Stopped> {
-        while let Some(run) = self.next_run() {
-            self.count(run)?;
+        while let Some(batch) = self.next_batch() {
+            self.count(batch)?;
         }
         Ok(())
     }
 
-    fn next_run(&self) -> Option<Run> {
+    fn next_batch(&self) -> Option<Batch> {
         let mut agenda = lock(self.agenda);
         let spent = Duration::from_nanos(self.nanoseconds_spent.load(Relaxed));
-        let most = run_length(self.workers, self.handed_out.load(Relaxed), spent, agenda.units_left());
-        let run = agenda.next_run(most)?;
-        self.handed_out.fetch_add(run.positions.end - run.positions.start, Relaxed);
-        Some(run)
+        let most = batch_length(self.workers, self.handed_out.load(Relaxed), spent, agenda.units_left());
+        let batch = agenda.next_batch(most)?;
+        self.handed_out.fetch_add(batch.positions.end - batch.positions.start, Relaxed);
+        Some(batch)
     }
 
-    fn count(&self, run: Run) -> Result<(), Stopped> {
-        let Run { job, order, mut positions, label } = run;
+    fn count(&self, batch: Batch) -> Result<(), Stopped> {
+        let Batch { job, order, mut positions, label } = batch;
         while !positions.is_empty() {
-            let (clock, core_clock) = (Instant::now(), ThreadTime::now());
-            let (mut tally, first) = (Tally::default(), positions.start);
-            for position in positions.by_ref() {
-                self.context.stop.check()?;
-                tally += job.plan.count_unit(order.unit_at(position), self.context)?;
-                if clock.elapsed() >= RECORD_EVERY {
-                    break;
+            let (started, first) = (Instant::now(), positions.start);
+            let (tally, mut core_time) = CoreClock::time(|| {
+                let mut tally = Tally::default();
+                for position in positions.by_ref() {
+                    self.context.stop.check()?;
+                    tally += job.plan.count_unit(order.unit_at(position), self.context)?;
+                    if started.elapsed() >= RECORD_EVERY {
+                        break;
+                    }
                 }
+                Ok(tally)
+            });
+            let tally = tally?;
+            if let Sharing::Steal(stolen) = &self.context.sharing {
+                core_time += stolen.take();
             }
-            let core_time = core_clock.elapsed();
             self.nanoseconds_spent.fetch_add(core_time.as_nanos() as u64, Relaxed);
             lock(self.agenda).record(Counted { positions: first..positions.start, label, tally, core_time });
         }
@@ -149,12 +153,12 @@ impl<'a, A: Agenda> Crew<'a, A> {
 }
 
 /// How many units to take at once, after `spent` on those `handed_out` so far.
-fn run_length(workers: u64, handed_out: u64, spent: Duration, units_left: u64) -> u64 {
-    let reserve = RUNS_PER_WORKER * workers;
+fn batch_length(workers: u64, handed_out: u64, spent: Duration, units_left: u64) -> u64 {
+    let reserve = BATCHES_PER_WORKER * workers;
     // Units in flight would count as free, so wait until they are a minority.
     let settled = handed_out.saturating_sub(reserve);
-    let affordable = u128::from(settled) * RUN_TIME.as_nanos() / spent.as_nanos().max(1);
-    let fair_share = (units_left / reserve).min(MAX_RUN);
+    let affordable = u128::from(settled) * BATCH_TIME.as_nanos() / spent.as_nanos().max(1);
+    let fair_share = (units_left / reserve).min(MAX_BATCH);
     affordable.min(fair_share.into()).max(1) as u64
 }
 
@@ -165,10 +169,10 @@ mod tests {
     #[test]
     fn only_units_known_to_be_tiny_and_far_from_the_end_go_out_together() {
         let milliseconds = Duration::from_millis;
-        assert_eq!(run_length(2, 16, Duration::ZERO, 1 << 20), 1);
-        assert_eq!(run_length(2, 1016, milliseconds(10), 1 << 20), 50);
-        assert_eq!(run_length(2, 1016, milliseconds(1000), 1 << 20), 1);
-        assert_eq!(run_length(2, 1016, milliseconds(1), 1 << 20), MAX_RUN);
-        assert_eq!(run_length(2, 1016, milliseconds(1), 160), 10);
+        assert_eq!(batch_length(2, 16, Duration::ZERO, 1 << 20), 1);
+        assert_eq!(batch_length(2, 1016, milliseconds(10), 1 << 20), 50);
+        assert_eq!(batch_length(2, 1016, milliseconds(1000), 1 << 20), 1);
+        assert_eq!(batch_length(2, 1016, milliseconds(1), 1 << 20), MAX_BATCH);
+        assert_eq!(batch_length(2, 1016, milliseconds(1), 160), 10);
     }
 }

@@ -1,6 +1,6 @@
 //! Lets an installed program check itself on the CPU that it will run on.
 
-use super::counting::count;
+use super::counting::Stretch;
 use super::job::Job;
 use super::session::Session;
 use super::settings::Settings;
@@ -27,7 +27,7 @@ pub struct SelfCheck {
 /// Runs every engine on every back end that this CPU has, against the published counts.
 ///
 /// ```
-/// assert!(queencount::self_test()?.iter().all(|check| check.failure.is_none()));
+/// assert!(queencount::run::self_test()?.iter().all(|check| check.failure.is_none()));
 /// # Ok::<(), queencount::Error>(())
 /// ```
 pub fn self_test() -> Result<Vec<SelfCheck>, Error> {
@@ -57,10 +57,10 @@ fn check(
     }
     let (largest_n, mut failure) = (engine.facts().self_test_n, None);
     for n in 0..=largest_n {
-        let job = Arc::new(Job::new(&Board::new(n)?, engine)?);
-        let counted = count(&job, 0..job.units(), &session.context(engine, n)?)
-            .map_err(|_| Error::Cancelled)?
-            .solutions;
+        let job = Arc::new(Job::new(&Board::new(n)?, engine, None)?);
+        let counted =
+            Stretch::count(&Stretch::new(&job, 0..job.units()).into(), &session.context(engine, n)?)
+                .map_err(|_| Error::Cancelled)?;
         if Some(counted) != expected(n) {
             failure = Some((n, counted));
             break;

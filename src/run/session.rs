@@ -26,12 +26,12 @@ pub struct Progress {
 
 /// What to call, and how often, while the work goes on. If that fails, so does the run.
 #[derive(Clone, Copy)]
-pub(super) struct Saving<'a> {
+pub(crate) struct SaveTimer<'a> {
     pub save: &'a (dyn Fn() -> Result<(), Error> + Sync),
     pub interval: Duration,
 }
 
-pub(super) struct Session<'a> {
+pub(crate) struct Session<'a> {
     settings: &'a Settings,
     pub started: Instant,
     deadline: Option<Instant>,
@@ -81,7 +81,12 @@ impl<'a> Session<'a> {
     }
 
     pub fn context_without_lists(&self) -> Context {
-        Context { backend: self.backend, worker_memory: 0, sharing: Sharing::Steal, stop: self.stop.clone() }
+        Context {
+            backend: self.backend,
+            worker_memory: 0,
+            sharing: Sharing::Steal(Default::default()),
+            stop: self.stop.clone(),
+        }
     }
 
     /// Runs `work`, reporting `fraction` of it done.
@@ -97,11 +102,10 @@ impl<'a> Session<'a> {
     pub fn watch_and_save<R>(
         &self,
         fraction: impl Fn() -> f64 + Sync,
-        saving: Option<Saving>,
+        saving: Option<SaveTimer>,
         work: impl FnOnce() -> Result<R, Stopped>,
     ) -> Result<R, Error> {
-        let why_stopped =
-            |Stopped| if self.stop.is_cancelled() { Error::Cancelled } else { Error::TimeLimit };
+        let why_stopped = |Stopped| self.stop.reason();
         let needs_watching = self.settings.progress.is_some() || saving.is_some() || self.deadline.is_some();
         if !needs_watching {
             return work().map_err(why_stopped);
@@ -122,6 +126,17 @@ impl<'a> Session<'a> {
         })
     }
 
+    /// For work that there was no need to watch to its end.
+    pub fn report_the_end(&self) {
+        if let Some(report) = &self.settings.progress {
+            report(Progress {
+                fraction: 1.0,
+                elapsed: self.started.elapsed(),
+                remaining: Some(Duration::ZERO),
+            });
+        }
+    }
+
     fn halt_if_late(&self) {
         if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
             self.stop.halt();
@@ -137,7 +152,7 @@ enum Ending {
 struct Watcher<'a> {
     session: &'a Session<'a>,
     fraction: &'a (dyn Fn() -> f64 + Sync),
-    saving: Option<Saving<'a>>,
+    saving: Option<SaveTimer<'a>>,
     started: Instant,
     fraction_before: f64,
 }
@@ -160,7 +175,7 @@ impl Watcher<'_> {
                 }
             }
             self.session.halt_if_late();
-            if let Some(Saving { save, interval }) = self.saving
+            if let Some(SaveTimer { save, interval }) = self.saving
                 && last_save.elapsed() >= interval
             {
                 save().inspect_err(|_| stop.halt())?;
@@ -198,7 +213,7 @@ impl Watcher<'_> {
 }
 
 /// A projection, for work that went from `before` to `now` in `elapsed`.
-pub(super) fn time_left(before: f64, now: f64, elapsed: Duration) -> Option<Duration> {
+pub(crate) fn time_left(before: f64, now: f64, elapsed: Duration) -> Option<Duration> {
     if now == 1.0 {
         return Some(Duration::ZERO);
     }

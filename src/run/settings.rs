@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 #[derive(Clone, Default)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
     /// `None` is the best that the CPU has.
     pub isa: Option<Isa>,
     /// `None` is the current rayon pool.

@@ -53,20 +53,33 @@ impl Shard {
         boundary(self.index - 1)..boundary(self.index)
     }
 
-    pub(super) fn start(self) -> Point {
+    pub(crate) fn len(self, units: u64) -> u64 {
+        let positions = self.positions(units);
+        positions.end - positions.start
+    }
+
+    /// The shards of a cut into `count` that have a part of this one.
+    pub(crate) fn overlapping(self, count: u32) -> impl Iterator<Item = Shard> {
+        let (ours, theirs) = (u64::from(self.count), u64::from(count));
+        let first = u64::from(self.index - 1) * theirs / ours + 1;
+        (first..=(u64::from(self.index) * theirs).div_ceil(ours))
+            .map(move |index| Shard { index: index as u32, count })
+    }
+
+    pub(crate) fn start(self) -> Point {
         Point { parts: self.index - 1, of: self.count }
     }
 
-    pub(super) fn end(self) -> Point {
+    pub(crate) fn end(self) -> Point {
         Point { parts: self.index, of: self.count }
     }
 
     /// Then it has all of `other`'s positions, however many units there are.
-    pub(super) fn contains(self, other: Shard) -> bool {
+    pub(crate) fn contains(self, other: Shard) -> bool {
         self.start() <= other.start() && other.end() <= self.end()
     }
 
-    pub(super) fn overlaps_partly(self, other: Shard) -> bool {
+    pub(crate) fn overlaps_partly(self, other: Shard) -> bool {
         let overlaps = self.start() < other.end() && other.start() < self.end();
         overlaps && !self.contains(other) && !other.contains(self)
     }
@@ -74,7 +87,7 @@ impl Shard {
 
 /// A place in a count, as a fraction of it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Point {
+pub(crate) struct Point {
     parts: u32,
     of: u32,
 }

@@ -3,7 +3,7 @@
 use super::Counter;
 use super::job::Job;
 use super::pool::{in_pool, lock};
-use super::scheduler::{self, Agenda, Counted, Run};
+use super::scheduler::{self, Agenda, Batch, Counted};
 use super::session::Session;
 use crate::engine::{Context, SubtreeSums};
 use crate::{Board, Engine, Error, Square};
@@ -96,7 +96,7 @@ fn count_at_once(session: &Session, engine: Engine, board: &Board) -> Result<Opt
     let Some(plan) = (engine.facts().all_subtrees)(board, context.worker_memory, sums.clone()) else {
         return Ok(None);
     };
-    let job = Job::from_plan(board, engine, engine.latest_plan(), plan);
+    let job = Job::from_plan(board, engine, engine.usual_plan(board), plan);
     count_series(session, &context, 1, [job].into_iter())?;
     Ok(Some(sums))
 }
@@ -113,7 +113,7 @@ fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec
     for engine in Engine::real().filter(|engine| engines.contains(engine)) {
         context.worker_memory = context.worker_memory.max(session.context(engine, first.n())?.worker_memory);
     }
-    let job = |(board, engine)| Job::new(board, engine).expect("the engine took this board");
+    let job = |(board, engine)| Job::new(board, engine, None).expect("the engine took this board");
     count_series(session, &context, boards.len(), boards.iter().zip(engines).map(job))
 }
 
@@ -123,14 +123,14 @@ fn count_series(
     job_count: usize,
     jobs: impl Iterator<Item = Job> + Send,
 ) -> Result<Vec<u128>, Error> {
-    let series = Mutex::new(Series { jobs, begun: 0, current: None, counts: vec![0; job_count] });
+    let series = Mutex::new(Succession { jobs, begun: 0, current: None, counts: vec![0; job_count] });
     session.watch(|| lock(&series).fraction_done(), || scheduler::on_pool(&series, context))?;
     Ok(std::mem::take(&mut lock(&series).counts))
 }
 
 /// The agenda of many counts, one after the other. A job is made when its turn comes, and is
 /// dropped with its last run, so that only a few hold memory at once.
-struct Series<Jobs> {
+struct Succession<Jobs> {
     jobs: Jobs,
     /// How many of them have been made.
     begun: usize,
@@ -140,7 +140,7 @@ struct Series<Jobs> {
     counts: Vec<u128>,
 }
 
-impl<Jobs> Series<Jobs> {
+impl<Jobs> Succession<Jobs> {
     fn fraction_done(&self) -> f64 {
         let Some((_, left)) = &self.current else { return 0.0 };
         let of_latest = left.start.saturating_sub(1) as f64 / left.end.max(1) as f64;
@@ -148,15 +148,15 @@ impl<Jobs> Series<Jobs> {
     }
 }
 
-impl<Jobs: Iterator<Item = Job> + Send> Agenda for Series<Jobs> {
-    fn next_run(&mut self, most: u64) -> Option<Run> {
+impl<Jobs: Iterator<Item = Job> + Send> Agenda for Succession<Jobs> {
+    fn next_batch(&mut self, most: u64) -> Option<Batch> {
         loop {
             if let Some((job, left)) = &mut self.current
                 && !left.is_empty()
             {
                 let positions = left.start..left.end.min(left.start + most);
                 left.start = positions.end;
-                return Some(Run { job: job.clone(), order: job.order, positions, label: self.begun - 1 });
+                return Some(Batch { job: job.clone(), order: job.order, positions, label: self.begun - 1 });
             }
             let job = self.jobs.next()?;
             let units = if job.has_plainly_no_solution { 0 } else { job.units() };

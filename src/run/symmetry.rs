@@ -17,7 +17,7 @@ pub struct Symmetry {
     pub quarter_turn: u128,
 }
 
-pub(super) fn refuse_constraints(board: &Board) -> Result<(), Error> {
+pub(crate) fn refuse_constraints(board: &Board) -> Result<(), Error> {
     if board.is_empty() {
         return Ok(());
     }
@@ -27,7 +27,7 @@ pub(super) fn refuse_constraints(board: &Board) -> Result<(), Error> {
 }
 
 /// For the empty `n` board, which has `total` solutions.
-pub(super) fn search(session: &Session, n: usize, total: u128) -> Result<Symmetry, Error> {
+pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Symmetry, Error> {
     // From n = 2 no reflection fixes a solution; below that every symmetry does.
     if n < 2 {
         return Ok(Symmetry { unique: total, half_turn: total, quarter_turn: total });

@@ -10,7 +10,7 @@ use std::arch::x86_64::*;
 pub(crate) struct Avx2(());
 
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes(__m256i);
+pub(crate) struct Ymm(__m256i);
 
 static PACK: [[u8; 8]; 256] = pack_table::<8, 256, 8>();
 
@@ -30,7 +30,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 }
 
 impl Simd for Avx2 {
-    type Vector = Lanes;
+    type Vector = Ymm;
     const LANES: usize = 8;
     const REGISTERS: usize = 16;
 
@@ -41,19 +41,19 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
-    fn splat(self, value: u32) -> Lanes {
+    fn splat(self, value: u32) -> Ymm {
         // SAFETY: `self` proves the features.
-        Lanes(unsafe { _mm256_set1_epi32(value as i32) })
+        Ymm(unsafe { _mm256_set1_epi32(value as i32) })
     }
 
     #[inline(always)]
-    fn load(self, from: &[u32], at: usize) -> Lanes {
+    fn load(self, from: &[u32], at: usize) -> Ymm {
         // SAFETY: the array is one vector long.
-        Lanes(unsafe { _mm256_loadu_si256(lanes::<8>(from, at).as_ptr().cast()) })
+        Ymm(unsafe { _mm256_loadu_si256(lanes::<8>(from, at).as_ptr().cast()) })
     }
 }
 
-impl Vector for Lanes {
+impl Vector for Ymm {
     lanewise! {
         and = _mm256_and_si256;
         or = _mm256_or_si256;

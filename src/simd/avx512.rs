@@ -11,7 +11,7 @@ use std::arch::x86_64::*;
 pub(crate) struct Avx512<const EXTENDED: bool>(());
 
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes<const EXTENDED: bool>(__m512i);
+pub(crate) struct Zmm<const EXTENDED: bool>(__m512i);
 
 impl<const EXTENDED: bool> Avx512<EXTENDED> {
     pub(super) fn detect() -> Option<Self> {
@@ -40,7 +40,7 @@ fn enable_extended<R>(body: impl FnOnce() -> R) -> R {
 }
 
 impl<const EXTENDED: bool> Simd for Avx512<EXTENDED> {
-    type Vector = Lanes<EXTENDED>;
+    type Vector = Zmm<EXTENDED>;
     const LANES: usize = 16;
     const SLICE_BITS: usize = if EXTENDED { 6 } else { 4 };
     const REGISTERS: usize = 32;
@@ -54,17 +54,17 @@ impl<const EXTENDED: bool> Simd for Avx512<EXTENDED> {
     #[inline(always)]
     fn splat(self, value: u32) -> Self::Vector {
         // SAFETY: `self` proves the features.
-        Lanes(unsafe { _mm512_set1_epi32(value as i32) })
+        Zmm(unsafe { _mm512_set1_epi32(value as i32) })
     }
 
     #[inline(always)]
     fn load(self, from: &[u32], at: usize) -> Self::Vector {
         // SAFETY: the array is one vector long.
-        Lanes(unsafe { _mm512_loadu_si512(lanes::<16>(from, at).as_ptr().cast()) })
+        Zmm(unsafe { _mm512_loadu_si512(lanes::<16>(from, at).as_ptr().cast()) })
     }
 }
 
-impl<const EXTENDED: bool> Vector for Lanes<EXTENDED> {
+impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
     lanewise! {
         and = _mm512_and_si512;
         or = _mm512_or_si512;

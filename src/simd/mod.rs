@@ -13,6 +13,8 @@ mod isa;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+#[cfg(test)]
+mod tests;
 pub(crate) mod transpose;
 
 pub use isa::Isa;
@@ -23,6 +25,33 @@ pub(crate) const MAX_LANES: usize = 16;
 
 /// Additions that a [`Vector::tally`] has room for.
 pub(crate) const TALLY_ROOM: usize = 31;
+
+/// 64 bytes that lie on one line of the cache.
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+pub(crate) struct CacheLine<T>(pub T);
+
+macro_rules! plain_bytes {
+    ($($array:ty),*) => {$(
+        const _: () = assert!(size_of::<CacheLine<$array>>() == size_of::<$array>());
+        // SAFETY: it is an array of integers, with no padding, as just checked.
+        unsafe impl bytemuck::Zeroable for CacheLine<$array> {}
+        // SAFETY: the same.
+        unsafe impl bytemuck::Pod for CacheLine<$array> {}
+    )*};
+}
+plain_bytes!([u16; 32], [u32; 16]);
+
+/// For hot loops, where `array::from_fn` and `map` would be calls in a build with `lto = "off"`.
+#[inline(always)]
+pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
+    let (mut items, mut index) = ([item(0); N], 1);
+    while index < N {
+        items[index] = item(index);
+        index += 1;
+    }
+    items
+}
 
 /// A back end that this CPU can run.
 pub(crate) trait Simd: Copy + Send + Sync {

@@ -10,7 +10,7 @@ use std::arch::aarch64::*;
 pub(crate) struct Neon(());
 
 #[derive(Clone, Copy)]
-pub(crate) struct Lanes(uint32x4_t);
+pub(crate) struct Quadword(uint32x4_t);
 
 static PACK: [[u8; 16]; 16] = pack_table::<4, 16, 16>();
 
@@ -26,7 +26,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 }
 
 impl Simd for Neon {
-    type Vector = Lanes;
+    type Vector = Quadword;
     const LANES: usize = 4;
     const REGISTERS: usize = 32;
 
@@ -37,19 +37,19 @@ impl Simd for Neon {
     }
 
     #[inline(always)]
-    fn splat(self, value: u32) -> Lanes {
+    fn splat(self, value: u32) -> Quadword {
         // SAFETY: `self` proves the feature.
-        Lanes(unsafe { vdupq_n_u32(value) })
+        Quadword(unsafe { vdupq_n_u32(value) })
     }
 
     #[inline(always)]
-    fn load(self, from: &[u32], at: usize) -> Lanes {
+    fn load(self, from: &[u32], at: usize) -> Quadword {
         // SAFETY: the array is one vector long.
-        Lanes(unsafe { vld1q_u32(lanes::<4>(from, at).as_ptr()) })
+        Quadword(unsafe { vld1q_u32(lanes::<4>(from, at).as_ptr()) })
     }
 }
 
-impl Vector for Lanes {
+impl Vector for Quadword {
     lanewise! {
         and = vandq_u32;
         or = vorrq_u32;

@@ -1,16 +1,16 @@
 //! Four lanes in plain Rust, for any CPU. The compiler maps them to whatever the target always has.
 
-use super::{Simd, Vector, lanes, lanes_mut, pack_table};
+use super::{Simd, Vector, array_of, lanes, lanes_mut, pack_table};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Portable;
 
-type Lanes = [u32; 4];
+type Four = [u32; 4];
 
 static PACK: [[u8; 4]; 16] = pack_table::<4, 16, 4>();
 
 impl Simd for Portable {
-    type Vector = Lanes;
+    type Vector = Four;
     const LANES: usize = 4;
     // As on most targets that have no back end of their own.
     const REGISTERS: usize = 32;
@@ -22,19 +22,24 @@ impl Simd for Portable {
     }
 
     #[inline(always)]
-    fn splat(self, value: u32) -> Lanes {
+    fn splat(self, value: u32) -> Four {
         [value; 4]
     }
 
     #[inline(always)]
-    fn load(self, from: &[u32], at: usize) -> Lanes {
+    fn load(self, from: &[u32], at: usize) -> Four {
         *lanes(from, at)
     }
 }
 
 #[inline(always)]
-fn zip(a: Lanes, b: Lanes, f: impl Fn(u32, u32) -> u32) -> Lanes {
+fn zip(a: Four, b: Four, f: impl Fn(u32, u32) -> u32) -> Four {
     [f(a[0], b[0]), f(a[1], b[1]), f(a[2], b[2]), f(a[3], b[3])]
+}
+
+#[inline(always)]
+fn each(a: Four, f: impl Fn(u32) -> u32) -> Four {
+    [f(a[0]), f(a[1]), f(a[2]), f(a[3])]
 }
 
 macro_rules! lanewise {
@@ -60,16 +65,16 @@ fn ones_per_byte(bits: u32) -> u32 {
 }
 
 #[inline(always)]
-fn to_bytes(lanes: Lanes) -> [u8; 16] {
-    bytemuck::cast(lanes.map(u32::to_le))
+fn to_bytes(lanes: Four) -> [u8; 16] {
+    bytemuck::cast(each(lanes, u32::to_le))
 }
 
 #[inline(always)]
-fn from_bytes(bytes: [u8; 16]) -> Lanes {
-    bytemuck::cast::<_, Lanes>(bytes).map(u32::from_le)
+fn from_bytes(bytes: [u8; 16]) -> Four {
+    each(bytemuck::cast(bytes), u32::from_le)
 }
 
-impl Vector for Lanes {
+impl Vector for Four {
     lanewise! {
         and = |a, b| a & b;
         or = |a, b| a | b;
@@ -120,9 +125,8 @@ impl Vector for Lanes {
 
     #[inline(always)]
     fn look_up(self, indexes: Self) -> Self {
-        let table = self.map(u32::to_le_bytes);
-        let entry = |index: u8| table.as_flattened()[usize::from(index & 15)];
-        indexes.map(|lane| u32::from_le_bytes(lane.to_le_bytes().map(entry)))
+        let (table, indexes) = (to_bytes(self), to_bytes(indexes));
+        from_bytes(array_of(|byte| table[usize::from(indexes[byte] & 15)]))
     }
 
     #[inline(always)]
@@ -137,23 +141,23 @@ impl Vector for Lanes {
 
     #[inline(always)]
     fn ones_per_byte(self) -> Self {
-        self.map(ones_per_byte)
+        each(self, ones_per_byte)
     }
 
     #[inline(always)]
     fn ones_per_nibble(self) -> [Self; 2] {
-        let (ones, nibble) = (self.map(ones_per_nibble), [0x0f0f_0f0f; 4]);
+        let (ones, nibble) = (each(self, ones_per_nibble), [0x0f0f_0f0f; 4]);
         [ones.and(nibble), ones.shr([4; 4]).and(nibble)]
     }
 
     #[inline(always)]
     fn add_bytes(self, other: Self) -> Self {
         let (a, b) = (to_bytes(self), to_bytes(other));
-        from_bytes(std::array::from_fn(|byte| a[byte].saturating_add(b[byte])))
+        from_bytes(array_of(|byte| a[byte].saturating_add(b[byte])))
     }
 
     #[inline(always)]
     fn widen_tally(self) -> Self {
-        self.map(|bytes| bytes.to_le_bytes().into_iter().map(u32::from).sum())
+        each(self, |bytes| bytes.to_le_bytes().into_iter().map(u32::from).sum())
     }
 }

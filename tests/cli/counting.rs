@@ -98,7 +98,7 @@ fn a_slurm_task_keeps_to_its_cpus() {
     };
     assert_eq!([threads("8 --format json", "1"), threads("8 --format json -j 3", "1")], [1, 3]);
     for granted in ["5000", "0", "many"] {
-        assert_eq!(threads("8 --format json", granted), queencount::available_threads());
+        assert_eq!(threads("8 --format json", granted), queencount::run::available_threads());
     }
 }
 
@@ -155,7 +155,7 @@ fn the_longest_times_are_no_limit() {
 #[test]
 fn threads_that_could_only_wait_are_not_started() {
     let outcome = run("14 -j 1024 --format json");
-    let started = queencount::threads_worth_starting(1024);
+    let started = queencount::run::threads_worth_starting(1024);
     assert_eq!(outcome.stderr.contains(&format!("starting {started} of 1024 threads")), started < 1024);
     assert_eq!(outcome.json()["threads"], 1024);
 }

@@ -29,18 +29,16 @@ fn shards_merge_only_when_all_are_there() {
 }
 
 #[test]
-fn a_bare_shard_keeps_its_number_and_names_the_faster_engine() {
-    let outcome = crate::run("15 --shard 2/2");
-    assert!(outcome.stderr.contains("`--engine parity` would be faster"), "{outcome:?}");
-    assert_eq!(outcome.exits(0), "1197740\n");
-    for line in [
-        "15 --shard 2/2 --engine parity",
-        "15 --shard 2/2 --engine halves",
-        "15 --shard 1/1",
-        "8 --shard 1/2",
-    ] {
-        assert!(!crate::run(line).stderr.contains("faster"), "{line}");
-    }
+fn a_shard_takes_the_fastest_engine_and_names_it() {
+    let outcome = crate::run("15 --shard 2/2 --format json --quiet");
+    assert!(outcome.stderr.contains("shard 2/2, by parity with plan 1"), "{outcome:?}");
+    let json = outcome.json();
+    assert!(json["engine"] == "parity" && json["plan"] == 1 && json["shard"] == "2/2");
+    assert_eq!(crate::run("15 --shard 2/2 --engine halves --plan 1").exits(0), "1197740\n");
+    crate::run("15 --plan 9").fails(2, "parity has no plan version 9");
+    assert_eq!(crate::run("estimate 13 --plan 1 --format json").json()["plan"], 1);
+    let parts = crate::run("13 --shard 1-4/4").exits(0);
+    assert_eq!(parts.lines().map(|part| part.parse::<u32>().unwrap()).sum::<u32>(), 73_712);
 }
 
 #[test]
@@ -52,11 +50,11 @@ fn a_wrong_count_is_never_printed() {
         forge(&folder.path().join(file).join("shard-1-of-1.checkpoint"), add_one_to_first_piece);
     };
     spoil("10 --checkpoint whole", "whole");
-    run("10 --checkpoint whole").fails(1, "counted 725 for n = 10, but the published count is 724");
-    run("10 --checkpoint whole --shard 1/1").fails(1, "the published count is 724");
-    run("10 --checkpoint whole --unique").fails(1, "725 solutions cannot form whole symmetry classes");
+    run("10 --checkpoint whole").fails(1, "725, which does not match the published Q(10) = 724");
+    run("10 --checkpoint whole --shard 1/1").fails(1, "Q(10) = 724");
+    run("10 --checkpoint whole --unique").fails(1, "Q(10) = 724");
     run("merge whole").fails(1, "725, which does not match the published Q(10) = 724");
-    run("audit whole").fails(1, "piece 1 of shard 1/1");
+    run("audit whole --quiet").fails(1, "piece 1 of shard 1/1");
     for command in ["10 --checkpoint whole", "merge whole", "audit whole"] {
         assert_eq!(run_with_stdout_closed(folder.path(), command), Some(1), "{command}");
     }
@@ -87,8 +85,7 @@ fn an_audit_says_when_it_proves_little() {
 fn a_stopped_count_claims_only_what_it_saved() {
     let folder = tempdir().unwrap();
     let run = |line: &str| run_in(folder.path(), line);
-    run("20 --engine reference --checkpoint one --time-limit 20ms")
-        .fails(3, "one holds no work, as the reference");
+    run("20 --engine reference --checkpoint one --time-limit 20ms").fails(3, "one holds no work yet");
     run("20 --checkpoint many --time-limit 1ns").fails(3, "many holds no work yet");
     run("20 --time-limit 1ns").fails(3, "nothing is saved without --checkpoint");
     let message = run("30 --checkpoint none --time-limit 1ns --engine sparse").stderr;
@@ -115,8 +112,8 @@ fn a_pipe_in_the_folder_is_never_opened() {
     let run = |line: &str| run_in(folder.path(), line);
     let script = "mkdir a b c; mkfifo a/x.checkpoint b/shard-1-of-1.checkpoint c/shard-1-of-1.lock";
     assert!(crate::shell(folder.path(), script).status().unwrap().success());
-    assert_eq!(run("8 --checkpoint a").exits(0), "92\n");
-    for line in ["merge a", "status a", "audit a", "8 --checkpoint b", "8 --checkpoint c"] {
+    for line in ["merge a", "status a", "audit a", "8 --checkpoint a", "8 --checkpoint b", "8 --checkpoint c"]
+    {
         run(line).fails(2, "not a regular file");
     }
 }

@@ -14,9 +14,12 @@ mod output_files;
 mod reading;
 mod records;
 mod referee;
+#[cfg(target_os = "linux")]
+mod saving;
 mod showing;
 #[cfg(target_os = "linux")]
 mod signals;
+mod verdicts;
 
 use std::io::Write;
 use std::path::Path;
@@ -38,7 +41,8 @@ fn command(folder: &Path, line: &str) -> Command {
         .args(line.split_whitespace())
         .current_dir(folder)
         .env_remove("RAYON_NUM_THREADS")
-        .env_remove("SLURM_CPUS_PER_TASK");
+        .env_remove("SLURM_CPUS_PER_TASK")
+        .env("XDG_STATE_HOME", folder.join("state"));
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
@@ -51,7 +55,8 @@ fn shell(folder: &Path, script: &str) -> Command {
         .args(["-c", script, BINARY])
         .current_dir(folder)
         .env_remove("RAYON_NUM_THREADS")
-        .env_remove("SLURM_CPUS_PER_TASK");
+        .env_remove("SLURM_CPUS_PER_TASK")
+        .env("XDG_STATE_HOME", folder.join("state"));
     shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     shell
 }
@@ -67,9 +72,7 @@ fn finish(mut command: Command, input: &str) -> Outcome {
     let mut child = command.spawn().unwrap();
     // The command may well end without reading.
     let _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Outcome { code: output.status.code(), stdout, stderr }
+    Outcome::of(child.wait_with_output().unwrap())
 }
 
 fn run_in(folder: &Path, line: &str) -> Outcome {
@@ -85,6 +88,11 @@ fn run(line: &str) -> Outcome {
 }
 
 impl Outcome {
+    fn of(output: std::process::Output) -> Outcome {
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome { code: output.status.code(), stdout, stderr }
+    }
+
     /// Its stdout, having exited with `code`.
     #[track_caller]
     fn exits(self, code: i32) -> String {

@@ -205,7 +205,7 @@ fn the_csv_of_a_soak_keeps_its_columns_and_names_the_share_of_the_fastest() {
     let released = "workload,workload_version,n,isa,threads,cpu,at_seconds,runs,median_seconds,spread,\
                     solutions_per_second,speedup,efficiency,cpu_over_wall,version,compiler,machine,";
     assert!(csv.strip_prefix(released).unwrap().starts_with("of_fastest,"));
-    assert!(csv.lines().any(|line| line.rsplit_once('"').is_some_and(|(_, rest)| rest.starts_with(",1,"))));
+    assert!(csv.lines().any(|line| line.rsplit(',').nth(7) == Some("1")));
 }
 
 #[test]

@@ -51,6 +51,26 @@ fn check_names_what_is_wrong() {
 }
 
 #[test]
+fn a_stated_total_is_the_number_read_or_the_true_count() {
+    let [all, three] = ["list 6", "list 6 --limit 3"].map(|line| run(line).exits(0));
+    for total in
+        ["@", "Total: @", "Total solutions: @", "Found @ solutions", "count = @", "Solutions for n = 6: @"]
+    {
+        let stating = |number: &str| total.replace('@', number) + "\n";
+        for (solutions, number, code) in
+            [(&all, "4", 0), (&three, "3", 0), (&three, "4", 0), (&all, "5", 1), (&all, "3", 1)]
+        {
+            piped(&(solutions.clone() + &stating(number)), "check").exits(code);
+            piped(&(stating(number) + solutions), "check").exits(code);
+        }
+    }
+    piped(&format!("{all}Total: 5"), "check").fails(1, "line 5: the total of 5 is neither");
+    piped(&format!("0 solutions\n{all}"), "check").exits(1);
+    piped(&format!("n = 3: 0 solutions\n2 4 1 3\n1 solution\n{all}4 solutions\nTotal time: 7"), "check")
+        .exits(0);
+}
+
+#[test]
 fn a_listed_board_reads_back_as_a_board() {
     for marks in ["Q.", "Q0", "X."] {
         let board = run(&format!("list 8 --block a8 --format board --limit 1 --marks {marks}")).exits(0);

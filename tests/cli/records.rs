@@ -6,11 +6,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use tempfile::{TempDir, tempdir};
 
-struct Folder(TempDir);
+pub struct Folder(pub TempDir);
 
 impl Folder {
     /// With these `shards` of a `count` in its folder `q`.
-    fn with(count: &str, shards: &str) -> Folder {
+    pub fn with(count: &str, shards: &str) -> Folder {
         let folder = Folder(tempdir().unwrap());
         for shard in shards.split(' ') {
             folder.run(&format!("{count} --shard {shard} --checkpoint q")).exits(0);
@@ -18,11 +18,11 @@ impl Folder {
         folder
     }
 
-    fn run(&self, line: &str) -> Outcome {
+    pub fn run(&self, line: &str) -> Outcome {
         run_in(self.0.path(), line)
     }
 
-    fn shard(&self, name: &str) -> PathBuf {
+    pub fn shard(&self, name: &str) -> PathBuf {
         self.0.path().join(format!("q/shard-{name}.checkpoint"))
     }
 
@@ -37,7 +37,7 @@ fn samples() -> &'static Path {
 }
 
 #[track_caller]
-fn assert_holds(text: &str, parts: &[&str]) {
+pub fn assert_holds(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "wanted {part:?} in:\n{text}");
     }
@@ -121,9 +121,10 @@ fn a_total_that_a_check_contradicts_is_never_printed() {
     assert_holds(&folder.report("q"), &["# 324 solutions of a constrained", "--block 1:1"]);
     add_eight(&folder);
     folder.run("merge q --report record.md").fails(1, "add up to 332, but sparse counts 324");
-    folder.run("audit q").fails(1, "piece 1 of shard 1/1");
+    folder.run("merge q").fails(1, "the total is refuted: the shards add up to 332");
+    folder.run("audit q --quiet").fails(1, "piece 1 of shard 1/1");
     folder.run("merge q").fails(1, "was recounted as");
-    assert_holds(&folder.run("status q").stderr, &["warning", "was recounted as"]);
+    assert_holds(&folder.run("status q").exits(1), &["refuted"]);
 }
 
 #[test]
@@ -218,11 +219,16 @@ fn a_read_only_folder_can_be_audited() {
 
 #[test]
 fn jobs_are_sized_to_fit_and_their_command_works() {
-    let plan =
-        run("estimate 16 --engine backtrack --units 200 --job-time 10ms --threads 3 --format json").json();
-    let number = |key: &str| plan[key].as_f64().unwrap();
-    let filled = number("core_seconds_high") / number("shards") / 3.0 / 0.01;
-    assert!((0.4..=0.8).contains(&filled) && plan["memory_bytes"].is_null(), "{plan}");
+    let plan = |options: &str| {
+        run(&format!("estimate 22 --engine backtrack --units 20 {options} --format json")).json()
+    };
+    let whole = plan("--job-time 1000days --seed 1");
+    assert!(whole["jobs"] == 1 && whole["memory_bytes"].is_null());
+    let cut = plan(&format!("--job-time {} --seed 2", whole["job_seconds"].as_f64().unwrap() / 2.0));
+    let number = |key: &str| cut[key].as_f64().unwrap();
+    assert!(cut["shards"] == whole["shards"] && number("shards") % number("jobs") == 0.0, "{cut}");
+    let filled = number("job_seconds") / (whole["job_seconds"].as_f64().unwrap() / 2.0);
+    assert!(number("jobs") == 1.0 || (0.45..=0.9).contains(&filled), "{cut}");
 
     let text = run("estimate 14 --block 2:2 --engine parity --job-time 12h --threads 256").exits(0);
     assert_holds(
@@ -237,5 +243,8 @@ fn jobs_are_sized_to_fit_and_their_command_works() {
     let command = text.lines().find_map(|line| line.strip_prefix("command    queencount ")).unwrap();
     assert_eq!(Folder(tempdir().unwrap()).run(command).exits(0), run("14 --block 2:2").exits(0));
 
-    assert_holds(&run("estimate 12 --engine parity --job-time 1ns").stderr, &["cannot be cut finely enough"]);
+    assert_holds(
+        &run("estimate 12 --engine parity --job-time 1ns").stderr,
+        &["one shard takes longer than a job"],
+    );
 }

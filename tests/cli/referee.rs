@@ -1,6 +1,6 @@
 //! `scripts/referee.rs`, built as its header says.
 
-use crate::forgery::{add_one_to_first_piece, forge};
+use crate::forgery::{add_one_to_first_piece, forge, set_field};
 use crate::{Outcome, finish, run_in};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use tempfile::tempdir;
 
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
 
-fn referee(file: &Path, piece: &str) -> Outcome {
+pub fn referee(file: &Path, piece: &str) -> Outcome {
     static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = env!("CARGO_TARGET_TMPDIR");
         let mut rustc = Command::new("rustc");
@@ -43,10 +43,11 @@ fn its_pieces_add_up_to_the_published_counts() {
 fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
     for n in 16..=32 {
         let folder = tempdir().unwrap();
-        run_in(folder.path(), &format!("{n} --engine parity --checkpoint . --time-limit 1ns")).exits(3);
-        let file = folder.path().join("shard-1-of-1.checkpoint");
+        run_in(folder.path(), &format!("{n} --engine parity --shard 1/2 --checkpoint . --time-limit 1ns"))
+            .exits(3);
+        let file = folder.path().join("shard-1-of-2.checkpoint");
         let text = fs::read_to_string(&file).unwrap();
-        fs::write(&file, text.replace("shard 1/1", "shard 1/1000000000000000")).unwrap();
+        fs::write(&file, text.replace("shard 1/2", "shard 1/1000000000000000")).unwrap();
         assert_eq!(referee(&file, "1").exits(0), "0\n");
     }
 }
@@ -75,6 +76,14 @@ fn it_fails_on_a_wrong_piece_and_refuses_what_it_cannot_judge() {
     assert_eq!(referee(&file, "1").exits(1), sum);
     for piece in ["0", "7", "x"] {
         referee(&file, piece).fails(2, "has no line \"piece");
+    }
+    // All its pieces are 0, as they are saved before they are counted.
+    run_in(folder.path(), "3 --engine parity --checkpoint begun --time-limit 1ns");
+    let begun = folder.path().join("begun/shard-1-of-1.checkpoint");
+    for (next, pending) in [("0", "none"), ("1", "0..1")] {
+        set_field(&begun, "next", next);
+        set_field(&begun, "pending", pending);
+        referee(&begun, "1").fails(2, "piece 1 has not been counted");
     }
     fs::write(&file, fs::read_to_string(&file).unwrap().replace("units 6", "units 7")).unwrap();
     referee(&file, "1").fails(2, "a shard of 6 units");

@@ -143,10 +143,22 @@ fn a_plot_has_values_and_warnings_and_text_from_a_file_stays_text() {
         assert!(
             svg.contains("&lt;i&gt;hot") && svg.contains("\n1.25\n") && !svg.contains(['\u{1b}', '\u{ffff}'])
         );
-        assert!(!svg.contains("<b>") && show("--format csv").contains("\"'=<b>"));
+        assert!(!svg.contains("<b>") && show("--format csv").contains("'=<b>"));
         assert!(show("--format markdown").contains("warning: <i>hot</i> # too`"));
     }
     assert!(with(&[&result, &result], "bench --format markdown --show").exits(0).contains(r"`=<b>\|x"));
     let absurd = with(&[&timed(1e300, 1e-300)], "bench --plot - --show");
     assert!(absurd.stderr.contains("cannot be plotted") && absurd.exits(2).is_empty());
+}
+
+#[test]
+fn a_result_that_was_left_unchecked_is_no_success() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("whole.json"), timed(2.0, 1.0).to_string()).unwrap();
+        let mut result = timed(2.0, 1.0);
+        result["unchecked"] = true.into();
+        fs::write(folder.path().join("part.json"), result.to_string()).unwrap();
+        for files in ["part.json", "whole.json part.json"] {
+            assert!(run_in(folder.path(), &format!("bench --show {files}")).exits(3).contains("simd"));
+    }
 }

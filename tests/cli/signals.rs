@@ -18,7 +18,7 @@ const LONG_COUNT: &str =
 /// Gives the signals their default effects, whatever the tests themselves were started with.
 const DEFAULT_SIGNALS: &str = "env --default-signal=INT,TERM,HUP";
 
-fn wait_until(is_ready: impl Fn() -> bool) {
+pub fn wait_until(is_ready: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_ready() {
         assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting");
@@ -55,7 +55,7 @@ fn a_signal_saves_and_a_second_process_is_turned_away() {
         let (second, before) = (run_in(folder.path(), LONG_COUNT), share_saved(folder.path()));
         send(&child, signal);
         let output = child.wait_with_output().unwrap();
-        second.fails(2, "another process");
+        second.fails(3, "another process is counting each that is left (1/1)");
         assert_eq!((output.status.code(), output.stdout), (Some(code), vec![]));
         assert!(String::from_utf8_lossy(&output.stderr).contains("saved in run; the same command resumes"));
         assert!(before == 0.0 && share_saved(folder.path()) > 0.0);

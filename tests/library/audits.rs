@@ -1,8 +1,9 @@
 //! Audits, and what they leave behind.
 
-use crate::checkpoints::copy_of;
+use crate::checkpoints::{audit, board, copy_of};
 use crate::forgery::{add_one_to_first_piece, forge, set_field};
-use queencount::{Auditor, Board, Campaign, Counter, Engine, Error, Isa, Shard};
+use queencount::record::Verdict;
+use queencount::{Auditor, Campaign, Counter, Engine, Error, Isa, Shard};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -28,14 +29,14 @@ fn records(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn parity_is_recounted_by_a_second_algorithm_which_names_a_wrong_piece() {
-    let constrained = Board::parse("n = 13 init = [[0, 2]] blocks = [[5, 5]]").unwrap();
+    let constrained = board(13, &["1:3"], &["5:5"]);
     for counter in [on_parity(13), Counter::for_board(constrained).engine(Engine::Parity)] {
         let (folder, file, campaign) = counted(counter);
-        let audit = campaign.audit(Duration::MAX, 1).unwrap();
-        assert!(audit.independent && audit.checked == audit.saved && audit.on_same_isa == 0);
+        let found = audit(&campaign).unwrap();
+        assert!(found.independent && found.checked == found.saved && found.on_same_isa == 0);
         assert!(records(folder.path()).is_empty());
         forge(&file, add_one_to_first_piece);
-        let text = campaign.audit(Duration::MAX, 1).unwrap_err().to_string();
+        let text = audit(&campaign).unwrap_err().to_string();
         assert!(text.contains("piece 1 of shard 1/1") && text.ends_with("by a second algorithm"), "{text}");
     }
 }
@@ -87,6 +88,27 @@ fn a_recount_that_differs_is_kept_until_the_shard_is_mended() {
     assert!(matches!(campaign.coverage(), Err(Error::Mismatch(text)) if text.contains(".audit")));
     fs::write(&file, good).unwrap();
     assert_eq!(campaign.coverage().unwrap().audited, 1);
+}
+
+#[test]
+fn a_difference_is_kept_unasked_and_no_reader_then_gives_the_total() {
+    let counter = Counter::for_board(board(9, &[], &["1:1"]));
+    let (folder, file, campaign) = counted(counter.clone());
+    forge(&file, add_one_to_first_piece);
+    assert!(matches!(audit(&campaign), Err(Error::Mismatch(_))));
+    let refuted = Campaign::read([&folder]).unwrap();
+    assert!(matches!(refuted.verdict(), Verdict::Refuted(_)) && refuted.total().is_none());
+    assert!(matches!(Campaign::open([&folder]), Err(Error::Mismatch(_))));
+    assert!(matches!(counter.checkpoint(folder.path()).run(), Err(Error::Mismatch(_))));
+}
+
+#[test]
+fn an_audit_that_recounted_nothing_is_no_success() {
+    let (_folder, _, campaign) = counted(on_parity(13));
+    assert!(matches!(Auditor::new(&campaign).budget(Duration::ZERO).run(), Err(Error::TimeLimit)));
+    let begun = tempdir().unwrap();
+    on_parity(13).checkpoint(begun.path()).time_limit(Duration::ZERO).run().unwrap_err();
+    assert!(matches!(audit(&Campaign::open([&begun]).unwrap()), Err(Error::Unfinished(_))));
 }
 
 #[test]

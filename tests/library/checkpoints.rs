@@ -1,5 +1,6 @@
 use crate::forgery::{add_one_to_first_piece, forge, set_field};
-use queencount::{Board, Campaign, Counter, Engine, Error, Isa, Shard};
+use queencount::record::Audit;
+use queencount::{Auditor, Board, Campaign, Counter, Engine, Error, Isa, Shard};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -20,6 +21,10 @@ pub fn copy_of(name: &str) -> TempDir {
     copy
 }
 
+pub fn audit(campaign: &Campaign) -> Result<Audit, Error> {
+    Auditor::new(campaign).seed(1).run()
+}
+
 fn counted(n: usize, shard: &str) -> (TempDir, PathBuf) {
     let (folder, shard) = (tempdir().unwrap(), shard.parse::<Shard>().unwrap());
     Counter::new(n).shard(shard).checkpoint(folder.path()).run().unwrap();
@@ -29,7 +34,7 @@ fn counted(n: usize, shard: &str) -> (TempDir, PathBuf) {
 
 #[test]
 fn version_1_samples_resume_merge_and_pass_an_audit() {
-    let constrained = Board::parse("n = 14 init = [[0, 2]] blocks = [[5, 5]]").unwrap();
+    let constrained = board(14, &["1:3"], &["5:5"]);
     let expected = Counter::for_board(constrained.clone()).run().unwrap().solutions;
     let cases = [
         ("backtrack", Counter::new(14), Engine::Backtrack, 365_596),
@@ -42,12 +47,12 @@ fn version_1_samples_resume_merge_and_pass_an_audit() {
         assert!(before.total().is_none() && before.fraction_done() > 0.0, "{name}");
         let count = counter.checkpoint(folder.path()).threads(3).isa(Isa::Portable).run().unwrap();
         assert_eq!((count.solutions, count.engine), (solutions, engine));
-        let audit = Campaign::open([&folder]).unwrap().audit(Duration::MAX, 1).unwrap();
+        let audit = audit(&Campaign::open([&folder]).unwrap()).unwrap();
         assert!(audit.checked == audit.saved && audit.saved > 0);
     }
     // Single units of large boards pin the order of units and the belt.
     for name in ["halves-22", "halves-26"] {
-        assert!(Campaign::open([sample(name).path()]).unwrap().audit(Duration::MAX, 1).unwrap().checked > 0);
+        assert!(audit(&Campaign::open([sample(name).path()]).unwrap()).unwrap().checked > 0);
     }
 }
 
@@ -79,7 +84,7 @@ fn a_stopped_count_of_billions_of_units_saves_a_small_file() {
     let folder = tempdir().unwrap();
     let counter = Counter::new(28).threads(2).checkpoint(folder.path()).time_limit(Duration::from_millis(50));
     assert!(matches!(counter.run(), Err(Error::TimeLimit)));
-    assert!(fs::metadata(folder.path().join(WHOLE)).unwrap().len() < 50_000);
+    assert!(fs::metadata(&Campaign::open([&folder]).unwrap().shards()[0].path).unwrap().len() < 50_000);
 }
 
 #[test]
@@ -106,7 +111,7 @@ fn a_bad_or_foreign_file_is_refused_and_left_alone() {
     }
     assert!(refusal(&good, Counter::new(13)).contains("its n is 14, not 13"));
     assert!(refusal(&good, Counter::new(14).engine(Engine::Halves)).contains("its engine"));
-    assert!(refusal(&good, Counter::new(14).shard(Shard::new(1, 2).unwrap())).contains("number of shards"));
+    assert!(refusal(&good, Counter::new(14).plan(2)).contains("its plan version is 1, not 2"));
     for (field, value, cause) in [
         ("plan", "9", "plan version"),
         ("plan", "0", "plan version"),
@@ -158,7 +163,7 @@ fn an_audit_uses_another_instruction_set_and_names_a_wrong_piece() {
     let folder = tempdir().unwrap();
     Counter::new(10).engine(Engine::Backtrack).checkpoint(folder.path()).run().unwrap();
     let file = folder.path().join("shard-1-of-1.checkpoint");
-    let audit = || Campaign::open([&folder]).unwrap().audit(Duration::MAX, 3);
+    let audit = || audit(&Campaign::read([&folder]).unwrap());
     assert_eq!(audit().unwrap().isas, [*Isa::available().get(1).unwrap_or(&Isa::Portable)]);
     forge(&file, add_one_to_first_piece);
     assert!(matches!(audit(), Err(Error::Mismatch(text)) if text.contains("piece 1 of shard 1/1")));
@@ -178,12 +183,12 @@ fn the_version_2_sample_resumes_and_passes_an_audit() {
     let (done, spent, left) = (before.fraction_done(), before.core_time(), before.core_time_left().unwrap());
     assert!(0.0 < done && done < 1.0 && !spent.is_zero());
     assert!((spent.div_duration_f64(spent + left) - done).abs() < 1e-6);
-    let partial = before.audit(Duration::MAX, 1).unwrap();
+    let partial = audit(&before).unwrap();
     assert!(0 < partial.checked && partial.checked == partial.saved && partial.saved < 1024);
 
     assert_eq!(Counter::new(14).checkpoint(folder.path()).run().unwrap().solutions, 365_596);
     let after = Campaign::open([&folder]).unwrap();
-    assert_eq!((after.fraction_done(), after.audit(Duration::MAX, 1).unwrap().checked), (1.0, 1024));
+    assert_eq!((after.fraction_done(), audit(&after).unwrap().checked), (1.0, 1024));
     assert!(after.core_time() > spent);
 }
 
@@ -192,7 +197,7 @@ fn parts_whose_units_differ_are_never_added_resumed_or_audited() {
     let [(first, _), (second, file)] = ["1/2", "2/2"].map(|shard| counted(10, shard));
     set_field(&file, "fingerprint", "0badc0de");
     assert!(refusal(Campaign::open([&first, &second])).contains("its fingerprint is"));
-    assert!(refusal(Campaign::open([&second]).unwrap().audit(Duration::MAX, 1)).contains("is 0badc0de, not"));
+    assert!(refusal(audit(&Campaign::open([&second]).unwrap())).contains("is 0badc0de, not"));
     for index in [1, 2] {
         let counter = Counter::new(10).shard(Shard::new(index, 2).unwrap()).checkpoint(second.path());
         assert!(refusal(counter.run()).contains("its fingerprint is 0badc0de"));
@@ -205,7 +210,7 @@ fn version_1_files_merge_with_version_2_files_of_the_released_plan_only() {
     let shard = Shard::new(778, 40_000).unwrap();
     Counter::new(22).shard(shard).checkpoint(folder.path()).run().unwrap();
     let campaign = Campaign::open([&folder]).unwrap();
-    assert_eq!((campaign.unfinished().len(), campaign.audit(Duration::MAX, 1).unwrap().checked), (39_998, 2));
+    assert_eq!((campaign.unfinished().len(), audit(&campaign).unwrap().checked), (39_998, 2));
     set_field(&folder.path().join("shard-778-of-40000.checkpoint"), "fingerprint", "0badc0de");
     assert!(refusal(Campaign::open([&folder])).contains("not 0badc0de"));
 }
@@ -242,7 +247,7 @@ fn a_file_replaced_after_the_campaign_was_opened_is_not_audited() {
     let [(folder, file), (_other_folder, other)] = [10, 11].map(|n| counted(n, "1/1"));
     let campaign = Campaign::open([&folder]).unwrap();
     fs::copy(other, file).unwrap();
-    assert!(refusal(campaign.audit(Duration::MAX, 1)).contains("replaced"));
+    assert!(refusal(audit(&campaign)).contains("replaced"));
 }
 
 #[test]
@@ -293,4 +298,11 @@ fn a_file_names_every_instruction_set_that_counted_and_never_changes_once_finish
     assert!(finished.contains("\nisas avx2 portable\n"), "{finished:.200}");
     counter.run().unwrap();
     assert_eq!(text(), finished);
+}
+
+pub fn board(n: usize, queens: &[&str], blocked: &[&str]) -> Board {
+    let (mut board, square) = (Board::new(n).unwrap(), |name| queencount::Square::parse(name, n).unwrap());
+    queens.iter().for_each(|queen| board.place(square(queen)).unwrap());
+    blocked.iter().for_each(|name| board.block(square(name)).unwrap());
+    board
 }

@@ -1,7 +1,5 @@
 use crate::oeis;
-use queencount::{
-    Board, Campaign, Counter, Engine, Error, Isa, Progress, Sampling, Shard, Square, published_count,
-};
+use queencount::{Board, Counter, Engine, Error, Isa, Sampling, Shard, Square, published_count};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -73,7 +71,7 @@ fn verifying_uses_another_engine() {
 }
 
 #[test]
-fn auto_picks_parity_where_it_is_fastest_but_not_for_a_bare_shard() {
+fn auto_picks_parity_where_it_is_fastest_and_for_a_shard_goes_by_the_board_alone() {
     let placed = |n, queens: &[(usize, usize)]| {
         let mut board = Board::new(n).unwrap();
         queens.iter().for_each(|&(row, column)| board.place(Square::new(row, column)).unwrap());
@@ -86,15 +84,17 @@ fn auto_picks_parity_where_it_is_fastest_but_not_for_a_bare_shard() {
     assert_eq!(engine(&placed(16, &[(0, 4)]).threads(2).memory(9 << 20)), Engine::Backtrack);
     assert_eq!(Counter::new(16).verify(true).run().unwrap().verified_by, Some(Engine::Halves));
 
-    let (folder, shard) = (tempfile::tempdir().unwrap(), |index| Shard::new(index, 50).unwrap());
-    assert_eq!(engine(&placed(16, &[(0, 4)]).shard(shard(1))), Engine::Backtrack);
+    let shard = |index| Shard::new(index, 50).unwrap();
     let bare = Counter::new(16).shard(shard(1));
-    assert_eq!((engine(&bare), bare.faster_engine()), (Engine::Halves, Some(Engine::Parity)));
-    assert_eq!(engine(&bare.clone().checkpoint(folder.path().join("new"))), Engine::Halves);
-    let chosen = Counter::new(16).shard(shard(2)).engine(Engine::Parity).checkpoint(folder.path());
-    assert_eq!((chosen.faster_engine(), engine(&chosen)), (None, Engine::Parity));
-    let following = bare.checkpoint(folder.path());
-    assert_eq!((following.faster_engine(), engine(&following)), (None, Engine::Parity));
+    assert_eq!([engine(&bare), engine(&placed(16, &[(0, 4)]).shard(shard(1)))], [Engine::Parity; 2]);
+    assert!(matches!(bare.clone().threads(2).memory(9 << 20).run(), Err(Error::NotEnoughMemory { .. })));
+    assert!((0..=15).all(|n| engine(&Counter::new(n)) != Engine::Halves));
+    #[cfg(feature = "records")]
+    {
+        let folder = tempfile::tempdir().unwrap();
+        engine(&Counter::new(16).shard(shard(2)).engine(Engine::Halves).checkpoint(folder.path()));
+        assert_eq!(engine(&bare.checkpoint(folder.path())), Engine::Halves);
+    }
 }
 
 #[test]
@@ -134,8 +134,10 @@ fn assert_progress_rises(n: usize, work: impl Fn(Counter) -> Result<(), Error>) 
     assert!(seen.is_sorted() && seen[0] > 0.0 && seen[2] < 1.0, "{seen:?}");
 }
 
+#[cfg(feature = "records")]
 #[test]
 fn the_last_report_of_finished_work_is_1() {
+    use queencount::{Auditor, Campaign, Progress};
     let (folder, last) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(None)));
     let seen = last.clone();
     let report =
@@ -151,7 +153,7 @@ fn the_last_report_of_finished_work_is_1() {
     assert_finished();
     counter.estimate(Sampling::Units(5), 1).unwrap();
     assert_finished();
-    Campaign::open([&folder]).unwrap().audit_with_progress(Duration::MAX, 1, report).unwrap();
+    Auditor::new(&Campaign::open([&folder]).unwrap()).progress(move |all, _| report(all)).run().unwrap();
     assert_finished();
 }
 

@@ -139,6 +139,7 @@ fn a_cloned_listing_goes_on_from_the_same_place() {
     assert_eq!((rest.len(), rest), (82, solutions.collect()));
 }
 
+#[cfg(feature = "notation")]
 #[test]
 fn a_trace_of_any_board_finds_its_solutions() {
     for text in [

@@ -1,12 +1,17 @@
 //! The library, used as a program that depends on it would.
 
+#[cfg(feature = "records")]
 mod audits;
+#[cfg(feature = "records")]
 mod checkpoints;
 mod counting;
 mod estimates;
 mod exploring;
+#[cfg(feature = "records")]
 mod forgery;
+#[cfg(feature = "notation")]
 mod notations;
+#[cfg(feature = "records")]
 mod recuts;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -105,11 +105,11 @@ fn a_shard_and_its_recut_must_agree() {
 }
 
 #[test]
-fn a_folder_takes_a_recut_but_not_a_mistyped_or_forgotten_one() {
+fn a_folder_takes_a_recut_but_not_a_mistyped_one() {
     let folder = tempdir().unwrap();
     let count = |shard: &str| counter(shard.parse().unwrap(), folder.path()).run();
     count("3/4").unwrap();
-    for shard in ["1/3", "1/6", "1/1"] {
+    for shard in ["1/3", "1/6"] {
         assert!(count(shard).unwrap_err().to_string().contains("its number of shards is 4"), "{shard}");
     }
     count("1/2").unwrap();

@@ -1,11 +1,13 @@
 //! `audit`.
 
+use super::status::report_trouble;
 use crate::cli::options::{self, GlobalOptions, SeedOption, TextOrJson};
 use crate::cli::render::numbers::duration;
 use crate::cli::signals::Deferral;
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::Result;
-use queencount::{Audit, Auditor, Campaign, Coverage, PieceProgress, Progress};
+use queencount::record::{Audit, Coverage, PieceProgress, Verdict};
+use queencount::{Auditor, Campaign, Error, Progress};
 use std::{path::PathBuf, time::Duration};
 
 const USUAL_BUDGET: Duration = Duration::from_secs(30);
@@ -39,46 +41,65 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
-    let (campaign, seed) = (Campaign::open(&args.folders)?, args.seed.value());
+    let (campaign, seed) = (Campaign::read(&args.folders)?, args.seed.value());
     let mut auditor = Auditor::new(&campaign).seed(seed).record(true);
+    let is_independent = auditor.is_independent()?;
     if let Some(piece) = args.piece {
         auditor = auditor.piece(piece);
     }
     if let Some(isa) = global.chosen_isa()? {
         auditor = auditor.isa(isa);
-        if auditor.is_independent()? {
+        if is_independent {
             console::note("note: --isa plays no part, as the second algorithm has no vector code");
         }
     }
     if let Some(budget) = args.budget(&auditor)? {
         auditor = auditor.budget(budget);
     }
-    let audit = {
+    if let Verdict::Refuted(reason) = campaign.verdict() {
+        console::status(format_args!("looking for the wrong piece, as the count is refuted: {reason}"));
+    }
+    let outcome = {
         let deferral = Deferral::new();
-        auditor.cancel_flag(deferral.flag().clone()).progress(meter()).run()?
+        auditor.cancel_flag(deferral.flag().clone()).progress(meter()).run()
     };
+    let audit = match outcome {
+        Err(Error::TimeLimit) => Err("one piece takes longer than that; give more --seconds".to_owned()),
+        Err(Error::Unfinished(why)) => Err(why),
+        audit => Ok(audit?),
+    };
+    // Another audit may have refuted something meanwhile.
+    let campaign = Campaign::read(&args.folders)?;
+    let exit = report_trouble(&campaign);
+    if exit == Exit::CheckFailed {
+        return Ok(exit);
+    }
     let coverage = campaign.coverage()?;
-    remark(&audit, &coverage, global.chosen_isa()?.is_some());
+    warn_of_skipped_records(&coverage);
+    match &audit {
+        Ok(audit) => remark(audit, &coverage, global.chosen_isa()?.is_some()),
+        Err(why) => console::note(format_args!("nothing was audited: {why}")),
+    }
 
-    let verdict = if audit.checked == 0 { Exit::Unfinished } else { Exit::Done };
-    let isas: Vec<_> = audit.isas.iter().map(|isa| isa.name()).collect();
-    let line = match args.format {
-        TextOrJson::Json => serde_json::json!({
-            "checked": audit.checked, "saved": audit.saved, "independent": audit.independent,
-            "isas": isas, "on_same_isa": audit.on_same_isa, "seed": seed.to_string(),
-            "recorded": audit.not_recorded.is_none(), "audited_pieces": coverage.audited,
+    let audit = audit.ok();
+    let isas: Vec<_> = audit.iter().flat_map(|audit| &audit.isas).map(|isa| isa.name()).collect();
+    let line = match (args.format, &audit) {
+        (TextOrJson::Json, audit) => serde_json::json!({
+            "checked": audit.as_ref().map_or(0, |audit| audit.checked), "saved": coverage.saved, "independent": is_independent,
+            "isas": isas, "on_same_isa": audit.as_ref().map_or(0, |audit| audit.on_same_isa), "seed": seed.to_string(),
+            "recorded": audit.as_ref().is_none_or(|audit| audit.not_recorded.is_none()), "audited_pieces": coverage.audited,
         })
         .to_string(),
-        TextOrJson::Text if audit.checked == 0 => return Ok(verdict),
-        TextOrJson::Text => format!(
+        (TextOrJson::Text, None) => return Ok(Exit::Unfinished),
+        (TextOrJson::Text, Some(audit)) => format!(
             "{} of {} saved pieces recounted on {}{}, and all agree (seed {seed})",
             audit.checked,
             audit.saved,
             isas.join(" and "),
-            if audit.independent { " by a second algorithm" } else { "" },
+            if is_independent { " by a second algorithm" } else { "" },
         ),
     };
-    Ok(verdict.after(console::print_line(line)))
+    Ok(if audit.is_some() { exit } else { Exit::Unfinished }.after(console::print_line(line)))
 }
 
 impl Args {
@@ -127,13 +148,6 @@ fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
 }
 
 fn remark(audit: &Audit, coverage: &Coverage, was_isa_chosen: bool) {
-    warn_of_skipped_records(coverage);
-    if audit.checked == 0 {
-        return console::note(match audit.saved {
-            0 => "nothing was audited: no piece is finished yet",
-            _ => "nothing was audited: one piece takes longer than that; give more --seconds",
-        });
-    }
     if audit.on_same_isa > 0 {
         let reason =
             if was_isa_chosen { " that had counted them" } else { ", as this CPU or engine has no other" };

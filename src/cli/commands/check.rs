@@ -5,7 +5,8 @@ use crate::cli::checklist::Checklist;
 use crate::cli::render::{grid::describe, numbers::counted};
 use crate::cli::{Exit, console};
 use anyhow::{Context, Result, ensure};
-use queencount::{Claims, Marks, Solution};
+use queencount::Solution;
+use queencount::notation::{Claims, Marks};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
@@ -25,7 +26,7 @@ pub struct Args {
     marks: Option<Marks>,
 }
 
-enum Verdict {
+enum Finding {
     Valid(u64),
     Fault(String),
 }
@@ -34,11 +35,11 @@ pub fn run(args: &Args) -> Result<Exit> {
     let name = input_name(&args.file);
     let mut claims = reader(args.marks).claims(open_input(&args.file).context(name.clone())?);
     match judge(&mut claims, args.complete).context(name.clone())? {
-        Verdict::Fault(fault) => {
+        Finding::Fault(fault) => {
             console::error(format_args!("{name}: {fault}"));
             Ok(Exit::CheckFailed)
         }
-        Verdict::Valid(count) => {
+        Finding::Valid(count) => {
             report_reading(&args.file, &claims.summary());
             let scope = if args.complete { ", with none missing or repeated" } else { "" };
             console::print_line(counted(count, "valid solution") + scope)?;
@@ -47,14 +48,17 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
 }
 
-fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Verdict> {
+fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
     let (mut count, mut checklists) = (0, BTreeMap::new());
-    for claim in claims.by_ref() {
-        let claim = claim?;
+    while let Some(claim) = claims.next() {
+        let claim = match claim {
+            Err(_) if claims.summary().wrong_total().is_some() => break,
+            claim => claim?,
+        };
         let (line, n) = (claim.line(), claim.n());
         let solution = match claim.solution() {
             Ok(solution) => solution,
-            Err(conflict) => return Ok(Verdict::Fault(format!("line {line}: {}", describe(conflict, n)))),
+            Err(conflict) => return Ok(Finding::Fault(format!("line {line}: {}", describe(conflict, n)))),
         };
         count += 1;
         if must_be_complete {
@@ -63,7 +67,7 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Verdict> {
                 Entry::Vacant(entry) => entry.insert(Checklist::new(n)?),
             };
             if !checklist.tick(&solution) {
-                return Ok(Verdict::Fault(format!("line {line}: {} is repeated", name_of(&solution))));
+                return Ok(Finding::Fault(format!("line {line}: {} is repeated", name_of(&solution))));
             }
         }
     }
@@ -72,11 +76,16 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Verdict> {
         "no solutions found ({}); expected columns (2 4 1 3), squares (b4 d3 a2 c1), a grid, FEN, JSON or facts",
         claims.summary()
     );
+    if let Some((line, total)) = claims.summary().wrong_total() {
+        return Ok(Finding::Fault(format!(
+            "line {line}: the total of {total} is neither the number of solutions read ({count}) nor the board's true count"
+        )));
+    }
     Ok(match checklists.values().find_map(Checklist::first_missing) {
         Some(missing) => {
-            Verdict::Fault(format!("{} is missing; read {}", name_of(missing), claims.summary()))
+            Finding::Fault(format!("{} is missing; read {}", name_of(missing), claims.summary()))
         }
-        None => Verdict::Valid(count),
+        None => Finding::Valid(count),
     })
 }
 

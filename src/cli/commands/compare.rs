@@ -5,7 +5,7 @@ use crate::cli::render::comparison::{Format, render};
 use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, options};
 use crate::measure::compare::{Comparison, compare};
-use crate::measure::{report::Report, statistics::Verdict};
+use crate::measure::{report::Report, statistics::SpeedVerdict};
 use anyhow::Result;
 use std::path::PathBuf;
 
@@ -67,9 +67,9 @@ impl VerdictOptions {
             None => Format::Table,
         });
         let mut exit = match comparison.verdict {
-            Verdict::Regression => Exit::CheckFailed,
-            Verdict::Undecided if !self.no_strict => Exit::Unfinished,
-            Verdict::Undecided | Verdict::Pass => Exit::Done,
+            SpeedVerdict::Regression => Exit::CheckFailed,
+            SpeedVerdict::Undecided if !self.no_strict => Exit::Unfinished,
+            SpeedVerdict::Undecided | SpeedVerdict::Pass => Exit::Done,
         };
         if let Some(printed) = format_to_print(self.format, Format::Table, output.as_ref(), summary.as_ref())
         {

@@ -58,7 +58,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     };
     let mut counter = args.engine.apply(Counter::for_board(board.clone()), global)?;
     // A job may have far more threads than this machine, where they would only get in each other's way.
-    let busy_threads = threads.min(queencount::available_threads());
+    let busy_threads = threads.min(queencount::run::available_threads());
     if busy_threads < threads {
         counter = counter.threads(busy_threads);
     }
@@ -93,9 +93,7 @@ fn warn(Projection { estimate, jobs, .. }: &Projection) {
             "the sample is too small to trust, so the intervals may be too narrow; give more --seconds",
         );
     }
-    if jobs.as_ref().is_some_and(|jobs| jobs.sizing.shards_for_jobs > jobs.sizing.shards.into()) {
-        console::warning(
-            "the count cannot be cut finely enough for one job a shard; each job resumes where the last stopped",
-        );
+    if jobs.as_ref().is_some_and(|jobs| jobs.sizing.job_time > jobs.time) {
+        console::warning("one shard takes longer than a job; each job resumes where the last stopped");
     }
 }

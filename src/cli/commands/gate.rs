@@ -6,7 +6,7 @@ use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, progress::Meter, signals::Deferral};
 use crate::measure::compare::{ComparedRow, Comparison, Runs};
 use crate::measure::gate::{Contender, Gate, Input, Judgement, Metric, Outcome, OutputCheck};
-use crate::measure::statistics::Verdict;
+use crate::measure::statistics::SpeedVerdict;
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -136,7 +136,7 @@ fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
         old: gate.old.name(),
         new: gate.new.name(),
         threshold_percent: gate.threshold,
-        verdict: Verdict::Regression,
+        verdict: SpeedVerdict::Regression,
         failure: None,
         rows: Vec::new(),
         notes: Vec::new(),
@@ -147,7 +147,7 @@ fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
         Outcome::NewFailed(failure) => comparison.failure = Some(failure),
         Outcome::Judged(judgement) => {
             let row = row(gate, &judgement);
-            if row.verdict == Verdict::Undecided {
+            if row.verdict == SpeedVerdict::Undecided {
                 comparison.advice = Some(advice(gate.metric, &judgement));
             }
             comparison.verdict = row.verdict;

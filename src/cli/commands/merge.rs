@@ -2,20 +2,25 @@
 
 use super::audit::warn_of_skipped_records;
 use super::estimate::usual_sampling;
+use super::status::report_trouble;
 use crate::cli::options::{self, GlobalOptions, TextOrJson};
 use crate::cli::output_file::OutputFile;
 use crate::cli::render::campaign::{arrays, machines_json, shard_tally};
-use crate::cli::render::record::{Record, SecondOpinion};
+use crate::cli::render::evidence::{Evidence, SecondOpinion, Whereabouts};
 use crate::cli::{Exit, console, progress::Meter};
-use anyhow::{Result, ensure};
-use queencount::{Campaign, Counter, Coverage, Error, Sampling, Shard, Symmetry, published_count};
+use anyhow::{Context, Result, ensure};
+use queencount::record::{Coverage, Verdict, shard_ranges};
+use queencount::run::Symmetry;
+use queencount::{Campaign, Counter, Error, Sampling, published_count};
 use serde_json::{Value, json};
-use std::{path::PathBuf, time::Duration};
+use std::path::{Path, PathBuf};
+use std::{fs, time::Duration};
 
 /// From this size, the search for symmetric solutions is long enough to mention.
 const SLOW_SYMMETRY_N: usize = 24;
 
 #[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("writing").multiple(true))]
 pub struct Args {
     /// Folders of checkpoints, and those below them; or single files
     #[arg(value_name = "DIR", required = true)]
@@ -30,11 +35,15 @@ pub struct Args {
     format: TextOrJson,
 
     /// Also write the whole record of the count, in Markdown; - is stdout
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "writing")]
     report: Option<PathBuf>,
 
+    /// Also write a new folder with the report, the count's files and the referee, and no host's name
+    #[arg(long, value_name = "OUT", group = "writing")]
+    publish: Option<PathBuf>,
+
     /// How long the report's estimate by another engine samples [default: as for `estimate`]
-    #[arg(long, value_name = "S", requires = "report", value_parser = options::duration, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", requires = "writing", value_parser = options::duration, allow_negative_numbers = true)]
     seconds: Option<Duration>,
 }
 
@@ -44,22 +53,38 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         args.format == TextOrJson::Text || !report.as_ref().is_some_and(OutputFile::is_stdout),
         "--report and --format json cannot both have stdout"
     );
-    let campaign = Campaign::open(&args.folders)?;
+    if let Some(folder) = &args.publish {
+        let is_new = !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        ensure!(is_new, "--publish writes a new folder, but {} is there already", folder.display());
+    }
+    let campaign = Campaign::read(&args.folders)?;
+    let trouble = report_trouble(&campaign);
+    if let Verdict::Refuted(_) = campaign.verdict() {
+        return Ok(trouble);
+    }
     let coverage = campaign.coverage()?;
     warn_of_skipped_records(&coverage);
-    let Some(total) = campaign.total() else { return Ok(args.print_missing(&campaign, &coverage)) };
+    let Some(total) = campaign.total() else { return Ok(args.print_missing(&campaign, &coverage, trouble)) };
 
-    let published = check_against_published(&campaign, total)?;
-    let needs_symmetry = args.unique || (report.is_some() && campaign.board().is_empty());
+    let published = published_count(campaign.board().n()).filter(|_| campaign.board().is_empty());
+    let has_report = report.is_some() || args.publish.is_some();
+    let needs_symmetry = args.unique || (has_report && campaign.board().is_empty());
     let symmetry = if needs_symmetry { find_symmetry(&campaign)? } else { None };
-    let mut written = Ok(());
-    if let Some(file) = &report {
-        let fingerprint = campaign.fingerprint()?;
-        let second_opinion = args.second_opinion(&campaign, total, &fingerprint, global)?;
-        let (campaign, coverage, places) = (&campaign, &coverage, &args.folders[..]);
-        let record =
-            Record { campaign, places, total, published, fingerprint, symmetry, coverage, second_opinion };
-        written = file.write(&record.markdown());
+    let mut exit = Exit::Done;
+    if has_report {
+        let fingerprint = &campaign.fingerprint()?;
+        let second_opinion = &args.second_opinion(&campaign, total, fingerprint, global)?;
+        let (campaign, coverage, places) = (&campaign, &coverage, Whereabouts::AsNamed(&args.folders));
+        let evidence =
+            Evidence { campaign, places, total, published, fingerprint, symmetry, coverage, second_opinion };
+        if let Some(file) = &report {
+            exit = exit.after(file.write(&evidence.markdown()));
+        }
+        if let Some(folder) = &args.publish {
+            exit = exit.after(
+                publish(evidence, folder).with_context(|| format!("{} is not complete", folder.display())),
+            );
+        }
     }
 
     console::note(match published {
@@ -75,18 +100,20 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         TextOrJson::Text => console::print_line(count),
         TextOrJson::Json => console::print_line(args.json(&campaign, &coverage, Some(count))),
     };
-    Ok(Exit::Done.after(written).after(printed))
+    Ok(exit.after(printed))
 }
 
-/// The published count, if there is one. It must be the `total`.
-fn check_against_published(campaign: &Campaign, total: u128) -> Result<Option<u128>, Error> {
-    let n = campaign.board().n();
-    match published_count(n).filter(|_| campaign.board().is_empty()) {
-        Some(published) if published != total => Err(Error::Mismatch(format!(
-            "the shards add up to {total}, which does not match the published Q({n}) = {published}; run `queencount audit`"
-        ))),
-        published => Ok(published),
+/// The report is of the copy, which names no host.
+fn publish(evidence: Evidence, folder: &Path) -> Result<()> {
+    let campaign = &evidence.campaign.publish(folder)?;
+    let mut coverage = campaign.coverage()?;
+    coverage.skipped.clone_from(&evidence.coverage.skipped);
+    let evidence =
+        Evidence { campaign, coverage: &coverage, places: Whereabouts::BesideTheReport, ..evidence };
+    if let Some(referee) = evidence.referee() {
+        fs::write(folder.join(referee.name), referee.source)?;
     }
+    Ok(fs::write(folder.join("report.md"), evidence.markdown())?)
 }
 
 fn find_symmetry(campaign: &Campaign) -> Result<Option<Symmetry>, Error> {
@@ -97,23 +124,22 @@ fn find_symmetry(campaign: &Campaign) -> Result<Option<Symmetry>, Error> {
 }
 
 impl Args {
-    fn print_missing(&self, campaign: &Campaign, coverage: &Coverage) -> Exit {
+    fn print_missing(&self, campaign: &Campaign, coverage: &Coverage, trouble: Exit) -> Exit {
         let (finished, all) = shard_tally(campaign);
-        let what = if self.report.is_some() { "total or report" } else { "total" };
+        let what = if self.report.is_some() || self.publish.is_some() { "total or report" } else { "total" };
         console::note(format_args!("no {what} yet: {} of {all} shards are unfinished", all - finished));
-        Exit::Unfinished.after(match self.format {
+        if trouble == Exit::Done { Exit::Unfinished } else { trouble }.after(match self.format {
             TextOrJson::Text => console::print(arrays(campaign)),
             TextOrJson::Json => console::print_line(self.json(campaign, coverage, None)),
         })
     }
 
     fn json(&self, campaign: &Campaign, coverage: &Coverage, count: Option<u128>) -> Value {
-        let missing: Vec<_> = campaign.missing().iter().map(Shard::to_string).collect();
         let mut object = json!({
             "n": campaign.board().n(), "count": count.map(|count| count.to_string()),
             "engine": campaign.engine().name(), "plan": campaign.plan(), "fingerprint": campaign.fingerprint().ok(),
             "core_seconds": campaign.core_time().as_secs_f64(), "machines": machines_json(&campaign.contributions()),
-            "pieces": coverage.saved, "audited_pieces": coverage.audited, "missing": missing,
+            "pieces": coverage.saved, "audited_pieces": coverage.audited, "missing": shard_ranges(campaign.missing()),
         });
         if self.unique {
             object["unique"] = true.into();
@@ -146,10 +172,9 @@ impl Args {
                 estimate => estimate?,
             };
         if let Some(exact) = estimate.exact.filter(|&exact| exact != total) {
-            return Err(Error::Mismatch(format!(
-                "the shards add up to {total}, but {engine} counts {exact}"
-            ))
-            .into());
+            return Err(campaign
+                .refute(&format!("the shards add up to {total}, but {engine} counts {exact}"))
+                .into());
         }
         let opinion = SecondOpinion { estimate, seed };
         if !opinion.admits(total) {

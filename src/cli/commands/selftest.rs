@@ -2,10 +2,11 @@
 
 use crate::cli::{Exit, console};
 use anyhow::Result;
-use queencount::{Isa, SelfCheck};
+use queencount::Isa;
+use queencount::run::SelfCheck;
 
 pub fn run() -> Result<Exit> {
-    let (text, verdict) = report(&queencount::self_test()?);
+    let (text, verdict) = report(&queencount::run::self_test()?);
     Ok(verdict.after(console::print_line(text)))
 }
 
@@ -33,7 +34,7 @@ mod tests {
 
     #[test]
     fn one_wrong_count_fails_the_whole_test() {
-        let mut checks = queencount::self_test().unwrap();
+        let mut checks = queencount::run::self_test().unwrap();
         assert!(report(&checks).1 == Exit::Done);
         checks[0].failure = Some((8, 91));
         let (text, verdict) = report(&checks);

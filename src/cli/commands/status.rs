@@ -5,6 +5,7 @@ use crate::cli::render::numbers::duration;
 use crate::cli::{Exit, console, options::TextOrJson};
 use anyhow::Result;
 use queencount::Campaign;
+use queencount::record::Verdict;
 use serde_json::Value;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -25,25 +26,43 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let campaign = Campaign::open(&args.folders)?;
-    if let Err(refutation) = campaign.coverage() {
-        console::warning(refutation);
+    let campaign = Campaign::read(&args.folders)?;
+    let printed = match args.format {
+        TextOrJson::Json => console::print_line(json(&campaign, args.shards)),
+        TextOrJson::Text if args.shards => console::print(shards_table(&campaign, SystemTime::now())),
+        TextOrJson::Text => console::print(summary(&campaign)),
+    };
+    Ok(report_trouble(&campaign).after(printed))
+}
+
+/// Names each file that cannot be read, and any refutation. `Done` if there is neither.
+pub(super) fn report_trouble(campaign: &Campaign) -> Exit {
+    campaign.unreadable().for_each(console::error);
+    if let Verdict::Refuted(reason) = campaign.verdict() {
+        console::error(reason);
+        return Exit::CheckFailed;
     }
-    match args.format {
-        TextOrJson::Json => console::print_line(json(&campaign, args.shards))?,
-        TextOrJson::Text if args.shards => console::print(shards_table(&campaign, SystemTime::now()))?,
-        TextOrJson::Text => console::print(summary(&campaign))?,
+    if campaign.unreadable().next().is_some() { Exit::BadInput } else { Exit::Done }
+}
+
+fn state(campaign: &Campaign) -> &'static str {
+    match campaign.verdict() {
+        Verdict::Unfinished => "unfinished",
+        Verdict::Refuted(_) => "refuted",
+        Verdict::Total(_) => "finished",
     }
-    Ok(Exit::Done)
 }
 
 fn json(campaign: &Campaign, lists_shards: bool) -> Value {
     let (board, (finished, all)) = (campaign.board(), shard_tally(campaign));
     let mut object = serde_json::json!({
         "n": board.n(), "queens": board.queens().count(), "blocked": board.blocked().count(),
-        "engine": campaign.engine().name(), "shards": all, "shards_finished": finished, "done": campaign.fraction_done(),
+        "engine": campaign.engine().name(), "plan": campaign.plan(), "verdict": state(campaign),
+        "shards": all, "shards_finished": finished, "done": campaign.fraction_done(),
         "core_seconds": campaign.core_time().as_secs_f64(),
         "core_seconds_left": campaign.core_time_left().map(|left| left.as_secs_f64()),
+        "seconds_left": campaign.time_left().map(|left| left.as_secs_f64()),
+        "unreadable": campaign.unreadable().map(|error| error.to_string()).collect::<Value>(),
     });
     if lists_shards {
         object["started"] = shards_json(campaign);
@@ -54,15 +73,22 @@ fn json(campaign: &Campaign, lists_shards: bool) -> Value {
 fn summary(campaign: &Campaign) -> String {
     let (board, (finished, all)) = (campaign.board(), shard_tally(campaign));
     let constraints = if board.is_empty() { "" } else { " with placed queens or blocked squares" };
-    let left = match campaign.core_time_left() {
+    let [wall, core] = [campaign.time_left(), campaign.core_time_left()]
+        .map(|left| left.map(|left| duration(left.as_secs_f64())));
+    let left = match (wall, core) {
         _ if finished == all => "none".to_owned(),
-        Some(left) => format!("about {} of core time (a projection)", duration(left.as_secs_f64())),
-        None => "not known yet".to_owned(),
+        (Some(wall), Some(core)) => {
+            format!("about {wall} at the present pace, or {core} of core time (a projection)")
+        }
+        (None, Some(core)) => format!("about {core} of core time (a projection)"),
+        _ => "not known yet".to_owned(),
     };
     format!(
-        "count      n={}{constraints}, on {}\nshards     {finished} of {all} finished\ndone       {}\ncore time  {}\ntime left  {left}\n",
+        "count      n={}{constraints}, on {}, plan {}\nverdict    {}\nshards     {finished} of {all} finished\ndone       {}\ncore time  {}\ntime left  {left}\n",
         board.n(),
         campaign.engine(),
+        campaign.plan(),
+        state(campaign),
         percent_done(campaign.fraction_done()),
         duration(campaign.core_time().as_secs_f64())
     )

@@ -3,7 +3,7 @@
 use crate::cli::board_options::BoardOptions;
 use crate::cli::keys::{self, Key};
 use crate::cli::options::{self, TextOrSvg};
-use crate::cli::render::step::{Step, Totals, View};
+use crate::cli::render::step::{Counters, Step, View};
 use crate::cli::render::svg;
 use crate::cli::{Exit, console};
 use anyhow::{Result, ensure};
@@ -67,7 +67,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let view = View { board: &board, shows_attacks: args.attacks, shows_masks: args.masks };
     let mut walk =
-        Walk { trace, steps_left: limit, totals: Totals::default(), seen: VecDeque::new(), behind: 0 };
+        Walk { trace, steps_left: limit, totals: Counters::default(), seen: VecDeque::new(), behind: 0 };
     // A board that does not fit cannot be redrawn in place.
     let fits = terminal_size::terminal_size_of(std::io::stdout()).is_some_and(|(width, height)| {
         usize::from(width.0) > view.width() && usize::from(height.0) > view.height()
@@ -139,7 +139,7 @@ fn animate(walk: &mut Walk, view: &View, delay: Duration) -> Result<()> {
 struct Walk {
     trace: Trace,
     steps_left: usize,
-    totals: Totals,
+    totals: Counters,
     seen: VecDeque<Step>,
     /// How many of those come after the current one.
     behind: usize,
@@ -150,7 +150,7 @@ impl Walk {
         &self.seen[self.seen.len() - 1 - self.behind]
     }
 
-    fn totals_shown(&self) -> Totals {
+    fn totals_shown(&self) -> Counters {
         if self.seen.is_empty() { self.totals } else { self.current().totals }
     }
 

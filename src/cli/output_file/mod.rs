@@ -47,7 +47,7 @@ impl OutputFile {
 
     fn check_spoils_nothing(&self, inputs: &[PathBuf]) -> Result<()> {
         let Destination::File(path) = &self.destination else { return Ok(()) };
-        ensure!(!queencount::is_file_of_a_count(path), "it would replace a file of a count");
+        ensure!(!queencount::record::is_file_of_a_count(path), "it would replace a file of a count");
         let is_stdin = same_file::Handle::stdin()
             .is_ok_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|file| file == stdin));
         ensure!(!is_stdin && !inputs.iter().any(|input| self.is(input)), "it is one of the files to be read");

@@ -3,7 +3,8 @@
 use super::numbers::{date, duration, ranges};
 use super::table::Table;
 use crate::cli::console::one_line;
-use queencount::{Campaign, Contribution, SavedShard};
+use queencount::Campaign;
+use queencount::record::{Contribution, SavedShard, Verdict};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
@@ -54,10 +55,11 @@ pub fn machines_json(contributions: &[Contribution]) -> Value {
 }
 
 pub fn shards_json(campaign: &Campaign) -> Value {
+    let is_refuted = matches!(campaign.verdict(), Verdict::Refuted(_));
     let shard = |saved: &SavedShard| {
         json!({
             "shard": saved.shard.to_string(), "done": saved.fraction_done, "in_use": saved.is_in_use,
-            "count": saved.count.map(|count| count.to_string()), "core_seconds": saved.core_time.as_secs_f64(),
+            "count": saved.count.filter(|_| !is_refuted).map(|count| count.to_string()), "core_seconds": saved.core_time.as_secs_f64(),
             "machines": machines_json(&saved.contributions),
             "last_save": saved.last_to_save.as_ref().map(|origin| date(origin.saved)),
             "file": saved.path.to_string_lossy(),

@@ -4,9 +4,9 @@ use crate::cli::console::one_line;
 use queencount::{Board, Engine, Square};
 use std::path::Path;
 
-/// What `count` and `estimate` need after N, to take this `board` on this `engine`.
-pub fn count_options(board: &Board, engine: Engine) -> String {
-    let mut options = format!("--engine {engine}");
+/// What `count` and `estimate` need after N, to take this `board` by this `engine` and `plan`.
+pub fn count_options(board: &Board, engine: Engine, plan: u32) -> String {
+    let mut options = format!("--engine {engine} --plan {plan}");
     let lists: [(_, Vec<_>); 2] =
         [("--place", board.queens().collect()), ("--block", board.blocked().collect())];
     for (option, squares) in lists {

@@ -4,7 +4,7 @@ use super::numbers::{duration, grouped};
 use super::table::{Table, markdown_text};
 use crate::cli::console::one_line;
 use crate::measure::compare::{ComparedRow, Comparison, Runs};
-use crate::measure::statistics::{Verdict, median};
+use crate::measure::statistics::{SpeedVerdict, median};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -52,18 +52,18 @@ fn conclusion(comparison: &Comparison) -> String {
     let (slower, faster) =
         if is_counted { ("more instructions", "fewer instructions") } else { ("slower", "faster") };
     let over = if is_counted { "over" } else { "more than" };
-    let do_all_rows_pass = comparison.rows.iter().all(|row| row.verdict == Verdict::Pass);
+    let do_all_rows_pass = comparison.rows.iter().all(|row| row.verdict == SpeedVerdict::Pass);
     match comparison.verdict {
         _ if comparison.failure.is_some() => format!("Failure: the new {} went wrong", comparison.kind),
-        Verdict::Pass if comparison.is_speed_up() => {
+        SpeedVerdict::Pass if comparison.is_speed_up() => {
             format!("Pass: a speed-up, {over} {threshold}% {faster}")
         }
-        Verdict::Pass => format!("Pass: not {over} {threshold}% {slower}"),
-        Verdict::Undecided if do_all_rows_pass => "Undecided: the new result lacks rows".to_owned(),
-        Verdict::Undecided => {
+        SpeedVerdict::Pass => format!("Pass: not {over} {threshold}% {slower}"),
+        SpeedVerdict::Undecided if do_all_rows_pass => "Undecided: the new result lacks rows".to_owned(),
+        SpeedVerdict::Undecided => {
             format!("Undecided: too few or too noisy runs to rule out {threshold}% {slower}")
         }
-        Verdict::Regression => format!("Regression: {over} {threshold}% {slower}"),
+        SpeedVerdict::Regression => format!("Regression: {over} {threshold}% {slower}"),
     }
 }
 

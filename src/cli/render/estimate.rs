@@ -2,7 +2,9 @@
 
 use super::commands::count_options;
 use super::numbers::{bytes, counted, duration, grouped};
-use queencount::{Board, Estimate, Interval, Isa, Sizing};
+use queencount::record::Sizing;
+use queencount::run::{Estimate, Interval};
+use queencount::{Board, Isa};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -39,13 +41,15 @@ impl Projection<'_> {
         let mut object = json!({
             "n": self.board.n(), "count": count, "count_low": low, "count_high": high,
             "core_seconds": core, "core_seconds_low": core_low, "core_seconds_high": core_high,
-            "seconds": core / self.busy_threads as f64, "threads": threads, "engine": estimate.engine.name(), "isa": self.isa.name(),
+            "seconds": core / self.busy_threads as f64, "threads": threads, "engine": estimate.engine.name(), "plan": estimate.plan, "isa": self.isa.name(),
             "sampled": estimate.sampled.to_string(), "units": estimate.units.to_string(),
             "exact": estimate.exact.is_some(), "reliable": estimate.reliable, "seed": self.seed.to_string(),
         });
         if let Some(jobs @ Jobs { sizing, .. }) = &self.jobs {
             object["shards"] = sizing.shards.into();
             object["shard_seconds"] = sizing.shard_time.as_secs_f64().into();
+            object["jobs"] = sizing.jobs.into();
+            object["job_seconds"] = sizing.job_time.as_secs_f64().into();
             object["memory_bytes"] = sizing.memory.into();
             object["pieces"] = sizing.pieces.into();
             object["audit_core_seconds"] = sizing.audit_time.as_secs_f64().into();
@@ -67,7 +71,7 @@ impl Projection<'_> {
             range(ends(estimate.core_seconds).map(|seconds| duration(seconds / threads as f64)))
         };
         let mut text = format!(
-            "solutions  {}\ncore time  {}\ntime here  {} on {}\nsample     {} of {} units, {} on {isa}, seed {seed}\n",
+            "solutions  {}\ncore time  {}\ntime here  {} on {}\nsample     {} of {} units, {} with plan {} on {isa}, seed {seed}\n",
             range(ends(estimate.count).map(count)),
             time(1),
             time(*busy_threads),
@@ -75,6 +79,7 @@ impl Projection<'_> {
             grouped(estimate.sampled),
             grouped(estimate.units),
             estimate.engine,
+            estimate.plan,
         );
         if let Some(jobs) = &self.jobs {
             text += &self.jobs_text(jobs);
@@ -83,17 +88,14 @@ impl Projection<'_> {
     }
 
     fn jobs_text(&self, jobs: &Jobs) -> String {
-        let Sizing { shards, shards_for_jobs, shard_time, memory, pieces, audit_time, independent, .. } =
+        let Sizing { shards, shard_time, job_time, memory, pieces, audit_time, independent, .. } =
             jobs.sizing;
-        let reason = if u64::from(shards) > shards_for_jobs {
-            format!(" ({shards_for_jobs} would fit the jobs, but make pieces too long to check)")
-        } else {
-            String::new()
-        };
         let memory = memory.map_or("a few MB".to_owned(), |most| format!("up to {}", bytes(most)));
         format!(
-            "shards     {shards}, of about {} each on {}{reason}\nmemory     {memory} a job\naudit      about {} of core time for each of {} pieces, by {}\ncommand    {}\non Slurm   {}\n",
+            "shards     {shards}, of about {} each\njobs       {}, of about {} each on {}\nmemory     {memory} a job\naudit      about {} of core time for each of {} pieces, by {}\ncommand    {}\non Slurm   {}\n",
             duration(shard_time.as_secs_f64()),
+            jobs.sizing.jobs,
+            duration(job_time.as_secs_f64()),
             counted(self.threads as u64, "thread"),
             duration(audit_time.as_secs_f64()),
             grouped(pieces),
@@ -105,18 +107,13 @@ impl Projection<'_> {
 
     fn options(&self, jobs: &Jobs) -> String {
         let memory = jobs.memory_limit.map_or(String::new(), |bytes| format!(" --memory {bytes}"));
-        count_options(self.board, self.estimate.engine) + &memory
+        count_options(self.board, self.estimate.engine, self.estimate.plan) + &memory
     }
 
-    /// For each I from 1 to the number of shards.
+    /// For one machine, or for each of several that share the folder.
     fn command(&self, jobs: &Jobs) -> String {
-        let (n, shards) = (self.board.n(), jobs.sizing.shards);
-        let index = if shards == 1 { "1" } else { "I" };
-        format!(
-            "queencount count {n} {} --shard {index}/{shards} --checkpoint q{n} --threads {}",
-            self.options(jobs),
-            self.threads
-        )
+        let n = self.board.n();
+        format!("queencount count {n} {} --checkpoint q{n} --threads {}", self.options(jobs), self.threads)
     }
 
     fn slurm_command(&self, jobs: &Jobs) -> String {
@@ -124,8 +121,8 @@ impl Projection<'_> {
         let memory =
             jobs.sizing.memory.map_or(String::new(), |bytes| format!(" --mem {}M", bytes.div_ceil(1 << 20)));
         format!(
-            "scripts/slurm-count {n} {} q{n} --time {minutes} --cpus-per-task {}{memory} -- {}",
-            jobs.sizing.shards,
+            "scripts/slurm-count {n} q{n} --jobs {} --time {minutes} --cpus-per-task {}{memory} -- {}",
+            jobs.sizing.jobs,
             self.threads,
             self.options(jobs)
         )

@@ -1,7 +1,8 @@
 //! Boards with coordinates, for `attacks` and `trace`, and the names of their squares.
 
 use clap::builder::styling::{AnsiColor, Style};
-use queencount::{Conflict, Square};
+use queencount::Square;
+use queencount::board::Conflict;
 
 /// What a square shows, in text and in pictures.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,10 +6,10 @@ use std::collections::BTreeSet;
 
 /// A name and a line for each subject on which the system says anything.
 pub fn details(machine: &Machine) -> Vec<(&'static str, String)> {
-    let identity = &machine.identity;
-    let mut numbers = Vec::from_iter(identity.vendor.clone());
+    let signature = &machine.signature;
+    let mut numbers = Vec::from_iter(signature.vendor.clone());
     for (name, number) in
-        [("family", identity.family), ("model", identity.model_number), ("stepping", identity.stepping)]
+        [("family", signature.family), ("model", signature.model_number), ("stepping", signature.stepping)]
     {
         numbers.extend(number.map(|number| format!("{name} {number}")));
     }

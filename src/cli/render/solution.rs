@@ -5,7 +5,8 @@ use super::numbers::counted;
 use super::svg;
 use crate::cli::board_options::BoardOptions;
 use anyhow::{Result, ensure};
-use queencount::{Board, Marks, Solution, Square};
+use queencount::notation::Marks;
+use queencount::{Board, Solution, Square};
 use std::io::{self, Write};
 
 /// Past this size a drawn board fits no screen or page.

@@ -9,13 +9,13 @@ use std::fmt;
 const WORDS_WIDTH: usize = 56;
 
 #[derive(Clone, Copy, Default)]
-pub struct Totals {
+pub struct Counters {
     tries: u64,
     placements: u64,
     solutions: u64,
 }
 
-impl Totals {
+impl Counters {
     pub fn count(&mut self, event: &Event) {
         match event {
             Event::Clash { .. } | Event::Blocked(_) => self.tries += 1,
@@ -26,7 +26,7 @@ impl Totals {
     }
 }
 
-impl fmt::Display for Totals {
+impl fmt::Display for Counters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (placements, solutions) =
             (counted(self.placements, "placement"), counted(self.solutions, "solution"));
@@ -38,7 +38,7 @@ impl fmt::Display for Totals {
 pub struct Step {
     pub event: Event,
     pub queens: Vec<Square>,
-    pub totals: Totals,
+    pub totals: Counters,
 }
 
 pub struct View<'a> {

@@ -68,7 +68,7 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
 }
 
 /// One try of a search, as a node of its tree.
-struct Node {
+struct Try {
     parent: usize,
     depth: usize,
     column: usize,
@@ -79,8 +79,8 @@ struct Node {
     leaves: std::ops::Range<usize>,
 }
 
-fn tree(events: impl Iterator<Item = Event>) -> Vec<Node> {
-    let mut nodes = vec![Node {
+fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
+    let mut nodes = vec![Try {
         parent: 0,
         depth: 0,
         column: 0,
@@ -107,7 +107,7 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Node> {
         path.iter().for_each(|&node| nodes[node].leaves.end = leaf + 1);
         let (parent, depth, column) = (path[square.row], square.row + 1, square.column);
         path.push(nodes.len());
-        nodes.push(Node {
+        nodes.push(Try {
             parent,
             depth,
             column,
@@ -127,13 +127,13 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
     const LEFT: usize = 60;
     let nodes = tree(events);
     let at =
-        |node: &Node| (LEFT + (node.leaves.start + node.leaves.end) * LEAF / 2, MARGIN + node.depth * LEVEL);
+        |node: &Try| (LEFT + (node.leaves.start + node.leaves.end) * LEAF / 2, MARGIN + node.depth * LEVEL);
     let (mut edges, mut marks) = (String::new(), String::new());
     for node in &nodes {
         let ((x, y), (from_x, from_y)) = (at(node), at(&nodes[node.parent]));
         let (colour, width) = match node {
-            Node { attacker: Some(_), .. } | Node { is_blocked: true, .. } => ("#e5b8b3", 1),
-            Node { leads_to_solution: true, .. } => ("#1e8449", 3),
+            Try { attacker: Some(_), .. } | Try { is_blocked: true, .. } => ("#e5b8b3", 1),
+            Try { leads_to_solution: true, .. } => ("#1e8449", 3),
             _ => ("#34495e", 1),
         };
         edges += &format!(

@@ -94,16 +94,16 @@ fn longest_run_of_backticks(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
 
-/// A quoted CSV field that a spreadsheet will not take for a formula.
-pub fn csv_text(text: &str) -> String {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("\"{guard}{}\"", one_line(text).replace('"', "\"\""))
+pub fn csv<const N: usize>(header: &str, rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let mut writer = csv::Writer::from_writer(format!("{header}\n").into_bytes());
+    rows.into_iter().try_for_each(|row| writer.write_record(row)).expect("the rows are alike");
+    String::from_utf8(writer.into_inner().expect("it writes to memory")).expect("it was given text")
 }
 
-/// A name or a version, which needs no quotes unless someone has tampered with it.
-pub fn csv_word(text: &str) -> String {
-    let is_plain = text.chars().all(|character| character.is_ascii_alphanumeric() || character == '.');
-    if is_plain { text.to_owned() } else { csv_text(text) }
+/// A cell that no spreadsheet takes for a formula.
+pub fn csv_text(text: &str) -> String {
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
+    format!("{guard}{}", one_line(text))
 }
 
 pub fn csv_optional(value: Option<impl ToString>) -> String {
@@ -118,8 +118,7 @@ mod tests {
     fn hostile_text_stays_text() {
         assert_eq!(markdown_text("a`<b>\n@c"), "`` a`<b> @c ``");
         assert_eq!(markdown_cell(r"a|b\|c"), r"`a\|b\ \|c`");
-        assert_eq!([csv_word("0.2.0"), csv_word("=A1")], ["0.2.0", "\"'=A1\""]);
         assert_eq!(markdown_block("sh", "```"), "````sh\n```\n````\n");
-        assert_eq!(csv_text("=1,\"x\""), "\"'=1,\"\"x\"\"\"");
+        assert_eq!(csv("a,b", [["0.2.0", "=1,\"x\""].map(csv_text)]), "a,b\n0.2.0,\"'=1,\"\"x\"\"\"\n");
     }
 }

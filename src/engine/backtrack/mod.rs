@@ -24,7 +24,6 @@ pub(super) static FACTS: Facts = Facts {
     subtrees_refusal: None,
     all_subtrees: |_, _, _| None,
     is_faster_on: |_| true,
-    takes_bare_shards: true,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Sparse },
     has_vector_code: true,
     unit_patience: Duration::from_secs(3),
@@ -45,7 +44,7 @@ const KERNEL_PERMUTATIONS: f64 = 1e9;
 const MAX_EXTRA_ROWS: usize = 6;
 
 /// The queens of the first two unfilled rows, or of as many as there are.
-struct Subtree {
+struct Opening {
     columns: Vec<usize>,
     first_unit: u64,
 }
@@ -53,7 +52,7 @@ struct Subtree {
 struct Backtrack {
     n: usize,
     start: Partial,
-    subtrees: Vec<Subtree>,
+    subtrees: Vec<Opening>,
     /// The border arrangements for each column of the top queen. Empty without symmetry.
     borders: Vec<Vec<Border>>,
     /// For each further row that a unit places, the most cells that can be open in it.
@@ -77,7 +76,7 @@ impl Backtrack {
             let first_unit = unit_count;
             let cuts = if borders.is_empty() { 1 } else { borders[columns[0]].len() };
             unit_count += cuts as u64 * extra_rows.iter().map(|&cells| cells as u64).product::<u64>();
-            Subtree { columns, first_unit }
+            Opening { columns, first_unit }
         };
         let subtrees = openings(&start, 2).into_iter().map(subtree).collect();
         Backtrack { n, start, subtrees, borders, extra_rows, unit_count, kernels: ThreadLocal::new() }

@@ -33,10 +33,8 @@ pub(super) static FACTS: Facts = Facts {
             .then_some("it relies on the symmetry of an empty board; use parity, backtrack or sparse")
     },
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
-    // From this size it matches or beats `backtrack` on each instruction set measured.
     all_subtrees: |_, _, _| None,
-    is_faster_on: |board| board.n() >= 12,
-    takes_bare_shards: true,
+    is_faster_on: |_| false,
     second_opinion: |_| Engine::Backtrack,
     has_vector_code: true,
     unit_patience: Duration::from_secs(3),

@@ -7,7 +7,7 @@ use super::frame::Diagonals;
 use crate::board::low_bits;
 
 /// Neighbouring diagonals, which move together.
-struct Run {
+struct Band {
     direction: usize,
     /// Packed position minus diagonal number.
     shift: i32,
@@ -16,7 +16,7 @@ struct Run {
 }
 
 pub(super) struct Packing {
-    runs: Vec<Run>,
+    runs: Vec<Band>,
     /// How many bits a packed value has.
     pub bits: u32,
 }
@@ -30,7 +30,7 @@ impl Packing {
             while shared != 0 {
                 let first = shared.trailing_zeros();
                 let run = low_bits((shared >> first).trailing_ones() as usize);
-                runs.push(Run { direction, shift: bits as i32 - first as i32, mask: run << bits });
+                runs.push(Band { direction, shift: bits as i32 - first as i32, mask: run << bits });
                 shared ^= run << first;
                 bits += run.count_ones();
             }

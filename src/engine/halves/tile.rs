@@ -8,7 +8,7 @@ use super::keys::KeyBuffer;
 use super::listing::list_halves;
 use super::packing::Packing;
 use super::quadrant::{Quadrant, Region, Unsorted};
-use super::tiling::Side;
+use super::tiling::Flank;
 use crate::board::ones;
 use crate::engine::kernel::Kernel;
 use crate::engine::{Context, Stopped, Tally};
@@ -53,7 +53,7 @@ struct Quadrants {
 }
 
 impl TileCounter<'_> {
-    pub fn count(&self, frame: &Frame, lefts: &[Side], rights: &[Side]) -> Result<Tally, Stopped> {
+    pub fn count(&self, frame: &Frame, lefts: &[Flank], rights: &[Flank]) -> Result<Tally, Stopped> {
         let all_sets = (0..lefts.len()).flat_map(|left| (0..rights.len()).map(move |right| (left, right)));
         let sets: Vec<_> = all_sets.filter(|&(l, r)| rights[r].rank <= lefts[l].rank).collect();
         let mut tally = Tally::default();
@@ -92,16 +92,21 @@ impl TileCounter<'_> {
     }
 
     /// Counts a set whose lists are too long, in one part for each queen in the next row of `half`.
-    fn subdivide(&self, frame: &Frame, left: Side, right: Side, half: Half) -> Result<Tally, Stopped> {
+    fn subdivide(&self, frame: &Frame, left: Flank, right: Flank, half: Half) -> Result<Tally, Stopped> {
         assert!(frame.unfilled_cells(half) != 0, "the least memory allowed holds a list of one");
         let columns = ones(frame.columns(half, left.columns | right.columns).into());
         let parts = columns.filter_map(|column| frame.narrowed(half, column));
         parts.map(|part| self.count(&part, &[left], &[right])).sum()
     }
 
-    fn list_quadrants(&self, frame: &Frame, lefts: &[Side], rights: &[Side]) -> Result<Quadrants, Abandoned> {
+    fn list_quadrants(
+        &self,
+        frame: &Frame,
+        lefts: &[Flank],
+        rights: &[Flank],
+    ) -> Result<Quadrants, Abandoned> {
         let on_left = frame.left_columns();
-        let columns = |half, side: &Side, is_left| {
+        let columns = |half, side: &Flank, is_left| {
             frame.columns(half, side.columns) & if is_left { on_left } else { !on_left }
         };
         let sides = || lefts.iter().map(|side| (side, true)).chain(rights.iter().map(|side| (side, false)));
@@ -138,8 +143,8 @@ impl TileCounter<'_> {
 /// One choice of the upper half's columns.
 struct ColumnSet<'a> {
     frame: &'a Frame,
-    left: Side,
-    right: Side,
+    left: Flank,
+    right: Flank,
     key_bits: u32,
 }
 

@@ -9,7 +9,7 @@ use crate::board::{low_bits, reversed};
 
 /// The upper half's columns on one side of the board.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Side {
+pub(super) struct Flank {
     pub columns: u32,
     pub rank: Rank,
 }
@@ -38,25 +38,25 @@ impl Grain {
 }
 
 /// Column sets that pair any of `lefts` with any of `rights`.
-struct Family {
+struct Pairing {
     middle: Option<usize>,
     ranked: bool,
     /// Both sorted by rank.
-    lefts: Vec<Side>,
-    rights: Vec<Side>,
+    lefts: Vec<Flank>,
+    rights: Vec<Flank>,
 }
 
-/// The tiles of a family that have the same left sides.
+/// The tiles of a pairing that have the same left sides.
 struct Stripe {
     first_tile: u64,
-    family: u32,
+    pairing: u32,
     first_left: u32,
 }
 
 pub(super) struct Tiling {
     half: usize,
     grain: Grain,
-    families: Vec<Family>,
+    pairings: Vec<Pairing>,
     stripes: Vec<Stripe>,
     tile_count: u64,
 }
@@ -67,8 +67,8 @@ pub(super) struct Unit<'a> {
     pub middle: Option<usize>,
     /// Whether the ranking of arms applies. If not, the middle queen is left of the centre.
     pub ranked: bool,
-    pub lefts: &'a [Side],
-    pub rights: &'a [Side],
+    pub lefts: &'a [Flank],
+    pub rights: &'a [Flank],
     /// Which of its columns each half gives to its row next to the middle, upper half first.
     pub belt: Option<[usize; 2]>,
 }
@@ -78,18 +78,18 @@ impl Tiling {
         let half = n / 2;
         let grain = Grain { belt: grain.belt && half > 0, tile: if grain.belt { 1 } else { grain.tile } };
         let middles: Vec<_> = if n.is_multiple_of(2) { vec![None] } else { (0..=half).map(Some).collect() };
-        let families: Vec<_> = middles.into_iter().flat_map(|middle| families(n, middle)).collect();
+        let pairings: Vec<_> = middles.into_iter().flat_map(|middle| pairings(n, middle)).collect();
         let (mut stripes, mut tile_count) = (Vec::new(), 0);
-        for (index, family) in families.iter().enumerate() {
-            for (chunk, lefts) in family.lefts.chunks(grain.tile).enumerate() {
+        for (index, pairing) in pairings.iter().enumerate() {
+            for (chunk, lefts) in pairing.lefts.chunks(grain.tile).enumerate() {
                 let highest = lefts[lefts.len() - 1].rank;
-                let rights = family.rights.partition_point(|right| right.rank <= highest);
+                let rights = pairing.rights.partition_point(|right| right.rank <= highest);
                 let first_left = (chunk * grain.tile) as u32;
-                stripes.push(Stripe { first_tile: tile_count, family: index as u32, first_left });
+                stripes.push(Stripe { first_tile: tile_count, pairing: index as u32, first_left });
                 tile_count += rights.div_ceil(grain.tile) as u64;
             }
         }
-        Tiling { half, grain, families, stripes, tile_count }
+        Tiling { half, grain, pairings, stripes, tile_count }
     }
 
     pub fn unit_count(&self) -> u64 {
@@ -99,12 +99,12 @@ impl Tiling {
     pub fn unit(&self, index: u64) -> Unit<'_> {
         let (tile, belt) = (index / self.belts(), (index % self.belts()) as usize);
         let stripe = &self.stripes[self.stripes.partition_point(|s| s.first_tile <= tile) - 1];
-        let family = &self.families[stripe.family as usize];
-        let lefts = &family.lefts[stripe.first_left as usize..];
-        let rights = &family.rights[(tile - stripe.first_tile) as usize * self.grain.tile..];
+        let pairing = &self.pairings[stripe.pairing as usize];
+        let lefts = &pairing.lefts[stripe.first_left as usize..];
+        let rights = &pairing.rights[(tile - stripe.first_tile) as usize * self.grain.tile..];
         Unit {
-            middle: family.middle,
-            ranked: family.ranked,
+            middle: pairing.middle,
+            ranked: pairing.ranked,
             lefts: &lefts[..lefts.len().min(self.grain.tile)],
             rights: &rights[..rights.len().min(self.grain.tile)],
             belt: self.grain.belt.then(|| [belt / self.half, belt % self.half]),
@@ -133,7 +133,7 @@ impl Tiling {
 }
 
 /// The column sets to count for one middle queen, or for an even board.
-fn families(n: usize, middle: Option<usize>) -> Vec<Family> {
+fn pairings(n: usize, middle: Option<usize>) -> Vec<Pairing> {
     let half = n / 2;
     let ranked = middle.is_none_or(|column| column == half);
     // By number of columns, then by whether the edge column is one. A tile that agrees on the edge
@@ -142,8 +142,8 @@ fn families(n: usize, middle: Option<usize>) -> Vec<Family> {
     let mut rights = lefts.clone();
     for arm in 0..=low_bits(half) as u32 {
         let rank = if ranked { rank(arm, half) } else { 0 };
-        let add = |sides: &mut Vec<[Vec<Side>; 2]>, columns: u32| {
-            sides[columns.count_ones() as usize][arm as usize & 1].push(Side { columns, rank });
+        let add = |sides: &mut Vec<[Vec<Flank>; 2]>, columns: u32| {
+            sides[columns.count_ones() as usize][arm as usize & 1].push(Flank { columns, rank });
         };
         add(&mut rights, reversed(arm, half) << (n - half));
         // Flipping the board is used up here: by giving the first column to the lower half, or the
@@ -157,13 +157,13 @@ fn families(n: usize, middle: Option<usize>) -> Vec<Family> {
     for sides in lefts.iter_mut().chain(&mut rights).flatten() {
         sides.sort_by_key(|side| side.rank);
     }
-    let mut families = Vec::new();
+    let mut pairings = Vec::new();
     for on_left in 0..=half {
         for lefts in lefts[on_left].iter().filter(|sides| !sides.is_empty()) {
             for rights in rights[half - on_left].iter().filter(|sides| !sides.is_empty()) {
-                families.push(Family { middle, ranked, lefts: lefts.clone(), rights: rights.clone() });
+                pairings.push(Pairing { middle, ranked, lefts: lefts.clone(), rights: rights.clone() });
             }
         }
     }
-    families
+    pairings
 }

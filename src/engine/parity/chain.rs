@@ -4,7 +4,7 @@ use super::arm::Squares;
 use super::join::Join;
 use super::lists::Lists;
 use super::matrix::Matrix;
-use super::sides::{self, KEYS, PROBES, Shape, Side, Step};
+use super::sides::{self, KEYS, Link, PROBES, Shape, Side};
 use super::tuning::Tuning;
 use super::units::{ColumnSet, Tile};
 use crate::engine::kernel::Kernel;
@@ -53,7 +53,7 @@ impl<'a> Chain<'a> {
     pub fn count<S: Simd>(
         &mut self,
         simd: S,
-        step: &Step,
+        step: &Link,
         lists: &Lists,
         bands: &Bands,
         kernel: &mut Kernel,
@@ -80,7 +80,7 @@ impl<'a> Chain<'a> {
     pub fn make_matrix<S: Simd>(
         &mut self,
         simd: S,
-        step: &Step,
+        step: &Link,
         side: usize,
         lists: &Lists,
         kernel: &mut Kernel,

@@ -11,22 +11,22 @@ use crate::engine::kernel::Kernel;
 use crate::engine::{Stop, Stopped};
 use crate::simd::Simd;
 
-pub(super) struct Search {
+pub(super) struct Crowded {
     places: Places,
     /// Of the masks' reversals, if mirroring the board keeps every count.
     mirrored: Option<Places>,
 }
 
-impl Search {
+impl Crowded {
     /// For one colour's `masks` of even and of odd columns.
-    pub fn new(squares: &Squares, masks: &[Vec<u32>; 2]) -> Search {
+    pub fn new(squares: &Squares, masks: &[Vec<u32>; 2]) -> Crowded {
         let columns = squares.start.columns;
         let n = columns.count_ones() as usize;
         let mirror =
             |parity: usize| masks[parity].iter().map(|&mask| reversed(mask, (n + 1 - parity) / 2)).collect();
         let mirrored =
             squares.mirroring_keeps_colours().then(|| Places::new(columns, &[mirror(0), mirror(1)]));
-        Search { places: Places::new(columns, masks), mirrored }
+        Crowded { places: Places::new(columns, masks), mirrored }
     }
 
     /// Adds the ways to fill the rows of `board` to their cells, and returns the queens placed.

@@ -3,7 +3,7 @@
 use super::Abandoned;
 use super::arm::{ArmRows, Lister, Squares, Unsorted};
 use super::join::{Bins, Blocks, Budget, Keys, Opposite, Probes};
-use super::sides::{KEYS, PROBES, Shape, Side, Step};
+use super::sides::{KEYS, Link, PROBES, Shape, Side};
 use super::tuning::Tuning;
 use crate::engine::Stop;
 use crate::engine::kernel::Kernel;
@@ -49,7 +49,7 @@ impl<'a> Lists<'a> {
     }
 
     /// The arms that `steps` need, sorted.
-    pub fn arms(&self, steps: &[Step]) -> Vec<Arm> {
+    pub fn arms(&self, steps: &[Link]) -> Vec<Arm> {
         let mut arms = Vec::new();
         for side in 0..2 {
             for pass in 0..self.sides[side].passes().len() {
@@ -71,7 +71,7 @@ impl<'a> Lists<'a> {
     pub fn add_missing<S: Simd>(
         &mut self,
         simd: S,
-        steps: &[Step],
+        steps: &[Link],
         (kernel, unsorted): (&mut Kernel, &mut Unsorted),
         stop: &Stop,
     ) -> Result<(), Abandoned> {

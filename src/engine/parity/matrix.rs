@@ -1,17 +1,14 @@
 //! One colour's placements in each cell of a tile that has the same rows.
 
 use super::arm::{COLUMNS, MAX_LINES, arm_lines};
-use crate::simd::Simd;
-use bytemuck::{Pod, Zeroable};
+use crate::simd::{CacheLine, Simd};
 use std::ops::Range;
 use std::slice::ChunksExactMut;
 
 /// Cells that the join adds to at once: a line of the cache.
 pub(super) const GROUP: usize = 32;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Group(pub [u16; GROUP]);
+pub(super) type Group = CacheLine<[u16; GROUP]>;
 
 pub(super) type Groups<'a> = ChunksExactMut<'a, Group>;
 
@@ -85,7 +82,7 @@ impl Matrix {
     pub fn clear(&mut self, lines: usize, width: usize) {
         (self.lines, self.width) = (lines, width);
         self.groups.clear();
-        self.groups.resize(lines * width.div_ceil(GROUP), Group([0; GROUP]));
+        self.groups.resize(lines * width.div_ceil(GROUP), CacheLine([0; GROUP]));
         self.large.clear();
     }
 

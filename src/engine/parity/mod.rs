@@ -47,7 +47,6 @@ pub(super) static FACTS: Facts = Facts {
     subtrees_refusal: None,
     all_subtrees: subtrees::plan,
     is_faster_on: crossover::is_faster_on,
-    takes_bare_shards: false,
     second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Backtrack },
     has_vector_code: true,
     unit_patience: Duration::from_secs(20),

@@ -90,7 +90,7 @@ impl Colour {
         let rows: Vec<_> = rows.into_iter().map(|row| (row, choices(row))).collect();
 
         let slots = Slots::new(start);
-        let mut search = Search { slots, ways: vec![0; slots.len()], stop };
+        let mut search = Backtracker { slots, ways: vec![0; slots.len()], stop };
         if rows.is_empty() {
             search.ways[0] = 1;
         } else {
@@ -101,13 +101,13 @@ impl Colour {
     }
 }
 
-struct Search<'a> {
+struct Backtracker<'a> {
     slots: Slots,
     ways: Vec<u64>,
     stop: &'a Stop,
 }
 
-impl Search<'_> {
+impl Backtracker<'_> {
     /// Each row comes with the columns that it may take. The masks have the lines that are taken.
     fn fill(&mut self, rows: &[(usize, u64)], columns: u64, sums: u64, differences: u64) {
         if rows.len() >= ROWS_WORTH_STOPPING && self.stop.check().is_err() {

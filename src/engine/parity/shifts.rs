@@ -52,7 +52,7 @@ struct Source {
     cell: u16,
 }
 
-struct Line {
+struct ShiftedLine {
     /// For each shift.
     sources: [u16; 2 * MAX_STEPS],
     /// Lines with the same room on each side are of a kind.
@@ -62,7 +62,7 @@ struct Line {
 pub(super) struct Shifts {
     /// The cells in a line of the joins' matrix.
     pub joined_width: usize,
-    lines: Vec<Line>,
+    lines: Vec<ShiftedLine>,
     /// For each kind of line, and each cell.
     sources: Vec<Vec<Source>>,
 }
@@ -104,7 +104,9 @@ impl Shifts {
                 };
                 shifts.sources.push(cells.iter().map(source).collect());
             }
-            shifts.lines.push(Line { sources: bytemuck::cast(tracks.map(|track| track.places)), kind });
+            shifts
+                .lines
+                .push(ShiftedLine { sources: bytemuck::cast(tracks.map(|track| track.places)), kind });
         }
         let all = with_bins(even.iter().copied());
         let with_first = all.iter().copied().filter(|set| set & 1 == 1).collect();

@@ -2,7 +2,7 @@
 //! other.
 
 use super::arm::{ArmRows, COLUMNS, Squares, arm_lines, board_lines};
-use super::crowded::Search;
+use super::crowded::Crowded;
 use super::shifts::{Pass, Shifts};
 use super::tuning::Tuning;
 use super::units::{ColumnSet, Pattern, Tile};
@@ -22,23 +22,23 @@ pub(super) struct Shape {
 }
 
 /// A pattern, and the shape of each side in it.
-pub(super) struct Step {
+pub(super) struct Link {
     pub pattern: Pattern,
     pub shapes: [Shape; 2],
 }
 
-impl Step {
-    pub fn new(squares: &Squares, pattern: Pattern) -> Step {
+impl Link {
+    pub fn new(squares: &Squares, pattern: Pattern) -> Link {
         let shape = |side| {
             let (rows, colour) = rows_and_colour(squares, &pattern, side);
             let (keys, keys_top) = squares.arm(rows, colour);
             let (probes, probes_top) = squares.arm(rows, 1 - colour);
             Shape { arms: [keys, probes], offset: probes_top - keys_top }
         };
-        Step { pattern, shapes: [shape(0), shape(1)] }
+        Link { pattern, shapes: [shape(0), shape(1)] }
     }
 
-    pub fn shares_a_matrix(&self, other: &Step) -> bool {
+    pub fn shares_a_matrix(&self, other: &Link) -> bool {
         self.shapes[0] == other.shapes[0] || self.shapes[1] == other.shapes[1]
     }
 }
@@ -48,7 +48,7 @@ pub(super) enum Side {
     Joined(Pass),
     /// From the joins of only some cells.
     Shifted(Vec<Pass>, Shifts),
-    Searched(Search),
+    Searched(Crowded),
     /// With lines of its own for each column of its top queen, which must be an even one.
     ByTopQueen(Pass),
     /// It needs no matrix.
@@ -61,7 +61,7 @@ impl Side {
         let queens = masks[KEYS][0].count_ones() + masks[PROBES][0].count_ones();
         if queens >= tuning.search_from[side] && share_of_all(squares, &masks) >= tuning.least_share_to_search
         {
-            return Side::Searched(Search::new(squares, &masks));
+            return Side::Searched(Crowded::new(squares, &masks));
         }
         let n = squares.start.rows_left();
         let may_shift = squares.is_uniform && n >= 2 && n.is_multiple_of(2);

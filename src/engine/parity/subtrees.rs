@@ -13,7 +13,7 @@ use super::join::Budget;
 use super::lists::Lists;
 use super::matrix::{BATCH, Matrix, Places};
 use super::shifts::Pass;
-use super::sides::{self, KEYS, PROBES, Side, Step};
+use super::sides::{self, KEYS, Link, PROBES, Side};
 use super::tile::Workspace;
 use super::tuning::Tuning;
 use super::units::{Tile, Units};
@@ -164,7 +164,7 @@ impl Subtrees {
         } else {
             [Side::ByTopQueen(Pass::of_all(dark.clone())), Side::ByTopQueen(Pass::of_all(light))]
         };
-        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Step::new(squares, pattern)).collect();
+        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(squares, pattern)).collect();
         // The matrices take up to 10 MB of the rest.
         let budget = Budget::new(worker_memory / 2, std::mem::take(spare_blocks));
         let mut lists = Lists::new(squares, &self.tuning, sides, budget);

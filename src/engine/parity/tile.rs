@@ -6,7 +6,7 @@ use super::arm::{Squares, Unsorted};
 use super::chain::{Bands, Chain, Matrices};
 use super::join::{Blocks, Budget};
 use super::lists::Lists;
-use super::sides::{self, KEYS, PROBES, Side, Step};
+use super::sides::{self, KEYS, Link, PROBES, Side};
 use super::tuning::Tuning;
 use super::units::Tile;
 use crate::engine::kernel::Kernel;
@@ -37,7 +37,7 @@ impl TileCounter<'_> {
         if tile.patterns.is_empty() || tile.sets.iter().any(Vec::is_empty) {
             return Ok(Tally::default());
         }
-        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Step::new(self.squares, pattern)).collect();
+        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(self.squares, pattern)).collect();
         match self.count_by_joining(tile, &steps) {
             Ok(tally) => Ok(tally),
             Err(Abandoned::Stopped) => Err(Stopped),
@@ -53,11 +53,11 @@ impl TileCounter<'_> {
     }
 
     /// The patterns of one group need each list for only a few steps.
-    fn is_one_group(&self, steps: &[Step]) -> bool {
+    fn is_one_group(&self, steps: &[Link]) -> bool {
         steps.len() <= self.squares.start.rows_left()
     }
 
-    fn count_by_joining(&self, tile: &Tile, steps: &[Step]) -> Result<Tally, Abandoned> {
+    fn count_by_joining(&self, tile: &Tile, steps: &[Link]) -> Result<Tally, Abandoned> {
         let memory = self.context.worker_memory;
         if Matrices::bytes(tile) > memory / 8 {
             return Err(Abandoned::TooLong);
@@ -76,7 +76,7 @@ impl TileCounter<'_> {
     }
 
     /// Makes each list when it is first needed, and frees it after its last use.
-    fn count_in_turn(&self, tile: &Tile, steps: &[Step], lists: &mut Lists) -> Result<Tally, Abandoned> {
+    fn count_in_turn(&self, tile: &Tile, steps: &[Link], lists: &mut Lists) -> Result<Tally, Abandoned> {
         let (Workspace { kernel, unsorted, matrices, .. }, stop) =
             (&mut *self.workspace(), &self.context.stop);
         let mut chain = Chain::new(self.squares, &self.tuning, stop, tile, matrices);
@@ -95,7 +95,7 @@ impl TileCounter<'_> {
     }
 
     /// Makes all the lists and then counts all the chains, both in parts that others may steal.
-    fn count_in_parallel(&self, tile: &Tile, steps: &[Step], lists: &mut Lists) -> Result<Tally, Abandoned> {
+    fn count_in_parallel(&self, tile: &Tile, steps: &[Link], lists: &mut Lists) -> Result<Tally, Abandoned> {
         let (arms, stop) = (lists.arms(steps), &self.context.stop);
         let made = self.context.share(&arms, |arm| {
             let Workspace { kernel, unsorted, .. } = &mut *self.workspace();
@@ -109,7 +109,7 @@ impl TileCounter<'_> {
             lists.add(arm, list?);
         }
         let bands = Bands::of(tile);
-        let chains: Vec<_> = steps.chunk_by(Step::shares_a_matrix).collect();
+        let chains: Vec<_> = steps.chunk_by(Link::shares_a_matrix).collect();
         let tallies = self.context.share(&chains, |&steps| {
             let Workspace { kernel, matrices, .. } = &mut *self.workspace();
             let mut chain = Chain::new(self.squares, &self.tuning, stop, tile, matrices);
@@ -123,7 +123,7 @@ impl TileCounter<'_> {
 
     /// Counts a tile whose lists are too long in smaller ones. Those that hold fewer arms come
     /// first, as a join is the quicker the more keys it has.
-    fn subdivide(&self, tile: &Tile, steps: &[Step]) -> Result<Tally, Stopped> {
+    fn subdivide(&self, tile: &Tile, steps: &[Link]) -> Result<Tally, Stopped> {
         let mut key_arms: Vec<_> = steps.iter().map(|step| step.shapes[0].arms[KEYS]).collect();
         key_arms.sort_unstable();
         key_arms.dedup();

@@ -9,13 +9,13 @@ const MAX_VALUES_KEPT: usize = 16;
 
 pub struct Counts {
     published: Option<u128>,
-    by_slot: BTreeMap<Slot, Found>,
+    by_slot: BTreeMap<Slot, SlotCounts>,
     first: Option<u128>,
     has_fault: bool,
 }
 
 #[derive(Default)]
-struct Found {
+struct SlotCounts {
     runs: u64,
     /// The first run that gave each count, and how many did.
     values: Vec<(Work, u64)>,
@@ -58,7 +58,7 @@ impl Counts {
     pub fn faults(&self) -> Vec<Fault> {
         let right = self.right_count();
         let mut faults = Vec::new();
-        for (&slot, Found { runs, values }) in &self.by_slot {
+        for (&slot, SlotCounts { runs, values }) in &self.by_slot {
             let is_right = |(work, _): &&(Work, u64)| Some(work.solutions) == right;
             if let Some((wrong, _)) = values.iter().find(|value| !is_right(value)) {
                 faults.push(Fault {

@@ -1,10 +1,10 @@
 //! Times a workload over thread counts, over CPUs, or over time, and checks every count.
 
 mod counts;
+mod course;
 mod peers;
 mod series;
 mod soak;
-mod stretches;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -39,6 +39,14 @@ struct Measurement {
     elapsed: Duration,
     /// How long a soak should have taken.
     duration: Option<Duration>,
+}
+
+impl Measurement {
+    /// Those that finished no run.
+    fn idle_slots(&self) -> impl Iterator<Item = Slot> {
+        let is_idle = |series: &&Series| self.mode != Mode::Soak && series.is_empty();
+        self.series.iter().filter(is_idle).map(|series| series.slot)
+    }
 }
 
 impl Bench {
@@ -79,6 +87,7 @@ impl Bench {
             elapsed_seconds: Some(measurement.elapsed.as_secs_f64()),
             peak_memory_bytes: self.sensors.peak_memory_bytes(),
             interrupted: self.is_interrupted(),
+            unchecked: measurement.counts.is_unchecked() || measurement.idle_slots().next().is_some(),
             results,
             faults: measurement.counts.faults(),
             warnings: Vec::new(),

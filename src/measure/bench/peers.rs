@@ -2,7 +2,7 @@
 
 use crate::measure::machine::{Cpu, Machine};
 use crate::measure::report::{Report, Row};
-use crate::measure::statistics::{Change, Verdict};
+use crate::measure::statistics::{Change, SpeedVerdict};
 
 /// Healthy cores differ by a few percent, as some are allowed a higher boost.
 pub const THRESHOLD_PERCENT: f64 = 10.0;
@@ -12,7 +12,7 @@ const ALPHA: f64 = 0.01;
 const MAX_RATING_RATIO: f64 = 1.1;
 
 /// How one CPU stands against the median one of its peers.
-pub struct Standing {
+pub struct Lag {
     pub row: usize,
     pub change: Change,
     /// `None` if the runs are too few or too noisy to say.
@@ -20,9 +20,9 @@ pub struct Standing {
 }
 
 /// CPUs without peers have no standing.
-pub fn judge(report: &Report) -> Vec<Standing> {
+pub fn judge(report: &Report) -> Vec<Lag> {
     let (rows, machine) = (&report.results, &report.machine);
-    let kinds: Vec<_> = rows.iter().map(|row| row.cpu.map(|id| Kind::of(id, machine))).collect();
+    let kinds: Vec<_> = rows.iter().map(|row| row.cpu.map(|id| Breed::of(id, machine))).collect();
     let mut standings = Vec::new();
     for (index, kind) in kinds.iter().enumerate() {
         let Some(kind) = kind else { continue };
@@ -36,31 +36,31 @@ pub fn judge(report: &Report) -> Vec<Standing> {
         let typical = peers[(peers.len() - 1) / 2];
         let change = Change::unpaired(&typical.seconds, &rows[index].seconds, ALPHA / rows.len() as f64);
         let is_slow = match change.verdict(THRESHOLD_PERCENT) {
-            Verdict::Regression => Some(true),
-            Verdict::Pass => Some(false),
-            Verdict::Undecided => None,
+            SpeedVerdict::Regression => Some(true),
+            SpeedVerdict::Pass => Some(false),
+            SpeedVerdict::Undecided => None,
         };
-        standings.push(Standing { row: index, change, is_slow });
+        standings.push(Lag { row: index, change, is_slow });
     }
     standings
 }
 
 /// All that gives a healthy CPU another speed.
-struct Kind {
+struct Breed {
     cpu: Cpu,
     /// The allowed CPUs on its core, which a soak keeps busy.
     sharers: usize,
 }
 
-impl Kind {
-    fn of(id: usize, machine: &Machine) -> Kind {
+impl Breed {
+    fn of(id: usize, machine: &Machine) -> Breed {
         let cpu = machine.cpu(id).cloned().unwrap_or_default();
         let sharers =
             cpu.siblings.iter().flatten().filter(|sibling| machine.affinity.contains(sibling)).count();
-        Kind { cpu, sharers }
+        Breed { cpu, sharers }
     }
 
-    fn is_like(&self, other: &Kind) -> bool {
+    fn is_like(&self, other: &Breed) -> bool {
         let are_close = |a: Option<u64>, b: Option<u64>| {
             a.zip(b).is_none_or(|(a, b)| a.max(b) as f64 <= MAX_RATING_RATIO * a.min(b) as f64)
         };

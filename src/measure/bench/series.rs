@@ -1,6 +1,6 @@
 //! Collects the runs of one row, in bounded memory.
 
-use super::timing::Sample;
+use super::timing::Timing;
 use crate::measure::machine::Reading;
 use crate::measure::report::{Row, Slot};
 use std::time::{Duration, Instant};
@@ -44,7 +44,7 @@ impl Series {
         }
     }
 
-    pub fn add(&mut self, sample: &Sample) {
+    pub fn add(&mut self, sample: &Timing) {
         if self.batch_means.len() == self.max_batches {
             self.join_batches();
         }

@@ -1,7 +1,7 @@
 //! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run in
 //! the slot's pool, and the calling thread watches the clock.
 
-use super::stretches::Stretches;
+use super::course::Course;
 use super::timing::{start_pool, time};
 use super::{Bench, Counts, Measurement, Series};
 use crate::measure::report::{Mode, Report, Slot};
@@ -102,10 +102,9 @@ impl Bench {
         run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error>,
     ) -> Result<Vec<Series>, Error> {
         let is_pinned = slot.cpu.is_some();
-        let (mut whole, mut stretches) =
-            (Series::new(slot, TIMES_PER_CPU), Stretches::new(slot, soak.duration));
+        let (mut whole, mut stretches) = (Series::new(slot, TIMES_PER_CPU), Course::new(slot, soak.duration));
         while !soak.stop.load(SeqCst) {
-            let Some(sample) = time(slot, || run(&soak.stop))? else { break };
+            let Some(sample) = time(|| run(&soak.stop))? else { break };
             let series = if is_pinned { &mut whole } else { stretches.at(soak.started.elapsed()) };
             self.read_sensors(series);
             series.add(&sample);

@@ -1,6 +1,6 @@
 //! Visits slots in turn, round after round, so that drift hits them all alike.
 
-use super::timing::{Sample, start_pool, time};
+use super::timing::{Timing, start_pool, time};
 use super::{Bench, Counts, Measurement, Series};
 use crate::measure::report::{Mode, Report, Slot};
 use anyhow::{Context, Result};
@@ -25,7 +25,7 @@ impl Bench {
                 Some(kept) => current.insert(kept),
                 None => current.insert((slot, start_pool(slot)?)),
             };
-            Ok(pool.install(|| time(slot, || self.task.run(&self.interrupt)))?)
+            Ok(pool.install(|| time(|| self.task.run(&self.interrupt)))?)
         };
         self.sweep_with(slots, runs, run, progress)
     }
@@ -35,7 +35,7 @@ impl Bench {
         &self,
         slots: &[Slot],
         runs: Option<usize>,
-        mut run: impl FnMut(Slot) -> Result<Option<Sample>>,
+        mut run: impl FnMut(Slot) -> Result<Option<Timing>>,
         progress: impl Fn(f64),
     ) -> Result<Option<Report>> {
         let started = Instant::now();

@@ -1,4 +1,4 @@
-use super::timing::Sample;
+use super::timing::Timing;
 use super::*;
 use crate::measure::machine::{CoreKind, Cpu};
 use crate::measure::score::Score;
@@ -22,12 +22,12 @@ fn pinned(cpu: usize) -> Slot {
     Slot { threads: 1, cpu: Some(cpu) }
 }
 
-fn sample(seconds: f64, cpus: f64) -> Sample {
-    Sample { seconds, cpu_seconds: cpus * seconds, work: RIGHT }
+fn sample(seconds: f64, cpus: f64) -> Timing {
+    Timing { seconds, cpu_seconds: cpus * seconds, work: RIGHT }
 }
 
 /// The report of a soak of 100 s that took `elapsed`, and whose rows had these runs.
-fn soaked(bench: &Bench, elapsed: u64, rows: &[(Slot, Vec<Sample>)]) -> Report {
+fn soaked(bench: &Bench, elapsed: u64, rows: &[(Slot, Vec<Timing>)]) -> Report {
     let (mut all, mut counts) = (Vec::new(), Counts::new(bench.task.published_count()));
     for (slot, samples) in rows {
         let mut series = Series::new(*slot, 40);
@@ -94,7 +94,7 @@ fn a_score_is_given_only_for_what_was_measured() {
 
 #[test]
 fn a_sweep_keeps_its_rows_when_it_is_interrupted_or_a_count_is_wrong() {
-    let sweep = |odd_run: u32, outcome: Option<Sample>| {
+    let sweep = |odd_run: u32, outcome: Option<Timing>| {
         let (bench, mut runs) = (bench(), 0);
         let run = |_| {
             runs += 1;
@@ -109,7 +109,7 @@ fn a_sweep_keeps_its_rows_when_it_is_interrupted_or_a_count_is_wrong() {
     assert_eq!([cut_short.results[0].runs, cut_short.results[1].runs], [2, 1]);
     // The first run is the warm-up, on the last CPU.
     for (odd_run, cpu) in [(1, 1), (4, 0)] {
-        let report = sweep(odd_run, Some(Sample { work: WRONG, ..sample(1.0, 1.0) })).unwrap();
+        let report = sweep(odd_run, Some(Timing { work: WRONG, ..sample(1.0, 1.0) })).unwrap();
         assert!(report.errors()[0].starts_with(&format!("counted 91 for n = 8 on cpu {cpu}, not 92")));
         assert_eq!((report.faults.len(), scores(&report)), (1, [None, None]));
     }
@@ -147,7 +147,7 @@ fn a_cpu_is_set_only_against_its_own_kind() {
 
 #[test]
 fn a_soak_tells_throttling_from_starving() {
-    let soak = |first: Sample, then: Sample| {
+    let soak = |first: Timing, then: Timing| {
         let mut stretches = vec![(TWO_THREADS, vec![first; 5]); 19];
         stretches.push((TWO_THREADS, vec![then; 5]));
         let report = soaked(&bench(), 100, &stretches);
@@ -175,7 +175,9 @@ fn a_soak_says_why_it_ran_over_and_what_it_left_unchecked() {
     let grown = Bench { task: Task::new(wishes).unwrap(), ..bench() };
     assert!(warns(&soak(&grown, 100, 1.0), "n grew from 18 to 20"));
     let shard = Bench { task: Task::new(Wishes { soak: Some(Duration::MAX), ..wishes }).unwrap(), ..bench() };
-    assert!(warns(&soak(&shard, 100, 1.0), "unchecked"));
+    assert!(warns(&soak(&shard, 100, 1.0), "unchecked") && soak(&shard, 100, 1.0).unchecked);
+    let with_an_idle_cpu = soaked(&usual, 100, &[(pinned(0), vec![sample(1.0, 1.0)]), (pinned(1), vec![])]);
+    assert!(with_an_idle_cpu.unchecked && !soak(&usual, 100, 1.0).unchecked);
 }
 
 #[test]

@@ -3,13 +3,13 @@
 use crate::measure::report::Slot;
 use crate::measure::workload::Work;
 use anyhow::{Result, ensure};
-use cpu_time::{ProcessTime, ThreadTime};
 use queencount::Error;
+use queencount::run::{pin_thread, thread_time};
 use rayon::ThreadPool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy)]
-pub struct Sample {
+pub struct Timing {
     pub seconds: f64,
     pub cpu_seconds: f64,
     pub work: Work,
@@ -17,9 +17,7 @@ pub struct Sample {
 
 pub fn start_pool(slot: Slot) -> Result<ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(slot.threads).build()?;
-    let ready = pool.broadcast(|_| {
-        slot.cpu.is_none_or(|id| core_affinity::set_for_current(core_affinity::CoreId { id }))
-    });
+    let ready = pool.broadcast(|_| slot.cpu.is_none_or(pin_thread));
     ensure!(
         !ready.contains(&false),
         "this system does not let a thread be pinned to a CPU, which --per-core needs"
@@ -28,18 +26,15 @@ pub fn start_pool(slot: Slot) -> Result<ThreadPool> {
 }
 
 /// Call it in the slot's pool. `None` if the run was cancelled.
-pub fn time(slot: Slot, run: impl FnOnce() -> Result<Work, Error>) -> Result<Option<Sample>, Error> {
-    // Other pinned threads may be at work in this process.
-    let cpu_clock = || match slot.cpu {
-        Some(_) => ThreadTime::now().as_duration(),
-        None => ProcessTime::now().as_duration(),
-    };
-    let (started, cpu_before) = (Instant::now(), cpu_clock());
+pub fn time(run: impl FnOnce() -> Result<Work, Error>) -> Result<Option<Timing>, Error> {
+    // Of this pool alone, as others may be at work in this process.
+    let cpu_clock = || rayon::broadcast(|_| thread_time()).into_iter().sum::<Duration>();
+    let (cpu_before, started) = (cpu_clock(), Instant::now());
     let work = match run() {
         Err(Error::Cancelled) => return Ok(None),
         outcome => outcome?,
     };
-    let cpu_seconds = cpu_clock().saturating_sub(cpu_before).as_secs_f64();
     // A coarse clock may not have moved, and a time must be positive.
-    Ok(Some(Sample { seconds: started.elapsed().as_secs_f64().max(1e-9), cpu_seconds, work }))
+    let seconds = started.elapsed().as_secs_f64().max(1e-9);
+    Ok(Some(Timing { seconds, cpu_seconds: cpu_clock().saturating_sub(cpu_before).as_secs_f64(), work }))
 }

@@ -1,7 +1,7 @@
 //! What a reader must know before trusting a result. It is saved with the result.
 
 use super::Measurement;
-use super::peers::{Standing, THRESHOLD_PERCENT};
+use super::peers::{Lag, THRESHOLD_PERCENT};
 use crate::measure::report::{Mode, Report, Row, Slot};
 use crate::measure::workload::Task;
 
@@ -20,12 +20,7 @@ const SLACK_SECONDS: f64 = 0.25;
 /// A warning names no more slots than this.
 const MAX_NAMED: usize = 8;
 
-pub(super) fn of(
-    report: &Report,
-    measurement: &Measurement,
-    task: &Task,
-    standings: &[Standing],
-) -> Vec<String> {
+pub(super) fn of(report: &Report, measurement: &Measurement, task: &Task, standings: &[Lag]) -> Vec<String> {
     let mut warnings = on_the_course(report, measurement);
     warnings.extend(on_slow_cpus(&report.results, standings));
     warnings.extend(match report.mode {
@@ -66,10 +61,7 @@ fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
         };
         warnings.push(format!("the soak took {elapsed:.1} s, not {planned} s, as {cause}"));
     }
-    if report.mode != Mode::Soak {
-        let idle = measurement.series.iter().filter(|series| series.is_empty()).map(|series| series.slot);
-        warnings.extend(about(idle, "not measured, as no run was finished"));
-    }
+    warnings.extend(about(measurement.idle_slots(), "not measured, as no run was finished"));
     if measurement.counts.is_unchecked() {
         warnings.push(
             "its one count is unchecked: a shard's runs check each other; use a longer --duration".to_owned(),
@@ -78,9 +70,9 @@ fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
     warnings
 }
 
-fn on_slow_cpus(rows: &[Row], standings: &[Standing]) -> Vec<String> {
+fn on_slow_cpus(rows: &[Row], standings: &[Lag]) -> Vec<String> {
     let mut warnings = Vec::new();
-    for Standing { row, change, is_slow } in standings {
+    for Lag { row, change, is_slow } in standings {
         if let (Some(true), Some([low, high])) = (is_slow, change.interval) {
             warnings.push(format!(
                 "{} is slow: a run takes {:.0}% longer ({low:.0}% to {high:.0}%) than on its peers",
@@ -90,7 +82,7 @@ fn on_slow_cpus(rows: &[Row], standings: &[Standing]) -> Vec<String> {
         }
     }
     let is_suspect =
-        |standing: &&Standing| standing.is_slow.is_none() && standing.change.percent > THRESHOLD_PERCENT;
+        |standing: &&Lag| standing.is_slow.is_none() && standing.change.percent > THRESHOLD_PERCENT;
     warnings.extend(about(
         standings.iter().filter(is_suspect).map(|standing| rows[standing.row].slot()),
         "behind the others of its kind, but within the noise; measure for longer to be sure",

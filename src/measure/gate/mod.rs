@@ -17,10 +17,13 @@ pub use pairs::Judgement;
 
 use anyhow::{Result, anyhow, ensure};
 use output::Output;
-use pairs::{Budget, Cost, Side};
+use pairs::{Budget, Cost, Party};
 use runner::Runner;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
+
+/// Where this variable is set, a count saves itself only if told to. A run must not resume the one before.
+pub const NO_CHECKPOINT: &str = "QUEENCOUNT_NO_CHECKPOINT";
 
 /// Unless a budget is given, the gate takes this long, or else as long as its first look needs.
 const USUAL_BUDGET: Duration = Duration::from_secs(55);
@@ -59,18 +62,18 @@ pub enum Outcome {
 }
 
 /// Why a run gave no cost. A contender's own faults are in words that follow its name.
-enum Fault {
+enum Mishap {
     /// It ended in a failure or a crash.
-    Failed(Side, anyhow::Error),
+    Failed(Party, anyhow::Error),
     /// It did not start, did not end, or did not do what the other does.
-    Other(Side, anyhow::Error),
+    Other(Party, anyhow::Error),
     /// Ours or the machine's, which says nothing of NEW.
     Gate(anyhow::Error),
 }
 
-impl From<anyhow::Error> for Fault {
-    fn from(error: anyhow::Error) -> Fault {
-        Fault::Gate(error)
+impl From<anyhow::Error> for Mishap {
+    fn from(error: anyhow::Error) -> Mishap {
+        Mishap::Gate(error)
     }
 }
 
@@ -91,16 +94,16 @@ impl Gate {
         self.input.check()?;
         match judged {
             Ok(judgement) => Ok(Outcome::Judged(judgement)),
-            Err(Fault::Failed(side, error) | Fault::Other(side, error)) => match side {
-                Side::New => Ok(Outcome::NewFailed(format!("the new {} {error:#}", self.new))),
-                Side::Old => Err(anyhow!("the old {} {error:#}", self.old)),
+            Err(Mishap::Failed(side, error) | Mishap::Other(side, error)) => match side {
+                Party::New => Ok(Outcome::NewFailed(format!("the new {} {error:#}", self.new))),
+                Party::Old => Err(anyhow!("the old {} {error:#}", self.old)),
             },
-            Err(Fault::Gate(error)) => Err(error),
+            Err(Mishap::Gate(error)) => Err(error),
         }
     }
 
-    fn contender(&self, side: Side) -> &Contender {
-        if side == Side::Old { &self.old } else { &self.new }
+    fn contender(&self, side: Party) -> &Contender {
+        if side == Party::Old { &self.old } else { &self.new }
     }
 
     /// When a run counts as hung, if there is none to compare it with.
@@ -121,18 +124,18 @@ struct Umpire<'a> {
 }
 
 impl Umpire<'_> {
-    fn checked(&mut self, side: Side) -> Result<Cost, Fault> {
-        let (gate, blame) = (self.gate, |error| Fault::Other(side, error));
+    fn checked(&mut self, side: Party) -> Result<Cost, Mishap> {
+        let (gate, blame) = (self.gate, |error| Mishap::Other(side, error));
         gate.input.check()?;
         let timeout = match (side, gate.timeout) {
-            (Side::New, None) => Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK,
+            (Party::New, None) => Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK,
             _ => gate.patience(),
         };
         let run = self.runner.measure(side, timeout)?;
         gate.output_check.admit(&run.stdout).map_err(blame)?;
         let expected = self.expected.get_or_insert_with(|| run.stdout.clone());
         let difference = gate.output_check.compare(expected, &run.stdout).err();
-        if side == Side::Old {
+        if side == Party::Old {
             if let Some(difference) = difference {
                 return Err(blame(anyhow!("does not print the same every time: it {difference}")));
             }
@@ -140,7 +143,7 @@ impl Umpire<'_> {
             self.failed_steps = self.failed_steps.max(run.failed_steps);
         } else if difference.is_some() || run.failed_steps > self.failed_steps {
             // NEW is to blame only if OLD, run again, does as it did.
-            self.checked(Side::Old)?;
+            self.checked(Party::Old)?;
             if run.failed_steps > self.failed_steps {
                 return Err(blame(anyhow!("has a step that fails, where the old one has not")));
             }

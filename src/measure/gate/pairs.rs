@@ -5,7 +5,7 @@
 //! at set sample sizes, and divides a 5% chance of error among the looks beforehand.
 
 use super::Metric;
-use crate::measure::statistics::{Change, Verdict};
+use crate::measure::statistics::{Change, SpeedVerdict};
 
 /// The early looks together: half of this goes to the first, a quarter to the second, and so on.
 const EARLY_ALPHA: f64 = 0.01;
@@ -35,7 +35,7 @@ impl Metric {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Side {
+pub enum Party {
     Old,
     New,
 }
@@ -70,11 +70,11 @@ pub fn judge<E>(
     metric: Metric,
     threshold: f64,
     budget: Budget,
-    mut run: impl FnMut(Side) -> Result<Cost, E>,
+    mut run: impl FnMut(Party) -> Result<Cost, E>,
     progress: impl Fn(f64),
 ) -> Result<Judgement, E> {
     // A first pair, not judged, brings both programs into the caches.
-    let (old, new) = (run(Side::Old)?, run(Side::New)?);
+    let (old, new) = (run(Party::Old)?, run(Party::New)?);
     let warm_up = [old.amount, new.amount];
     let mut spent = old.seconds + new.seconds;
     let (mut pairs, mut look, mut alpha) = (Vec::new(), metric.first_look(), EARLY_ALPHA / 2.0);
@@ -82,10 +82,10 @@ pub fn judge<E>(
     let mut change = loop {
         // Each goes first in turn, in case going first is an advantage.
         let [old, new] = if pairs.len() % 2 == 0 {
-            [run(Side::Old)?, run(Side::New)?]
+            [run(Party::Old)?, run(Party::New)?]
         } else {
-            let new = run(Side::New)?;
-            [run(Side::Old)?, new]
+            let new = run(Party::New)?;
+            [run(Party::Old)?, new]
         };
         pairs.push([old.amount, new.amount]);
         spent += old.seconds + new.seconds;
@@ -108,7 +108,7 @@ pub fn judge<E>(
         // Overtime is dear, so each of its pairs gets a look.
         if pairs.len() == look || (is_budget_spent && can_decide) {
             let change = Change::paired(&pairs, alpha);
-            if change.verdict(threshold) != Verdict::Undecided {
+            if change.verdict(threshold) != SpeedVerdict::Undecided {
                 break change;
             }
             alpha /= 2.0;
@@ -119,7 +119,7 @@ pub fn judge<E>(
     };
     // Overtime looks for a change. Were it to pass the lack of one, noise would choose which of the gates
     // with too short a budget pass.
-    let found_no_change = change.verdict(threshold) == Verdict::Pass && !change.is_speed_up(threshold);
+    let found_no_change = change.verdict(threshold) == SpeedVerdict::Pass && !change.is_speed_up(threshold);
     if metric == Metric::Time && was_budget_too_short && found_no_change {
         change.interval = None;
     }
@@ -168,7 +168,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     /// The verdict at 5%, and the pairs that it took.
-    fn timed(budget: f64, mut seconds: impl FnMut(Side) -> f64) -> (Verdict, usize) {
+    fn timed(budget: f64, mut seconds: impl FnMut(Party) -> f64) -> (SpeedVerdict, usize) {
         let run = |side| {
             let seconds = seconds(side);
             Ok::<_, ()>(Cost { amount: seconds, seconds })
@@ -178,13 +178,13 @@ mod tests {
     }
 
     /// How many of 1000 gates reach `verdict`, on a fake clock that drifts, jitters and stalls.
-    fn gates_reaching(verdict: Verdict, slowdown: f64, budget: f64) -> usize {
+    fn gates_reaching(verdict: SpeedVerdict, slowdown: f64, budget: f64) -> usize {
         let gate = |seed| {
             let (mut random, mut now) = (rand_pcg::Pcg64::seed_from_u64(seed), 0.0f64);
             let (verdict, pairs) = timed(budget, |side| {
                 let drift = 1.0 + 0.2 * (now / 7.0 + seed as f64).sin();
                 let noise = random.random_range(0.9..1.1) * if random.random_bool(0.03) { 3.0 } else { 1.0 };
-                let seconds = 0.25 * drift * noise * if side == Side::New { slowdown } else { 1.0 };
+                let seconds = 0.25 * drift * noise * if side == Party::New { slowdown } else { 1.0 };
                 now += seconds;
                 seconds
             });
@@ -196,39 +196,39 @@ mod tests {
 
     #[test]
     fn an_unchanged_binary_passes() {
-        assert_eq!(gates_reaching(Verdict::Regression, 1.0, 50.0), 0);
-        assert!(gates_reaching(Verdict::Pass, 1.0, 50.0) >= 950);
+        assert_eq!(gates_reaching(SpeedVerdict::Regression, 1.0, 50.0), 0);
+        assert!(gates_reaching(SpeedVerdict::Pass, 1.0, 50.0) >= 950);
     }
 
     #[test]
     fn ten_percent_slower_is_caught() {
-        assert!(gates_reaching(Verdict::Regression, 1.1, 50.0) >= 950);
+        assert!(gates_reaching(SpeedVerdict::Regression, 1.1, 50.0) >= 950);
     }
 
     #[test]
     fn early_stopping_and_overtime_keep_the_error_rate_at_the_threshold_itself() {
         // At most 2.5% on each side; 35 allows for chance in 1000 trials.
         for budget in [50.0, 3.0, 1.0] {
-            assert!(gates_reaching(Verdict::Regression, 1.05, budget) <= 35);
-            assert!(gates_reaching(Verdict::Pass, 1.05, budget) <= 35);
+            assert!(gates_reaching(SpeedVerdict::Regression, 1.05, budget) <= 35);
+            assert!(gates_reaching(SpeedVerdict::Pass, 1.05, budget) <= 35);
         }
     }
 
     #[test]
     fn a_clear_case_stops_at_the_first_look_and_a_short_budget_decides_nothing() {
         assert_eq!(
-            timed(1000.0, |side| if side == Side::New { 2.0 } else { 1.0 }),
-            (Verdict::Regression, 10)
+            timed(1000.0, |side| if side == Party::New { 2.0 } else { 1.0 }),
+            (SpeedVerdict::Regression, 10)
         );
-        assert_eq!(timed(7.0, |_| 1.0), (Verdict::Undecided, 2));
+        assert_eq!(timed(7.0, |_| 1.0), (SpeedVerdict::Undecided, 2));
     }
 
     #[test]
     fn a_slowdown_that_uses_up_the_budget_is_still_caught() {
         for (old, new) in [(1.2, 11.0), (30.0, 40.0), (30.0, 33.0)] {
             let mut random = rand_pcg::Pcg64::seed_from_u64(1);
-            let run = |side| random.random_range(0.99..1.01) * if side == Side::New { new } else { old };
-            assert_eq!(timed(55.0, run).0, Verdict::Regression);
+            let run = |side| random.random_range(0.99..1.01) * if side == Party::New { new } else { old };
+            assert_eq!(timed(55.0, run).0, SpeedVerdict::Regression);
         }
     }
 
@@ -237,17 +237,17 @@ mod tests {
         for stalled_run in 0..4 {
             let mut old_runs = 0..;
             let run = |side| match side {
-                Side::Old if old_runs.next() == Some(stalled_run) => 30.0,
-                Side::Old => 10.0,
-                Side::New => 20.0,
+                Party::Old if old_runs.next() == Some(stalled_run) => 30.0,
+                Party::Old => 10.0,
+                Party::New => 20.0,
             };
-            assert_eq!(timed(55.0, run).0, Verdict::Regression, "{stalled_run}");
+            assert_eq!(timed(55.0, run).0, SpeedVerdict::Regression, "{stalled_run}");
         }
         let gives_up_early = |&seed: &u64| {
             let mut random = rand_pcg::Pcg64::seed_from_u64(seed);
-            let run = |side| random.random_range(0.9..1.1) * if side == Side::New { 16.5 } else { 15.0 };
+            let run = |side| random.random_range(0.9..1.1) * if side == Party::New { 16.5 } else { 15.0 };
             let (verdict, pairs) = timed(55.0, run);
-            verdict != Verdict::Regression && pairs < OVERTIME_PAIRS
+            verdict != SpeedVerdict::Regression && pairs < OVERTIME_PAIRS
         };
         let given_up = (0..1000).filter(gives_up_early).count();
         assert!(given_up < 120, "{given_up}");
@@ -255,30 +255,31 @@ mod tests {
 
     #[test]
     fn a_large_speed_up_is_confirmed_past_the_budget() {
-        assert_eq!(timed(55.0, |side| if side == Side::New { 1.2 } else { 11.0 }), (Verdict::Pass, 4));
+        assert_eq!(timed(55.0, |side| if side == Party::New { 1.2 } else { 11.0 }), (SpeedVerdict::Pass, 4));
     }
 
     #[test]
     fn a_budget_that_is_too_short_is_undecided_even_after_overtime() {
         let mut slow_at_first = [2.0].into_iter();
-        let run = |side| if side == Side::New { slow_at_first.next().unwrap_or(1.0) } else { 1.0 };
-        assert_eq!(timed(1.0, run), (Verdict::Undecided, 4));
+        let run = |side| if side == Party::New { slow_at_first.next().unwrap_or(1.0) } else { 1.0 };
+        assert_eq!(timed(1.0, run), (SpeedVerdict::Undecided, 4));
     }
 
     #[test]
     fn overtime_ends() {
         let mut erratic = [9.0, 9.0, 0.5].into_iter().cycle();
-        let run = |side| if side == Side::New { erratic.next().unwrap() } else { 1.0 };
-        assert_eq!(timed(1.0, run), (Verdict::Undecided, OVERTIME_PAIRS));
+        let run = |side| if side == Party::New { erratic.next().unwrap() } else { 1.0 };
+        assert_eq!(timed(1.0, run), (SpeedVerdict::Undecided, OVERTIME_PAIRS));
     }
 
     #[test]
     fn instructions_decide_half_a_percent_in_three_pairs_however_long_they_take() {
-        let cases = [(1e9, Verdict::Pass), (1.004e9, Verdict::Pass), (1.006e9, Verdict::Regression)];
+        let cases =
+            [(1e9, SpeedVerdict::Pass), (1.004e9, SpeedVerdict::Pass), (1.006e9, SpeedVerdict::Regression)];
         for (new, verdict) in cases {
             let mut random = rand_pcg::Pcg64::seed_from_u64(1);
             let run = |side| {
-                let amount = random.random_range(0.0..1e5) + if side == Side::New { new } else { 1e9 };
+                let amount = random.random_range(0.0..1e5) + if side == Party::New { new } else { 1e9 };
                 Ok::<_, ()>(Cost { amount, seconds: 20.0 })
             };
             let judgement = judge(Metric::Instructions, 0.5, Budget::Exactly(55.0), run, |_| {}).unwrap();
@@ -290,7 +291,7 @@ mod tests {
     fn the_usual_budget_stretches_to_a_verdict_on_a_slow_command() {
         let slow = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
         let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), slow, |_| {}).unwrap();
-        assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (Verdict::Pass, 10));
+        assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (SpeedVerdict::Pass, 10));
     }
 
     #[test]
@@ -298,6 +299,6 @@ mod tests {
         let steady = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
         let advised =
             judge(Metric::Time, 5.0, Budget::Exactly(55.0), steady, |_| {}).unwrap().deciding_budget;
-        assert_eq!(timed(advised, |_| 20.0), (Verdict::Pass, 10));
+        assert_eq!(timed(advised, |_| 20.0), (SpeedVerdict::Pass, 10));
     }
 }

@@ -2,10 +2,10 @@
 
 use super::cachegrind::{self, Cachegrind};
 use super::output::Output;
-use super::pairs::{Cost, Side};
+use super::pairs::{Cost, Party};
 use super::process::{Ended, Launcher};
 use super::shell::{self, Shell};
-use super::{Contender, Fault, Gate, Metric};
+use super::{Contender, Gate, Metric, Mishap};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::ffi::OsString;
 use std::process::Stdio;
@@ -76,7 +76,7 @@ impl<'a> Runner<'a> {
         self.shell.as_ref().expect("it is found if any line needs it")
     }
 
-    pub fn measure(&self, side: Side, timeout: Duration) -> Result<Measured, Fault> {
+    pub fn measure(&self, side: Party, timeout: Duration) -> Result<Measured, Mishap> {
         let Some(cachegrind) = &self.cachegrind else {
             let mut run = self.time(side, timeout, <[_]>::to_vec)?;
             // For a line that does next to nothing, the difference would be all noise.
@@ -86,7 +86,7 @@ impl<'a> Runner<'a> {
         let (contender, profile) = (self.gate.contender(side), cachegrind.new_profile()?);
         let run = self.time(side, timeout, |words| profile.wrap(words));
         // Valgrind has limits of its own, and can end a process whose failure no shell reports.
-        if matches!(run, Err(Fault::Failed(..))) || (run.is_ok() && profile.has_a_crash()) {
+        if matches!(run, Err(Mishap::Failed(..))) || (run.is_ok() && profile.has_a_crash()) {
             let limit = profile.limit_met();
             if limit.is_none() {
                 self.time(side, timeout, <[_]>::to_vec)?;
@@ -97,7 +97,7 @@ impl<'a> Runner<'a> {
         }
         let run = run?;
         if profile.lacks_a_process() {
-            return Err(Fault::Gate(anyhow!(
+            return Err(Mishap::Gate(anyhow!(
                 "a child of the {contender} was killed before Valgrind could count it; wait for it, end it with SIGTERM, or gate by time"
             )));
         }
@@ -111,10 +111,10 @@ impl<'a> Runner<'a> {
     /// Prepares, and runs the side's words in the `wrapper`.
     fn time(
         &self,
-        side: Side,
+        side: Party,
         timeout: Duration,
         wrapper: impl Fn(&[OsString]) -> Vec<OsString>,
-    ) -> Result<Measured, Fault> {
+    ) -> Result<Measured, Mishap> {
         let started = Instant::now();
         self.prepare().context("--prepare")?;
         let words = match &self.words {
@@ -123,12 +123,12 @@ impl<'a> Runner<'a> {
         };
         let stdin = self.gate.input.open(self.scratch.path())?;
         let ended = self.launcher.run(&wrapper(&words), stdin, timeout).map_err(|error| {
-            if error.is::<queencount::Error>() { Fault::Gate(error) } else { Fault::Other(side, error) }
+            if error.is::<queencount::Error>() { Mishap::Gate(error) } else { Mishap::Other(side, error) }
         })?;
         let allowed = &self.gate.exit_codes;
         let hidden =
             if self.words.is_none() { self.shell().hidden_failures(allowed)? } else { Default::default() };
-        check_ending(&ended, allowed, hidden.fatal).map_err(|error| Fault::Failed(side, error))?;
+        check_ending(&ended, allowed, hidden.fatal).map_err(|error| Mishap::Failed(side, error))?;
         let cost = Cost { amount: ended.seconds, seconds: started.elapsed().as_secs_f64() };
         Ok(Measured { cost, stdout: ended.stdout, failed_steps: hidden.failed_steps })
     }

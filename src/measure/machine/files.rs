@@ -1,4 +1,5 @@
-//! Reads what Linux says of the hardware under /sys and /proc. Elsewhere every reading is absent.
+//! Reads what Linux says of the hardware under /sys, for which no crate is both light and kept. Elsewhere
+//! every reading is absent.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,11 +8,11 @@ pub const CPU_FOLDER: &str = "sys/devices/system/cpu";
 
 /// The root of the file system, for which tests put a folder.
 #[derive(Clone)]
-pub struct Root(pub PathBuf);
+pub struct SystemFiles(pub PathBuf);
 
-impl Root {
-    pub fn real() -> Root {
-        Root("/".into())
+impl SystemFiles {
+    pub fn real() -> SystemFiles {
+        SystemFiles("/".into())
     }
 
     pub fn text(&self, path: impl AsRef<Path>) -> Option<String> {
@@ -41,20 +42,14 @@ impl Root {
     }
 }
 
-/// The value of the first line that reads `name: value`.
-pub fn field<'a>(text: &'a str, name: &str) -> Option<&'a str> {
-    let mut fields = text.lines().filter_map(|line| line.split_once(':'));
-    fields.find(|(found, _)| found.trim() == name).map(|(_, value)| value.trim())
-}
-
 #[cfg(test)]
-pub fn fake(files: &[(String, String)]) -> (tempfile::TempDir, Root) {
+pub fn fake(files: &[(String, String)]) -> (tempfile::TempDir, SystemFiles) {
     let folder = tempfile::tempdir().unwrap();
     for (path, text) in files {
         let path = folder.path().join(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, format!("{text}\n")).unwrap();
     }
-    let root = Root(folder.path().to_owned());
+    let root = SystemFiles(folder.path().to_owned());
     (folder, root)
 }

@@ -1,16 +1,16 @@
 //! Describes the machine that a result came from.
 
 mod files;
-mod identity;
 mod sensors;
+mod signature;
 mod topology;
 
 pub use sensors::{Reading, Sensors};
 pub use topology::{CoreKind, Cpu};
 
-use files::Root;
-use identity::Identity;
+use files::SystemFiles;
 use serde::{Deserialize, Serialize};
+use signature::Signature;
 use sysinfo::{CpuRefreshKind, System};
 use topology::Cache;
 
@@ -29,7 +29,7 @@ pub struct Machine {
     pub quota: Option<usize>,
     pub usable_threads: usize,
     #[serde(flatten)]
-    pub identity: Identity,
+    pub signature: Signature,
     pub memory_bytes: Option<u64>,
     pub caches: Option<Vec<Cache>>,
     /// Those of `affinity`.
@@ -42,11 +42,10 @@ impl Machine {
         let mut system = System::new();
         system.refresh_cpu_list(CpuRefreshKind::nothing());
         system.refresh_memory();
-        let root = Root::real();
+        let root = SystemFiles::real();
         let model = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
-        let affinity: Vec<_> =
-            core_affinity::get_core_ids().into_iter().flatten().map(|core| core.id).collect();
-        let usable_threads = queencount::available_threads();
+        let affinity = queencount::run::allowed_cpus();
+        let usable_threads = queencount::run::available_threads();
         Machine {
             model: model.unwrap_or("unknown CPU").to_owned(),
             os: std::env::consts::OS.to_owned(),
@@ -54,8 +53,9 @@ impl Machine {
             arch: std::env::consts::ARCH.to_owned(),
             logical_cores: system.cpus().len().max(affinity.len()),
             physical_cores: physical_cores(&root),
-            quota: (usable_threads < affinity.len().min(queencount::MAX_THREADS)).then_some(usable_threads),
-            identity: Identity::read(&root),
+            quota: (usable_threads < affinity.len().min(queencount::run::MAX_THREADS))
+                .then_some(usable_threads),
+            signature: Signature::read(&root),
             memory_bytes: Some(system.total_memory()).filter(|&bytes| bytes > 0),
             caches: topology::caches(&root),
             cpus: Some(topology::cpus(&root, &affinity)).filter(|cpus| !cpus.is_empty()),
@@ -78,7 +78,7 @@ impl Machine {
     }
 }
 
-fn physical_cores(root: &Root) -> Option<usize> {
+fn physical_cores(root: &SystemFiles) -> Option<usize> {
     // Under Linux `num_cpus` reads lines that only x86 has, and otherwise gives the usable CPUs.
     let library_knows = cfg!(any(target_arch = "x86_64", target_os = "macos", target_os = "windows"));
     topology::physical_cores(root).or_else(|| library_knows.then(num_cpus::get_physical))

@@ -1,6 +1,7 @@
 //! Readings that change during a benchmark: clock, temperature and memory.
 
-use super::files::{CPU_FOLDER, Root, field};
+use super::files::{CPU_FOLDER, SystemFiles};
+use procfs_core::{FromRead, process::Status};
 use std::path::PathBuf;
 
 /// Drivers whose first sensor is the CPU package's, and thermal zones that are.
@@ -8,7 +9,7 @@ const CPU_DRIVERS: [&str; 4] = ["coretemp", "k10temp", "zenpower", "cpu_thermal"
 const CPU_ZONES: [&str; 2] = ["x86_pkg_temp", "cpu"];
 
 pub struct Sensors {
-    root: Root,
+    root: SystemFiles,
     thermometers: Vec<PathBuf>,
 }
 
@@ -20,10 +21,10 @@ pub struct Reading {
 
 impl Sensors {
     pub fn find() -> Sensors {
-        Sensors::under(Root::real())
+        Sensors::under(SystemFiles::real())
     }
 
-    fn under(root: Root) -> Sensors {
+    fn under(root: SystemFiles) -> Sensors {
         let mut thermometers = Vec::new();
         let is_named = |path: PathBuf, names: &[&str]| {
             root.text(path).is_some_and(|found| names.iter().any(|name| found.starts_with(name)))
@@ -58,9 +59,7 @@ impl Sensors {
 
     /// The most that this process has held in RAM.
     pub fn peak_memory_bytes(&self) -> Option<u64> {
-        let status = self.root.text("proc/self/status")?;
-        let kibibytes: u64 = field(&status, "VmHWM")?.strip_suffix(" kB")?.parse().ok()?;
-        Some(kibibytes << 10)
+        Some(Status::from_file(self.root.0.join("proc/self/status")).ok()?.vmhwm? << 10)
     }
 }
 
@@ -80,13 +79,12 @@ mod tests {
             ("sys/class/thermal/thermal_zone0/temp", "60000"),
             ("sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq", "800000"),
             ("sys/devices/system/cpu/cpu1/cpufreq/scaling_cur_freq", "4200000"),
-            ("proc/self/status", "VmPeak:\t 9 kB\nVmHWM:\t    2048 kB"),
         ];
         let (_folder, root) = fake(&files.map(|(path, text)| (path.into(), text.into())));
         let sensors = Sensors::under(root);
         assert_eq!(sensors.read(&[0, 1], 1), Reading { clock_mhz: Some(4200.0), celsius: Some(71.5) });
         assert_eq!(sensors.read(&[0, 1], 8).clock_mhz, Some(2500.0));
-        assert_eq!(sensors.peak_memory_bytes(), Some(2 << 20));
+        assert_eq!(Sensors::find().peak_memory_bytes() > Some(1 << 20), cfg!(target_os = "linux"));
 
         let (_folder, root) = fake(&[]);
         let none = Sensors::under(root);

@@ -1,6 +1,6 @@
 //! How the CPUs share cores and caches, and how they differ.
 
-use super::files::{CPU_FOLDER, Root};
+use super::files::{CPU_FOLDER, SystemFiles};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -37,7 +37,7 @@ pub struct Cache {
     pub instances: usize,
 }
 
-pub fn cpus(root: &Root, ids: &[usize]) -> Vec<Cpu> {
+pub fn cpus(root: &SystemFiles, ids: &[usize]) -> Vec<Cpu> {
     let kinds = kinds(root);
     let describe = |&id: &usize| Cpu {
         id,
@@ -51,12 +51,12 @@ pub fn cpus(root: &Root, ids: &[usize]) -> Vec<Cpu> {
 }
 
 /// Of the whole machine, whatever this process may use.
-pub fn physical_cores(root: &Root) -> Option<usize> {
+pub fn physical_cores(root: &SystemFiles) -> Option<usize> {
     let cores: Option<BTreeSet<_>> = online(root).into_iter().map(|id| siblings(root, id)).collect();
     cores.map(|cores| cores.len()).filter(|&count| count > 0)
 }
 
-pub fn caches(root: &Root) -> Option<Vec<Cache>> {
+pub fn caches(root: &SystemFiles) -> Option<Vec<Cache>> {
     let mut sharers = BTreeMap::<_, BTreeSet<_>>::new();
     for id in online(root) {
         for folder in root.entries(&format!("{CPU_FOLDER}/cpu{id}/cache"), "index") {
@@ -80,20 +80,20 @@ pub fn caches(root: &Root) -> Option<Vec<Cache>> {
     Some(caches.collect::<Vec<_>>()).filter(|caches| !caches.is_empty())
 }
 
-fn online(root: &Root) -> Vec<usize> {
+fn online(root: &SystemFiles) -> Vec<usize> {
     root.cpus(format!("{CPU_FOLDER}/online")).unwrap_or_default()
 }
 
-fn siblings(root: &Root, id: usize) -> Option<Vec<usize>> {
+fn siblings(root: &SystemFiles, id: usize) -> Option<Vec<usize>> {
     root.cpus(format!("{CPU_FOLDER}/cpu{id}/topology/thread_siblings_list"))
 }
 
-fn capacity(root: &Root, id: usize) -> Option<u64> {
+fn capacity(root: &SystemFiles, id: usize) -> Option<u64> {
     root.number(format!("{CPU_FOLDER}/cpu{id}/cpu_capacity"))
 }
 
 /// Empty unless there are efficiency cores.
-fn kinds(root: &Root) -> BTreeMap<usize, CoreKind> {
+fn kinds(root: &SystemFiles) -> BTreeMap<usize, CoreKind> {
     let all = online(root);
     // Intel's hybrid CPUs list theirs; on others, the scheduler rates them lower.
     let listed = ["cpu_atom", "cpu_lowpower"].map(|unit| root.cpus(format!("sys/devices/{unit}/cpus")));

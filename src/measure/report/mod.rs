@@ -26,6 +26,9 @@ pub struct Report {
     /// A signal cut it short.
     #[serde(default)]
     pub interrupted: bool,
+    /// A thread count or CPU finished no run, or the one count had nothing to be checked against.
+    #[serde(default)]
+    pub unchecked: bool,
     pub results: Vec<Row>,
     #[serde(default)]
     pub faults: Vec<Fault>,

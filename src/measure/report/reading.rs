@@ -2,7 +2,6 @@
 
 use super::{FORMAT, FORMAT_VERSION, Report};
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs_io::DecodeReaderBytes;
 use std::{fs::File, io::Read, path::Path};
 
 const MAX_BYTES: u64 = 16 << 20;
@@ -19,10 +18,7 @@ impl Report {
 
     fn parse(bytes: &[u8]) -> Result<Report> {
         ensure!(bytes.len() as u64 <= MAX_BYTES, "the file is over 16 MB, the limit for a result");
-        let mut decoded = Vec::new();
-        DecodeReaderBytes::new(bytes).read_to_end(&mut decoded)?;
-        let text = String::from_utf8_lossy(&decoded);
-        let text = text.trim_start_matches('\u{feff}');
+        let text = &*encoding_rs::UTF_8.decode(bytes).0;
         ensure!(!text.trim().is_empty(), "the file is empty");
         ensure!(
             !text.contains('\0'),

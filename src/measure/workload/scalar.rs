@@ -9,52 +9,52 @@ const SPLIT_ROWS: usize = 4;
 const MAX_PIECE_ROWS: usize = 14;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct Sums {
     pub solutions: u128,
     pub placements: u64,
 }
 
 /// Counts on the current pool; `None` if it was cancelled.
-pub fn count(n: usize, cancel: &AtomicBool) -> Option<Tally> {
+pub fn count(n: usize, cancel: &AtomicBool) -> Option<Sums> {
     let rows = SPLIT_ROWS.max(n.saturating_sub(MAX_PIECE_ROWS));
-    Node { free: (1 << n) - 1, rising: 0, falling: 0 }.split(rows, cancel)
+    Masks { free: (1 << n) - 1, rising: 0, falling: 0 }.split(rows, cancel)
 }
 
 #[derive(Clone, Copy)]
-struct Node {
+struct Masks {
     free: u32,
     rising: u32,
     falling: u32,
 }
 
-impl Node {
+impl Masks {
     fn open(self) -> u32 {
         self.free & !(self.rising | self.falling)
     }
 
-    fn child(self, queen: u32) -> Node {
-        Node {
+    fn child(self, queen: u32) -> Masks {
+        Masks {
             free: self.free ^ queen,
             rising: (self.rising | queen) << 1,
             falling: (self.falling | queen) >> 1,
         }
     }
 
-    fn split(self, rows: usize, cancel: &AtomicBool) -> Option<Tally> {
+    fn split(self, rows: usize, cancel: &AtomicBool) -> Option<Sums> {
         if cancel.load(Relaxed) {
             return None;
         }
         if rows == 0 || self.free == 0 {
             let mut placements = 0;
-            return Some(Tally { solutions: self.search(&mut placements).into(), placements });
+            return Some(Sums { solutions: self.search(&mut placements).into(), placements });
         }
         let queens: Vec<_> =
             (0..32).map(|column| 1 << column).filter(|queen| self.open() & queen != 0).collect();
-        let add = |a: Tally, b: Tally| {
-            Some(Tally { solutions: a.solutions + b.solutions, placements: a.placements + b.placements })
+        let add = |a: Sums, b: Sums| {
+            Some(Sums { solutions: a.solutions + b.solutions, placements: a.placements + b.placements })
         };
         let below = queens.par_iter().with_max_len(1).map(|&queen| self.child(queen).split(rows - 1, cancel));
-        add(below.try_reduce(Tally::default, add)?, Tally { solutions: 0, placements: queens.len() as u64 })
+        add(below.try_reduce(Sums::default, add)?, Sums { solutions: 0, placements: queens.len() as u64 })
     }
 
     fn search(self, placements: &mut u64) -> u64 {

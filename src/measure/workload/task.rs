@@ -85,9 +85,6 @@ impl Task {
                 Ok(Work { solutions: tally.solutions, placements: tally.placements, engine: None })
             }
             Workload::Default => {
-                if let Some(engine) = counter.faster_engine() {
-                    counter = counter.engine(engine);
-                }
                 if let Some(bytes) = self.memory {
                     counter = counter.memory(bytes);
                 }
@@ -137,14 +134,6 @@ mod tests {
         assert_eq!(soak(Workload::Default, Some(24), 5).unwrap().published_count(), None);
         assert_eq!(soak(Workload::Simd, None, 600).unwrap().n, 17);
         assert!(soak(Workload::Simd, Some(28), 600).is_err());
-    }
-
-    #[test]
-    fn a_shard_is_counted_by_the_engine_of_the_whole() {
-        let whole = Task::new(Wishes { n: Some(16), ..Wishes::usual(Workload::Default) }).unwrap();
-        let part = Task { shard: Shard::new(1, 4).unwrap(), ..whole };
-        let engine = Counter::new(16).run().unwrap().engine;
-        assert_eq!(part.run(&Arc::default()).unwrap().engine.unwrap().0, engine);
     }
 
     #[test]

@@ -89,6 +89,7 @@ impl Collector {
 
     fn number(&mut self, place: Place, number: u64) -> Result<(), Error> {
         if self.numbers.take_as_total(number) {
+            self.numbers.totals.state_bare(place.line, number);
             self.summary.skipped_lines += 1;
             return Ok(());
         }
@@ -153,11 +154,17 @@ impl Collector {
         }
         while self.explain_number(None)? {}
         self.numbers.check_size(None)?;
-        self.numbers.check_promise()?;
+        self.numbers.totals.finish();
         if self.purpose == Purpose::Solutions {
-            self.summary.other_total = self.numbers.other_total();
+            self.summary.other_total = self.numbers.totals.wrong;
         }
-        Ok(())
+        // A bare number may as well be a damaged solution, which no caller may miss.
+        match self.summary.other_total.filter(|&(line, _)| Some(line) == self.numbers.totals.bare_line) {
+            Some((line, total)) => {
+                Err(self.numbers.unexplained(Place { line, column: 1 }, total as u64, self.summary.boards()))
+            }
+            None => Ok(()),
+        }
     }
 
     /// A puzzle with nothing on it may be only commas, one open square, or its size.

@@ -129,20 +129,30 @@ pub(super) fn names_a_square(text: &str) -> bool {
     terms.iter().any(is_square) || terms.windows(2).any(is_coordinate) || is_like_a_fact
 }
 
-/// The number in `92 solutions` or `Total solutions: 92`.
-pub(super) fn stated_total(text: &str) -> Option<u64> {
+/// The number in `92 solutions`, `Total: 92` or `Solutions for n = 8: 92`, and the size if the line has one.
+pub(super) fn stated_total(text: &str) -> Option<(u128, Option<usize>)> {
     let terms = terms(text);
-    let at = terms.iter().position(|term| term.is("solutions") || term.is("solution"))?;
-    let before = at.checked_sub(1).map(|before| &terms[before]);
-    // `8 solutions`, but not `n = 8 solutions` or `8x8 solutions`.
-    let before = before.filter(|term| is_number(term.text) && !text[..term.start].contains('='));
-    let after = match &terms[at..] {
-        [name, last] | [name, _, last] if name.is("solutions") => {
-            Some(last).filter(|last| text[..last.start].trim_end().ends_with(':'))
-        }
-        _ => None,
+    let is_any = |term: &Term, words: &str| words.split(' ').any(|word| term.is(word));
+    let is_size = |at: usize| {
+        (at > 0 && is_any(&terms[at - 1], "n size"))
+            || terms.get(at + 1).is_some_and(|next| is_any(next, "queens x"))
     };
-    before.or(after)?.text.parse().ok()
+    let numbers = (0..terms.len()).filter(|&at| is_number(terms[at].text));
+    let size = numbers.clone().find(|&at| is_size(at)).and_then(|at| terms[at].text.parse().ok());
+    let is_counted =
+        |&at: &usize| terms[at + 1..].iter().take(2).any(|next| is_any(next, "solutions solution"));
+    let is_labelled = |&at: &usize| {
+        let is_bare_label = terms[..at].iter().all(|term| is_any(term, "total count found number in is"));
+        let is_after_sign = text[..terms[at].start].trim_end().ends_with([':', '=']);
+        at > 0
+            && at + 1 == terms.len()
+            && (is_bare_label || (is_after_sign && terms.iter().any(|term| term.is("solutions"))))
+    };
+    let is_of_classes =
+        terms.iter().any(|term| is_any(term, "unique fundamental rotation symmetry first time"));
+    let at =
+        numbers.filter(|&at| !is_size(at) && !is_of_classes).find(|at| is_counted(at) || is_labelled(at))?;
+    Some((terms[at].text.parse().ok()?, size))
 }
 
 /// Whether this is how `list` heads a board.

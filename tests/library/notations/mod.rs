@@ -6,7 +6,8 @@ mod puzzles;
 mod solutions;
 mod writers;
 
-use queencount::{Reader, Summary};
+use queencount::Reader;
+use queencount::notation::Summary;
 
 /// The solutions in a text, as columns from 1; or the first fault, marked `wrong:` or `unread:`.
 fn check(reader: Reader, text: impl AsRef<[u8]>) -> Result<(Vec<String>, Summary), String> {

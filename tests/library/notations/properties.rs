@@ -77,7 +77,7 @@ proptest! {
 
     #[test]
     fn any_marks_read_back_when_named(board in boards(1..7), marks in "[!#%-+.-:<-~♛é-]{3}", between in "[ ,]?") {
-        prop_assume!(marks.parse::<queencount::Marks>().is_ok());
+        prop_assume!(marks.parse::<queencount::notation::Marks>().is_ok());
         let named: Vec<_> = marks.chars().collect();
         let mark = |usual: char| "Q.#".find(usual).map_or(usual.to_string(), |index| named[index].to_string());
         let text: String = board.to_string().replace(' ', "\0").chars().map(mark).collect();

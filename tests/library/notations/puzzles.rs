@@ -112,7 +112,7 @@ fn mistakes_are_named_with_their_line_and_column() {
         let error = Board::parse(text).unwrap_err().to_string();
         assert!(error.starts_with(message), "{text:?}: {error}");
     }
-    assert!(matches!(Board::parse_sized(GRID, 5), Err(Error::Parse { line: 1, .. })));
+    assert!(matches!(Reader::new().size(5).board(GRID.as_bytes()), Err(Error::Parse { line: 1, .. })));
     assert!(Board::parse(vec![b'.'; Board::MAX_FILE_BYTES + 1]).unwrap_err().to_string().contains("1 MB"));
 }
 
@@ -154,7 +154,7 @@ fn lists_and_named_marks_make_boards_too() {
     ] {
         assert_eq!(queens(text.parse().unwrap()), "4:4 5:2", "{text}");
     }
-    assert_eq!(queens(Board::parse_sized("[(0, 1), (3, 5)]", 8).unwrap()), "1:2 4:6");
+    assert_eq!(queens(Reader::new().size(8).board(&b"[(0, 1), (3, 5)]"[..]).unwrap().0), "1:2 4:6");
     for text in ["2 4 1 3", "1302", "b4 d3 a2 c1", "XQXX\nXXXQ\nQXXX\nXXQX"] {
         assert_eq!(queens(text.parse().unwrap()), "1:2 2:4 3:1 4:3", "{text}");
     }

@@ -109,7 +109,7 @@ fn nothing_that_could_be_data_is_skipped() {
         ("Qs = [2, four, 1, 3]\n3 1 4 2", "unread: line 1"),
         ("3 1 4 2\n...\n3 1 4 2", "unread: line 2"),
         ("3 1 4 2\n241", "unread: line 2, column 1: 241 is neither"),
-        (&format!("{GRID}\n2"), "unread: line 6, column 1: 2 is neither"),
+        (&format!("{GRID}\n3"), "unread: line 6, column 1: 3 is neither"),
         (&format!("3\n{GRID}{GRID}"), "unread: line 1, column 1: 3 is neither"),
         ("n = 8\n3 1 4 2", "unread: line 1, column 1: this says n = 8"),
         ("[[3, 1, 4, 2], [2, 4, 1, 3]", "unread: line 1, column 1: this bracket has no closing `]`"),
@@ -174,8 +174,8 @@ fn the_summary_says_what_was_read_and_what_was_not() {
         (&format!("2\n{GRID}{GRID}"), "2 grids, 4x4, 1 line of text skipped", true),
         ("3 1 4 2 $ 1 2 3 4", "4x4 list of columns from 1, 4 queens, 1 comment skipped", true),
         (
-            &format!("{GRID}Total solutions: 2"),
-            "4x4 grid, 4 queens, 1 line of text skipped, but line 5 gives a total of 2",
+            &format!("{GRID}Total solutions: 3"),
+            "4x4 grid, 4 queens, 1 line of text skipped, but line 5 gives a total of 3",
             true,
         ),
         ("hello", "no board, 1 line of text skipped", true),
@@ -219,7 +219,7 @@ fn named_marks_are_the_only_ones() {
     assert_eq!(check(marked("QO"), "ooQo\nqOOO\nOOOQ\nOQOO").unwrap().0, ["3 1 4 2"]);
     assert!(check(marked("QO"), GRID).unwrap_err().contains("unknown character '.'"));
     for marks in ["Q", "QQ", "Q,", "Q.#*", "Q "] {
-        assert!(marks.parse::<queencount::Marks>().is_err(), "{marks}");
+        assert!(marks.parse::<queencount::notation::Marks>().is_err(), "{marks}");
     }
 }
 

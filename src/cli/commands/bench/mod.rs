@@ -80,9 +80,20 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     Ok(present(&report, &outputs, &deferral))
 }
 
+/// Done only if every row was measured, and every count checked and right.
+fn verdict<'a>(reports: impl IntoIterator<Item = &'a Report> + Clone) -> Exit {
+    if reports.clone().into_iter().any(|report| !report.faults.is_empty()) {
+        Exit::CheckFailed
+    } else if reports.into_iter().any(|report| report.unchecked) {
+        Exit::Unfinished
+    } else {
+        Exit::Done
+    }
+}
+
 fn present(report: &Report, outputs: &Outputs, deferral: &Deferral) -> Exit {
     let exit = outputs.write(
-        if report.faults.is_empty() { Exit::Done } else { Exit::CheckFailed },
+        verdict([report]),
         deferral,
         |format| render(report, format),
         || plot::of_report(report),
@@ -136,7 +147,7 @@ impl Args {
         let most_threads = slots.iter().map(|slot| slot.threads).max().unwrap_or(1);
         let runs_at_once = if self.duration.is_some() { slots.len().max(1) } else { 1 };
         // Settled now, so that all runs do the same work.
-        let memory = self.memory.or_else(queencount::available_memory);
+        let memory = self.memory.or_else(queencount::run::available_memory);
         Ok(Task::new(Wishes {
             workload: self.workload,
             n: self.n,

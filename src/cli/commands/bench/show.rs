@@ -17,9 +17,8 @@ pub fn run(paths: &[PathBuf], outputs: &Outputs) -> Result<Exit> {
     let load = |path: &PathBuf| Ok((path.display().to_string(), Report::load(path)?));
     let entries = rank(paths.iter().map(load).collect::<Result<_>>()?)?;
 
-    let has_fault = entries.iter().any(|entry| !entry.report.faults.is_empty());
     let exit = outputs.write(
-        if has_fault { Exit::CheckFailed } else { Exit::Done },
+        super::verdict(entries.iter().map(|entry| &entry.report)),
         &Deferral::new(),
         |format| ranking::render(&entries, format),
         || plot::of_ranking(&entries),

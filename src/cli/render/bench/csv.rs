@@ -1,22 +1,21 @@
 //! One result for a spreadsheet. New columns go at the end, as scripts may count on the order.
 
-use crate::cli::render::table::{csv_optional, csv_text, csv_word};
-use crate::measure::report::{Mode, Report};
+use crate::cli::render::table::{csv, csv_optional, csv_text};
+use crate::measure::report::{Mode, Report, Row};
 use crate::measure::score::Score;
 
 const HEADER: &str = "workload,workload_version,n,isa,threads,cpu,at_seconds,runs,median_seconds,spread,\
     solutions_per_second,speedup,efficiency,cpu_over_wall,version,compiler,machine,\
-    of_fastest,clock_mhz,temperature_celsius,slow,wrong_runs,interrupted,score_single,score_multi\n";
+    of_fastest,clock_mhz,temperature_celsius,slow,wrong_runs,interrupted,score_single,score_multi";
 
 pub fn render(report: &Report) -> String {
     let (workload, score) = (&report.workload, Score::of(report));
-    let mut text = HEADER.to_owned();
-    for row in &report.results {
-        let cells = [
-            csv_word(&workload.name),
+    let cells = |row: &Row| {
+        [
+            csv_text(&workload.name),
             workload.version.to_string(),
             workload.n.to_string(),
-            csv_word(&workload.isa),
+            csv_text(&workload.isa),
             row.threads.to_string(),
             csv_optional(row.cpu),
             csv_optional(row.at_seconds),
@@ -27,7 +26,7 @@ pub fn render(report: &Report) -> String {
             row.speedup.to_string(),
             row.efficiency.to_string(),
             row.cpu_over_wall.to_string(),
-            csv_word(&report.program.version),
+            csv_text(&report.program.version),
             csv_text(&report.program.compiler),
             csv_text(&report.machine.model),
             csv_optional((report.mode != Mode::Scaling).then_some(row.speedup)),
@@ -38,8 +37,7 @@ pub fn render(report: &Report) -> String {
             report.interrupted.to_string(),
             csv_optional(score.single.map(|speed| speed.median)),
             csv_optional(score.multi.map(|speed| speed.median)),
-        ];
-        text += &(cells.join(",") + "\n");
-    }
-    text
+        ]
+    };
+    csv(HEADER, report.results.iter().map(cells))
 }

@@ -4,15 +4,15 @@ use super::{Format, note, remarks};
 use crate::cli::console::one_line;
 use crate::cli::render::numbers::significant;
 use crate::cli::render::table::{
-    Table, csv_optional, csv_text, csv_word, markdown_cell, markdown_list, markdown_text,
+    Table, csv, csv_optional, csv_text, markdown_cell, markdown_list, markdown_text,
 };
-use crate::measure::ranking::Entry;
+use crate::measure::ranking::Contestant;
 use crate::measure::score::{Speed, unit_and_amount};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
 /// Trackers take one result at a time, so their formats are JSON here.
-pub fn render(entries: &[Entry], format: Format) -> String {
+pub fn render(entries: &[Contestant], format: Format) -> String {
     match format {
         Format::Table => {
             let (scores, rows) = (scores(entries, one_line).text(), rows(entries).text());
@@ -23,23 +23,23 @@ pub fn render(entries: &[Entry], format: Format) -> String {
             let remarks = markdown_list(&remarks::of_ranking(entries));
             format!("{}\n\n{scores}\n{rows}{remarks}", markdown_text(&heading(entries)))
         }
-        Format::Csv => csv(entries),
+        Format::Csv => spreadsheet(entries),
         Format::Json | Format::Github | Format::Bencher | Format::BencherV0 => {
             format!("{:#}\n", entries.iter().map(json).collect::<Value>())
         }
     }
 }
 
-pub fn heading(entries: &[Entry]) -> String {
+pub fn heading(entries: &[Contestant]) -> String {
     format!("{}, in {}", entries[0].report.title(), entries[0].score.unit)
 }
 
 /// A row for each result. `quote` keeps the files' text from being markup.
-fn scores(entries: &[Entry], quote: fn(&str) -> String) -> Table {
+fn scores(entries: &[Contestant], quote: fn(&str) -> String) -> Table {
     let header =
         ["result", "single-core", "of best", "all-core", "of best", "CPUs", "mode", "isa", "machine", "file"];
     let mut table = Table::new(&header).with_words_from(6);
-    let best = |pick: fn(&Entry) -> Option<Speed>| {
+    let best = |pick: fn(&Contestant) -> Option<Speed>| {
         entries.iter().filter_map(pick).map(|speed| speed.median).fold(0.0, f64::max)
     };
     let (best_single, best_multi) = (best(|entry| entry.score.single), best(|entry| entry.score.multi));
@@ -47,7 +47,7 @@ fn scores(entries: &[Entry], quote: fn(&str) -> String) -> Table {
         Some(Speed { median, .. }) => [significant(median), format!("{:.0}%", 100.0 * median / best)],
         None => ["-".to_owned(), "-".to_owned()],
     };
-    for (rank, Entry { name, report, score }) in (1..).zip(entries) {
+    for (rank, Contestant { name, report, score }) in (1..).zip(entries) {
         let mut row = vec![format!("{rank}")];
         row.extend(cells(score.single, best_single));
         row.extend(cells(score.multi, best_multi));
@@ -63,9 +63,9 @@ fn scores(entries: &[Entry], quote: fn(&str) -> String) -> Table {
 }
 
 /// A column for each result, and a row for each thread count or CPU.
-fn rows(entries: &[Entry]) -> Table {
+fn rows(entries: &[Contestant]) -> Table {
     let mut by_slot = BTreeMap::new();
-    for (column, Entry { report, .. }) in entries.iter().enumerate() {
+    for (column, Contestant { report, .. }) in entries.iter().enumerate() {
         let (_, amount) = unit_and_amount(report);
         for (slot, seconds) in report.series() {
             let cells =
@@ -87,17 +87,16 @@ fn rows(entries: &[Entry]) -> Table {
     table
 }
 
-fn csv(entries: &[Entry]) -> String {
-    let mut text = "file,workload,workload_version,n,isa,mode,usable_threads,score_single,score_multi,unit,\
-                    interrupted,machine,warnings\n"
-        .to_owned();
-    for Entry { name, report, score } in entries {
-        let cells = [
+fn spreadsheet(entries: &[Contestant]) -> String {
+    const HEADER: &str = "file,workload,workload_version,n,isa,mode,usable_threads,score_single,score_multi,unit,\
+                    interrupted,machine,warnings";
+    let cells = |Contestant { name, report, score }: &Contestant| {
+        [
             csv_text(name),
-            csv_word(&report.workload.name),
+            csv_text(&report.workload.name),
             report.workload.version.to_string(),
             report.workload.n.to_string(),
-            csv_word(&report.workload.isa),
+            csv_text(&report.workload.isa),
             report.mode.name().to_owned(),
             report.machine.usable_threads.to_string(),
             csv_optional(score.single.map(|speed| speed.median)),
@@ -106,13 +105,12 @@ fn csv(entries: &[Entry]) -> String {
             report.interrupted.to_string(),
             csv_text(&report.machine.model),
             csv_text(&remarks::of_report(report).join(". ")),
-        ];
-        text += &(cells.join(",") + "\n");
-    }
-    text
+        ]
+    };
+    csv(HEADER, entries.iter().map(cells))
 }
 
-fn json(entry: &Entry) -> Value {
+fn json(entry: &Contestant) -> Value {
     let mut fields = super::json(&entry.report);
     fields["file"] = json!(entry.name);
     fields

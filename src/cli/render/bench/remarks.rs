@@ -1,6 +1,6 @@
 //! The errors and warnings of results, as they appear below tables and plots.
 
-use crate::measure::{ranking::Entry, report::Report};
+use crate::measure::{ranking::Contestant, report::Report};
 use std::collections::HashMap;
 
 pub fn of_report(report: &Report) -> Vec<String> {
@@ -9,7 +9,7 @@ pub fn of_report(report: &Report) -> Vec<String> {
 }
 
 /// Each remark once, after the names of all results that have it.
-pub fn of_ranking(entries: &[Entry]) -> Vec<String> {
+pub fn of_ranking(entries: &[Contestant]) -> Vec<String> {
     let (mut in_order, mut names_by_remark) = (Vec::new(), HashMap::<String, Vec<&str>>::new());
     for entry in entries {
         for remark in of_report(&entry.report) {

@@ -6,7 +6,7 @@ mod curve;
 mod page;
 
 use super::bench::{headline, note, ranking, remarks};
-use crate::measure::ranking::Entry;
+use crate::measure::ranking::Contestant;
 use crate::measure::report::{Mode, Report, Row};
 use crate::measure::score::{Speed, unit_and_amount};
 use anyhow::{Result, ensure};
@@ -45,9 +45,9 @@ pub fn of_report(report: &Report) -> Result<String> {
 }
 
 /// The all-core scores above the single-core ones.
-pub fn of_ranking(entries: &[Entry]) -> Result<String> {
-    let panel = |kind: &str, pick: fn(&Entry) -> Option<Speed>| {
-        let bar = |(rank, entry): (usize, &Entry)| {
+pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
+    let panel = |kind: &str, pick: fn(&Contestant) -> Option<Speed>| {
+        let bar = |(rank, entry): (usize, &Contestant)| {
             let is_wrong = !entry.report.faults.is_empty();
             let is_absent = pick(entry).is_none() && !is_wrong;
             Bar {
@@ -86,7 +86,7 @@ pub fn of_ranking(entries: &[Entry]) -> Result<String> {
 }
 
 /// Its file, without the extension and the folders that all of `entries` share.
-fn short_name(entry: &Entry, entries: &[Entry]) -> String {
+fn short_name(entry: &Contestant, entries: &[Contestant]) -> String {
     let path = Path::new(&entry.name);
     let holds_all = |folder: &&Path| entries.iter().all(|other| Path::new(&other.name).starts_with(folder));
     let shared = path.ancestors().skip(1).find(holds_all).unwrap_or(Path::new(""));

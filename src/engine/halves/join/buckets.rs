@@ -23,15 +23,15 @@ const BUCKET_COST: f32 = 300.0;
 
 /// The bits to sort by, each numbered as it stands once the earlier ones are dropped.
 #[derive(Default)]
-pub(super) struct Order {
+pub(super) struct SortBits {
     bits: [u32; MAX_DEPTH],
     depth: usize,
 }
 
-impl Order {
+impl SortBits {
     /// Each further bit spares some pairs, but costs a pass and leaves more part-filled chunks.
-    pub fn cheapest<S: Simd>(simd: S, keys: &Keys, probes: &Keys) -> Order {
-        let mut order = Order::default();
+    pub fn cheapest<S: Simd>(simd: S, keys: &Keys, probes: &Keys) -> SortBits {
+        let mut order = SortBits::default();
         if keys.len.min(probes.len) < MIN_LEN_TO_SORT {
             return order;
         }

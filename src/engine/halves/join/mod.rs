@@ -16,7 +16,7 @@ use super::keys::{KeyBuffer, Keys, SLACK};
 use crate::engine::Tally;
 use crate::engine::context::{Stop, Stopped};
 use crate::simd::Simd;
-use buckets::Order;
+use buckets::SortBits;
 use clashes::Clashes;
 use probes::Probes;
 use std::mem::swap;
@@ -100,9 +100,9 @@ impl<S: Simd> Joiner<'_, S> {
         // Only lists that could not be split are both too long. Unsorted, the keys stay intact.
         while probes.len > self.limits.probes {
             self.stop.check()?;
-            self.meet(&mut keys, &mut probes.take_last(self.limits.probes), &Order::default(), scratch);
+            self.meet(&mut keys, &mut probes.take_last(self.limits.probes), &SortBits::default(), scratch);
         }
-        let order = Order::cheapest(self.simd, &keys, &probes);
+        let order = SortBits::cheapest(self.simd, &keys, &probes);
         self.meet(&mut keys, &mut probes, &order, scratch);
         Ok(())
     }
@@ -123,7 +123,7 @@ impl<S: Simd> Joiner<'_, S> {
     }
 
     /// Each bucket of keys meets the buckets of probes that have no bit of `order` in common with it.
-    fn meet(&mut self, keys: &mut Keys, probes: &mut Keys, order: &Order, scratch: &mut Keys) {
+    fn meet(&mut self, keys: &mut Keys, probes: &mut Keys, order: &SortBits, scratch: &mut Keys) {
         let simd = self.simd;
         self.probes.clear();
         order.sort(simd, probes, scratch, |bucket, label| self.probes.add(simd, bucket, label));

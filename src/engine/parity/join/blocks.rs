@@ -5,8 +5,8 @@ use super::tails::Tails;
 use crate::engine::parity::Abandoned;
 use crate::engine::parity::arm::{COLUMNS, Diagonals, MAX_LINES};
 use crate::simd::transpose::transpose_bits;
-use crate::simd::{MAX_LANES, Simd, Vector};
-use bytemuck::{Pod, Zeroable};
+use crate::simd::{CacheLine, MAX_LANES, Simd, Vector};
+use bytemuck::Zeroable;
 
 pub(super) const BLOCK_KEYS: usize = 32 * MAX_LANES;
 /// A block with no more keys than this leaves its upper lanes out.
@@ -18,14 +18,11 @@ pub(super) const NIBBLE: usize = 4;
 pub(super) const MAX_VECTORS: usize = 4;
 
 /// One bit for each key of a block.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub(super) struct Bits(pub [u32; MAX_LANES]);
+pub(super) type Bits = CacheLine<[u32; MAX_LANES]>;
 
 /// No key is on this diagonal, and padding is on every sum.
 pub(super) const NO_DIAGONAL: usize = 31;
 
-#[derive(Zeroable)]
 pub(in crate::engine::parity) struct Block {
     /// For each sum, and each difference, the keys that have no queen on it.
     pub(super) free: [[Bits; 32]; 2],
@@ -36,6 +33,10 @@ pub(in crate::engine::parity) struct Block {
 }
 
 impl Block {
+    pub(super) fn blank() -> Box<Block> {
+        Box::new(Block { free: Zeroable::zeroed(), len: 0, bins: Zeroable::zeroed() })
+    }
+
     #[inline(always)]
     pub(super) fn is_narrow<S: Simd>(&self) -> bool {
         S::LANES < MAX_LANES && self.len <= NARROW_KEYS

@@ -75,6 +75,6 @@ impl Budget {
         let spare = account.spares.pop();
         account.spend(size_of::<Block>())?;
         drop(account);
-        Ok(spare.unwrap_or_else(bytemuck::zeroed_box))
+        Ok(spare.unwrap_or_else(Block::blank))
     }
 }

@@ -9,11 +9,11 @@ use crate::engine::kernel::Row;
 use crate::engine::parity::arm::COLUMNS;
 
 /// In nanoseconds, what a step costs by itself, for each probe, and for each bin of probes.
-struct Cost(f32, f32, f32);
+struct StepCost(f32, f32, f32);
 
-const FILTER: Cost = Cost(75.0, 0.25, 1.0);
-const BLOCK: Cost = Cost(350.0, 1.1, 6.0);
-const HALF_BLOCK: Cost = Cost(300.0, 1.0, 9.0);
+const FILTER: StepCost = StepCost(75.0, 0.25, 1.0);
+const BLOCK: StepCost = StepCost(350.0, 1.1, 6.0);
+const HALF_BLOCK: StepCost = StepCost(300.0, 1.0, 9.0);
 /// Nanoseconds to list one bin of a class, shared among the few joins that use the list.
 const LISTING: f32 = 8.0;
 
@@ -47,7 +47,8 @@ impl<'a> Model<'a> {
     /// The depth at which the join is quickest.
     pub fn best_depth(&self, probes: Opposite) -> usize {
         let probe_bins = probes.bins as f32;
-        let time = |Cost(each, per_probe, per_bin), probes| each + per_probe * probes + per_bin * probe_bins;
+        let time =
+            |StepCost(each, per_probe, per_bin), probes| each + per_probe * probes + per_bin * probe_bins;
         let share_spared = power(1.0 - CENTRAL_CLASH / self.width, probes.rows);
         let mut survivors = probe_bins * self.arrangements(probes.rows);
         let (mut classes, mut bins, mut in_bin) = (1.0, self.bins, self.in_bin(self.rows));

@@ -46,7 +46,7 @@ pub(super) struct Join {
 
 impl Default for Join {
     fn default() -> Join {
-        Join { tables: bytemuck::zeroed_box(), summer: Summer::default(), filtered: Vec::new() }
+        Join { tables: Tables::blank(), summer: Summer::default(), filtered: Vec::new() }
     }
 }
 

@@ -6,7 +6,7 @@ use super::blocks::{BLOCK_KEYS, Bits, MAX_VECTORS, NIBBLE, key_at};
 use super::tables::Tables;
 use crate::engine::parity::matrix::{GROUP, Group, Groups};
 use crate::simd::transpose::transpose_sixteen_bytes;
-use crate::simd::{MAX_LANES, Simd, Vector};
+use crate::simd::{MAX_LANES, Simd, Vector, array_of};
 use bytemuck::Zeroable;
 
 /// So few probes cannot fill a byte.
@@ -20,12 +20,11 @@ const NIBBLES: usize = BLOCK_KEYS / NIBBLE;
 type Sums = [[Bits; RUN]; 2];
 
 /// The sums of a group of bins.
-#[derive(Zeroable)]
 pub(super) struct Summer([Sums; GROUP / RUN]);
 
 impl Default for Summer {
     fn default() -> Summer {
-        Summer::zeroed()
+        Summer(Zeroable::zeroed())
     }
 }
 
@@ -164,7 +163,7 @@ impl Summer {
                 let cells = lines[usize::from(bin)].0.as_chunks_mut::<RUN>().0;
                 for (cells, sums) in cells[..RUNS].iter_mut().zip(runs) {
                     let sums = sums[usize::from(place) % NIBBLES];
-                    *cells = std::array::from_fn(|cell| cells[cell].saturating_add(sums[cell].into()));
+                    *cells = array_of(|cell| cells[cell].saturating_add(sums[cell].into()));
                 }
             }
         }

@@ -78,7 +78,6 @@ type Keys<S> = [<S as Simd>::Vector; MAX_VECTORS];
 /// By the column in the second row, and then that in the first.
 type Table = [[Bits; COLUMNS]; COLUMNS];
 
-#[derive(Zeroable)]
 pub(super) struct Tables {
     tables: [Table; MAX_TABLES],
     /// While a table is filled, the keys that each square of its first row leaves alone.
@@ -86,6 +85,10 @@ pub(super) struct Tables {
 }
 
 impl Tables {
+    pub fn blank() -> Box<Tables> {
+        Box::new(Tables { tables: Zeroable::zeroed(), firsts: Zeroable::zeroed() })
+    }
+
     /// Writes every entry that a probe on `open` squares can ask for.
     ///
     /// The place of each entry comes from a mask in a register, not from a list: some CPUs hold up

@@ -13,27 +13,27 @@ use std::sync::Arc;
 const EVEN_COLUMNS: u64 = 0x5555_5555_5555_5555;
 
 /// The cells with one number of dark queens.
-struct Family {
+struct Split {
     crowd: usize,
     partners: Arc<[u32]>,
     sets: [Arc<[ColumnSet]>; 2],
 }
 
 pub(super) struct Constrained {
-    families: Vec<Family>,
-    /// A family, and the leads.
+    splits: Vec<Split>,
+    /// A split, and the leads.
     slabs: Vec<(usize, Vec<u32>)>,
 }
 
 /// The unfilled rows, or columns, that have an open dark square, and those that have a light one.
 #[derive(Default)]
-struct Lines {
+struct OpenLines {
     unfilled: u64,
     dark: u64,
     light: u64,
 }
 
-impl Lines {
+impl OpenLines {
     fn count(&self, parity: u32) -> usize {
         arm_lines(self.unfilled, parity).count_ones() as usize
     }
@@ -49,8 +49,8 @@ impl Lines {
 
 impl Constrained {
     pub fn new(n: usize, start: &Partial, placed_on_dark: usize) -> Constrained {
-        let mut rows = Lines { unfilled: start.rows, ..Lines::default() };
-        let mut columns = Lines { unfilled: start.columns, ..Lines::default() };
+        let mut rows = OpenLines { unfilled: start.rows, ..OpenLines::default() };
+        let mut columns = OpenLines { unfilled: start.columns, ..OpenLines::default() };
         for row in ones(start.rows) {
             let dark = start.open[row] & EVEN_COLUMNS << (row % 2);
             let light = start.open[row] ^ dark;
@@ -60,7 +60,7 @@ impl Constrained {
             columns.light |= light;
         }
 
-        let (mut families, mut slabs) = (Vec::new(), Vec::new());
+        let (mut splits, mut slabs) = (Vec::new(), Vec::new());
         for even_size in 0..=rows.count(0) {
             // The light queens take the other even rows to the other odd columns.
             let Some(odd_size) = (even_size + columns.count(1)).checked_sub(rows.count(0)) else { continue };
@@ -73,14 +73,13 @@ impl Constrained {
             }
             let leads = rows.choices(1, odd_size);
             let runs = leads.len().div_ceil(grain::leads_in_slab(start.rows_left()));
-            slabs.extend(
-                (0..runs).map(|index| (families.len(), leads[run(leads.len(), runs, index)].to_vec())),
-            );
+            slabs
+                .extend((0..runs).map(|index| (splits.len(), leads[run(leads.len(), runs, index)].to_vec())));
             let sets = [columns.choices(0, even_size), columns.choices(1, odd_size)];
             let sets = sets.map(|masks| masks.into_iter().map(ColumnSet::plain).collect());
-            families.push(Family { crowd, partners: rows.choices(0, even_size).into(), sets });
+            splits.push(Split { crowd, partners: rows.choices(0, even_size).into(), sets });
         }
-        Constrained { families, slabs }
+        Constrained { splits, slabs }
     }
 }
 
@@ -90,7 +89,7 @@ impl Slabs for Constrained {
     }
 
     fn slab(&self, index: usize) -> Slab {
-        let Family { crowd, partners, sets } = &self.families[self.slabs[index].0];
+        let Split { crowd, partners, sets } = &self.splits[self.slabs[index].0];
         Slab { crowd: *crowd, stretches: Stretches::whole(), groups: partners.clone(), sets: sets.clone() }
     }
 

@@ -18,7 +18,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 /// The cells with one number of queens in the crowded colour.
-struct Family {
+struct Crowd {
     crowd: usize,
     /// That colour, which is also the parity of the lead's rows: dark has an odd number of queens.
     colour: usize,
@@ -33,8 +33,8 @@ pub(super) struct OddBoard {
     n: usize,
     /// For even lines, and for odd ones.
     necklaces: [Necklaces; 2],
-    families: Vec<Family>,
-    /// A family, and a lead.
+    crowds: Vec<Crowd>,
+    /// A crowd, and a lead.
     slabs: Vec<(usize, u32)>,
 }
 
@@ -63,17 +63,17 @@ impl OddBoard {
         let necklaces = [Necklaces::new(n / 2 + 1), Necklaces::new(n / 2)];
         let sorted =
             |lines: &Necklaces, size| lines.sorted(size, |mask| lines.of(mask).min(lines.of_reversal(mask)));
-        let (mut families, mut slabs) = (Vec::new(), Vec::new());
+        let (mut crowds, mut slabs) = (Vec::new(), Vec::new());
         for crowd in (n / 2 + 1..=n).filter(|&crowd| has_room(n, crowd)) {
             let colour = 1 - crowd % 2;
             let leads = sorted(&necklaces[colour], crowd.div_ceil(2));
-            slabs.extend(ranks(&leads).map(|lead| (families.len(), lead)));
+            slabs.extend(ranks(&leads).map(|lead| (crowds.len(), lead)));
             let partners = sorted(&necklaces[1 - colour], crowd / 2);
             let sets = partners.iter().map(|set| ColumnSet::plain(set.mask));
             let other_columns = if colour == 0 { mirrored(sets, n / 2) } else { sets.collect() };
-            families.push(Family { crowd, colour, leads, partners, other_columns });
+            crowds.push(Crowd { crowd, colour, leads, partners, other_columns });
         }
-        OddBoard { n, necklaces, families, slabs }
+        OddBoard { n, necklaces, crowds, slabs }
     }
 
     /// For the lead of `colour`, and for its partner.
@@ -94,8 +94,8 @@ impl Slabs for OddBoard {
     }
 
     fn slab(&self, index: usize) -> Slab {
-        let (family, lead) = self.slabs[index];
-        let Family { crowd, colour, ref leads, ref partners, ref other_columns } = self.families[family];
+        let (crowd, lead) = self.slabs[index];
+        let Crowd { crowd, colour, ref leads, ref partners, ref other_columns } = self.crowds[crowd];
         let transposed = up_to(leads, lead)
             .iter()
             .map(|set| ColumnSet { weight: images(set.rank.cmp(&lead)), ..ColumnSet::plain(set.mask) });
@@ -114,8 +114,8 @@ impl Slabs for OddBoard {
     }
 
     fn patterns(&self, index: usize, partner: u32, steps: Range<usize>) -> Vec<Pattern> {
-        let (family, lead) = self.slabs[index];
-        let colour = self.families[family].colour;
+        let (crowd, lead) = self.slabs[index];
+        let colour = self.crowds[crowd].colour;
         let by_necklaces = self.compare_to_flipped(colour, lead, partner);
         let mut patterns = Vec::new();
         for steps in steps {

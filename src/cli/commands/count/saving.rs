@@ -1,0 +1,85 @@
+//! Where a count is saved, and what its user is told of that.
+
+use crate::cli::console;
+use queencount::record::{Autosave, AutosaveEvent};
+use queencount::{Counter, Error};
+use std::path::PathBuf;
+
+#[derive(Clone)]
+pub enum Saving {
+    Off,
+    Named(PathBuf),
+    /// In the user's state folder, if it turns out to be long.
+    Automatic(Autosave),
+}
+
+impl Saving {
+    pub fn automatic() -> Saving {
+        let is_declined =
+            std::env::var_os(crate::measure::gate::NO_CHECKPOINT).is_some_and(|value| !value.is_empty());
+        let Some(root) = dirs::state_dir().or_else(dirs::data_local_dir).filter(|_| !is_declined) else {
+            return Saving::Off;
+        };
+        Saving::Automatic(Autosave::new(root.join("queencount"), |event| match event {
+            AutosaveEvent::Began(folder) => console::status(format_args!("saving in {}", folder.display())),
+            AutosaveEvent::Dropped(error) => {
+                console::warning(format_args!("counting a shard again: {error}"))
+            }
+            AutosaveEvent::GaveUp(error) => console::warning(format_args!(
+                "this count is not being saved ({error}); --checkpoint DIR names another folder"
+            )),
+            _ => {}
+        }))
+    }
+
+    pub fn apply(&self, counter: Counter) -> Counter {
+        match self {
+            Saving::Off => counter,
+            Saving::Named(folder) => counter.checkpoint(folder),
+            Saving::Automatic(autosave) => counter.autosave(autosave),
+        }
+    }
+
+    /// Where it is being saved by now.
+    pub fn folder(&self) -> Option<PathBuf> {
+        match self {
+            Saving::Off => None,
+            Saving::Named(folder) => Some(folder.clone()),
+            Saving::Automatic(autosave) => autosave.folder(),
+        }
+    }
+
+    /// Where it is being saved, or soon will be.
+    pub fn planned_folder(&self) -> Option<PathBuf> {
+        if let Saving::Automatic(autosave) = self { autosave.planned_folder() } else { self.folder() }
+    }
+
+    /// What to add to the `error` of a count that was stopped.
+    pub fn what_is_kept(&self, error: &Error, has_work_done: bool) -> Option<String> {
+        Some(match (error, self.folder()) {
+            (Error::TimeLimit, None) => "nothing is saved without --checkpoint DIR".into(),
+            (Error::TimeLimit | Error::Cancelled, Some(folder)) if has_work_done => {
+                format!("saved in {}; the same command resumes", folder.display())
+            }
+            (Error::TimeLimit | Error::Cancelled, Some(folder)) => format!(
+                "{} holds no work yet, as no unit was finished; the same command resumes from the start",
+                folder.display()
+            ),
+            _ => return None,
+        })
+    }
+
+    /// Call it once the count has been printed. The evidence for a new record stays.
+    pub fn tidy_up(&self, is_a_record: bool) {
+        let Saving::Automatic(autosave) = self else { return };
+        match autosave.folder() {
+            Some(folder) if is_a_record => console::note(format_args!(
+                "its evidence is kept in {}, for `audit` and `merge --publish`",
+                folder.display()
+            )),
+            _ => autosave
+                .discard()
+                .unwrap_or_else(|error| console::warning(format_args!("cannot remove {error}"))),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The checks that a count has passed, and what they leave open.
+
+use super::{Evidence, SecondOpinion};
+use crate::cli::render::numbers::{counted, grouped, significant};
+use queencount::record::Coverage;
+use queencount::run::{Estimate, Symmetry};
+
+impl Evidence<'_> {
+    pub(super) fn checks(&self) -> Vec<String> {
+        let published = match self.published {
+            Some(_) => "**Published count:** the total matches it.",
+            None => "**Published count:** there is none to compare with.",
+        };
+        let mut checks = vec![
+            "**Cover:** the shards hold every unit once, and those that were counted twice agree wherever their pieces line up.".to_owned(),
+            published.to_owned(),
+        ];
+        if let Some(Symmetry { unique, half_turn, quarter_turn, .. }) = self.symmetry
+            && self.campaign.board().n() >= 2
+        {
+            checks.push(format!(
+                "**Divisibility by 8:** passed. A separate search finds {half_turn} solutions that a half turn leaves unchanged \
+                 (OEIS A032522), and {quarter_turn} for a quarter turn (OEIS A033148). As Burnside's lemma requires, \
+                 {} + {half_turn} + 2 x {quarter_turn} = 8 x {unique}.",
+                self.total
+            ));
+        }
+        checks.push(format!("**Audits:** {}", self.audits()));
+        if !self.coverage.skipped.is_empty() {
+            let records = counted(self.coverage.skipped.len() as u64, "audit record");
+            checks.push(format!(
+                "**Left out:** {records} that could not be used, and might not agree. `merge` says why."
+            ));
+        }
+        checks.push(format!("**Independent estimate:** {}", self.estimate()));
+        checks
+    }
+
+    fn audits(&self) -> String {
+        let Coverage { saved, audited, independent, on_same_isa, solutions, .. } = *self.coverage;
+        if audited == 0 {
+            return format!("none. 0 of {saved} pieces were recounted.");
+        }
+        let ways = [
+            (independent, "by a second algorithm"),
+            (audited - independent - on_same_isa, "by the same algorithm on another instruction set"),
+            (on_same_isa, "by the same machine code"),
+        ];
+        let ways: Vec<_> =
+            ways.iter().filter(|way| way.0 > 0).map(|(pieces, how)| format!("{pieces} {how}")).collect();
+        format!(
+            "{audited} of {saved} pieces ({}%) were recounted, and all agree: {}. They hold {solutions} solutions.",
+            significant(100.0 * audited as f64 / saved as f64),
+            ways.join(", ")
+        )
+    }
+
+    fn estimate(&self) -> String {
+        let Some(opinion @ SecondOpinion { estimate, .. }) = &self.second_opinion else {
+            return format!("none, as `{}` finished too little in its time.", self.campaign.other_engine());
+        };
+        let Estimate { engine, count, sampled, units, .. } = estimate;
+        if let Some(exact) = estimate.exact {
+            return format!(
+                "`{engine}` counted every unit of its own, so its 95% interval is one number, {exact}: the same total."
+            );
+        }
+        format!(
+            "from {} of its own {} units, `{engine}` estimates {:.3e} (95% interval: {:.3e} to {:.3e}). The total is {} that interval.{}",
+            grouped(sampled),
+            grouped(units),
+            count.value,
+            count.low,
+            count.high,
+            if opinion.admits(self.total) { "inside" } else { "**outside**" },
+            if estimate.reliable { "" } else { " The sample is too small to trust." },
+        )
+    }
+
+    pub(super) fn limits(&self) -> Vec<String> {
+        let Coverage { saved, audited, independent, .. } = *self.coverage;
+        let mut limits = Vec::new();
+        if audited == 0 {
+            limits.push("No piece was audited, so nothing here would show a small fault in one.".to_owned());
+        } else if audited < saved {
+            limits.push(format!(
+                "An audit proves only the pieces that it recounted; the other {} are unchecked. If those were drawn at random, \
+                 a fault in more than {}% of all pieces had a 95% chance of showing. A fault in just one had a chance of {audited} in {saved}.",
+                saved - audited,
+                significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64)))
+            ));
+        }
+        if independent > 0 {
+            limits.push(
+                "The second algorithm shares no search with the engine, but takes from it which solutions a unit holds and how they are \
+                 weighted. That the units add up to the whole rests on the argument in queencount's `docs/parity.md`, and on the \
+                 published counts of smaller boards."
+                    .to_owned(),
+            );
+        }
+        if audited > independent {
+            limits.push(
+                "A recount by the same algorithm finds faults in hardware, but not in the algorithm."
+                    .to_owned(),
+            );
+        }
+        if self.symmetry.is_some() {
+            limits.push(
+                "The divisibility check is weak. One wrong total in eight passes it, and far more if units are weighted by symmetry, as most are."
+                    .to_owned(),
+            );
+        }
+        if self.second_opinion.as_ref().is_some_and(|opinion| opinion.estimate.exact.is_none()) {
+            limits.push(
+                "The estimate would show only an error as large as its interval. A right total falls outside about one time in twenty."
+                    .to_owned(),
+            );
+        }
+        limits.push(
+            "Machines, dates and audits are as the files state them. Their checksums show damage, not forgery: to trust nobody, \
+             recount pieces of your own choice."
+                .to_owned(),
+        );
+        limits
+    }
+}

@@ -1,0 +1,128 @@
+//! The record of a finished count, in Markdown, for a reader who has to be convinced.
+//!
+//! Names and paths appear only in code spans and blocks, and never in a table, where a bar would end one.
+
+mod checks;
+mod machines;
+mod repeating;
+
+use super::numbers::{counted, duration, grouped, ranges};
+use super::table::Table;
+use queencount::record::Coverage;
+use queencount::run::{Estimate, Symmetry};
+use queencount::{Campaign, Shard};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub struct Evidence<'a> {
+    pub campaign: &'a Campaign,
+    pub places: Whereabouts<'a>,
+    pub total: u128,
+    /// It equals the total.
+    pub published: Option<u128>,
+    pub fingerprint: &'a str,
+    /// For an empty board.
+    pub symmetry: Option<Symmetry>,
+    pub coverage: &'a Coverage,
+    pub second_opinion: &'a Option<SecondOpinion>,
+}
+
+/// Where a count's files are.
+pub enum Whereabouts<'a> {
+    AsNamed(&'a [PathBuf]),
+    /// With the referee too.
+    BesideTheReport,
+}
+
+/// An estimate by another engine.
+pub struct SecondOpinion {
+    pub estimate: Estimate,
+    pub seed: u64,
+}
+
+impl SecondOpinion {
+    pub fn admits(&self, total: u128) -> bool {
+        let Estimate { exact, count, .. } = &self.estimate;
+        *exact == Some(total) || (count.low..=count.high).contains(&(total as f64))
+    }
+}
+
+impl Evidence<'_> {
+    pub fn markdown(&self) -> String {
+        let sections = [
+            self.result(),
+            format!("## Checks\n\n{}", bullets(self.checks())),
+            format!("## What this does and does not prove\n\n{}", bullets(self.limits())),
+            self.machines(),
+            self.commands(),
+            self.shards(),
+        ];
+        sections.join("\n")
+    }
+
+    fn result(&self) -> String {
+        let Evidence { campaign, total, fingerprint, .. } = self;
+        let (n, engine, plan) = (campaign.board().n(), campaign.engine(), campaign.plan());
+        let mut text = match self.symmetry {
+            Some(Symmetry { unique, .. }) => format!(
+                "# Q({n}) = {total}\n\nThere are {total} ways to put {n} queens on the {n} x {n} board so that none attacks another \
+                 (OEIS A000170), and {unique} unique ones, up to rotation and reflection (OEIS A002562).\n"
+            ),
+            None => format!(
+                "# {total} solutions of a constrained {n} x {n} board\n\nIts placed queens and blocked squares are in the \
+                 commands below. They break its symmetry, so it has no unique count.\n"
+            ),
+        };
+        text += &format!(
+            "\nqueencount's `{engine}` engine counted them, by its plan {plan}, whose fingerprint is `{fingerprint}`. The plan cuts \
+             the count into *units*, here {}. Each job counted a *shard* of those, and saved it as *pieces* that can be \
+             recounted one by one.\n",
+            grouped(campaign.units())
+        );
+        text
+    }
+
+    fn shards(&self) -> String {
+        let mut table = Table::new(&["Shard", "Solutions", "Pieces", "Core time"]);
+        let (in_use, replaced): (Vec<_>, Vec<_>) =
+            self.campaign.shards().iter().partition(|saved| saved.is_in_use);
+        for saved in in_use {
+            let count = saved.count.expect("the count is finished");
+            let core_time = duration(saved.core_time.as_secs_f64());
+            table.add([
+                saved.shard.to_string(),
+                count.to_string(),
+                saved.finished_pieces.to_string(),
+                core_time,
+            ]);
+        }
+        let mut text = format!("## Shards\n\n{}", table.markdown());
+        if !replaced.is_empty() {
+            let shards: Vec<_> = replaced.iter().map(|saved| saved.shard).collect();
+            text += &format!(
+                "\nNot in the total, as another cut has the same units: {}.\n",
+                name_shards(&shards)
+            );
+        }
+        text
+    }
+}
+
+fn bullets(items: impl IntoIterator<Item = String>) -> String {
+    items.into_iter().map(|item| format!("- {item}\n")).collect()
+}
+
+/// As in `5 shards (1-3 of 4; 7-8 of 8)`.
+fn name_shards(shards: &[Shard]) -> String {
+    let cuts: BTreeSet<_> = shards.iter().map(|shard| shard.count()).collect();
+    let of_cut = |cut| {
+        let indexes: Vec<_> =
+            shards.iter().filter(|shard| shard.count() == cut).map(|shard| shard.index()).collect();
+        format!("{} of {cut}", ranges(&indexes))
+    };
+    format!(
+        "{} ({})",
+        counted(shards.len() as u64, "shard"),
+        cuts.into_iter().map(of_cut).collect::<Vec<_>>().join("; ")
+    )
+}

@@ -1,0 +1,69 @@
+//! The commands with which a reader can repeat any part of a count.
+
+use super::{Evidence, SecondOpinion, Whereabouts};
+use crate::cli::render::commands::{count_options, path_argument};
+use crate::cli::render::table::markdown_block;
+use queencount::Engine;
+
+/// A short program that recounts a piece, and shares no code with queencount.
+pub struct Referee {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+impl Evidence<'_> {
+    pub(super) fn commands(&self) -> String {
+        let (campaign, n) = (self.campaign, self.campaign.board().n());
+        let (places, scripts, again, hint) = match self.places {
+            Whereabouts::AsNamed(places) => (
+                Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" "),
+                "scripts/",
+                "again",
+                "",
+            ),
+            Whereabouts::BesideTheReport => {
+                (".".to_owned(), "", "../again", "Run these in this report's folder.\n\n")
+            }
+        };
+        let mut lines = vec![format!(
+            "# Add the shards up again, and audit more of them.\nqueencount merge {places}\nqueencount audit {places}"
+        )];
+        if let Some(saved) =
+            campaign.shards().iter().find(|saved| saved.is_in_use && saved.finished_pieces > 0)
+        {
+            let file = path_argument(match self.places {
+                Whereabouts::AsNamed(_) => &saved.path,
+                Whereabouts::BesideTheReport => saved.path.file_name().unwrap_or_default().as_ref(),
+            });
+            let options = count_options(campaign.board(), campaign.engine(), campaign.plan());
+            lines.push(format!("# Recount piece 1 of a shard; any other file and piece will do.\nqueencount audit {file} --piece 1"));
+            if let Some(Referee { name, .. }) = self.referee() {
+                lines.push(format!(
+                    "# The same by a short program which shares no code with queencount.\nrustc -O {scripts}{name} -o referee\n./referee {file} 1"
+                ));
+            }
+            lines.push(format!(
+                "# Count a whole shard again, and compare its pieces.\nqueencount count {n} {options} --shard {} --checkpoint {again}\nqueencount merge {places} {again}",
+                saved.shard
+            ));
+        }
+        if let Some(SecondOpinion { estimate, seed }) = &self.second_opinion {
+            let (options, units) = (
+                count_options(campaign.board(), estimate.engine, estimate.plan),
+                estimate.sampled.clamp(2, 1_000_000),
+            );
+            lines.push(format!(
+                "# Repeat the estimate.\nqueencount estimate {n} {options} --units {units} --seed {seed}"
+            ));
+        }
+        format!("## Repeat any piece\n\n{hint}{}", markdown_block("sh", &lines.join("\n\n")))
+    }
+
+    pub fn referee(&self) -> Option<Referee> {
+        let (campaign, board) = (self.campaign, self.campaign.board());
+        let has_one =
+            campaign.engine() == Engine::Parity && campaign.plan() == 1 && board.is_empty() && board.n() >= 2;
+        has_one
+            .then_some(Referee { name: "referee.rs", source: include_str!("../../../../scripts/referee.rs") })
+    }
+}

@@ -1,0 +1,216 @@
+//! The builder that sets up and runs an audit.
+
+use super::journal::Journal;
+use super::pieces::{Piece, Pieces};
+use super::recounting::{Current, Recounting};
+use super::{Audit, PieceProgress, cost};
+use crate::record::stored::Identity;
+use crate::record::{Coverage, Verdict};
+use crate::run::job::Job;
+use crate::run::order::Shuffle;
+use crate::run::pool::{available_threads, lock};
+use crate::run::session::{Progress, SaveTimer, Session};
+use crate::run::settings::Settings;
+use crate::{Campaign, Error, Isa};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+const SAVE_EVERY: Duration = Duration::from_secs(5);
+/// A piece that took less than this to count is recounted in moments, by any means.
+const NEGLIGIBLE_CORE_SECONDS: f64 = 0.005;
+/// How long the second algorithm is sampled for a projection.
+const SAMPLE_TIME: Duration = Duration::from_millis(500);
+
+type Callback = Arc<dyn Fn(Progress, Option<PieceProgress>) + Send + Sync>;
+
+/// Sets up an audit, which runs on the current rayon pool.
+///
+/// ```
+/// use queencount::{Auditor, Campaign, Counter, Engine};
+/// # let temporary = tempfile::tempdir().unwrap();
+/// # let folder = temporary.path();
+/// Counter::new(13).engine(Engine::Parity).checkpoint(folder).run()?;
+/// let campaign = Campaign::open([folder])?;
+/// let audit = Auditor::new(&campaign).piece(3).record(true).run()?;
+/// assert!(audit.independent);
+/// assert_eq!(campaign.coverage()?.audited, 1);
+/// # Ok::<(), queencount::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use = "an Auditor does nothing until it is run"]
+pub struct Auditor<'a> {
+    campaign: &'a Campaign,
+    settings: Settings,
+    report: Option<Callback>,
+    seed: u64,
+    piece: Option<usize>,
+    is_recorded: bool,
+}
+
+impl<'a> Auditor<'a> {
+    /// Recounts every finished piece of `campaign`, however long that takes.
+    pub fn new(campaign: &'a Campaign) -> Auditor<'a> {
+        Auditor {
+            campaign,
+            settings: Settings::default(),
+            report: None,
+            seed: 0,
+            piece: None,
+            is_recorded: false,
+        }
+    }
+
+    /// Ends the audit after this long. The piece in hand is then given up.
+    pub fn budget(mut self, budget: Duration) -> Self {
+        self.settings.time_limit = Some(budget);
+        self
+    }
+
+    /// Chooses the order of the pieces. The default is 0.
+    pub fn seed(self, seed: u64) -> Self {
+        Auditor { seed, ..self }
+    }
+
+    /// Recounts only this piece, from 1, of a campaign that is one shard.
+    pub fn piece(self, piece: usize) -> Self {
+        Auditor { piece: Some(piece), ..self }
+    }
+
+    /// Chooses the instruction set. The default is, for each piece, the fastest that did not count it. A
+    /// second algorithm has no vector code, and takes no notice.
+    pub fn isa(mut self, isa: Isa) -> Self {
+        self.settings.isa = Some(isa);
+        self
+    }
+
+    /// Keeps what it finds in new files beside the shards, for [`Campaign::coverage`], and takes the
+    /// pieces that no such file has first. A piece that differs is kept in any case.
+    pub fn record(self, is_recorded: bool) -> Self {
+        Auditor { is_recorded, ..self }
+    }
+
+    /// Gives up with [`Error::Cancelled`] once `flag` is set. Finished pieces are still recorded.
+    pub fn cancel_flag(mut self, flag: Arc<AtomicBool>) -> Self {
+        self.settings.cancel = flag;
+        self
+    }
+
+    /// Calls `report` about ten times a second, with the progress of the audit and of the piece in hand.
+    pub fn progress(self, report: impl Fn(Progress, Option<PieceProgress>) + Send + Sync + 'static) -> Self {
+        Auditor { report: Some(Arc::new(report)), ..self }
+    }
+
+    /// Whether the pieces will be recounted by another algorithm than the one that counted them.
+    pub fn is_independent(&self) -> Result<bool, Error> {
+        Ok(self.campaign.job()?.plan.second_algorithm().is_some())
+    }
+
+    /// Projects how long the first piece will take here, from about half a second of trial. `None` if
+    /// no piece is finished.
+    pub fn first_piece_time(&self) -> Result<Option<Duration>, Error> {
+        let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
+        let Some(piece) = self.in_order(&pieces, &coverage).next().transpose()? else { return Ok(None) };
+        let core_seconds = self.core_seconds(&Arc::new(self.campaign.job()?), &piece)?;
+        let threads = rayon::current_num_threads().min(available_threads());
+        Ok(Some(Duration::try_from_secs_f64(core_seconds / threads as f64).unwrap_or(Duration::MAX)))
+    }
+
+    fn core_seconds(&self, job: &Arc<Job>, piece: &Piece) -> Result<f64, Error> {
+        let (ledger, positions) = (&piece.checkpoint.ledger, piece.positions());
+        let share = (positions.end - positions.start) as f64 / ledger.done() as f64;
+        let as_counted = ledger.core_time.as_secs_f64() * share;
+        if as_counted < NEGLIGIBLE_CORE_SECONDS {
+            return Ok(as_counted);
+        }
+        if let Some(seconds) = cost::of_second_algorithm(job, positions, &self.settings, SAMPLE_TIME)? {
+            return Ok(seconds);
+        }
+        let (_, backend) = piece.way_to_recount(job, self.settings.isa)?;
+        let counted_on = Isa::available().into_iter().find(|&isa| piece.was_counted_on(isa));
+        Ok(as_counted * cost::slowdown(job.engine, backend, counted_on.unwrap_or_else(Isa::best))?)
+    }
+
+    /// Audits. Fails with [`Error::Mismatch`] if a piece differs, which it names, or if the campaign was
+    /// refuted before; and with [`Error::Unfinished`] or [`Error::TimeLimit`] if not one piece was recounted.
+    pub fn run(&self) -> Result<Audit, Error> {
+        let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
+        let current = Arc::<Current>::default();
+        let settings = self.settings_reporting(current.clone());
+        let session = Session::new(&settings)?;
+        let recounting = self.prepare(&session, pieces.len, current)?;
+
+        let wanted = if self.piece.is_some() { 1 } else { pieces.len };
+        let fraction = || {
+            let by_pieces = recounting.pieces_done() / wanted as f64;
+            let budget = settings.time_limit.unwrap_or(Duration::MAX);
+            by_pieces.max(session.started.elapsed().div_duration_f64(budget)).min(1.0)
+        };
+        // A failure does not stop the audit. The last save reports it.
+        let save = || recounting.save().or(Ok(()));
+        let check_all = || self.in_order(&pieces, &coverage).try_for_each(|piece| recounting.check(&piece?));
+        let saving = SaveTimer { save: &save, interval: SAVE_EVERY };
+        let outcome = session.watch_and_save(fraction, Some(saving), || Ok(check_all()));
+
+        let not_recorded = recounting.save().err().map(|error| error.to_string());
+        let audit = Audit { not_recorded, ..lock(&recounting.audit).clone() };
+        match (outcome?, self.campaign.verdict()) {
+            (Err(error), _) if !matches!(error, Error::TimeLimit) => Err(error),
+            (_, Verdict::Refuted(reason)) => Err(Error::Mismatch(reason.clone())),
+            _ if audit.checked > 0 => Ok(audit),
+            (Err(error), _) => Err(error),
+            (Ok(()), _) => Err(Error::Unfinished("no piece is finished yet".into())),
+        }
+    }
+
+    fn earlier_coverage(&self) -> Result<Coverage, Error> {
+        let is_refuted = matches!(self.campaign.verdict(), Verdict::Refuted(_));
+        if self.is_recorded && !is_refuted { self.campaign.coverage() } else { Ok(Coverage::default()) }
+    }
+
+    fn settings_reporting(&self, current: Arc<Current>) -> Settings {
+        let mut settings = self.settings.clone();
+        if let Some(report) = self.report.clone() {
+            settings.progress = Some(Arc::new(move |progress| report(progress, current.progress())));
+        }
+        settings
+    }
+
+    fn prepare(&self, session: &Session, saved: u64, current: Arc<Current>) -> Result<Recounting, Error> {
+        let job = Arc::new(self.campaign.job()?);
+        let independent = job.plan.second_algorithm().is_some();
+        let context = if independent {
+            session.context_without_lists()
+        } else {
+            session.context(job.engine, job.board.n())?
+        };
+        let audit =
+            Audit { checked: 0, saved, independent, isas: Vec::new(), on_same_isa: 0, not_recorded: None };
+        let journal = self.is_recorded.then(|| Mutex::new(Journal::new(Identity::of(&job), self.seed)));
+        Ok(Recounting {
+            job,
+            context,
+            chosen_isa: self.settings.isa,
+            audit: Mutex::new(audit),
+            journal,
+            current,
+        })
+    }
+
+    /// At random, but those that were audited before come last.
+    fn in_order<'p>(
+        &self,
+        pieces: &'p Pieces<'a>,
+        earlier: &'p Coverage,
+    ) -> Box<dyn Iterator<Item = Result<Piece<'a>, Error>> + 'p> {
+        if let Some(number) = self.piece {
+            return Box::new(std::iter::once(pieces.load_named(number)));
+        }
+        let (seed, has_new) = (self.seed, earlier.audited < pieces.len);
+        let pass = move |wants_audited: bool| {
+            let is_wanted = move |&number: &u64| pieces.is_audited(number, earlier) == wants_audited;
+            Shuffle::new(pieces.len, seed).filter(is_wanted).map(|number| pieces.load(number))
+        };
+        Box::new(has_new.then(|| pass(false)).into_iter().flatten().chain(pass(true)))
+    }
+}

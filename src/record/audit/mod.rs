@@ -1,0 +1,49 @@
+//! Rechecks a saved count by recounting random pieces of it: by the engine's second algorithm if it
+//! has one, and otherwise with different machine code.
+
+mod auditor;
+pub(super) mod cost;
+mod journal;
+mod pieces;
+mod recounting;
+mod slices;
+
+pub use auditor::Auditor;
+
+use crate::{Isa, Shard};
+use std::time::Duration;
+
+/// What an audit covered. It recounted at least one piece, and all agreed.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Audit {
+    /// Pieces recounted.
+    pub checked: u64,
+    /// Finished pieces in the checkpoints.
+    pub saved: u64,
+    /// Whether they were recounted by another algorithm than the one that counted them.
+    pub independent: bool,
+    /// The instruction sets that recounted them. A second algorithm is portable code.
+    pub isas: Vec<Isa>,
+    /// How many of them ran the same machine code again: this CPU has no other instruction set, that
+    /// one was asked for, or the engine has no vector code.
+    pub on_same_isa: u64,
+    /// Why [`Auditor::record`] could not keep all of it, as in a read-only folder.
+    pub not_recorded: Option<String>,
+}
+
+/// How far the recount of one piece has come. See [`Auditor::progress`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PieceProgress {
+    /// The shard that it is in.
+    pub shard: Shard,
+    /// Its number there, from 1.
+    pub piece: usize,
+    /// The share done, from 0 to 1.
+    pub fraction: f64,
+    /// The time since it was begun.
+    pub elapsed: Duration,
+    /// A projection of the time left, once there is a pace to go by.
+    pub remaining: Option<Duration>,
+}

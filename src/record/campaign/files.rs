@@ -1,0 +1,59 @@
+//! Finds the files of a count.
+
+use crate::Error;
+use crate::record::stored::{audit_log, checkpoint, entries, has_extension, refutation};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Depth {
+    OneFolder,
+    AllBelow,
+}
+
+#[derive(Default)]
+pub(super) struct Files {
+    pub checkpoints: BTreeSet<PathBuf>,
+    /// Those with any file of a count.
+    pub folders: BTreeSet<PathBuf>,
+}
+
+impl Files {
+    /// There is at least one checkpoint.
+    pub fn find(places: &[PathBuf], depth: Depth) -> Result<Files, Error> {
+        let mut files = Files::default();
+        for place in places {
+            if place.is_file() { files.add(place.clone()) } else { files.search(place, depth)? }
+        }
+        if files.checkpoints.is_empty() {
+            return Err(Error::checkpoint(
+                places.first().cloned().unwrap_or_default(),
+                "no *.checkpoint files here",
+            ));
+        }
+        Ok(files)
+    }
+
+    fn add(&mut self, path: PathBuf) {
+        self.folders.insert(path.parent().unwrap_or(Path::new("")).to_owned());
+        if !is_a_finding(&path) {
+            self.checkpoints.insert(path);
+        }
+    }
+
+    fn search(&mut self, folder: &Path, depth: Depth) -> Result<(), Error> {
+        for path in entries(folder)? {
+            if has_extension(&path, &checkpoint::FORMAT) || is_a_finding(&path) {
+                self.add(path);
+            // Links to folders could loop.
+            } else if depth == Depth::AllBelow && path.is_dir() && !path.is_symlink() {
+                self.search(&path, depth)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_a_finding(path: &Path) -> bool {
+    has_extension(path, &audit_log::FORMAT) || has_extension(path, &refutation::FORMAT)
+}

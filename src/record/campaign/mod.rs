@@ -1,0 +1,268 @@
+//! Gathers the checkpoints of one count, to add them up or see how far they are.
+
+mod agreement;
+mod cover;
+mod coverage;
+mod files;
+mod pace;
+mod reading;
+mod verdict;
+
+pub use coverage::Coverage;
+pub(super) use files::Depth;
+pub use reading::SavedShard;
+pub use verdict::Verdict;
+
+use super::stored::{Contribution, Format, Identity, entries, has_extension};
+use crate::run::job::Job;
+use crate::run::session::{Session, time_left};
+use crate::run::settings::Settings;
+use crate::run::symmetry::{self, Symmetry};
+use crate::{Board, Engine, Error, Shard};
+use files::Files;
+use reading::Contents;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// The saved shards of one count. They may be of different cuts, as long as any two lie apart or one
+/// inside the other.
+///
+/// ```
+/// use queencount::{Campaign, Counter, Shard};
+/// # let temporary = tempfile::tempdir().unwrap();
+/// # let folder = temporary.path();
+/// let count = |index, of| Counter::new(12).shard(Shard::new(index, of)?).checkpoint(folder).run();
+/// count(1, 2)?;
+/// assert_eq!(Campaign::open([folder])?.unfinished(), [2]);
+///
+/// // The second half, recut in two.
+/// count(3, 4)?;
+/// assert_eq!(Campaign::open([folder])?.missing(), [Shard::new(4, 4)?]);
+/// count(4, 4)?;
+/// assert_eq!(Campaign::open([folder])?.total(), Some(14_200));
+/// # Ok::<(), queencount::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Campaign {
+    pub(super) identity: Identity,
+    /// The file that `identity` is from.
+    pub(super) witness: PathBuf,
+    pub(super) positions_done: u64,
+    shards: Vec<SavedShard>,
+    /// Their numbers of shards.
+    cuts: BTreeSet<u32>,
+    missing: Vec<Shard>,
+    folders: BTreeSet<PathBuf>,
+    unreadable: Vec<(PathBuf, String)>,
+    verdict: Verdict,
+}
+
+impl Campaign {
+    /// As [`Campaign::read`], for a count that can be believed so far. Fails with [`Error::Mismatch`] if it is
+    /// refuted, and with [`Error::Checkpoint`] if a file cannot be read.
+    pub fn open(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
+        let campaign = Campaign::read(places)?;
+        if let Verdict::Refuted(reason) = campaign.verdict {
+            return Err(Error::Mismatch(reason));
+        }
+        campaign.refuse_unreadable().map(|()| campaign)
+    }
+
+    /// Reads the checkpoints in some folders and those below them, or the named files, and judges them.
+    /// Fails with [`Error::Checkpoint`] if they are of different counts, or if shards overlap partly.
+    pub fn read(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
+        Campaign::read_to(
+            &Vec::from_iter(places.into_iter().map(|place| place.as_ref().to_owned())),
+            Depth::AllBelow,
+        )
+    }
+
+    pub(super) fn read_to(places: &[PathBuf], depth: Depth) -> Result<Campaign, Error> {
+        let Files { checkpoints, folders } = Files::find(places, depth)?;
+        let Contents { identity, witness, mut shards, unreadable } =
+            reading::read(&Vec::from_iter(checkpoints))?;
+        let parents = cover::parents(&shards)?;
+        cover::mark_those_in_use(&mut shards, &parents);
+        let cuts = shards.iter().map(|saved| saved.shard.count()).collect();
+        let (missing, positions_done) =
+            (cover::missing(&shards, &cuts)?, cover::positions_done(&shards, &parents));
+        let verdict = Verdict::Unfinished;
+        let mut campaign = Campaign {
+            identity,
+            witness,
+            positions_done,
+            shards,
+            cuts,
+            missing,
+            folders,
+            unreadable,
+            verdict,
+        };
+        campaign.verdict = match campaign.judge() {
+            Err(Error::Mismatch(reason)) => Verdict::Refuted(reason),
+            verdict => verdict?,
+        };
+        Ok(campaign)
+    }
+
+    /// What the files proved when they were read. A refutation stands until the refuted work is counted again.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// For each checkpoint that cannot be read, why not and what to do. With any, there is no total.
+    pub fn unreadable(&self) -> impl Iterator<Item = Error> {
+        self.unreadable.iter().map(|(path, why)| Error::checkpoint(path, why))
+    }
+
+    pub(super) fn refuse_unreadable(&self) -> Result<(), Error> {
+        self.unreadable().next().map_or(Ok(()), Err)
+    }
+
+    /// The job that the files are parts of, if this program can count it.
+    pub(super) fn job(&self) -> Result<Job, Error> {
+        self.identity.job(&self.witness)
+    }
+
+    /// Those beside the shards, as they are now.
+    pub(super) fn files_beside(&self, format: &Format) -> Result<Vec<PathBuf>, Error> {
+        let all = self.folders.iter().map(|folder| entries(folder)).collect::<Result<Vec<_>, _>>()?;
+        Ok(all.into_iter().flatten().filter(|path| has_extension(path, format)).collect())
+    }
+
+    /// The saved shards, of any cut, that have a part of `shard`.
+    fn overlapping(&self, shard: Shard) -> impl Iterator<Item = &SavedShard> {
+        let find = |shard| {
+            self.shards.binary_search_by_key(&cover::place_of(shard), |saved| cover::place_of(saved.shard))
+        };
+        self.cuts
+            .iter()
+            .flat_map(move |&cut| shard.overlapping(cut))
+            .filter_map(move |shard| Some(&self.shards[find(shard).ok()?]))
+    }
+
+    /// The board being counted.
+    pub fn board(&self) -> &Board {
+        &self.identity.board
+    }
+
+    /// The engine that counts it.
+    pub fn engine(&self) -> Engine {
+        self.identity.engine
+    }
+
+    /// The engine that [`Counter::verify`](crate::Counter::verify) would set against that one.
+    pub fn other_engine(&self) -> Engine {
+        (self.engine().facts().second_opinion)(self.board())
+    }
+
+    /// The version of the engine's cut into units.
+    pub fn plan(&self) -> u32 {
+        self.identity.plan
+    }
+
+    /// How many units the count has.
+    pub fn units(&self) -> u64 {
+        self.identity.units
+    }
+
+    /// A checksum of what the units hold, in hexadecimal. The first release's files have none, and get
+    /// that of the plan that they name; that fails if this program lacks it.
+    pub fn fingerprint(&self) -> Result<String, Error> {
+        Ok(self.whole_identity()?.fingerprint_text().unwrap_or_default())
+    }
+
+    pub(super) fn whole_identity(&self) -> Result<Identity, Error> {
+        Ok(if self.identity.fingerprint.is_some() {
+            self.identity.clone()
+        } else {
+            Identity::of(&self.job()?)
+        })
+    }
+
+    /// The shards that have a checkpoint, in their order in the count. Each comes before those inside it.
+    pub fn shards(&self) -> &[SavedShard] {
+        &self.shards
+    }
+
+    /// The shards still to count or to finish, in their order in the count. Of a recut shard, these are
+    /// the finer ones.
+    pub fn missing(&self) -> &[Shard] {
+        &self.missing
+    }
+
+    /// How many shards the count has, in its coarsest cut.
+    pub fn shard_count(&self) -> u32 {
+        *self.cuts.first().expect("a campaign has a shard")
+    }
+
+    /// The shards of that cut, from 1, that are missing or not finished, nor made up for by finer ones.
+    pub fn unfinished(&self) -> Vec<u32> {
+        let of_coarsest = self.missing.iter().flat_map(|shard| shard.overlapping(self.shard_count()));
+        Vec::from_iter(BTreeSet::from_iter(of_coarsest.map(Shard::index)))
+    }
+
+    /// The number of solutions, if the verdict is a total.
+    pub fn total(&self) -> Option<u128> {
+        if let Verdict::Total(total) = self.verdict { Some(total) } else { None }
+    }
+
+    /// The solutions up to rotation and reflection, once there is a total; for empty boards. It runs a search
+    /// of its own. Fails with [`Error::Mismatch`] if the total cannot form whole classes.
+    ///
+    /// ```
+    /// # let temporary = tempfile::tempdir().unwrap();
+    /// # let folder = temporary.path();
+    /// queencount::Counter::new(8).checkpoint(folder).run()?;
+    /// let symmetry = queencount::Campaign::open([folder])?.symmetry()?.unwrap();
+    /// assert_eq!((symmetry.unique, symmetry.half_turn, symmetry.quarter_turn), (12, 4, 0));
+    /// # Ok::<(), queencount::Error>(())
+    /// ```
+    pub fn symmetry(&self) -> Result<Option<Symmetry>, Error> {
+        symmetry::refuse_constraints(self.board())?;
+        let Some(total) = self.total() else { return Ok(None) };
+        match symmetry::search(&Session::new(&Settings::default())?, self.board().n(), total) {
+            Err(Error::Mismatch(reason)) => Err(self.refute(&reason)),
+            symmetry => symmetry.map(Some),
+        }
+    }
+
+    /// The share of the work that is saved, from 0 to 1.
+    pub fn fraction_done(&self) -> f64 {
+        if self.units() == 0 { 1.0 } else { self.positions_done as f64 / self.units() as f64 }
+    }
+
+    /// The CPU time that the saved work took, that of recut shards included.
+    pub fn core_time(&self) -> Duration {
+        self.shards.iter().fold(Duration::ZERO, |sum, saved| sum.saturating_add(saved.core_time))
+    }
+
+    /// A projection of the CPU time still needed, once some work is saved.
+    pub fn core_time_left(&self) -> Option<Duration> {
+        // Recut shards have paid for some positions twice.
+        let paid_for: f64 = self.shards.iter().map(|saved| saved.done as f64).sum();
+        let useful_share = if paid_for == 0.0 { 1.0 } else { self.positions_done as f64 / paid_for };
+        let useful = Duration::try_from_secs_f64(self.core_time().as_secs_f64() * useful_share).ok()?;
+        time_left(0.0, self.fraction_done(), useful)
+    }
+
+    /// The work of all shards, summed for each machine, version and instruction set.
+    pub fn contributions(&self) -> Vec<Contribution> {
+        let mut sums = BTreeMap::new();
+        for contribution in self.shards.iter().flat_map(|saved| &saved.contributions) {
+            let none_yet = || Contribution { core_time: Duration::ZERO, ..contribution.clone() };
+            sums.entry(contribution.source()).or_insert_with(none_yet).include(contribution);
+        }
+        sums.into_values().collect()
+    }
+}
+
+/// Some shards in order, with each run of neighbours as one range: `3/8`, `5-7/8`.
+pub fn shard_ranges(shards: &[Shard]) -> Vec<String> {
+    let range = |run: &[Shard]| match run {
+        [first, .., last] => format!("{}-{last}", first.index()),
+        _ => run[0].to_string(),
+    };
+    shards.chunk_by(|a, b| a.count() == b.count() && a.index() + 1 == b.index()).map(range).collect()
+}

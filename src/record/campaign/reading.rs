@@ -1,0 +1,139 @@
+//! Reads the checkpoints of a count, and keeps a summary of each shard.
+
+use super::cover::place_of;
+use crate::record::stored::checkpoint::{Checkpoint, load};
+use crate::record::stored::{Contribution, Identity, Origin};
+use crate::{Error, Shard};
+use rayon::prelude::*;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+/// Files read at once. Bounds the memory, as only a summary of each is kept.
+const FILES_AT_ONCE: usize = 1024;
+
+/// What a shard's checkpoint says. Of several copies, this is the most advanced.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SavedShard {
+    /// Which shard it is.
+    pub shard: Shard,
+    /// Its file.
+    pub path: PathBuf,
+    /// The share of its work that is saved, from 0 to 1.
+    pub fraction_done: f64,
+    /// Its part of the total, once it is finished.
+    pub count: Option<u128>,
+    /// How many of its pieces are finished.
+    pub finished_pieces: u64,
+    /// The CPU time of its saved work.
+    pub core_time: Duration,
+    /// The machines that did that work.
+    pub contributions: Vec<Contribution>,
+    /// The machine that saved it last, if that was recorded.
+    pub last_to_save: Option<Origin>,
+    /// Whether it is a part of the total. It is not if it lies inside a finished shard, or is
+    /// unfinished and has been recut.
+    pub is_in_use: bool,
+    /// Positions counted.
+    pub(super) done: u64,
+    /// Those before its last finished one, in order.
+    pub(crate) unfinished_pieces: Vec<usize>,
+    /// All its files.
+    pub(super) copies: Vec<PathBuf>,
+}
+
+impl SavedShard {
+    pub(crate) fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    fn of(path: &Path, Checkpoint { shard, history, ledger, .. }: &Checkpoint) -> SavedShard {
+        let finished: Vec<_> = ledger.finished_pieces().collect();
+        let before_the_last = 0..finished.last().copied().unwrap_or(0);
+        SavedShard {
+            shard: *shard,
+            path: path.to_owned(),
+            fraction_done: ledger.fraction_done(),
+            count: ledger.is_finished().then(|| ledger.total()),
+            finished_pieces: finished.len() as u64,
+            unfinished_pieces: before_the_last
+                .filter(|piece| finished.binary_search(piece).is_err())
+                .collect(),
+            core_time: ledger.core_time,
+            contributions: history.contributions(),
+            last_to_save: history.last_to_save().cloned(),
+            is_in_use: false,
+            done: ledger.done(),
+            copies: Vec::new(),
+        }
+    }
+}
+
+/// What some checkpoints hold.
+pub(super) struct Contents {
+    /// With a fingerprint if any file has one.
+    pub identity: Identity,
+    /// The file that `identity` is from.
+    pub witness: PathBuf,
+    /// Sorted by [`place_of`].
+    pub shards: Vec<SavedShard>,
+    pub unreadable: Vec<(PathBuf, String)>,
+}
+
+/// Fails if the files are of different counts, or none of them can be read.
+pub(super) fn read(paths: &[PathBuf]) -> Result<Contents, Error> {
+    let (mut shards, mut unreadable) = (BTreeMap::<_, SavedShard>::new(), Vec::new());
+    // The first file with a fingerprint, and the first without.
+    let mut witnesses: [Option<(Identity, PathBuf)>; 2] = [None, None];
+    for paths in paths.chunks(FILES_AT_ONCE) {
+        for (path, loaded) in paths.iter().zip(paths.par_iter().map(|path| load(path)).collect::<Vec<_>>()) {
+            let checkpoint = match loaded {
+                Ok(checkpoint) => checkpoint,
+                Err(error) => {
+                    unreadable.push((path.clone(), cause_of(error)));
+                    continue;
+                }
+            };
+            let witness = &mut witnesses[usize::from(checkpoint.identity.fingerprint.is_none())];
+            admit(
+                witness.get_or_insert_with(|| (checkpoint.identity.clone(), path.clone())),
+                path,
+                &checkpoint.identity,
+            )?;
+            let saved = SavedShard::of(path, &checkpoint);
+            let best = shards.entry(place_of(saved.shard)).or_insert_with(|| saved.clone());
+            if saved.done > best.done {
+                *best = SavedShard { copies: std::mem::take(&mut best.copies), ..saved };
+            }
+            best.copies.push(path.clone());
+        }
+    }
+    if let [Some(witness), Some((old, path))] = &witnesses {
+        admit(witness, path, old)?;
+        // A format 1 file holds the units of a released plan, which are this program's own.
+        admit(witness, path, &Identity::of(&old.job(path)?))?;
+    }
+    let Some((identity, witness)) = witnesses.into_iter().flatten().next() else {
+        let (path, why) = unreadable.swap_remove(0);
+        return Err(Error::checkpoint(path, why));
+    };
+    Ok(Contents { identity, witness, shards: shards.into_values().collect(), unreadable })
+}
+
+fn admit((known, witness): &(Identity, PathBuf), path: &Path, identity: &Identity) -> Result<(), Error> {
+    identity.difference(known).map_or(Ok(()), |difference| {
+        Err(Error::checkpoint(
+            path,
+            format!("it belongs to another count than {} ({difference})", witness.display()),
+        ))
+    })
+}
+
+fn cause_of(error: Error) -> String {
+    match error {
+        Error::Checkpoint { message, .. } => message,
+        Error::Io { cause, .. } => cause.to_string(),
+        other => other.to_string(),
+    }
+}

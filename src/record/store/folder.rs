@@ -1,0 +1,225 @@
+//! Keeps the checkpoints of one count in a folder that other processes may share.
+
+use super::neighbours::{Precedent, refuse_other_cut};
+use super::reservation::{RESERVATION_EXPIRES, Reservation};
+use crate::engine::Stop;
+use crate::record::campaign::{Campaign, Depth, Verdict, shard_ranges};
+use crate::record::stored::checkpoint::{self, Checkpoint};
+use crate::record::stored::{History, Identity, Lock, Origin, Pace, SECOND_COUNT, sync_folder, unique_name};
+use crate::run::job::Job;
+use crate::run::ledger::Ledger;
+use crate::run::sink::{Request, Sink, Standing};
+use crate::{Engine, Error, Isa, Shard};
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+pub(super) struct Store {
+    pub job: Arc<Job>,
+    pub folder: PathBuf,
+    identity: Identity,
+    wanted: Shard,
+    isa: Isa,
+    stop: Stop,
+    /// Until it has a checkpoint, another count could take the folder.
+    is_folder_ours: bool,
+    held: HashMap<Shard, Held>,
+    /// These three make the pace that it publishes.
+    name: String,
+    pub started: Instant,
+    positions_counted: u64,
+}
+
+struct Held {
+    /// What its file had when it was taken.
+    taken: Checkpoint,
+    origin: Origin,
+    lock: Lock,
+    /// The positions in its last save.
+    done: u64,
+}
+
+impl Store {
+    /// With the folder's job if it has one, or else a new one. Nothing is written yet.
+    pub fn open(folder: &Path, request: &Request) -> Result<Store, Error> {
+        let folder = if request.is_second { &folder.join(SECOND_COUNT) } else { folder };
+        let Some(precedent) = Precedent::find(folder, request.shard) else {
+            return Ok(Store::new(folder, request.new_job()?, request.shard, request.isa, request.stop));
+        };
+        let found = &precedent.identity;
+        let engine = if request.engine == Engine::Auto { found.engine } else { request.engine };
+        let plan = request.plan.unwrap_or(found.plan);
+        precedent.refuse_other_count(&Identity { board: request.board.clone(), engine, plan, ..*found })?;
+        let job = Arc::new(found.job(&precedent.path)?);
+        Ok(Store {
+            is_folder_ours: true,
+            ..Store::new(folder, job, request.shard, request.isa, request.stop)
+        })
+    }
+
+    pub fn new(folder: &Path, job: Arc<Job>, wanted: Shard, isa: Isa, stop: &Stop) -> Store {
+        let (folder, identity, stop) = (folder.to_owned(), Identity::of(&job), stop.clone());
+        Store {
+            job,
+            folder,
+            identity,
+            wanted,
+            isa,
+            stop,
+            is_folder_ours: false,
+            held: HashMap::new(),
+            name: unique_name(),
+            started: Instant::now(),
+            positions_counted: 0,
+        }
+    }
+
+    /// All that bears on what is wanted; `None` if nothing of it is begun.
+    pub fn campaign(&self) -> Result<Option<Campaign>, Error> {
+        let place = match self.wanted {
+            Shard::WHOLE if checkpoint::in_folder(&self.folder).is_empty() => return Ok(None),
+            Shard::WHOLE => self.folder.clone(),
+            shard if self.load(shard)?.is_none() => return Ok(None),
+            shard => checkpoint::path(&self.folder, shard),
+        };
+        let campaign = Campaign::read_to(&[place], Depth::OneFolder)?;
+        Precedent { path: campaign.witness.clone(), identity: campaign.identity.clone() }
+            .refuse_other_count(&self.identity)?;
+        Ok(Some(campaign))
+    }
+
+    fn load(&self, shard: Shard) -> Result<Option<Checkpoint>, Error> {
+        let path = checkpoint::path(&self.folder, shard);
+        if !path.exists() {
+            return Ok(None);
+        }
+        let saved = checkpoint::load(&path)?;
+        if saved.shard != shard {
+            return Err(Error::checkpoint(path, format!("it holds shard {}, not {shard}", saved.shard)));
+        }
+        Precedent { path, identity: saved.identity.clone() }.refuse_other_count(&self.identity)?;
+        Ok(Some(saved))
+    }
+
+    /// The reservation must last until the first checkpoint is saved.
+    fn reserve_folder(&mut self, shard: Shard) -> Result<Option<Reservation>, Error> {
+        if std::mem::replace(&mut self.is_folder_ours, true) {
+            return Ok(None);
+        }
+        if !self.folder.is_dir() {
+            fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
+            sync_folder(&self.folder.join(".."));
+        }
+        let reservation =
+            Reservation::take(&self.folder, &self.identity, shard.count(), RESERVATION_EXPIRES, &self.stop)?;
+        if let Some(newcomer) = Precedent::find(&self.folder, shard) {
+            newcomer.refuse_other_count(&self.identity)?;
+            refuse_other_cut(&self.folder, shard)?;
+        }
+        Ok(Some(reservation))
+    }
+}
+
+impl Sink for Store {
+    fn survey(&mut self) -> Result<Standing, Error> {
+        let Some(campaign) = self.campaign()? else {
+            refuse_other_cut(&self.folder, self.wanted)?;
+            return Ok(Standing::Unfinished { missing: self.job.cut(self.wanted), done: 0 });
+        };
+        let done = campaign.positions_done;
+        Ok(match (campaign.verdict(), self.wanted, campaign.shards()[0].count) {
+            (Verdict::Refuted(reason), ..) => return Err(Error::Mismatch(reason.clone())),
+            (&Verdict::Total(total), ..) => Standing::Finished(total),
+            (_, Shard::WHOLE, _) => Standing::Unfinished { missing: campaign.missing().to_vec(), done },
+            (_, _, Some(part)) => Standing::Finished(part),
+            (_, shard, None) => Standing::Unfinished { missing: vec![shard], done },
+        })
+    }
+
+    fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
+        let _reservation = self.reserve_folder(shard)?;
+        let Some(lock) = Lock::take(&checkpoint::path(&self.folder, shard).with_extension("lock"))? else {
+            return Ok(None);
+        };
+        let ledger = Ledger::new(shard.positions(self.job.units()));
+        let (history, ledger) = match self.load(shard) {
+            Ok(None) => (History::default(), ledger),
+            Ok(Some(saved)) if !saved.ledger.is_finished() => (saved.history, saved.ledger),
+            // One bad file does not stop the other shards. `wait_for_others` names it.
+            Ok(Some(_)) | Err(_) => return Ok(None),
+        };
+        let taken = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
+        self.held.insert(shard, Held { taken, origin: Origin::here(), lock, done: ledger.done() });
+        // This finds an unwritable folder before any work is at stake.
+        if !ledger.is_finished() {
+            self.save(shard, &ledger)?;
+        }
+        Ok(Some(ledger))
+    }
+
+    fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
+        let Some(Held { taken, origin, lock, done }) = self.held.get_mut(&shard) else { return Ok(()) };
+        self.positions_counted += ledger.done().saturating_sub(std::mem::replace(done, ledger.done()));
+        let positions_per_second = self.positions_counted as f64 / self.started.elapsed().as_secs_f64();
+        lock.publish(&Pace { process: self.name.clone(), positions_per_second });
+        let history = taken.history.continued(origin.saving_now(), self.isa.name(), &taken.ledger, ledger);
+        let now = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
+        now.save(&checkpoint::path(&self.folder, shard))?;
+        if ledger.is_finished() {
+            self.held.remove(&shard);
+        }
+        Ok(())
+    }
+
+    fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
+        if self.wanted != Shard::WHOLE {
+            let path = checkpoint::path(&self.folder, self.wanted);
+            return Err(Error::checkpoint(
+                path,
+                format!("another process is counting shard {}", self.wanted),
+            ));
+        }
+        self.campaign()?.map_or(Ok(()), |campaign| campaign.refuse_unreadable())?;
+        missing.iter().try_for_each(|&shard| self.load(shard).map(drop))?;
+        Err(Error::Unfinished(format!(
+            "no shard is free in {}: another process is counting each that is left ({}); the last to finish prints the total",
+            self.folder.display(),
+            shard_ranges(missing).join(", ")
+        )))
+    }
+
+    fn refute(&mut self, _total: u128, reason: String) -> Error {
+        match self.campaign() {
+            Ok(Some(campaign)) => campaign.refute(&reason),
+            _ => Error::Mismatch(reason),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Board;
+
+    #[test]
+    fn of_two_counts_that_open_an_empty_folder_together_only_one_saves() {
+        let folder = tempfile::tempdir().unwrap();
+        let open = |n, index| {
+            let job = Job::new(&Board::new(n).unwrap(), Engine::Auto, None).unwrap();
+            Store::new(
+                folder.path(),
+                job.into(),
+                Shard::new(index, 3).unwrap(),
+                Isa::Portable,
+                &Stop::default(),
+            )
+        };
+        let [first, stranger, sibling] =
+            [open(8, 1), open(9, 2), open(8, 3)].map(|mut store| store.take(store.wanted));
+        assert!(first.is_ok() && sibling.is_ok());
+        assert!(stranger.unwrap_err().to_string().contains("its n is 8, not 9"));
+        assert!(!folder.path().join("shard-2-of-3.checkpoint").exists());
+    }
+}

@@ -1,0 +1,230 @@
+//! Which machines counted which pieces of a shard.
+
+use super::{Fields, Origin, Wrong, list};
+use crate::run::ledger::Ledger;
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+/// Beyond this many, the oldest lose their origin and are merged, so that the file stays readable.
+const MAX_ORIGINS: usize = 200;
+
+/// The saved work of one machine, with one version of the program on one instruction set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Contribution {
+    /// `None` if it was not recorded, as in the first release's checkpoints.
+    pub origin: Option<Origin>,
+    /// The instruction set. A name, as a later release may know more of them.
+    pub isa: String,
+    /// The CPU time of the work.
+    pub core_time: Duration,
+}
+
+impl Contribution {
+    /// What two contributions must share to be merged.
+    pub(crate) fn source(&self) -> (Option<[&str; 3]>, &str) {
+        (self.origin.as_ref().map(Origin::names), &self.isa)
+    }
+
+    pub(crate) fn include(&mut self, other: &Contribution) {
+        self.core_time = self.core_time.saturating_add(other.core_time);
+        if let (Some(ours), Some(theirs)) = (&mut self.origin, &other.origin) {
+            ours.include(theirs);
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Stint {
+    contribution: Contribution,
+    /// Those that it added to, from 0.
+    pieces: BTreeSet<usize>,
+}
+
+/// The latest to save comes last.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct History(Vec<Stint>);
+
+impl History {
+    /// For a file that says only which instruction sets have counted in it. Any may have counted any piece.
+    fn unrecorded(isas: Vec<String>, ledger: &Ledger) -> History {
+        let pieces = ledger.pieces_changed_since(&Ledger::new(ledger.positions.clone()));
+        let mut history = History::default();
+        let mut core_time = ledger.core_time;
+        for isa in isas {
+            let contribution = Contribution { origin: None, isa, core_time: std::mem::take(&mut core_time) };
+            history.add(Stint { contribution, pieces: pieces.clone() });
+        }
+        history
+    }
+
+    /// This history, after `origin` has taken the ledger from `before` to `now`.
+    pub fn continued(&self, origin: Origin, isa: &str, before: &Ledger, now: &Ledger) -> History {
+        let mut history = self.clone();
+        // A machine that only opened the file is of interest only until the next one does.
+        history.0.retain(|entry| !entry.pieces.is_empty());
+        let core_time = now.core_time.saturating_sub(before.core_time);
+        let contribution = Contribution { origin: Some(origin), isa: isa.to_owned(), core_time };
+        history.add(Stint { contribution, pieces: now.pieces_changed_since(before) });
+        history.forget_oldest_origins();
+        history
+    }
+
+    fn add(&mut self, mut entry: Stint) {
+        if let Some(earlier) = self.take_same_source(&entry) {
+            entry.include(earlier);
+        }
+        self.0.push(entry);
+    }
+
+    fn take_same_source(&mut self, entry: &Stint) -> Option<Stint> {
+        let index =
+            self.0.iter().position(|ours| ours.contribution.source() == entry.contribution.source())?;
+        Some(self.0.remove(index))
+    }
+
+    fn forget_oldest_origins(&mut self) {
+        let has_origin = |entry: &Stint| entry.contribution.origin.is_some();
+        while self.0.iter().filter(|entry| has_origin(entry)).count() > MAX_ORIGINS {
+            let mut oldest = self.0.remove(self.0.iter().position(has_origin).expect("there are many"));
+            oldest.contribution.origin = None;
+            if let Some(earlier) = self.take_same_source(&oldest) {
+                oldest.include(earlier);
+            }
+            self.0.insert(0, oldest);
+        }
+    }
+
+    /// Those that counted something.
+    pub fn contributions(&self) -> Vec<Contribution> {
+        let counted = self.0.iter().filter(|entry| !entry.pieces.is_empty());
+        counted.map(|entry| entry.contribution.clone()).collect()
+    }
+
+    pub fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
+        self.0.iter_mut().filter_map(|entry| entry.contribution.origin.as_mut())
+    }
+
+    pub fn last_to_save(&self) -> Option<&Origin> {
+        self.0.last()?.contribution.origin.as_ref()
+    }
+
+    /// The instruction sets that added to a piece.
+    pub fn isas_of(&self, piece: usize) -> Vec<&str> {
+        let adding = self.0.iter().filter(|entry| entry.pieces.contains(&piece));
+        adding.map(|entry| entry.contribution.isa.as_str()).collect()
+    }
+
+    pub(crate) fn isas(&self) -> BTreeSet<&str> {
+        self.0.iter().map(|entry| entry.contribution.isa.as_str()).collect()
+    }
+
+    pub(crate) fn fields(&self) -> Vec<String> {
+        let mut fields = Vec::new();
+        for Stint { contribution: Contribution { origin, isa, core_time }, pieces } in &self.0 {
+            if let Some(origin) = origin {
+                fields.extend(origin.fields());
+            }
+            fields.push(format!("work {isa} {:.3} {}", core_time.as_secs_f64(), list(ranges(pieces))));
+        }
+        fields
+    }
+
+    /// Reads what [`History::fields`] wrote, which may be nothing.
+    pub(crate) fn read(fields: &mut Fields) -> Result<History, Wrong> {
+        let mut history = History::default();
+        while fields.is_next("host") || fields.is_next("work") {
+            let origin = if fields.is_next("host") { Some(Origin::read(fields)?) } else { None };
+            history.0.push(Stint::parse(origin, fields.text("work")?).ok_or("work")?);
+        }
+        Ok(history)
+    }
+
+    pub(crate) fn or_unrecorded(self, isas: Vec<String>, ledger: &Ledger) -> History {
+        if self.0.is_empty() { History::unrecorded(isas, ledger) } else { self }
+    }
+}
+
+impl Stint {
+    fn include(&mut self, other: Stint) {
+        self.contribution.include(&other.contribution);
+        self.pieces.extend(other.pieces);
+    }
+
+    fn parse(origin: Option<Origin>, work: &str) -> Option<Stint> {
+        let mut words = work.split(' ');
+        let isa = words.next()?.to_owned();
+        let core_time = Duration::try_from_secs_f64(words.next()?.parse().ok()?).ok()?;
+        let (mut pieces, mut previous) = (BTreeSet::new(), 0);
+        for range in words.filter(|&word| word != "none") {
+            let (first, last) = range.split_once('-').unwrap_or((range, range));
+            let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);
+            if first <= previous || last < first || last > Ledger::MAX_PIECES as usize {
+                return None;
+            }
+            pieces.extend(first - 1..last);
+            previous = last;
+        }
+        Some(Stint { contribution: Contribution { origin, isa, core_time }, pieces })
+    }
+}
+
+/// Counted from 1, as in `3`, `7-9`.
+fn ranges(pieces: &BTreeSet<usize>) -> Vec<String> {
+    let numbers: Vec<_> = pieces.iter().map(|piece| piece + 1).collect();
+    let range = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Has `host` count the next `positions`, in a second each.
+    fn work(history: &mut History, ledger: &mut Ledger, host: &str, isa: &str, positions: u64) {
+        let before = ledger.clone();
+        for _ in 0..positions {
+            let run = ledger.hand_out(1).unwrap();
+            ledger.record(run, 0);
+            ledger.core_time += Duration::from_secs(1);
+        }
+        *history = history.continued(Origin { host: host.into(), ..Origin::here() }, isa, &before, ledger);
+    }
+
+    #[test]
+    fn each_piece_knows_all_that_added_to_it_and_an_idle_visit_leaves_no_trace() {
+        // Pieces are two positions long.
+        let (mut history, mut ledger) = (History::default(), Ledger::new(0..2048));
+        for (host, isa, positions) in
+            [("a", "avx2", 3), ("login", "neon", 0), ("b", "portable", 3), ("a", "avx2", 2)]
+        {
+            work(&mut history, &mut ledger, host, isa, positions);
+            assert_eq!(history.last_to_save().unwrap().host, host);
+        }
+        let isas = [0, 1, 2, 3, 4].map(|piece| history.isas_of(piece).join(" "));
+        assert_eq!(isas, ["avx2", "portable avx2", "portable", "avx2", ""]);
+        let work: Vec<_> = history.fields().into_iter().filter(|field| field.starts_with("work")).collect();
+        assert_eq!(work, ["work portable 3.000 2-3", "work avx2 5.000 1-2 4"]);
+    }
+
+    #[test]
+    fn the_oldest_of_too_many_machines_lose_their_names_and_nothing_else() {
+        let (mut history, mut ledger) = (History::default(), Ledger::new(0..1024));
+        for host in 0..MAX_ORIGINS + 10 {
+            work(&mut history, &mut ledger, &host.to_string(), "avx2", 1);
+        }
+        assert_eq!(history.contributions().len(), MAX_ORIGINS + 1);
+        assert_eq!(history.fields()[..2], ["work avx2 10.000 1-10", "host 10"]);
+    }
+
+    #[test]
+    fn pieces_out_of_order_or_range_are_refused() {
+        assert!(Stint::parse(None, "avx2 1.0 1-5 7 1024").is_some());
+        for work in ["avx2", "avx2 -1 1", "avx2 1 0", "avx2 1 1-1025", "avx2 1 5-4", "avx2 1 1-5 5"] {
+            assert!(Stint::parse(None, work).is_none(), "{work}");
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Where and when some work was done.
+
+use super::{Fields, Wrong};
+use std::sync::LazyLock;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use sysinfo::{CpuRefreshKind, System};
+
+/// Names are cut to this many characters, to keep files small.
+const MAX_NAME: usize = 200;
+/// The last second of the year 9999, after which a date cannot be written.
+const LAST_SECOND: u64 = 253_402_300_799;
+
+/// The machine and the program that did some work, and when. It is what they said of themselves, and
+/// the names may be any text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin {
+    /// The host name.
+    pub host: String,
+    /// The model of the CPU.
+    pub cpu: String,
+    /// The version of queencount.
+    pub version: String,
+    /// When it began.
+    pub began: SystemTime,
+    /// When it last saved.
+    pub saved: SystemTime,
+}
+
+impl Origin {
+    /// This machine and program, beginning now.
+    pub(crate) fn here() -> Origin {
+        static CPU: LazyLock<String> = LazyLock::new(|| {
+            let mut system = System::new();
+            system.refresh_cpu_list(CpuRefreshKind::nothing());
+            one_line(system.cpus().first().map_or("", |cpu| cpu.brand()))
+        });
+        Origin {
+            host: one_line(&System::host_name().unwrap_or_default()),
+            cpu: CPU.clone(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            began: storable(SystemTime::now()),
+            saved: storable(SystemTime::now()),
+        }
+    }
+
+    pub(crate) fn saving_now(&self) -> Origin {
+        Origin { saved: storable(SystemTime::now()), ..self.clone() }
+    }
+
+    /// All but the dates.
+    pub(crate) fn names(&self) -> [&str; 3] {
+        [&self.host, &self.cpu, &self.version]
+    }
+
+    /// Widens the dates to take in those of `other`.
+    pub(crate) fn include(&mut self, other: &Origin) {
+        self.began = self.began.min(other.began);
+        self.saved = self.saved.max(other.saved);
+    }
+
+    pub(crate) fn fields(&self) -> [String; 4] {
+        let [began, saved] = [self.began, self.saved].map(humantime::format_rfc3339_millis);
+        [
+            format!("host {}", self.host),
+            format!("cpu {}", self.cpu),
+            format!("version {}", self.version),
+            format!("dates {began} {saved}"),
+        ]
+    }
+
+    pub(crate) fn read(fields: &mut Fields) -> Result<Origin, Wrong> {
+        let host = one_line(fields.text("host")?);
+        let cpu = one_line(fields.text("cpu")?);
+        let version = one_line(fields.text("version")?);
+        let dates = fields.list("dates", |date| humantime::parse_rfc3339(date).ok())?;
+        let [began, saved] = dates[..] else { return Err("dates") };
+        Ok(Origin { host, cpu, version, began, saved })
+    }
+}
+
+/// A name as the value of a field, which is one line, not empty, and has no space at its ends.
+pub(super) fn one_line(name: &str) -> String {
+    let name: String = name.replace(char::is_control, " ").trim().chars().take(MAX_NAME).collect();
+    if name.is_empty() { "unknown".to_owned() } else { name.trim_end().to_owned() }
+}
+
+/// In whole milliseconds. A wrong clock must not keep a count from saving.
+fn storable(time: SystemTime) -> SystemTime {
+    let milliseconds = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    UNIX_EPOCH + Duration::from_millis(milliseconds.min(u128::from(LAST_SECOND) * 1000) as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_and_any_clock_can_be_saved() {
+        assert_eq!(one_line(" a\ncount 5\u{85}"), "a count 5");
+        assert_eq!(one_line("\n"), "unknown");
+        assert_eq!(one_line(&"é ".repeat(1000)).chars().count(), MAX_NAME - 1);
+        let began = storable(UNIX_EPOCH - Duration::from_secs(1));
+        let saved = storable(UNIX_EPOCH + Duration::from_secs(2 * LAST_SECOND));
+        let dates = &Origin { began, saved, ..Origin::here() }.fields()[3];
+        assert_eq!(dates, "dates 1970-01-01T00:00:00.000Z 9999-12-31T23:59:59.000Z");
+    }
+}

@@ -1,0 +1,62 @@
+//! A check's finding that some saved work is wrong. It names the wrong sum, so it can be held against any
+//! other checkpoint with the same units, and outlives the one in which it was found.
+
+use super::{Format, Identity, Origin, file_stem, origin::one_line, unique_name};
+use crate::run::ledger::Ledger;
+use crate::{Error, Shard};
+use std::fs::File;
+use std::ops::Range;
+use std::path::Path;
+
+pub(crate) const FORMAT: Format =
+    Format { name: "refutation", version: 1, remedy: "count the shard in its name again" };
+
+pub(crate) struct Refutation {
+    pub identity: Identity,
+    pub shard: Shard,
+    pub origin: Origin,
+    /// From 0; `None` if all that is known is that the shard's count is wrong.
+    pub piece: Option<usize>,
+    pub wrong_sum: u128,
+    pub reason: String,
+}
+
+impl Refutation {
+    pub fn positions(&self) -> Range<u64> {
+        let ledger = Ledger::new(self.shard.positions(self.identity.units));
+        self.piece.map_or(ledger.positions.clone(), |piece| ledger.piece(piece))
+    }
+
+    /// Saves it in `folder`. The error to report tells of the finding, and says so if it could not be kept.
+    pub fn keep_in(&self, folder: &Path, finding: &str) -> Error {
+        let path = folder.join(format!("{}.{}.{}", file_stem(self.shard), unique_name(), FORMAT.name));
+        let mut fields = self.identity.fields();
+        fields.push(format!("shard {}", self.shard));
+        fields.extend(self.origin.fields());
+        fields.push(format!("piece {}", super::list(self.piece.map(|piece| piece + 1))));
+        fields
+            .extend([format!("wrong-sum {}", self.wrong_sum), format!("reason {}", one_line(&self.reason))]);
+        let Err(error) = super::save(&path, &FORMAT, fields) else {
+            return Error::Mismatch(finding.to_owned());
+        };
+        // A full disk often has room for a name, and a refutation that cannot be read stands.
+        let _ = File::create_new(&path);
+        Error::Mismatch(format!(
+            "{finding}; this finding was not kept ({error}), so move the refuted work away yourself"
+        ))
+    }
+
+    pub fn load(path: &Path) -> Result<Refutation, Error> {
+        super::load(path, &FORMAT, |fields| {
+            let identity = Identity::read(fields)?;
+            let (shard, origin) = (fields.value::<Shard>("shard")?, Origin::read(fields)?);
+            let pieces = 0..shard.len(identity.units).min(Ledger::MAX_PIECES) as usize;
+            let piece = |word: &str| {
+                word.parse::<usize>().ok()?.checked_sub(1).filter(|piece| pieces.contains(piece))
+            };
+            let piece = fields.list("piece", piece)?.pop();
+            let (wrong_sum, reason) = (fields.value("wrong-sum")?, fields.text("reason")?.to_owned());
+            Ok(Refutation { identity, shard, origin, piece, wrong_sum, reason })
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Where a count reports its finished work. That may be only its own memory; `record` has sinks that save.
+
+use super::job::Job;
+use super::ledger::Ledger;
+use crate::engine::Stop;
+use crate::{Board, Engine, Error, Isa, Shard};
+use std::sync::Arc;
+use std::time::Duration;
+
+/// What a caller asks to count. An archive that holds a part of it settles what is left open.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub board: &'a Board,
+    pub engine: Engine,
+    pub plan: Option<u32>,
+    pub shard: Shard,
+    /// Whether it is the count that verifies another.
+    pub is_second: bool,
+    pub fits_in_memory: &'a dyn Fn(Engine) -> bool,
+    pub isa: Isa,
+    pub stop: &'a Stop,
+    pub save_every: Duration,
+}
+
+impl Request<'_> {
+    /// The job when there is nothing to go by. A shard's depends on the board alone, or the shards of
+    /// unlike machines would not add up.
+    pub fn new_job(&self) -> Result<Arc<Job>, Error> {
+        let is_eligible = |engine| self.shard != Shard::WHOLE || (self.fits_in_memory)(engine);
+        Job::new(self.board, self.engine.resolve_among(self.board, is_eligible)?, self.plan).map(Arc::new)
+    }
+}
+
+/// Keeps counts from one run to the next.
+pub(crate) trait Archive: Send + Sync {
+    fn open(&self, request: &Request) -> Result<(Arc<Job>, Box<dyn Sink>), Error>;
+}
+
+pub(crate) enum Standing {
+    Finished(u128),
+    /// The shards that would complete it, and how many positions are counted.
+    Unfinished {
+        missing: Vec<Shard>,
+        done: u64,
+    },
+}
+
+/// Of one request.
+pub(crate) trait Sink: Send {
+    /// Fails if what is counted cannot be believed.
+    fn survey(&mut self) -> Result<Standing, Error>;
+    /// A missing shard, as far as it has come; `None` if another process has it, or has finished it.
+    fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error>;
+    /// Saves a shard that was taken. A finished ledger gives it back, and any later one is stale.
+    fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error>;
+
+    /// None of the `missing` shards could be taken. Returns when it is worth trying again.
+    fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
+        Err(Error::Unfinished(format!(
+            "other processes are counting all {} shards that are left",
+            missing.len()
+        )))
+    }
+
+    /// Notes that a check has shown the `total` to be wrong, and makes the error that says so.
+    fn refute(&mut self, _total: u128, reason: String) -> Error {
+        Error::Mismatch(reason)
+    }
+}
+
+/// The sink of a count that lives only in memory.
+pub(crate) struct Unsaved {
+    units: u64,
+    missing: Vec<Shard>,
+    sum: u128,
+}
+
+impl Unsaved {
+    /// The other shards are finished, and have this `sum`.
+    pub fn new(job: &Job, missing: Vec<Shard>, sum: u128) -> Unsaved {
+        Unsaved { units: job.units(), missing, sum }
+    }
+}
+
+impl Sink for Unsaved {
+    fn survey(&mut self) -> Result<Standing, Error> {
+        Ok(match self.missing[..] {
+            [] => Standing::Finished(self.sum),
+            _ => Standing::Unfinished { missing: self.missing.clone(), done: 0 },
+        })
+    }
+
+    fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
+        Ok(Some(Ledger::new(shard.positions(self.units))))
+    }
+
+    fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
+        if let Some(index) = self.missing.iter().position(|&missing| missing == shard && ledger.is_finished())
+        {
+            self.missing.remove(index);
+            self.sum += ledger.total();
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_is_never_given_as_the_whole_nor_added_twice() {
+        let job = Job::new(&Board::new(8).unwrap(), Engine::Reference, None).unwrap();
+        let mut sink = Unsaved::new(&job, vec![Shard::WHOLE], 0);
+        let mut ledger = sink.take(Shard::WHOLE).unwrap().unwrap();
+        let batch = ledger.hand_out(1).unwrap();
+        sink.save(Shard::WHOLE, &ledger).unwrap();
+        assert!(matches!(sink.survey(), Ok(Standing::Unfinished { .. })));
+        ledger.record(batch, 92);
+        (0..2).for_each(|_| sink.save(Shard::WHOLE, &ledger).unwrap());
+        assert!(matches!(sink.survey(), Ok(Standing::Finished(92))));
+    }
+}

@@ -1,0 +1,104 @@
+//! Every operation of every back end gives what the portable one gives, four lanes at a time.
+
+use super::portable::Portable;
+use super::transpose::{transpose_bits, transpose_bytes, transpose_sixteen_bytes};
+use super::{Backend, Simd, TALLY_ROOM, Vector, with_simd};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg64;
+
+/// Runs a generic function on every back end, with many pairs of vectors.
+macro_rules! on_every_back_end {
+    ($check:ident) => {
+        for backend in Backend::available() {
+            let mut random = Pcg64::seed_from_u64(8);
+            for _ in 0..200 {
+                with_simd!(backend, |simd| $check(
+                    simd,
+                    operand(simd, &mut random),
+                    operand(simd, &mut random)
+                ));
+            }
+        }
+    };
+}
+
+/// Rich in the values at which signed, saturating and zero tests go wrong.
+fn operand<S: Simd>(_: S, random: &mut Pcg64) -> Vec<u32> {
+    let lane = |_| {
+        let [a, b]: [u32; 2] = random.random();
+        [0, 0, u32::MAX, 1 << (a % 32), a, a & b, a | b][random.random_range(0..7)]
+    };
+    (0..S::LANES).map(lane).collect()
+}
+
+fn lanes_of<S: Simd>(_: S, vector: S::Vector) -> Vec<u32> {
+    let mut lanes = vec![0; S::LANES + 1];
+    vector.store(&mut lanes, 1);
+    lanes.split_off(1)
+}
+
+fn within_four_lanes<S: Simd>(simd: S, a: S::Vector, b: S::Vector, shift: u32) -> Vec<Vec<u32>> {
+    let by = simd.splat(shift);
+    let lanewise = [a.and(b), a.or(b), a.xor(b), a.without(b), a.add(b), a.min(b), a.shl(by), a.shr(by)];
+    let bytewise =
+        [a.ones_per_byte(), a.add_bytes(b)].into_iter().chain(a.ones_per_nibble()).chain(a.zip_bytes(b));
+    let turned = transpose_sixteen_bytes(std::array::from_fn(|row| a.add(b.shl(simd.splat(row as u32)))));
+    let all = lanewise.into_iter().chain(bytewise).chain(transpose_bytes(simd, [a, b, by, a])).chain(turned);
+    all.map(|vector| lanes_of(simd, vector)).collect()
+}
+
+#[test]
+fn operations_within_four_lanes_match_the_portable_ones() {
+    fn check<S: Simd>(simd: S, a: Vec<u32>, b: Vec<u32>) {
+        let ours = within_four_lanes(simd, simd.load(&a, 0), simd.load(&b, 0), b[0] % 32);
+        for at in (0..S::LANES).step_by(4) {
+            let expected =
+                within_four_lanes(Portable, Portable.load(&a, at), Portable.load(&b, at), b[0] % 32);
+            assert_eq!(ours.iter().map(|lanes| &lanes[at..at + 4]).collect::<Vec<_>>(), expected);
+        }
+    }
+    on_every_back_end!(check);
+}
+
+#[test]
+fn operations_across_lanes_do_what_they_say() {
+    fn check<S: Simd>(simd: S, a: Vec<u32>, b: Vec<u32>) {
+        let (first, second) = (simd.load(&a, 0), simd.load(&b, 0));
+        let mask: u32 = (0..S::LANES).map(|lane| u32::from(a[lane] != 0) << lane).sum();
+        assert_eq!((first.nonzero_lanes(), first.zero_lanes()), (mask, mask ^ ((1 << S::LANES) - 1)));
+        assert_eq!((first.is_zero(), simd.splat(0).is_zero()), (mask == 0, true));
+
+        let kept: Vec<_> = (0..S::LANES).filter(|&lane| a[lane] != 0).map(|lane| b[lane]).collect();
+        assert_eq!(lanes_of(simd, second.pack(mask))[..kept.len()], kept);
+        for (parity, half) in first.unzip(second).into_iter().enumerate() {
+            assert!(lanes_of(simd, half).iter().eq(a.iter().chain(&b).skip(parity).step_by(2)));
+        }
+
+        let table: Vec<_> = a[..1 << (S::SLICE_BITS - 2)].iter().copied().cycle().take(S::LANES).collect();
+        let indexes = second.and(simd.splat(0x0101_0101 * ((1 << S::SLICE_BITS) - 1)));
+        let bytes = |lanes: &[u32]| lanes.iter().flat_map(|lane| lane.to_le_bytes()).collect::<Vec<_>>();
+        let found =
+            bytes(&lanes_of(simd, indexes)).into_iter().map(|index| bytes(&table)[usize::from(index)]);
+        assert!(found.eq(bytes(&lanes_of(simd, simd.load(&table, 0).look_up(indexes)))));
+
+        let tally = (0..TALLY_ROOM).fold(simd.splat(0), |tally, _| tally.tally(first));
+        let ones: u32 = a.iter().map(|lane| lane.count_ones()).sum();
+        assert_eq!(lanes_of(simd, tally.widen_tally()).iter().sum::<u32>(), TALLY_ROOM as u32 * ones);
+
+        let mut rows = std::array::from_fn(|row| if row == 5 { first } else { simd.splat(0) });
+        transpose_bits(simd, &mut rows);
+        for (bit, row) in rows.into_iter().enumerate() {
+            assert!(lanes_of(simd, row).into_iter().eq(a.iter().map(|lane| (lane >> bit & 1) << 5)));
+        }
+    }
+    on_every_back_end!(check);
+}
+
+#[test]
+fn a_load_or_store_past_the_end_panics() {
+    fn check<S: Simd + std::panic::RefUnwindSafe>(simd: S) {
+        assert!(std::panic::catch_unwind(|| simd.load(&vec![0; S::LANES], 1).is_zero()).is_err());
+        assert!(std::panic::catch_unwind(|| simd.splat(0).store(&mut vec![0; S::LANES - 1], 0)).is_err());
+    }
+    Backend::available().into_iter().for_each(|backend| with_simd!(backend, |simd| check(simd)));
+}

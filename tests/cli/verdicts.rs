@@ -1,0 +1,175 @@
+//! No command shows a total that a check has refuted, or that rests on a file which cannot be read.
+
+use crate::forgery::{add_to_piece, forge, set_field};
+use crate::records::{Folder, assert_holds};
+use std::fs;
+use std::path::PathBuf;
+
+/// No published count stands behind it, and it has more units than a shard has pieces.
+const BOARD: &str = "11 --block 1:1 --engine sparse";
+const TOTAL: &str = "2584\n";
+
+impl Folder {
+    fn spoil(&self, shard: &str) {
+        forge(&self.shard(shard), |line| add_to_piece(line, 1, 8));
+    }
+
+    fn files(&self, extension: &str) -> Vec<PathBuf> {
+        let paths = fs::read_dir(self.0.path().join("q")).unwrap().map(|entry| entry.unwrap().path());
+        paths.filter(|path| path.extension().is_some_and(|found| found == extension)).collect()
+    }
+
+    fn count_again(&self, shard: &str) {
+        let _ = fs::remove_file(self.shard(&shard.replace('/', "-of-")));
+        self.run(&format!("{BOARD} --shard {shard} --checkpoint q")).exits(0);
+    }
+
+    #[track_caller]
+    fn assert_refuted(&self, words: &str) {
+        let count = format!("{BOARD} --checkpoint q");
+        for line in
+            [&count, "merge q", "merge q --format json", "merge q --report -", "merge q --publish out"]
+        {
+            self.run(line).fails(1, words);
+        }
+        assert_eq!(self.run("audit q --seconds 10ms").exits(1), "");
+        let status = self.run("status q --shards --format json").exits(1);
+        assert!(status.contains(r#""verdict":"refuted""#) && !status.contains(r#""count":""#), "{status}");
+        assert!(!self.0.path().join("out").exists());
+    }
+}
+
+#[test]
+fn an_audits_refutation_stands_until_the_shard_is_counted_again() {
+    let folder = Folder::with(BOARD, "1/1");
+    folder.spoil("1-of-1");
+    folder.run("audit q --piece 1").fails(1, "piece 1 of shard 1/1");
+    folder.assert_refuted("was recounted as");
+    folder.files("audit").iter().for_each(|record| fs::write(record, "damaged").unwrap());
+    folder.assert_refuted("was recounted as");
+    folder.count_again("1/1");
+    assert_eq!(folder.run("merge q").exits(0), TOTAL);
+}
+
+#[test]
+fn a_refuted_shard_does_not_print_its_part_but_its_neighbour_does() {
+    let folder = Folder::with(BOARD, "1/2 2/2");
+    folder.spoil("1-of-2");
+    folder.run("audit q/shard-1-of-2.checkpoint --piece 1").exits(1);
+    folder.run(&format!("{BOARD} --shard 1/2 --checkpoint q")).fails(1, "was recounted as");
+    folder.run(&format!("{BOARD} --shard 2/2 --checkpoint q")).exits(0);
+    fs::remove_file(folder.shard("1-of-2")).unwrap();
+    assert_eq!(folder.run("merge q").exits(3), "--array=1\n");
+}
+
+#[test]
+fn a_second_count_that_differs_refutes_the_total() {
+    let folder = Folder::with(BOARD, "1/1");
+    folder.spoil("1-of-1");
+    folder.run(&format!("{BOARD} --checkpoint q --verify")).fails(1, "but backtrack counts 2584");
+    folder.assert_refuted("sparse counts 2592, but backtrack counts 2584");
+    folder.run("merge q/shard-1-of-1.checkpoint").exits(1);
+    folder.count_again("1/1");
+    assert_eq!(folder.run("merge q").exits(0), TOTAL);
+}
+
+#[test]
+fn a_refutation_reaches_the_same_units_in_another_cut() {
+    // In the second case the refuted piece is only a part of one of the other cut.
+    for (shards, outer, inner) in [("1/2 2/2 1/4 2/4", "1-of-2", "1-of-4"), ("1/1 1/2", "1-of-1", "1-of-2")] {
+        let folder = Folder::with(BOARD, shards);
+        folder.spoil(outer);
+        folder.spoil(inner);
+        folder.run(&format!("audit q/shard-{inner}.checkpoint --piece 1")).exits(1);
+        folder.assert_refuted(&format!("piece 1 of shard {}", inner.replace("-of-", "/")));
+        fs::remove_file(folder.shard(inner)).unwrap();
+        folder.assert_refuted(&format!("q/shard-{outer}.checkpoint"));
+        folder.count_again(&outer.replace("-of-", "/"));
+        assert_eq!(folder.run("merge q").exits(0), TOTAL);
+    }
+}
+
+#[test]
+fn a_cut_that_was_right_all_along_is_cleared_by_the_recount() {
+    let folder = Folder::with(BOARD, "1/1 1/2");
+    folder.spoil("1-of-2");
+    folder.run("audit q/shard-1-of-2.checkpoint --piece 1").exits(1);
+    folder.count_again("1/2");
+    assert_eq!(folder.run("merge q").exits(0), TOTAL);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_finding_that_cannot_be_kept_is_said_to_be_so_and_still_stands() {
+    let folder = Folder::with(BOARD, "1/1");
+    folder.spoil("1-of-1");
+    let cramped = crate::shell(folder.0.path(), "trap '' XFSZ; ulimit -f 0; exec \"$0\" audit q --piece 1");
+    crate::finish(cramped, "").fails(1, "this finding was not kept");
+    folder.assert_refuted("its note cannot be read");
+}
+
+#[test]
+fn one_bad_file_is_named_and_the_rest_reported_with_no_total() {
+    let folder = Folder::with(BOARD, "1/4 2/4 3/4");
+    fs::write(folder.shard("2-of-4"), "").unwrap();
+    let status = folder.run("status q");
+    assert_holds(
+        &status.stderr,
+        &["shard-2-of-4.checkpoint: the file is empty", "move it away and count its shard"],
+    );
+    assert_holds(&status.exits(2), &["2 of 4 finished"]);
+    assert_eq!(folder.run("merge q").exits(2), "--array=2,4\n");
+    assert_holds(&folder.run("audit q --seconds 10ms").exits(2), &["all agree"]);
+    assert_eq!(folder.run(&format!("{BOARD} --checkpoint q")).exits(2), "");
+    assert_eq!(folder.run("merge q").exits(2), "--array=2\n");
+
+    // Nor is there one while a stray file might contradict it.
+    fs::rename(folder.shard("2-of-4"), folder.shard("copy")).unwrap();
+    folder.count_again("2/4");
+    assert_eq!(folder.run("merge q").exits(2), "");
+    fs::remove_file(folder.shard("copy")).unwrap();
+    assert_eq!(folder.run("merge q").exits(0), TOTAL);
+}
+
+#[test]
+fn a_partial_overlap_is_refused_whichever_neighbour_is_read_first() {
+    // 1/6 is read first, and is of the same cut as the new shard.
+    let folder = Folder::with(BOARD, "1/6 2/2 3/4");
+    folder.run(&format!("{BOARD} --shard 5/6 --checkpoint q")).fails(2, "overlaps one partly");
+}
+
+#[test]
+fn a_million_missing_shards_are_one_range() {
+    let folder = Folder::with(BOARD, "2/1000000");
+    assert_holds(
+        &folder.run("merge q --format json").exits(3),
+        &[r#""missing":["1/1000000","3-1000000/1000000"]"#],
+    );
+}
+
+#[test]
+fn a_published_record_names_no_host_and_can_be_checked_again() {
+    let folder = Folder::with("13", "1/2 2/2");
+    folder.run("13 --checkpoint q --verify").exits(0);
+    folder.run("audit q/shard-1-of-2.checkpoint --piece 2").exits(0);
+    let named = [
+        folder.shard("1-of-2"),
+        folder.files("audit").remove(0),
+        folder.0.path().join("q/.verify/shard-1-of-1.checkpoint"),
+    ];
+    named.iter().for_each(|file| set_field(file, "host", "secret"));
+    assert_eq!(folder.run("merge q --publish out").exits(0), "73712\n");
+    folder.run("merge q --publish out").fails(2, "is there already");
+
+    let out = folder.0.path().join("out");
+    for entry in [&out, &out.join(".verify")].into_iter().flat_map(|folder| fs::read_dir(folder).unwrap()) {
+        assert!(!fs::read_to_string(entry.unwrap().path()).unwrap_or_default().contains("secret"));
+    }
+    let report = fs::read_to_string(out.join("report.md")).unwrap();
+    assert_holds(&report, &["Host `host-1`", "Host `host-2`", "1 of 11 pieces"]);
+    for command in report.lines().filter_map(|line| line.strip_prefix("queencount ")) {
+        crate::run_in(&out, command).exits(0);
+    }
+    assert_eq!(fs::read_to_string(out.join("referee.rs")).unwrap(), include_str!("../../scripts/referee.rs"));
+    crate::referee::referee(&out.join("shard-1-of-2.checkpoint"), "1").exits(0);
+}
