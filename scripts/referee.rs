@@ -5,19 +5,26 @@
 //!
 //! It prints the piece's sum, and exits with 0 if that is the saved one, 1 if not, and 2 on bad input.
 
-use std::{collections::BTreeSet, error::Error, process::ExitCode};
+mod referee_plan_1;
 
-/// Fills `rows`, each given with its allowed columns, and counts the ways by the even columns used.
-fn fill(rows: &[(usize, usize)], columns: usize, rising: usize, falling: usize, ways: &mut [u32]) {
+use std::{collections::BTreeSet, error::Error, process::ExitCode, thread};
+
+/// Fills `rows`, each given with its allowed columns, and counts the ways by the columns of parity `free`.
+fn fill(rows: &[(usize, usize)], [columns, rising, falling]: [usize; 3], free: usize, ways: &mut [u32]) {
     let (row, allowed) = rows[0];
     let mut open = allowed & !(columns | rising >> row | falling >> (31 - row));
     while open != 0 {
         let queen = open & open.wrapping_neg();
         open ^= queen;
         if rows.len() == 1 {
-            ways[slot(columns | queen)] += 1;
+            ways[slot((columns | queen) >> free)] += 1;
         } else {
-            fill(&rows[1..], columns | queen, rising | queen << row, falling | queen << (31 - row), ways);
+            fill(
+                &rows[1..],
+                [columns | queen, rising | queen << row, falling | queen << (31 - row)],
+                free,
+                ways,
+            );
         }
     }
 }
@@ -27,27 +34,19 @@ fn slot(columns: usize) -> usize {
     (columns & 0x5555) | (columns >> 15 & 0xaaaa)
 }
 
-/// A colour's placements in `rows` and in these `odd_columns`, for each set of even columns.
-fn placements(n: usize, rows: usize, colour: usize, odd_columns: usize) -> Vec<u32> {
-    let allowed = |row: usize| [0x5555_5555 & ((1 << n) - 1), odd_columns][(row + colour) % 2];
+/// A colour's placements in `rows` and in some `fixed` columns, for each set of those of the parity `free`.
+fn placements(n: usize, rows: usize, colour: usize, fixed: usize, free: usize) -> Vec<u32> {
+    let board = (1 << n) - 1;
+    let allowed = |row: usize| if (row + colour) % 2 == free { 0x5555_5555 << free & board } else { fixed };
     let mut rows: Vec<_> = (0..n).filter(|row| rows >> row & 1 == 1).map(|row| (row, allowed(row))).collect();
     // Rows with few choices first, and from the middle out, as that cuts the search short soonest.
-    rows.sort_by_key(|&(row, allowed)| (allowed != odd_columns, (2 * row).abs_diff(n)));
-    let mut ways = vec![0; slot(0x5555_5555 & ((1 << n) - 1)) + 1];
+    rows.sort_by_key(|&(row, allowed)| (allowed != fixed, (2 * row).abs_diff(n)));
+    let mut ways = vec![0; slot(0x5555_5555 & board) + 1];
     if rows.is_empty() {
         return vec![1];
     }
-    fill(&rows, 0, 0, 0, &mut ways);
+    fill(&rows, [0; 3], free, &mut ways);
     ways
-}
-
-/// The lines of the board that a mask of even lines (parity 0) or of odd ones names.
-fn lines(mask: usize, parity: usize) -> usize {
-    (0..16).map(|bit| (mask >> bit & 1) << (2 * bit + parity)).sum()
-}
-
-fn rotated(mask: usize, steps: usize, length: usize) -> usize {
-    (mask << length | mask) >> (steps % length) & ((1 << length) - 1)
 }
 
 fn reversed(mask: usize, length: usize) -> usize {
@@ -59,120 +58,76 @@ fn factor<T: Ord>(left: T, right: T) -> usize {
     usize::from(left < right) + usize::from(left <= right)
 }
 
-/// The images and the rank of every mask of this length, and the masks of this size in order.
-fn masks(length: usize, size: usize, is_balanced: bool) -> (Vec<[usize; 4]>, Vec<usize>, Vec<usize>) {
-    let necklace = |mask| (0..length).map(|steps| rotated(mask, steps, length)).min().unwrap();
-    let other = |mask: usize| if is_balanced { mask ^ ((1 << length) - 1) } else { mask };
-    let images = |mask| [mask, reversed(mask, length), other(mask), reversed(other(mask), length)];
-    let images: Vec<_> = (0..1 << length).map(|mask| images(mask).map(necklace)).collect();
-    let rank: Vec<_> = images.iter().map(|images| *images.iter().min().unwrap()).collect();
-    let mut in_order: Vec<_> = (0..rank.len()).filter(|mask| mask.count_ones() == size as u32).collect();
-    in_order.sort_by_key(|&mask| (rank[mask], images[mask][0], mask));
-    (images, rank, in_order)
+fn has_room(n: usize, m: usize) -> bool {
+    3 * (0..m).map(|i| (n - 1 - i / 2 * 2).pow(2)).sum::<usize>() >= 2 * m * (m * m - 1)
 }
 
-/// The limits on a run of partners, of even columns and of odd columns.
-fn limits(n: usize, m: usize, is_searched: bool, is_cut: bool) -> [usize; 3] {
-    let from_19 = [[64; 2], [32; 2], [64; 2], [32; 2], [4, 12], [4, 12], [1, 4], [1, 4], [1, 3], [1, 2]];
-    let partners = from_19[n.clamp(19, 28) - 19][usize::from(is_cut)];
-    match (n, m) {
-        _ if is_searched => [1, usize::MAX, usize::MAX],
-        (..=28, _) => [partners, usize::MAX, if n <= 26 { 512 } else { 256 }],
-        (29 | 30, ..=15) => [partners, usize::MAX, 64],
-        (29 | 30, ..=19) => [partners, if (n, m) == (29, 16) { 3300 } else { 1300 }, 128],
-        (30, _) => [[partners, 128, 64], [partners, 32, 16]][usize::from(m >= 22)],
-        (_, ..=19) => [partners, 128, 128],
-        (_, ..=21) => [partners, 64, 16],
-        _ => [[partners, 16, 8], [partners, 2, 2]][usize::from(m >= 23)],
-    }
-}
-
-/// Cuts a list into runs. Given a `rank`, long runs begin at the first entry of theirs.
-fn runs<'a>(list: &'a [usize], limit: usize, rank: Option<&[usize]>) -> Vec<&'a [usize]> {
-    let count = list.len().div_ceil(limit);
-    let start = |run: usize| match (list.len() * run / count, rank.filter(|_| list.len() >= 64 * count)) {
-        (at, Some(rank)) if run < count => list.partition_point(|&mask| rank[mask] < rank[list[at]]),
-        (at, _) => at,
-    };
-    (0..count).map(|run| &list[start(run)..start(run + 1)]).collect()
-}
-
-/// The number of units of the empty `n` board, and the sum of those `wanted`.
+/// The number of units of the empty `n` board under plan 2, and the sum of those `wanted`.
 fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
     let (is_odd, board, mut units, mut sum) = (n % 2 == 1, (1 << n) - 1, 0, 0);
-    let spread = |m| (0..m).map(|i| (n - 1 - i / 2 * 2).pow(2)).sum::<usize>();
-    for m in (n.div_ceil(2)..=n).filter(|&m| (is_odd || m % 2 == 0) && 3 * spread(m) >= 2 * m * (m * m - 1)) {
-        let parity = usize::from(is_odd && m % 2 == 0);
-        let (length, partner_length) = ((n + 1 - parity) / 2, (n + parity) / 2);
-        let (images, rank, leads) = masks(length, m.div_ceil(2), 2 * m == n);
-        let (partner_images, _, all_partners) = masks(partner_length, m / 2, 2 * m == n);
-        let (is_searched, is_cut) = ((26..=29).contains(&n) && 8 * m > 5 * n, n >= 23 && 2 * m >= n + 3);
-        for &lead in leads.iter().filter(|&&lead| rank[lead] == lead) {
-            // The slab's three lists.
-            let pairs = |partner: usize| [0, 1, 2, 3].map(|i| (images[lead][i], partner_images[partner][i]));
-            let transposing = |of, set: usize| if of == parity { factor(rank[set], lead) } else { 1 };
-            let by_odd_columns = |set| transposing(1, set) * factor(set, reversed(set, n / 2));
-            let not_above: Vec<_> = leads.iter().copied().filter(|&mask| rank[mask] <= lead).collect();
-            let mut partners = if is_odd { all_partners.clone() } else { not_above.clone() };
-            let mut sets = [partners.clone(), partners.clone()];
-            sets[parity] = not_above;
-            partners.retain(|&partner| pairs(partner).iter().all(|&pair| pairs(partner)[0] <= pair));
-            if is_odd {
-                sets[1].retain(|&set| by_odd_columns(set) > 0);
-                sets[1].sort_by_key(|&set| 4 - by_odd_columns(set));
-            }
-            // Its stretches and runs.
-            let period = (1..).find(|&steps| rotated(lead, steps, length) == lead).unwrap();
-            let rotations = if is_odd { period } else { 2 * period };
-            let cuts_before = |step| (1..step).filter(|step| is_cut && lead >> step & 1 == 1).count();
-            let stretches = if is_searched { m.min(rotations) } else { cuts_before(period) + 1 };
-            let limits = limits(n, m, is_searched, is_cut);
-            let [evens, odds] = [0, 1].map(|of| runs(&sets[of], limits[1 + of], (!is_odd).then_some(&rank)));
-            let partners = runs(&partners, limits[0], None);
-            let tiles = partners.len() * evens.len() * odds.len();
-            for unit in wanted.range(units..units + stretches * tiles).map(|unit| unit - units) {
-                for &partner in partners[unit / odds.len() / evens.len() % partners.len()] {
-                    let (pairs, mut shapes) = (pairs(partner), Vec::new());
-                    for t in 1..=rotations {
-                        // A pattern, and the part of the weight that its rows decide.
-                        let (rows, colour, step, by_rows) = if is_odd {
-                            let partner = lines(rotated(partner, t, partner_length), 1 - parity);
-                            let rows = lines(rotated(lead, t, length), parity) | partner;
-                            (rows, parity, t, factor((pairs[0], rows), (pairs[1], reversed(rows, n))))
-                        } else {
-                            let flipping = if pairs[0] == pairs[1] { 2 - 2 * (t % 2) } else { 1 };
-                            let weight =
-                                flipping * BTreeSet::from(pairs).len() / (1 + usize::from(2 * m == n));
-                            (rotated(lines(lead, 0) | lines(partner, 1), t, n), t % 2, t.div_ceil(2), weight)
-                        };
-                        let shape = rows >> rows.trailing_zeros();
-                        if by_rows > 0 && shapes.last() != Some(&shape) {
-                            shapes.push(shape);
-                        }
-                        let stretch = if is_searched { shapes.len().max(1) - 1 } else { cuts_before(step) };
-                        if by_rows == 0 || stretch != unit / tiles {
-                            continue;
-                        }
-                        for &odd in odds[unit % odds.len()] {
-                            let ours = placements(n, rows, colour, lines(odd, 1));
-                            let theirs = placements(n, board ^ rows, 1 - colour, board & lines(!odd, 1));
-                            for &even in evens[unit / odds.len() % evens.len()] {
-                                let by_columns = if is_odd {
-                                    transposing(0, even) * by_odd_columns(odd)
-                                } else {
-                                    let ties =
-                                        [partner, even, odd].map(|mask| usize::from(rank[mask] == lead));
-                                    [4, 2, 4 - 4 * ties[0], 1][ties.iter().sum::<usize>()]
-                                };
-                                let ways =
-                                    [ours[slot(lines(even, 0))], theirs[slot(board & lines(!even, 0))]];
-                                sum += (by_rows * by_columns) as u128 * ways[0] as u128 * ways[1] as u128;
-                            }
-                        }
-                    }
+    // For even lines and for odd ones: the lines of the board that each mask names.
+    let lines = [0, 1].map(|parity| {
+        let from_the_edges = (0..n).map(|i| if i % 2 == 0 { i / 2 } else { n - 1 - i / 2 });
+        let order: Vec<_> = from_the_edges.filter(|line| line % 2 == parity).collect();
+        let named = |mask: usize| (0..order.len()).map(|bit| (mask >> bit & 1) << order[bit]).sum::<usize>();
+        (0..1 << order.len()).map(named).collect::<Vec<_>>()
+    });
+    let mut mask_of = vec![0; 1 << 16];
+    (0..).zip(&lines[0]).for_each(|(mask, &lines)| mask_of[slot(lines)] = mask);
+    let by_mirror = |mask: usize| factor(mask, mask_of[slot(reversed(lines[0][mask], n))]);
+
+    for a in n % 2..=n.div_ceil(2) {
+        let dark = 2 * a - n % 2;
+        if !has_room(n, dark.max(n - dark)) || (!is_odd && 2 * dark < n) {
+            continue;
+        }
+        let rank = |mask: usize| if 2 * dark == n { mask.min(mask ^ (lines[0].len() - 1)) } else { mask };
+        let masks = |parity: usize, size| {
+            (0..lines[parity].len()).filter(move |mask| mask.count_ones() == size as u32)
+        };
+        let evens: Vec<_> = masks(0, a).filter(|&mask| !is_odd || by_mirror(mask) > 0).collect();
+        for &lead in evens.iter().filter(|&&lead| rank(lead) == lead) {
+            let evens: Vec<_> = evens.iter().copied().filter(|&mask| rank(mask) <= lead).collect();
+            let odds = if is_odd { masks(1, a - 1).collect() } else { evens.clone() };
+            let free_bits = if n <= 30 { 10 } else { 9 };
+            let [even_blocks, odd_blocks] = [&evens, &odds]
+                .map(|list| list.chunk_by(|a, b| a >> free_bits == b >> free_bits).collect::<Vec<_>>());
+            let weight = |partner: usize, even: usize, odd: usize| {
+                let ties = [partner, even, odd].map(|mask| usize::from(rank(mask) == lead));
+                match is_odd {
+                    true => by_mirror(lead) * by_mirror(even) * factor(even, lead),
+                    false => [8, 4, 8 - 8 * ties[0], 2][ties.iter().sum::<usize>()],
                 }
+            };
+            // On the transposed board, so that one search serves every partner.
+            let count = |even: usize, odd: usize| -> u128 {
+                let columns = lines[0][even] | lines[1][odd];
+                let dark = placements(n, columns, 0, lines[0][lead], 1);
+                let light = placements(n, board ^ columns, 1, board & 0x5555_5555 ^ lines[0][lead], 1);
+                let cell = |&partner: &usize| {
+                    let [ours, theirs] =
+                        [lines[1][partner], board & !lines[1][partner]].map(|rows| slot(rows >> 1));
+                    weight(partner, even, odd) as u128 * dark[ours] as u128 * light[theirs] as u128
+                };
+                odds.iter().map(cell).sum()
+            };
+            let its_units = even_blocks.len() * odd_blocks.len();
+            for unit in wanted.range(units..units + its_units).map(|unit| unit - units) {
+                let (evens, odds) =
+                    (even_blocks[unit / odd_blocks.len()], odd_blocks[unit % odd_blocks.len()]);
+                sum += thread::scope(|scope| {
+                    let with =
+                        |&even| scope.spawn(move || odds.iter().map(|&odd| count(even, odd)).sum::<u128>());
+                    evens
+                        .iter()
+                        .map(with)
+                        .collect::<Vec<_>>()
+                        .into_iter()
+                        .map(|thread| thread.join().unwrap())
+                        .sum::<u128>()
+                });
             }
-            units += stretches * tiles;
+            units += its_units;
         }
     }
     (units, sum)
@@ -190,10 +145,17 @@ fn agrees(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
         value.ok_or(format!("{path} has no line \"{name} ...\""))
     };
     let (n, saved): (usize, u128) = (field("n")?.parse()?, field(&format!("piece {piece}"))?.parse()?);
-    let kind = [field("engine")?, field("plan")?, field("queens")?, field("blocked")?];
-    if kind != ["parity", "1", "none", "none"] || !(2..=32).contains(&n) {
-        return Err("the referee takes only plan 1 of parity, on an empty board with n from 2 to 32".into());
-    }
+    let kind = [field("engine")?, field("queens")?, field("blocked")?];
+    let recount = match field("plan")? {
+        "1" if kind == ["parity", "none", "none"] && (2..=32).contains(&n) => referee_plan_1::recount,
+        "2" if kind == ["parity", "none", "none"] && (2..=32).contains(&n) => recount,
+        _ => {
+            return Err(
+                "the referee takes only plans 1 and 2 of parity, on an empty board with n from 2 to 32"
+                    .into(),
+            );
+        }
+    };
     let units = recount(n, &BTreeSet::new()).0;
     let (index, shards) = field("shard")?.split_once('/').ok_or("a shard is written I/K")?;
     let (index, shards, piece): (usize, usize, usize) = (index.parse()?, shards.parse()?, piece.parse()?);

@@ -13,9 +13,11 @@ pub(crate) type Cut = fn(&Board, Partial) -> Box<dyn Plan>;
 pub(crate) struct Facts {
     /// As `--engine` takes it.
     pub name: &'static str,
-    /// Plan version 1 first; new whole counts take the last. Checkpoints and shards refer to units by
+    /// Plan version 1 first. Checkpoints and shards refer to units by
     /// index, so a released plan never changes: a better cut is one more entry.
     pub plans: &'static [Cut],
+    /// The version that new counts take. Like `is_faster_on`, it may depend only on the board.
+    pub fastest_plan: fn(&Board) -> u32,
     /// Why it cannot count a board, and what can.
     pub refusal: fn(&Board) -> Option<&'static str>,
     /// Why it cannot count the subtrees of the first two rows, whatever the board.
@@ -26,8 +28,8 @@ pub(crate) struct Facts {
     /// Whether it is faster on a board than the engines before it in the list. The answer may not
     /// depend on the CPU, so that the machines of a mixed cluster agree.
     pub is_faster_on: fn(&Board) -> bool,
-    /// The engine that `--verify` sets against it.
-    pub second_opinion: fn(&Board) -> Engine,
+    /// The engine and the plan that `--verify` sets against one of its plans.
+    pub second_opinion: fn(&Board, u32) -> (Engine, u32),
     /// Whether each instruction set runs machine code of its own, so that one can recheck another.
     pub has_vector_code: bool,
     /// How long an estimate waits for a unit that is still running when its time is up.
@@ -55,6 +57,7 @@ impl MemoryNeeds {
         match n {
             ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
             19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
+            23..=30 => MemoryNeeds { least: 8 * MIB, most: 200 * MIB },
             _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
         }
     }

@@ -102,8 +102,8 @@ impl Engine {
     }
 
     /// The version of the plan that new counts of `board` take.
-    pub(crate) fn usual_plan(self, _board: &Board) -> u32 {
-        self.facts().plans.len() as u32
+    pub(crate) fn usual_plan(self, board: &Board) -> u32 {
+        (self.facts().fastest_plan)(board)
     }
 
     /// Cuts a board that this engine takes into units.

@@ -1,6 +1,6 @@
 //! A count cut into units.
 
-use super::{Context, Stop, Stopped};
+use super::{Context, Stopped};
 use crate::board::{Partial, ones};
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
@@ -14,6 +14,16 @@ pub(crate) trait Plan: Sync + Send {
     /// Says which solutions a unit holds, from the same decoding that `count_unit` uses.
     fn describe_unit(&self, index: u64, description: &mut Description);
 
+    /// An estimate draws this many samples from each unit, where whole ones would take too long.
+    fn samples_in_a_unit(&self) -> u64 {
+        1
+    }
+
+    /// The samples of a unit add up to it, in solutions and in time. Some may be empty.
+    fn count_sample(&self, index: u64, _sample: u64, context: &Context) -> Result<Tally, Stopped> {
+        self.count_unit(index, context)
+    }
+
     fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
         None
     }
@@ -22,10 +32,12 @@ pub(crate) trait Plan: Sync + Send {
 /// A second algorithm counts a unit in this many slices, some of which may be empty.
 pub(crate) const SLICES: u64 = 1024;
 
-/// Another way to count a plan's units, which shares no search with the first, and holds no lists.
+/// Another way to count a plan's units, which shares no search with the first.
 pub(crate) trait SecondAlgorithm {
+    /// Whether it needs the engine's memory, and has vector code.
+    fn uses_lists(&self) -> bool;
     /// The slices of a unit add up to its solutions.
-    fn count_slice(&self, unit: u64, slice: u64, stop: &Stop) -> Result<u128, Stopped>;
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped>;
 }
 
 /// The plan for a board whose placed queens conflict.

@@ -7,11 +7,12 @@ use std::time::Duration;
 pub(super) static FACTS: Facts = Facts {
     name: "reference",
     plans: &[|board, _| Box::new(Reference(board.clone()))],
+    fastest_plan: |_| 1,
     refusal: |_| None,
     subtrees_refusal: None,
     all_subtrees: |_, _, _| None,
     is_faster_on: |_| false,
-    second_opinion: |_| Engine::Sparse,
+    second_opinion: |_, _| (Engine::Sparse, 1),
     has_vector_code: false,
     unit_patience: Duration::from_secs(3),
     self_test_n: 11,

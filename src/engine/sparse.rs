@@ -12,6 +12,7 @@ use std::time::Duration;
 pub(super) static FACTS: Facts = Facts {
     name: "sparse",
     plans: &[|_, start| Box::new(Sparse::new(start).cut_to_size())],
+    fastest_plan: |_| 1,
     refusal: |_| None,
     subtrees_refusal: None,
     all_subtrees: |_, _, _| None,
@@ -19,7 +20,9 @@ pub(super) static FACTS: Facts = Facts {
         Some(start) => suits_sparse(board.n(), &start),
         None => board.n() > kernel::MAX_N,
     },
-    second_opinion: |board| if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack },
+    second_opinion: |board, _| {
+        (if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack }, 1)
+    },
     has_vector_code: false,
     unit_patience: Duration::from_secs(3),
     self_test_n: 12,

@@ -183,11 +183,17 @@ proptest! {
 
 /// Unit by unit, as an audit compares them.
 fn assert_second_algorithm_agrees(board: &Board) {
-    let (plan, context) = (plan(Engine::Parity, board), Context::for_test(Backend::available()[0]));
-    let Some(second) = plan.second_algorithm() else { return assert!(board.conflict().is_some()) };
-    for unit in 0..plan.unit_count() {
-        let slices = (0..SLICES).map(|slice| second.count_slice(unit, slice, &context.stop).unwrap());
-        assert_eq!(slices.sum::<u128>(), plan.count_unit(unit, &context).unwrap().solutions, "unit {unit}");
+    let context = Context::for_test(Backend::available()[0]);
+    for plan in [1, 2].map(|version| Engine::Parity.plan(version, board).unwrap()) {
+        let Some(second) = plan.second_algorithm() else { return assert!(board.conflict().is_some()) };
+        for unit in 0..plan.unit_count() {
+            let slices = (0..SLICES).map(|slice| second.count_slice(unit, slice, &context).unwrap());
+            assert_eq!(
+                slices.sum::<u128>(),
+                plan.count_unit(unit, &context).unwrap().solutions,
+                "unit {unit}"
+            );
+        }
     }
 }
 
@@ -224,7 +230,10 @@ proptest! {
 
 #[test]
 fn a_stopped_second_algorithm_gives_no_number() {
-    let (plan, stop) = (plan(Engine::Parity, &Board::new(28).unwrap()), Stop::default());
-    stop.halt();
-    assert_eq!(plan.second_algorithm().unwrap().count_slice(0, 0, &stop), Err(Stopped));
+    let context = Context::for_test(Backend::available()[0]);
+    context.stop.halt();
+    for version in 1..=2 {
+        let plan = Engine::Parity.plan(version, &Board::new(28).unwrap()).unwrap();
+        assert_eq!(plan.second_algorithm().unwrap().count_slice(0, 0, &context), Err(Stopped));
+    }
 }

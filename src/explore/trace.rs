@@ -2,7 +2,7 @@
 
 use crate::{Board, Error, Solution, Square};
 
-/// One thing that the search does.
+/// One thing that the search does. [`Trace`] has an example.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Event {

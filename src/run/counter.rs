@@ -75,7 +75,7 @@ pub struct Count {
     pub engine: Engine,
     /// The version of its cut into units.
     pub plan: u32,
-    /// The engine that agreed, if [`Counter::verify`] asked for one.
+    /// The engine that agreed, if [`Counter::verify`] asked for one. If it is the same, it took another plan.
     pub verified_by: Option<Engine>,
     /// The instruction set of the vector code.
     pub isa: Isa,
@@ -203,7 +203,7 @@ impl Counter {
         Counter { unique, ..self }
     }
 
-    /// Counts again with a different engine, and fails with [`Error::Mismatch`] unless they agree.
+    /// Counts again with a different engine or, on a large board, plan; and fails with [`Error::Mismatch`] unless they agree.
     pub fn verify(self, verify: bool) -> Counter {
         Counter { verify, ..self }
     }
@@ -236,12 +236,13 @@ impl Counter {
             session.context(other, self.n)?;
         }
         let Tally { solutions, placements, lookups } = self.count(session, &job, &sink, verifier)?;
-        if let Some((other, _)) = verifier {
+        if let Some((other, plan)) = verifier {
             let (second_job, second_sink) =
-                self.open(&Request { engine: other, plan: None, is_second: true, ..request })?;
+                self.open(&Request { engine: other, plan: Some(plan), is_second: true, ..request })?;
             let second = self.count(session, &second_job, &second_sink, None)?.solutions;
             if second != solutions {
                 let engine = job.engine;
+                let other = if other == engine { format!("its plan {plan}") } else { other.to_string() };
                 return Err(Error::Mismatch(format!(
                     "{engine} counts {solutions}, but {other} counts {second}"
                 )));

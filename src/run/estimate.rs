@@ -6,7 +6,7 @@ use super::order::{Order, Shuffle};
 use super::pool::{in_pool, lock};
 use super::scheduler::{self, Agenda, Batch, Counted};
 use super::session::Session;
-use crate::engine::{Context, Sharing};
+use crate::engine::{Context, Description, Plan, Sharing, Stopped, Tally};
 use crate::{Engine, Error};
 use distrs::StudentsT;
 use std::sync::{Arc, Mutex};
@@ -19,7 +19,7 @@ const MIN_UNITS: u64 = 8;
 /// Keeps the sample's memory bounded when units are tiny.
 const MAX_UNITS: u64 = 1 << 20;
 
-/// How much an estimate samples.
+/// How much an estimate samples. [`Counter::estimate`] has an example.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Sampling {
@@ -55,8 +55,10 @@ pub struct Estimate {
     pub exact: Option<u128>,
     /// Whether the sample is large enough for the intervals to hold.
     pub reliable: bool,
-    /// Units counted.
+    /// Units counted, or parts of them.
     pub sampled: u64,
+    /// What they were drawn from: the units, or parts of them where those are long.
+    pub population: u64,
     /// Units in the whole count.
     pub units: u64,
     /// The engine whose units they are.
@@ -97,6 +99,8 @@ pub(crate) fn estimate(
         Sampling::Between(time, longest) => (time, longest.max(time), MAX_UNITS),
         Sampling::Units(most) => (Duration::MAX, Duration::MAX, most.clamp(2, MAX_UNITS)),
     };
+    let (units, samples) = (job.units(), Box::new(Samples(job.clone())));
+    let job = Arc::new(Job::from_plan(&job.board, job.engine, job.plan_version, samples));
     // Units in flight may finish, as dropping the slow ones would bias the sample.
     session.limit_time(longest.saturating_add(job.engine.facts().unit_patience));
     let sample = Mutex::new(Sample {
@@ -117,7 +121,24 @@ pub(crate) fn estimate(
         Err(Error::TimeLimit) => true,
         Err(error) => return Err(error),
     };
-    lock(&sample).project(was_cut_off)
+    lock(&sample).project(was_cut_off).map(|estimate| Estimate { units, ..estimate })
+}
+
+/// The samples of a job's units, as units of their own.
+struct Samples(Arc<Job>);
+
+impl Plan for Samples {
+    fn unit_count(&self) -> u64 {
+        self.0.units() * self.0.plan.samples_in_a_unit()
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        let samples = self.0.plan.samples_in_a_unit();
+        self.0.plan.count_sample(index / samples, index % samples, context)
+    }
+
+    /// It is never saved.
+    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 }
 
 /// The agenda of an estimate: random units, one at a time.
@@ -185,6 +206,7 @@ impl Sample {
             exact: is_exact.then(|| self.counted.iter().map(|unit| unit.tally.solutions).sum()),
             reliable: is_exact || (fruitful >= UNITS_TO_TRUST && !was_cut_off),
             sampled,
+            population: units,
             units,
             engine: self.job.engine,
             plan: self.job.plan_version,

@@ -58,7 +58,6 @@ impl Job {
 
     /// The engine and the plan that can verify it.
     pub fn second_opinion(&self) -> (Engine, u32) {
-        let engine = (self.engine.facts().second_opinion)(&self.board);
-        (engine, engine.usual_plan(&self.board))
+        (self.engine.facts().second_opinion)(&self.board, self.plan_version)
     }
 }

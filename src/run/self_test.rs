@@ -16,7 +16,7 @@ pub struct SelfCheck {
     pub engine: Engine,
     /// Its instruction set; `None` for an engine without vector code.
     pub isa: Option<Isa>,
-    /// The back end's name. AVX-512 has two: with and without VBMI, VPOPCNTDQ and BITALG.
+    /// The back end's name. AVX-512 has two: with and without VBMI, VPOPCNTDQ, BITALG and GFNI.
     pub backend: &'static str,
     /// It counted every board from 0 to this size.
     pub largest_n: usize,
@@ -24,7 +24,7 @@ pub struct SelfCheck {
     pub failure: Option<(usize, u128)>,
 }
 
-/// Runs every engine on every back end that this CPU has, against the published counts.
+/// Runs every plan of every engine on every back end that this CPU has, against the published counts.
 ///
 /// ```
 /// assert!(queencount::run::self_test()?.iter().all(|check| check.failure.is_none()));
@@ -56,8 +56,9 @@ fn check(
         session.backend = backend;
     }
     let (largest_n, mut failure) = (engine.facts().self_test_n, None);
-    for n in 0..=largest_n {
-        let job = Arc::new(Job::new(&Board::new(n)?, engine, None)?);
+    let plans = 1..=engine.facts().plans.len() as u32;
+    for (n, plan) in (0..=largest_n).flat_map(|n| plans.clone().map(move |plan| (n, plan))) {
+        let job = Arc::new(Job::new(&Board::new(n)?, engine, Some(plan))?);
         let counted =
             Stretch::count(&Stretch::new(&job, 0..job.units()).into(), &session.context(engine, n)?)
                 .map_err(|_| Error::Cancelled)?;

@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 /// How often the watcher wakes, at the slowest.
 const TICK: Duration = Duration::from_millis(100);
 
-/// How far a run has come. See [`Counter::progress`](crate::Counter::progress).
+/// How far a run has come. [`Counter`](crate::Counter) has an example.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Progress {

@@ -13,6 +13,15 @@ pub(crate) struct Avx2(());
 pub(crate) struct Ymm(__m256i);
 
 static PACK: [[u8; 8]; 256] = pack_table::<8, 256, 8>();
+/// For each mask over four entries of 64 bits. Unlike `PACK`, it needs no widening.
+static PACK_ENTRIES: [[u32; 8]; 16] = {
+    let (narrow, mut wide, mut at) = (pack_table::<4, 16, 8>(), [[0; 8]; 16], 0);
+    while at < 16 * 8 {
+        wide[at / 8][at % 8] = narrow[at / 8][at % 8] as u32;
+        at += 1;
+    }
+    wide
+};
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
@@ -31,6 +40,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 
 impl Simd for Avx2 {
     type Vector = Ymm;
+    type Sideways = Avx2;
     const LANES: usize = 8;
     const REGISTERS: usize = 16;
 
@@ -44,6 +54,17 @@ impl Simd for Avx2 {
     fn splat(self, value: u32) -> Ymm {
         // SAFETY: `self` proves the features.
         Ymm(unsafe { _mm256_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn splat_entry(self, value: u64) -> Ymm {
+        // SAFETY: `self` proves the features.
+        Ymm(unsafe { _mm256_set1_epi64x(value as i64) })
+    }
+
+    #[inline(always)]
+    fn sideways(self) -> Avx2 {
+        self
     }
 
     #[inline(always)]
@@ -106,6 +127,17 @@ impl Vector for Ymm {
             let order = _mm256_cvtepu8_epi32(_mm_loadl_epi64(order.as_ptr().cast()));
             _mm256_permutevar8x32_epi32(self.0, order)
         })
+    }
+
+    #[inline(always)]
+    fn join_disjoint(self, other: Self) -> (Self, usize) {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let are_disjoint = _mm256_cmpeq_epi64(self.and(other).0, _mm256_setzero_si256());
+            let kept = _mm256_movemask_pd(_mm256_castsi256_pd(are_disjoint)) as usize;
+            let order = bytemuck::cast(PACK_ENTRIES[kept & 15]);
+            (Self(_mm256_permutevar8x32_epi32(self.or(other).0, order)), 2 * kept.count_ones() as usize)
+        }
     }
 
     #[inline(always)]

@@ -1,29 +1,31 @@
-//! Sixteen lanes on AVX-512, with and without the VBMI, VPOPCNTDQ and BITALG extensions.
+//! Sixteen lanes on AVX-512, with and without the VBMI, VPOPCNTDQ, BITALG and GFNI extensions.
 //!
 //! Every `unsafe` block relies on the CPU features that [`Avx512::detect`] found.
 
+use super::avx2::Avx2;
+use super::sideways::Sideways;
 use super::{Simd, Vector, lanes, lanes_mut, lanewise};
 use std::arch::x86_64::*;
 
-/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ and BITALG, which Skylake
+/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ, BITALG and GFNI, which Skylake
 /// and Cascade Lake lack.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Avx512<const EXTENDED: bool>(());
+pub(crate) struct Avx512<const EXTENDED: bool>(Avx2);
 
 #[derive(Clone, Copy)]
 pub(crate) struct Zmm<const EXTENDED: bool>(__m512i);
 
 impl<const EXTENDED: bool> Avx512<EXTENDED> {
     pub(super) fn detect() -> Option<Self> {
-        let present = super::avx2::Avx2::detect().is_some()
-            && is_x86_feature_detected!("avx512f")
+        let present = is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
             && (!EXTENDED
                 || (is_x86_feature_detected!("avx512vbmi")
                     && is_x86_feature_detected!("avx512vpopcntdq")
-                    && is_x86_feature_detected!("avx512bitalg")));
-        present.then_some(Self(()))
+                    && is_x86_feature_detected!("avx512bitalg")
+                    && is_x86_feature_detected!("gfni")));
+        Avx2::detect().filter(|_| present).map(Self)
     }
 }
 
@@ -33,13 +35,37 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 }
 
 #[target_feature(
-    enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,avx512bitalg,bmi1,bmi2,popcnt"
+    enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,avx512bitalg,gfni,bmi1,bmi2,popcnt"
 )]
 fn enable_extended<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
-impl<const EXTENDED: bool> Simd for Avx512<EXTENDED> {
+/// Without the extensions there is no way to count bits in wide lanes, so AVX2 does that.
+pub(crate) trait ForSideways {
+    type Sideways: Sideways;
+    fn for_sideways(self) -> Self::Sideways;
+}
+
+impl ForSideways for Avx512<true> {
+    type Sideways = Self;
+    fn for_sideways(self) -> Self {
+        self
+    }
+}
+
+impl ForSideways for Avx512<false> {
+    type Sideways = Avx2;
+    fn for_sideways(self) -> Avx2 {
+        self.0
+    }
+}
+
+impl<const EXTENDED: bool> Simd for Avx512<EXTENDED>
+where
+    Self: ForSideways,
+{
+    type Sideways = <Self as ForSideways>::Sideways;
     type Vector = Zmm<EXTENDED>;
     const LANES: usize = 16;
     const SLICE_BITS: usize = if EXTENDED { 6 } else { 4 };
@@ -55,6 +81,17 @@ impl<const EXTENDED: bool> Simd for Avx512<EXTENDED> {
     fn splat(self, value: u32) -> Self::Vector {
         // SAFETY: `self` proves the features.
         Zmm(unsafe { _mm512_set1_epi32(value as i32) })
+    }
+
+    #[inline(always)]
+    fn splat_entry(self, value: u64) -> Self::Vector {
+        // SAFETY: `self` proves the features.
+        Zmm(unsafe { _mm512_set1_epi64(value as i64) })
+    }
+
+    #[inline(always)]
+    fn sideways(self) -> <Self as Simd>::Sideways {
+        self.for_sideways()
     }
 
     #[inline(always)]
@@ -106,6 +143,18 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
         // has a false dependency on Zen 4 and 5.
         // SAFETY: `self` proves the features.
         Self(unsafe { _mm512_mask_compress_epi32(self.0, mask as u16, self.0) })
+    }
+
+    #[inline(always)]
+    fn join_disjoint(self, other: Self) -> (Self, usize) {
+        // SAFETY: `self` proves the features.
+        unsafe {
+            let (kept, joined) = (_mm512_testn_epi64_mask(self.0, other.0), self.or(other).0);
+            (
+                Self(_mm512_mask_compress_epi64(joined, kept, joined)),
+                2 * _mm512_mask2int(kept.into()).count_ones() as usize,
+            )
+        }
     }
 
     #[inline(always)]

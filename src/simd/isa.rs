@@ -20,7 +20,7 @@ use std::{fmt, str::FromStr};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Isa {
-    /// x86-64 with AVX-512 F, BW and VL; VBMI, VPOPCNTDQ and BITALG are used if all are present.
+    /// x86-64 with AVX-512 F, BW and VL; VBMI, VPOPCNTDQ, BITALG and GFNI are used if all are present.
     Avx512,
     /// x86-64 with AVX2, BMI1 and BMI2.
     Avx2,

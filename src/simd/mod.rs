@@ -13,12 +13,15 @@ mod isa;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
+pub(crate) mod sideways;
 #[cfg(test)]
 mod tests;
 pub(crate) mod transpose;
 
 pub use isa::Isa;
 pub(crate) use isa::{Backend, with_simd};
+#[cfg(test)]
+pub(crate) use portable::Portable;
 
 /// Lanes in the widest vector. Buffers keep this much slack for whole-vector loads and stores.
 pub(crate) const MAX_LANES: usize = 16;
@@ -56,6 +59,7 @@ pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T
 /// A back end that this CPU can run.
 pub(crate) trait Simd: Copy + Send + Sync {
     type Vector: Vector;
+    type Sideways: sideways::Sideways;
     /// 32-bit lanes in a vector; divides [`MAX_LANES`].
     const LANES: usize;
     /// Bits in an index of [`Vector::look_up`]: 4 or 6.
@@ -66,7 +70,10 @@ pub(crate) trait Simd: Copy + Send + Sync {
     /// Runs `body` compiled for this instruction set. The closure, and all that it calls in a hot
     /// loop, must be `#[inline(always)]`: otherwise every operation becomes a function call.
     fn enable<R>(self, body: impl FnOnce() -> R) -> R;
+    fn sideways(self) -> Self::Sideways;
     fn splat(self, value: u32) -> Self::Vector;
+    /// Every two lanes are `value`, as it lies in memory.
+    fn splat_entry(self, value: u64) -> Self::Vector;
     /// Reads `LANES` values from `at`. Panics if they are out of bounds.
     fn load(self, from: &[u32], at: usize) -> Self::Vector;
 }
@@ -95,10 +102,13 @@ pub(crate) trait Vector: Copy {
     }
     /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
     fn pack(self, mask: u32) -> Self;
+    /// Takes every two lanes as a 64-bit entry. Moves those that share no bit with `other` to the front, in
+    /// order, and adds its bits to them. Also returns how many lanes they fill.
+    fn join_disjoint(self, other: Self) -> (Self, usize);
     /// The even lanes and the odd lanes of `self` followed by `other`.
     fn unzip(self, other: Self) -> [Self; 2];
     /// Replaces each byte of `indexes` by that byte of this table. The table is `1 << SLICE_BITS`
-    /// bytes long, repeated to fill the vector, and every index must lie within it.
+    /// bytes long, repeated to fill the vector, and every index must lie within it. In four lanes, 128 gives 0.
     fn look_up(self, indexes: Self) -> Self;
     /// In every run of four lanes, alternates the bytes of `self` with those of `other`: first
     /// their low eight, then their high eight.

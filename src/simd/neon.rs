@@ -2,6 +2,7 @@
 //!
 //! Every `unsafe` block relies on the CPU feature that [`Neon::detect`] found.
 
+use super::sideways::Bytes;
 use super::{Simd, Vector, lanes, lanes_mut, lanewise, pack_table};
 use std::arch::aarch64::*;
 
@@ -27,6 +28,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 
 impl Simd for Neon {
     type Vector = Quadword;
+    type Sideways = Bytes<Neon>;
     const LANES: usize = 4;
     const REGISTERS: usize = 32;
 
@@ -40,6 +42,17 @@ impl Simd for Neon {
     fn splat(self, value: u32) -> Quadword {
         // SAFETY: `self` proves the feature.
         Quadword(unsafe { vdupq_n_u32(value) })
+    }
+
+    #[inline(always)]
+    fn splat_entry(self, value: u64) -> Quadword {
+        // SAFETY: `self` proves the feature.
+        Quadword(unsafe { vreinterpretq_u32_u64(vdupq_n_u64(value)) })
+    }
+
+    #[inline(always)]
+    fn sideways(self) -> Bytes<Neon> {
+        Bytes(self)
     }
 
     #[inline(always)]
@@ -96,6 +109,16 @@ impl Vector for Quadword {
         Self(unsafe {
             vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vld1q_u8(order.as_ptr())))
         })
+    }
+
+    #[inline(always)]
+    fn join_disjoint(self, other: Self) -> (Self, usize) {
+        // SAFETY: `self` proves the feature.
+        let clashes = Self(unsafe {
+            vreinterpretq_u32_u64(vtstq_u64(vreinterpretq_u64_u32(self.0), vreinterpretq_u64_u32(other.0)))
+        });
+        let kept = clashes.zero_lanes();
+        (self.or(other).pack(kept), ((kept & 2) + (kept >> 2 & 2)) as usize)
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Four lanes in plain Rust, for any CPU. The compiler maps them to whatever the target always has.
 
+use super::sideways::Bytes;
 use super::{Simd, Vector, array_of, lanes, lanes_mut, pack_table};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +12,7 @@ static PACK: [[u8; 4]; 16] = pack_table::<4, 16, 4>();
 
 impl Simd for Portable {
     type Vector = Four;
+    type Sideways = Bytes<Portable>;
     const LANES: usize = 4;
     // As on most targets that have no back end of their own.
     const REGISTERS: usize = 32;
@@ -24,6 +26,16 @@ impl Simd for Portable {
     #[inline(always)]
     fn splat(self, value: u32) -> Four {
         [value; 4]
+    }
+
+    #[inline(always)]
+    fn splat_entry(self, value: u64) -> Four {
+        bytemuck::cast([value; 2])
+    }
+
+    #[inline(always)]
+    fn sideways(self) -> Bytes<Portable> {
+        Bytes(self)
     }
 
     #[inline(always)]
@@ -119,6 +131,13 @@ impl Vector for Four {
     }
 
     #[inline(always)]
+    fn join_disjoint(self, other: Self) -> (Self, usize) {
+        let ([a, b], [c, d]): ([u64; 2], [u64; 2]) = (bytemuck::cast(self), bytemuck::cast(other));
+        let first = if a & c == 0 { a | c } else { b | d };
+        (bytemuck::cast([first, b | d]), 2 * (usize::from(a & c == 0) + usize::from(b & d == 0)))
+    }
+
+    #[inline(always)]
     fn unzip(self, other: Self) -> [Self; 2] {
         [[self[0], self[2], other[0], other[2]], [self[1], self[3], other[1], other[3]]]
     }
@@ -126,7 +145,9 @@ impl Vector for Four {
     #[inline(always)]
     fn look_up(self, indexes: Self) -> Self {
         let (table, indexes) = (to_bytes(self), to_bytes(indexes));
-        from_bytes(array_of(|byte| table[usize::from(indexes[byte] & 15)]))
+        from_bytes(array_of(
+            |byte| if indexes[byte] < 128 { table[usize::from(indexes[byte] & 15)] } else { 0 },
+        ))
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! Every operation of every back end gives what the portable one gives, four lanes at a time.
 
 use super::portable::Portable;
+use super::sideways::{Counts, MAX_GROUP, Sideways, blank_planes};
 use super::transpose::{transpose_bits, transpose_bytes, transpose_sixteen_bytes};
 use super::{Backend, Simd, TALLY_ROOM, Vector, with_simd};
 use rand::{RngExt, SeedableRng};
@@ -70,6 +71,14 @@ fn operations_across_lanes_do_what_they_say() {
 
         let kept: Vec<_> = (0..S::LANES).filter(|&lane| a[lane] != 0).map(|lane| b[lane]).collect();
         assert_eq!(lanes_of(simd, second.pack(mask))[..kept.len()], kept);
+        let entries = |lanes: &[u32]| {
+            lanes.chunks(2).map(|two| bytemuck::pod_read_unaligned(bytemuck::cast_slice(two))).collect()
+        };
+        let (ours, queen): (Vec<u64>, u64) = (entries(&a), 1 << (b[0] % 32) | 1 << (32 + b[1] % 32));
+        let (joined, len) = first.join_disjoint(simd.splat_entry(queen));
+        let expected: Vec<_> =
+            ours.iter().filter(|&entry| entry & queen == 0).map(|entry| entry | queen).collect();
+        assert_eq!(entries(&lanes_of(simd, joined)[..len]), expected);
         for (parity, half) in first.unzip(second).into_iter().enumerate() {
             assert!(lanes_of(simd, half).iter().eq(a.iter().chain(&b).skip(parity).step_by(2)));
         }
@@ -92,6 +101,44 @@ fn operations_across_lanes_do_what_they_say() {
         }
     }
     on_every_back_end!(check);
+}
+
+#[test]
+fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
+    fn check<W: Sideways>(sideways: W, random: &mut Pcg64) {
+        let entries: [u64; MAX_GROUP] =
+            std::array::from_fn(|_| random.random::<u64>() & random.random::<u64>());
+        let [a, b, c, d] = [0; 4].map(|_| random.random_range(0..=48));
+        let sources: [[Option<u8>; 16]; 2] = [[0; 16]; 2]
+            .map(|lanes| lanes.map(|_| Some(random.random_range(0..18)).filter(|&lane| lane < 16)));
+        let before: Counts = std::array::from_fn(|lane| [7, u16::MAX - 3][lane % 2]);
+        let kept: Counts = std::array::from_fn(|lane| if lane % 5 == 0 { 0 } else { u16::MAX });
+
+        let (mut planes, mut counts, times) = (blank_planes(), before, W::ROOM.min(70));
+        sideways.turn(&entries, &mut planes);
+        let pick = |first, second, sources| {
+            sideways.pick(sideways.in_neither(&planes, first, second), sideways.picker(sources))
+        };
+        let picked = [pick(a, b, sources[0]), pick(c, d, sources[1])];
+        let sums =
+            (0..times).fold(sideways.no_sums(), |sums, _| sideways.add_common(sums, picked[0], picked[1]));
+        sideways.add_to(&mut counts, sums, &kept);
+        for lane in 0..16 {
+            let common = sources[0][lane].zip(sources[1][lane]).map_or(0, |(i, j)| {
+                let planes = [(a, i), (b, i), (c, j), (d, j)]
+                    .map(|(plane, lane)| W::bit_of(plane + usize::from(lane)));
+                entries[..W::GROUP]
+                    .iter()
+                    .filter(|&entry| planes.iter().all(|bit| entry >> bit & 1 == 0))
+                    .count()
+            });
+            assert_eq!(counts[lane], before[lane].saturating_add((times * common) as u16 & kept[lane]));
+        }
+    }
+    for backend in Backend::available() {
+        let mut random = Pcg64::seed_from_u64(8);
+        (0..200).for_each(|_| with_simd!(backend, |simd| check(simd.sideways(), &mut random)));
+    }
 }
 
 #[test]

@@ -25,10 +25,14 @@ pub fn referee(file: &Path, piece: &str) -> Outcome {
 
 #[test]
 fn its_pieces_add_up_to_the_published_counts() {
-    for n in 2..=15 {
+    for (n, plan) in (2..=15).map(|n| (n, 1)).chain((2..=13).map(|n| (n, 2))) {
         let (folder, mut total) = (tempdir().unwrap(), 0);
         for index in 1..=2 {
-            run_in(folder.path(), &format!("{n} --engine parity --shard {index}/2 --checkpoint .")).exits(0);
+            run_in(
+                folder.path(),
+                &format!("{n} --engine parity --plan {plan} --shard {index}/2 --checkpoint ."),
+            )
+            .exits(0);
             let file = folder.path().join(format!("shard-{index}-of-2.checkpoint"));
             for piece in 1..=fs::read_to_string(&file).unwrap().matches("\npiece ").count() {
                 total += referee(&file, &piece.to_string()).exits(0).trim().parse::<u128>().unwrap();
@@ -41,10 +45,13 @@ fn its_pieces_add_up_to_the_published_counts() {
 /// It checks the number of units before it counts, and the shard here is empty.
 #[test]
 fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
-    for n in 16..=32 {
+    for (n, plan) in (16..=32).flat_map(|n| [(n, 1), (n, 2)]) {
         let folder = tempdir().unwrap();
-        run_in(folder.path(), &format!("{n} --engine parity --shard 1/2 --checkpoint . --time-limit 1ns"))
-            .exits(3);
+        run_in(
+            folder.path(),
+            &format!("{n} --engine parity --plan {plan} --shard 1/2 --checkpoint . --time-limit 1ns"),
+        )
+        .exits(3);
         let file = folder.path().join("shard-1-of-2.checkpoint");
         let text = fs::read_to_string(&file).unwrap();
         fs::write(&file, text.replace("shard 1/2", "shard 1/1000000000000000")).unwrap();
@@ -87,7 +94,7 @@ fn it_fails_on_a_wrong_piece_and_refuses_what_it_cannot_judge() {
     }
     fs::write(&file, fs::read_to_string(&file).unwrap().replace("units 6", "units 7")).unwrap();
     referee(&file, "1").fails(2, "a shard of 6 units");
-    referee(&counted("--engine halves", "halves"), "1").fails(2, "only plan 1 of parity");
+    referee(&counted("--engine halves", "halves"), "1").fails(2, "only plans 1 and 2 of parity");
     referee(&counted("--engine parity --block 1:1", "blocked"), "1").fails(2, "an empty board");
     referee(Path::new("missing"), "1").fails(2, "missing");
 }

@@ -155,10 +155,10 @@ fn a_plot_has_values_and_warnings_and_text_from_a_file_stays_text() {
 fn a_result_that_was_left_unchecked_is_no_success() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("whole.json"), timed(2.0, 1.0).to_string()).unwrap();
-        let mut result = timed(2.0, 1.0);
-        result["unchecked"] = true.into();
-        fs::write(folder.path().join("part.json"), result.to_string()).unwrap();
-        for files in ["part.json", "whole.json part.json"] {
-            assert!(run_in(folder.path(), &format!("bench --show {files}")).exits(3).contains("simd"));
+    let mut result = timed(2.0, 1.0);
+    result["unchecked"] = true.into();
+    fs::write(folder.path().join("part.json"), result.to_string()).unwrap();
+    for files in ["part.json", "whole.json part.json"] {
+        assert!(run_in(folder.path(), &format!("bench --show {files}")).exits(3).contains("simd"));
     }
 }

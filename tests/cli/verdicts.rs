@@ -173,3 +173,19 @@ fn a_published_record_names_no_host_and_can_be_checked_again() {
     assert_eq!(fs::read_to_string(out.join("referee.rs")).unwrap(), include_str!("../../scripts/referee.rs"));
     crate::referee::referee(&out.join("shard-1-of-2.checkpoint"), "1").exits(0);
 }
+
+#[test]
+fn the_stored_sample_of_a_refutation_still_refutes() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/refutation-v1");
+    crate::run_in(sample.as_ref(), "merge .").fails(1, "is refuted: piece 1 of shard 1/1");
+}
+
+#[test]
+fn plan_2_is_audited_by_the_join_and_verified_by_plan_1() {
+    let folder = Folder::with("13 --engine parity --plan 2", "1/1");
+    assert!(folder.run("audit q").exits(0).contains("by a second algorithm"));
+    let verified = folder.run("13 --checkpoint q --verify");
+    assert_holds(&verified.stderr, &["parity and its other plan agree"]);
+    folder.spoil("1-of-1");
+    folder.run("audit q --piece 1").fails(1, "by a second algorithm");
+}

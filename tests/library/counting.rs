@@ -160,7 +160,7 @@ fn the_last_report_of_finished_work_is_1() {
 #[test]
 fn timing_a_count_covers_every_unit_and_its_parts() {
     let counter = Counter::new(13).engine(Engine::Halves);
-    let times = counter.piece_times().unwrap();
+    let times = counter.unit_times().unwrap();
     assert_eq!(times.units.len() as u64, counter.run().unwrap().units);
     assert!(times.units.iter().any(|unit| !unit.stages.is_empty()));
     assert!(times.units.iter().all(|unit| unit.stages.iter().flatten().sum::<Duration>() <= unit.total));

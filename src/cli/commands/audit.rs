@@ -49,7 +49,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     }
     if let Some(isa) = global.chosen_isa()? {
         auditor = auditor.isa(isa);
-        if is_independent {
+        if is_independent && campaign.plan() == 1 {
             console::note("note: --isa plays no part, as the second algorithm has no vector code");
         }
     }

@@ -6,7 +6,7 @@ use super::status::report_trouble;
 use crate::cli::options::{self, GlobalOptions, TextOrJson};
 use crate::cli::output_file::OutputFile;
 use crate::cli::render::campaign::{arrays, machines_json, shard_tally};
-use crate::cli::render::evidence::{Evidence, SecondOpinion, Whereabouts};
+use crate::cli::render::evidence::{Evidence, REFEREE, SecondOpinion, Whereabouts};
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::{Context, Result, ensure};
 use queencount::record::{Coverage, Verdict, shard_ranges};
@@ -110,8 +110,8 @@ fn publish(evidence: Evidence, folder: &Path) -> Result<()> {
     coverage.skipped.clone_from(&evidence.coverage.skipped);
     let evidence =
         Evidence { campaign, coverage: &coverage, places: Whereabouts::BesideTheReport, ..evidence };
-    if let Some(referee) = evidence.referee() {
-        fs::write(folder.join(referee.name), referee.source)?;
+    for (name, source) in REFEREE.iter().filter(|_| evidence.has_a_referee()) {
+        fs::write(folder.join(name), source)?;
     }
     Ok(fs::write(folder.join("report.md"), evidence.markdown())?)
 }
@@ -155,11 +155,11 @@ impl Args {
         fingerprint: &str,
         global: &GlobalOptions,
     ) -> Result<Option<SecondOpinion>> {
-        let (board, engine) = (campaign.board(), campaign.other_engine());
+        let (board, (engine, plan)) = (campaign.board(), campaign.second_opinion());
         // Fixed, so that nobody can try seeds until one flatters the total.
         let seed = u64::from_str_radix(fingerprint, 16)?;
         let sampling = self.seconds.map_or_else(|| usual_sampling(board, engine), Sampling::For);
-        let counter = Counter::for_board(board.clone()).engine(engine).isa(global.isa()?);
+        let counter = Counter::for_board(board.clone()).engine(engine).plan(plan).isa(global.isa()?);
         let estimate =
             match counter.progress(Meter::for_counter(format!("sampling {engine}"))).estimate(sampling, seed)
             {

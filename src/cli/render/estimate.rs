@@ -27,6 +27,15 @@ pub struct Jobs {
     pub sizing: Sizing,
 }
 
+/// What goes before the number of units, if a sample was of parts of them.
+pub fn parts_of(estimate: &Estimate) -> String {
+    if estimate.population == estimate.units {
+        String::new()
+    } else {
+        format!("the {} parts of ", grouped(estimate.population))
+    }
+}
+
 fn ends(interval: Interval) -> [f64; 3] {
     [interval.value, interval.low, interval.high]
 }
@@ -71,12 +80,13 @@ impl Projection<'_> {
             range(ends(estimate.core_seconds).map(|seconds| duration(seconds / threads as f64)))
         };
         let mut text = format!(
-            "solutions  {}\ncore time  {}\ntime here  {} on {}\nsample     {} of {} units, {} with plan {} on {isa}, seed {seed}\n",
+            "solutions  {}\ncore time  {}\ntime here  {} on {}\nsample     {} of {}{} units, {} with plan {} on {isa}, seed {seed}\n",
             range(ends(estimate.count).map(count)),
             time(1),
             time(*busy_threads),
             counted(*busy_threads as u64, "thread"),
             grouped(estimate.sampled),
+            parts_of(estimate),
             grouped(estimate.units),
             estimate.engine,
             estimate.plan,

@@ -20,11 +20,12 @@ use thread_local::ThreadLocal;
 pub(super) static FACTS: Facts = Facts {
     name: "backtrack",
     plans: &[|board, start| Box::new(Backtrack::new(board, start))],
+    fastest_plan: |_| 1,
     refusal: kernel::refusal,
     subtrees_refusal: None,
     all_subtrees: |_, _, _| None,
     is_faster_on: |_| true,
-    second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Sparse },
+    second_opinion: |board, _| (if board.is_empty() { Engine::Halves } else { Engine::Sparse }, 1),
     has_vector_code: true,
     unit_patience: Duration::from_secs(3),
     self_test_n: 14,

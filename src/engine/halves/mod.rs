@@ -28,6 +28,7 @@ use tiling::{Grain, Tiling};
 pub(super) static FACTS: Facts = Facts {
     name: "halves",
     plans: &[|board, _| Box::new(Halves::new(board.n()))],
+    fastest_plan: |_| 1,
     refusal: |board| {
         (!board.is_empty())
             .then_some("it relies on the symmetry of an empty board; use parity, backtrack or sparse")
@@ -35,7 +36,7 @@ pub(super) static FACTS: Facts = Facts {
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
     all_subtrees: |_, _, _| None,
     is_faster_on: |_| false,
-    second_opinion: |_| Engine::Backtrack,
+    second_opinion: |_, _| (Engine::Backtrack, 1),
     has_vector_code: true,
     unit_patience: Duration::from_secs(3),
     self_test_n: 14,

@@ -1,17 +1,15 @@
-//! Whether this engine beats backtracking on a board.
+//! Which of its plans is the faster on a board, and whether this engine beats backtracking there.
 //!
 //! Its work hardly falls as squares are taken away, while a search tree can shrink to nothing
 //! because of a few rows. So on a constrained board the tree is estimated, and set against a cost
 //! that goes by the number of rows alone. The figures were measured on random boards.
 
-use crate::Board;
 use crate::board::{Partial, ones};
+use crate::{Board, Engine};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
 const EMPTY_FROM_N: usize = 9;
-/// The one size from there on at which `halves` is a little quicker.
-const LEFT_TO_HALVES: usize = 12;
 const CONSTRAINED_FROM_ROWS: usize = 15;
 /// With one row fewer than that, it takes as long as the kernel does for a tree of this size.
 const NODES_AT_FEWEST_ROWS: f64 = 6.5e6;
@@ -19,9 +17,29 @@ const NODES_AT_FEWEST_ROWS: f64 = 6.5e6;
 const GROWTH: f64 = 0.22;
 const DESCENTS: u32 = 256;
 
+/// Moving rows and columns keeps the join ahead for longer on an even, empty board.
+pub(super) fn fastest_plan(board: &Board) -> u32 {
+    let families_from = match (board.is_empty(), board.n() % 2) {
+        (true, 0) => 26,
+        (true, _) => 23,
+        (false, _) => 22,
+    };
+    if board.n().saturating_sub(board.queens().count()) >= families_from { 2 } else { 1 }
+}
+
+/// On a large board the two plans check each other, as any other engine would take far longer.
+pub(super) fn second_opinion(board: &Board, plan: u32) -> (Engine, u32) {
+    match plan {
+        2 => (Engine::Parity, 1),
+        _ if board.n().saturating_sub(board.queens().count()) >= 20 => (Engine::Parity, 2),
+        _ if board.is_empty() => (Engine::Halves, 1),
+        _ => (Engine::Backtrack, 1),
+    }
+}
+
 pub(super) fn is_faster_on(board: &Board) -> bool {
     if board.is_empty() {
-        return board.n() >= EMPTY_FROM_N && board.n() != LEFT_TO_HALVES;
+        return board.n() >= EMPTY_FROM_N;
     }
     let Some(start) = board.start().filter(|start| start.rows_left() >= CONSTRAINED_FROM_ROWS) else {
         return false;

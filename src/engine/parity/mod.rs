@@ -5,6 +5,7 @@
 //! times those of the light ones, and are never formed. `docs/parity.md` shows why the weights add
 //! up to the true count, and defines the units.
 //!
+//! Plan 2, for large boards, is in `families`. The rest is plan 1, and the join that it counts by:
 //! `units` cuts the cells into tiles. `tile` counts one, from the `lists` that its row patterns share;
 //! for each pattern, `chain` makes a `matrix` of each colour and multiplies them. `sides` chooses how
 //! a matrix is made: by `join`, by joining only the cells that `shifts` needs, or by the search in
@@ -14,6 +15,7 @@ mod arm;
 mod chain;
 mod crossover;
 mod crowded;
+mod families;
 mod join;
 mod lists;
 mod matrix;
@@ -27,12 +29,11 @@ mod tile;
 mod tuning;
 mod units;
 
-use super::{
-    Context, Description, Engine, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stop, Stopped, Tally, kernel,
-};
+use super::{Context, Description, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stopped, Tally, kernel};
 use crate::Board;
 use crate::board::Partial;
 use arm::Squares;
+use families::Families;
 use std::cell::RefCell;
 use std::time::Duration;
 use thread_local::ThreadLocal;
@@ -42,14 +43,18 @@ use units::Units;
 
 pub(super) static FACTS: Facts = Facts {
     name: "parity",
-    plans: &[|board, start| Box::new(Parity::new(board, start))],
+    plans: &[
+        |board, start| Box::new(Parity::new(board, start)),
+        |board, start| Box::new(Families::new(board, start)),
+    ],
+    fastest_plan: crossover::fastest_plan,
     refusal: kernel::refusal,
     subtrees_refusal: None,
     all_subtrees: subtrees::plan,
     is_faster_on: crossover::is_faster_on,
-    second_opinion: |board| if board.is_empty() { Engine::Halves } else { Engine::Backtrack },
+    second_opinion: crossover::second_opinion,
     has_vector_code: true,
-    unit_patience: Duration::from_secs(20),
+    unit_patience: Duration::from_secs(60),
     self_test_n: 14,
     memory: MemoryNeeds::for_lists,
 };
@@ -70,27 +75,35 @@ impl From<Stopped> for Abandoned {
     }
 }
 
-struct Parity {
+/// All that the join needs to count tiles of one board.
+struct Joiner {
     squares: Squares,
-    units: Units,
     tuning: Tuning,
     workspaces: ThreadLocal<RefCell<Workspace>>,
+}
+
+impl Joiner {
+    fn new(board: &Board, start: Partial) -> Joiner {
+        let squares = Squares { start, is_uniform: board.is_empty() };
+        Joiner { squares, tuning: Tuning::new(board), workspaces: ThreadLocal::new() }
+    }
+
+    fn counter<'a>(&'a self, context: &'a Context) -> TileCounter<'a> {
+        TileCounter { squares: &self.squares, tuning: self.tuning, context, workspaces: &self.workspaces }
+    }
+}
+
+/// Plan 1.
+struct Parity {
+    units: Units,
+    joiner: Joiner,
 }
 
 impl Parity {
     fn new(board: &Board, start: Partial) -> Parity {
         let units =
             if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board, &start) };
-        Parity {
-            tuning: Tuning::new(board),
-            squares: Squares { start, is_uniform: board.is_empty() },
-            units,
-            workspaces: ThreadLocal::new(),
-        }
-    }
-
-    fn counter<'a>(&'a self, context: &'a Context) -> TileCounter<'a> {
-        TileCounter { squares: &self.squares, tuning: self.tuning, context, workspaces: &self.workspaces }
+        Parity { units, joiner: Joiner::new(board, start) }
     }
 }
 
@@ -100,22 +113,11 @@ impl Plan for Parity {
     }
 
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
-        self.counter(context).count(&self.units.tile(index))
+        self.joiner.counter(context).count(&self.units.tile(index))
     }
 
     fn describe_unit(&self, index: u64, description: &mut Description) {
-        let tile = self.units.tile(index);
-        for pattern in &tile.patterns {
-            description.number(pattern.rows.into());
-            description.number(pattern.colour.into());
-            for &weight in pattern.weights.as_flattened() {
-                description.number(weight.into());
-            }
-        }
-        for set in tile.sets.iter().flatten() {
-            description
-                .number(u64::from(set.mask) << 16 | u64::from(set.is_tied) << 8 | u64::from(set.weight));
-        }
+        self.units.tile(index).describe(description);
     }
 
     fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
@@ -124,7 +126,11 @@ impl Plan for Parity {
 }
 
 impl SecondAlgorithm for Parity {
-    fn count_slice(&self, unit: u64, slice: u64, stop: &Stop) -> Result<u128, Stopped> {
-        recount::count_slice(&self.squares.start, &self.units.tile(unit), slice, stop)
+    fn uses_lists(&self) -> bool {
+        false
+    }
+
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
+        recount::count_slice(&self.joiner.squares.start, &self.units.tile(unit), slice, &context.stop)
     }
 }

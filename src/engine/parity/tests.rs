@@ -7,7 +7,7 @@ use crate::board::{low_bits, reversed};
 use crate::engine::tests::{plan, seeded, squares, total};
 use crate::engine::{Stop, SubtreeSums, reference};
 use crate::simd::Backend;
-use crate::{Square, published_count};
+use crate::{Engine, Square, published_count};
 use proptest::prelude::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
@@ -31,6 +31,15 @@ fn empty(n: usize) -> Parity {
     Parity::new(&Board::new(n).unwrap(), Partial::empty(n))
 }
 
+fn tuned(mut plan: Parity, tuning: Tuning) -> Parity {
+    plan.joiner.tuning = tuning;
+    plan
+}
+
+fn on(squares: Squares) -> Parity {
+    Parity { joiner: Joiner { squares, ..empty(0).joiner }, ..empty(0) }
+}
+
 fn with_grain(n: usize, grain: Grain) -> Parity {
     Parity { units: Units::of_empty_board_with(n, |_| grain), ..empty(n) }
 }
@@ -44,7 +53,7 @@ fn every_method_gives_the_published_counts_on_every_back_end() {
     for backend in Backend::available() {
         for tuning in tunings() {
             for n in 0..=14 {
-                let counted = total(&Parity { tuning, ..empty(n) }, &Context::for_test(backend)).solutions;
+                let counted = total(&tuned(empty(n), tuning), &Context::for_test(backend)).solutions;
                 assert_eq!(Some(counted), published_count(n), "n = {n} on {}, {tuning:?}", backend.name());
             }
         }
@@ -71,10 +80,7 @@ fn bytes_and_cells_that_fill_up_are_counted_exactly() {
     // With 1 every product has two full cells; with more, some have one.
     for (n, full_cell) in [(11, 1), (12, 2), (13, 3)] {
         for tuning in tunings() {
-            let plan = Parity {
-                tuning: Tuning { full_byte: !(full_cell as u8 - 1), full_cell, ..tuning },
-                ..empty(n)
-            };
+            let plan = tuned(empty(n), Tuning { full_byte: !(full_cell as u8 - 1), full_cell, ..tuning });
             assert_eq!(Some(total(&plan, &ample()).solutions), published_count(n));
         }
     }
@@ -106,11 +112,11 @@ fn check_lone_cell(rows: [u32; 2], columns: [u32; 2]) -> u128 {
         patterns: vec![Pattern { rows: row_lines, colour: 0, weights: [[1; 2]; 2] }],
         sets: columns.map(|mask| vec![ColumnSet::plain(mask)]),
     };
-    let mut plan = Parity { squares: Squares { start, is_uniform: false }, ..empty(0) };
+    let mut plan = on(Squares { start, is_uniform: false });
     for backend in Backend::available() {
         for tuning in tunings() {
-            plan.tuning = tuning;
-            let counted = plan.counter(&Context::for_test(backend)).count(&tile).unwrap().solutions;
+            plan.joiner.tuning = tuning;
+            let counted = plan.joiner.counter(&Context::for_test(backend)).count(&tile).unwrap().solutions;
             assert_eq!(counted, expected, "{rows:x?} {columns:x?} on {}, {tuning:?}", backend.name());
         }
     }
@@ -146,7 +152,7 @@ fn lines_of(columns: &[usize], colour: usize) -> [u32; 2] {
     queens.fold([0, 0], |[rows, columns], (row, column)| [rows | 1 << row, columns | 1 << column])
 }
 
-/// How many solutions this one stands for, straight from the rules in `docs/parity.md`, and on an
+/// How many solutions this one stands for, straight from the rules in `docs/parity-plan-1.md`, and on an
 /// even board which of its arms tie with the lead.
 fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
     let (n, half) = (columns.len(), columns.len() / 2);
@@ -222,7 +228,7 @@ fn check_tile(plan: &Parity, tile: &Tile, solutions: &[Vec<usize>]) -> u128 {
         }
     }
     for backend in Backend::available() {
-        let counted = plan.counter(&Context::for_test(backend)).count(tile).unwrap().solutions;
+        let counted = plan.joiner.counter(&Context::for_test(backend)).count(tile).unwrap().solutions;
         assert_eq!(counted, expected, "{tile:?} on {}", backend.name());
     }
     expected
@@ -254,7 +260,7 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
             let tile = plan.units.tile(random.random_range(0..plan.unit_count()));
             let Some(board) = cut_down(n, &tile, &mut random) else { continue };
             let squares = Squares { start: board.start().unwrap(), is_uniform: false };
-            assert!(check_tile(&Parity { squares, ..empty(0) }, &tile, &solutions_of(&board)) > 0);
+            assert!(check_tile(&on(squares), &tile, &solutions_of(&board)) > 0);
             checked += 1;
         }
     }
@@ -294,19 +300,8 @@ fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
         let (mut weighed, mut crowds) = (0, BTreeSet::new());
         let plan = empty(n);
         for tile in (0..plan.unit_count()).map(|unit| plan.units.tile(unit)) {
-            let by_tie = |sets: &[ColumnSet], is_tied| -> u128 {
-                sets.iter().filter(|set| set.is_tied == is_tied).map(|set| u128::from(set.weight)).sum()
-            };
-            let [even, odd] =
-                tile.sets.each_ref().map(|sets| [false, true].map(|is_tied| by_tie(sets, is_tied)));
-            for pattern in &tile.patterns {
-                crowds.insert(pattern.rows.count_ones() as usize);
-                weighed += (0..4)
-                    .map(|ties| {
-                        u128::from(pattern.weights[ties / 2][ties % 2]) * even[ties / 2] * odd[ties % 2]
-                    })
-                    .sum::<u128>();
-            }
+            crowds.extend(tile.patterns.iter().map(|pattern| pattern.rows.count_ones() as usize));
+            weighed += tile.weight();
         }
         // The dark queens have `size` even rows and columns, and as many odd ones or one fewer.
         let sizes = (n % 2..=n.div_ceil(2)).filter(|size| {
@@ -359,7 +354,7 @@ fn matrices_kept_across_rotations_equal_plain_backtracking() {
         for sets in &mut tile.sets {
             *sets = vec![sets[sets.len() / 3], sets[sets.len() / 2]];
         }
-        let count = |context: &Context| plan.counter(context).count(&tile).unwrap();
+        let count = |context: &Context| plan.joiner.counter(context).count(&tile).unwrap();
         // Without memory for lists, each cell goes to the kernel, where it really lies.
         let expected = count(&Context { worker_memory: 0, ..ample() });
         assert!(expected.solutions > 0 && expected.lookups == 0, "n = {n}");
@@ -371,7 +366,7 @@ fn matrices_kept_across_rotations_equal_plain_backtracking() {
 
 #[test]
 fn sets_that_shifts_lead_out_of_are_all_joined() {
-    let cut = Parity { tuning: tunings()[4], ..with_grain(14, Grain { groups: 64, even: 20, odd: 9 }) };
+    let cut = tuned(with_grain(14, Grain { groups: 64, even: 20, odd: 9 }), tunings()[4]);
     assert_eq!(Some(total(&cut, &ample()).solutions), published_count(14));
 }
 
@@ -401,9 +396,9 @@ fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
             |tile: &Tile| tile.patterns.first().is_some_and(|first| first.rows.count_ones() == crowd);
         let mut tile = tiles.filter(has_crowd).nth(8).unwrap();
         tile.patterns.truncate(2);
-        let tuning = Tuning { search_from: [u32::MAX; 2], shift_from: u32::MAX, ..plan.tuning };
-        let joined = Parity { tuning, ..empty(n) }.counter(&ample()).count(&tile).unwrap();
-        let usual = plan.counter(&ample()).count(&tile).unwrap();
+        let tuning = Tuning { search_from: [u32::MAX; 2], shift_from: u32::MAX, ..plan.joiner.tuning };
+        let joined = tuned(empty(n), tuning).joiner.counter(&ample()).count(&tile).unwrap();
+        let usual = plan.joiner.counter(&ample()).count(&tile).unwrap();
         assert!(usual.solutions > 0 && usual.lookups < joined.lookups, "n = {n}");
         assert_eq!(usual.solutions, joined.solutions, "n = {n}");
     }
@@ -413,7 +408,7 @@ fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
 fn one_sweep_gives_every_subtree_by_every_path() {
     for n in 4..=12 {
         let solutions = solutions_of(&Board::new(n).unwrap());
-        let usual = empty(n).tuning;
+        let usual = empty(n).joiner.tuning;
         let scarce = Context { worker_memory: 400 << 10, ..ample() };
         let mut ways = vec![(Tuning { full_byte: 0xff, full_cell: 1, ..usual }, ample()), (usual, scarce)];
         ways.extend(tunings().map(|tuning| (tuning, ample())));
@@ -442,7 +437,7 @@ proptest! {
         blocked.into_iter().for_each(|square| board.block(square).unwrap());
         let Some(start) = board.start() else { return Ok(()) };
         let expected = total(&*plan(Engine::Sparse, &board), &ample()).solutions;
-        let parity = Parity { tuning, ..Parity::new(&board, start) };
+        let parity = tuned(Parity::new(&board, start), tuning);
         for backend in Backend::available() {
             prop_assert_eq!(total(&parity, &Context::for_test(backend)).solutions, expected, "{}", backend.name());
         }

@@ -179,11 +179,7 @@ impl<'a> Auditor<'a> {
     fn prepare(&self, session: &Session, saved: u64, current: Arc<Current>) -> Result<Recounting, Error> {
         let job = Arc::new(self.campaign.job()?);
         let independent = job.plan.second_algorithm().is_some();
-        let context = if independent {
-            session.context_without_lists()
-        } else {
-            session.context(job.engine, job.board.n())?
-        };
+        let context = super::slices::context_of_audit(session, &job)?;
         let audit =
             Audit { checked: 0, saved, independent, isas: Vec::new(), on_same_isa: 0, not_recorded: None };
         let journal = self.is_recorded.then(|| Mutex::new(Journal::new(Identity::of(&job), self.seed)));

@@ -1,6 +1,6 @@
 //! Projects the CPU time of a recount, by timing a little of it.
 
-use super::slices::recount_job;
+use super::slices::{context_of_audit, recount_job};
 use crate::engine::{Context, Sharing, thread_time};
 use crate::run::estimate::{Sampling, estimate};
 use crate::run::job::Job;
@@ -27,7 +27,7 @@ pub(crate) fn of_second_algorithm(
     let Some(recount) = recount_job(job, positions) else { return Ok(None) };
     let settings = Settings { cancel: settings.cancel.clone(), ..Settings::default() };
     let session = Session::new(&settings)?;
-    let context = session.context_without_lists();
+    let context = context_of_audit(&session, job)?;
     Ok(Some(estimate(session, context, recount, Sampling::For(time), 1)?.core_seconds.value))
 }
 

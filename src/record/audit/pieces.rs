@@ -88,8 +88,9 @@ impl Piece<'_> {
 
     /// How to recount it: on the `chosen` instruction set, or else on the fastest that did not count it.
     pub fn way_to_recount(&self, job: &Job, chosen: Option<Isa>) -> Result<(Method, Backend), Error> {
-        if job.plan.second_algorithm().is_some() {
-            return Ok((Method::SecondAlgorithm, Backend::select(Some(Isa::Portable))?));
+        if let Some(algorithm) = job.plan.second_algorithm() {
+            let isa = if algorithm.uses_lists() { chosen } else { Some(Isa::Portable) };
+            return Ok((Method::SecondAlgorithm, Backend::select(isa)?));
         }
         let unused = Isa::available().into_iter().find(|&isa| !self.was_counted_on(isa));
         let backend = Backend::select(chosen.or(unused))?;

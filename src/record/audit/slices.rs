@@ -3,8 +3,10 @@
 //! Its units are the slices of some units of the first. So it gets all threads, a progress that moves
 //! inside a unit, and estimates.
 
+use crate::Error;
 use crate::engine::{Context, Description, Plan, SLICES, Stopped, Tally};
 use crate::run::job::Job;
+use crate::run::session::Session;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -13,6 +15,13 @@ pub(crate) fn recount_job(job: &Arc<Job>, positions: Range<u64>) -> Option<Arc<J
     job.plan.second_algorithm()?;
     let slices = Slices { job: job.clone(), positions };
     Some(Arc::new(Job::from_plan(&job.board, job.engine, job.plan_version, Box::new(slices))))
+}
+
+pub(super) fn context_of_audit(session: &Session, job: &Job) -> Result<Context, Error> {
+    match job.plan.second_algorithm() {
+        Some(algorithm) if !algorithm.uses_lists() => Ok(session.context_without_lists()),
+        _ => session.context(job.engine, job.board.n()),
+    }
 }
 
 struct Slices {
@@ -28,10 +37,7 @@ impl Plan for Slices {
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
         let unit = self.job.order.unit_at(self.positions.start + index / SLICES);
         let algorithm = self.job.plan.second_algorithm().expect("`recount_job` has checked");
-        Ok(Tally {
-            solutions: algorithm.count_slice(unit, index % SLICES, &context.stop)?,
-            ..Tally::default()
-        })
+        Ok(Tally { solutions: algorithm.count_slice(unit, index % SLICES, context)?, ..Tally::default() })
     }
 
     /// It is never saved.

@@ -154,7 +154,12 @@ impl Campaign {
 
     /// The engine that [`Counter::verify`](crate::Counter::verify) would set against that one.
     pub fn other_engine(&self) -> Engine {
-        (self.engine().facts().second_opinion)(self.board())
+        self.second_opinion().0
+    }
+
+    /// That engine, and its plan.
+    pub fn second_opinion(&self) -> (Engine, u32) {
+        (self.engine().facts().second_opinion)(self.board(), self.plan())
     }
 
     /// The version of the engine's cut into units.

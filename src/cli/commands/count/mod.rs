@@ -267,6 +267,7 @@ impl Args {
             ));
         }
         if let Some(other) = count.verified_by {
+            let other = if other == count.engine { "its other plan" } else { other.name() };
             console::status(format_args!("verified: {} and {other} agree", count.engine));
         }
         let is_watched = std::io::stderr().is_terminal() && matches!(self.sizes, None | Some(Sizes::One(_)));

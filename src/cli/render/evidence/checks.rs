@@ -59,15 +59,16 @@ impl Evidence<'_> {
         let Some(opinion @ SecondOpinion { estimate, .. }) = &self.second_opinion else {
             return format!("none, as `{}` finished too little in its time.", self.campaign.other_engine());
         };
-        let Estimate { engine, count, sampled, units, .. } = estimate;
+        let Estimate { engine, plan, count, sampled, units, .. } = estimate;
         if let Some(exact) = estimate.exact {
             return format!(
                 "`{engine}` counted every unit of its own, so its 95% interval is one number, {exact}: the same total."
             );
         }
         format!(
-            "from {} of its own {} units, `{engine}` estimates {:.3e} (95% interval: {:.3e} to {:.3e}). The total is {} that interval.{}",
+            "from {} of {}its own {} units, `{engine}` with plan {plan} estimates {:.3e} (95% interval: {:.3e} to {:.3e}). The total is {} that interval.{}",
             grouped(sampled),
+            crate::cli::render::estimate::parts_of(estimate),
             grouped(units),
             count.value,
             count.low,

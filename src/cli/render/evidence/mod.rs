@@ -6,6 +6,8 @@ mod checks;
 mod machines;
 mod repeating;
 
+pub use repeating::REFEREE;
+
 use super::numbers::{counted, duration, grouped, ranges};
 use super::table::Table;
 use queencount::record::Coverage;

@@ -5,11 +5,11 @@ use crate::cli::render::commands::{count_options, path_argument};
 use crate::cli::render::table::markdown_block;
 use queencount::Engine;
 
-/// A short program that recounts a piece, and shares no code with queencount.
-pub struct Referee {
-    pub name: &'static str,
-    pub source: &'static str,
-}
+/// The files of a short program that recounts a piece, and shares no code with queencount.
+pub const REFEREE: [(&str, &str); 2] = [
+    ("referee.rs", include_str!("../../../../scripts/referee.rs")),
+    ("referee_plan_1.rs", include_str!("../../../../scripts/referee_plan_1.rs")),
+];
 
 impl Evidence<'_> {
     pub(super) fn commands(&self) -> String {
@@ -37,9 +37,9 @@ impl Evidence<'_> {
             });
             let options = count_options(campaign.board(), campaign.engine(), campaign.plan());
             lines.push(format!("# Recount piece 1 of a shard; any other file and piece will do.\nqueencount audit {file} --piece 1"));
-            if let Some(Referee { name, .. }) = self.referee() {
+            if self.has_a_referee() {
                 lines.push(format!(
-                    "# The same by a short program which shares no code with queencount.\nrustc -O {scripts}{name} -o referee\n./referee {file} 1"
+                    "# The same by a short program which shares no code with queencount.\nrustc -O {scripts}referee.rs -o referee\n./referee {file} 1"
                 ));
             }
             lines.push(format!(
@@ -59,11 +59,8 @@ impl Evidence<'_> {
         format!("## Repeat any piece\n\n{hint}{}", markdown_block("sh", &lines.join("\n\n")))
     }
 
-    pub fn referee(&self) -> Option<Referee> {
-        let (campaign, board) = (self.campaign, self.campaign.board());
-        let has_one =
-            campaign.engine() == Engine::Parity && campaign.plan() == 1 && board.is_empty() && board.n() >= 2;
-        has_one
-            .then_some(Referee { name: "referee.rs", source: include_str!("../../../../scripts/referee.rs") })
+    pub fn has_a_referee(&self) -> bool {
+        let board = self.campaign.board();
+        self.campaign.engine() == Engine::Parity && board.is_empty() && board.n() >= 2
     }
 }

@@ -4,7 +4,7 @@
 //! odd columns. Its cells are all their combinations. Each list is cut into near-equal runs, and
 //! a unit is a *tile*: one run of each, with one stretch of each group's rotations.
 //!
-//! `docs/parity.md` states all of this for outside programs, and checkpoints refer to units by
+//! `docs/parity-plan-1.md` states all of this for outside programs, and checkpoints refer to units by
 //! index. So any change here needs a new plan version.
 
 mod constrained;
@@ -16,6 +16,7 @@ mod stretches;
 
 use crate::Board;
 use crate::board::Partial;
+use crate::engine::Description;
 use constrained::Constrained;
 use even::EvenBoard;
 pub(super) use grain::Grain;
@@ -71,6 +72,37 @@ pub(super) struct Tile {
 }
 
 impl Tile {
+    pub fn describe(&self, description: &mut Description) {
+        for pattern in &self.patterns {
+            description.number(pattern.rows.into());
+            description.number(pattern.colour.into());
+            for &weight in pattern.weights.as_flattened() {
+                description.number(weight.into());
+            }
+        }
+        for set in self.sets.iter().flatten() {
+            description
+                .number(u64::from(set.mask) << 16 | u64::from(set.is_tied) << 8 | u64::from(set.weight));
+        }
+    }
+
+    /// Of all its cells together.
+    #[cfg(test)]
+    pub fn weight(&self) -> u128 {
+        let [even, odd] = self.sets.each_ref().map(|sets| {
+            [false, true].map(|is_tied| {
+                sets.iter()
+                    .filter(|set| set.is_tied == is_tied)
+                    .map(|set| u128::from(set.weight))
+                    .sum::<u128>()
+            })
+        });
+        let of = |pattern: &Pattern, ties: usize| {
+            u128::from(pattern.weights[ties / 2][ties % 2]) * even[ties / 2] * odd[ties % 2]
+        };
+        self.patterns.iter().flat_map(|pattern| (0..4).map(move |ties| of(pattern, ties))).sum()
+    }
+
     /// By its patterns, or if it has only one, by its columns. It must have more than one cell.
     pub fn halves(&self) -> Vec<Tile> {
         if self.patterns.len() == 1 {
@@ -200,7 +232,7 @@ fn run_of_sets(sets: &[ColumnSet], runs: usize, index: usize) -> &[ColumnSet] {
 ///
 /// Their diagonals are at least two apart each way, so the variances of their rows and of their
 /// columns add up to (queens^2 - 1) / 3 or more. Even the outermost lines may fall short of that.
-fn has_room(n: usize, queens: usize) -> bool {
+pub(super) fn has_room(n: usize, queens: usize) -> bool {
     let spread: usize = (0..queens).map(|queen| (n - 1 - queen / 2 * 2).pow(2)).sum();
     3 * spread + 2 * queens >= 2 * queens.pow(3)
 }

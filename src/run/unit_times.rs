@@ -11,10 +11,10 @@ use crate::engine::{Context, Sharing};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-/// The timings of a count on one thread. See [`Counter::piece_times`].
+/// The timings of a count on one thread. See [`Counter::unit_times`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct PieceTimes {
+pub struct CountTimes {
     /// What the count found.
     pub solutions: u128,
     /// The serial work before the first unit.
@@ -37,11 +37,11 @@ impl Counter {
     /// Runs the whole count on this thread, and times each unit and its parts.
     ///
     /// ```
-    /// let times = queencount::Counter::new(13).piece_times()?;
+    /// let times = queencount::Counter::new(13).unit_times()?;
     /// assert_eq!(times.solutions, 73_712);
     /// # Ok::<(), queencount::Error>(())
     /// ```
-    pub fn piece_times(&self) -> Result<PieceTimes, Error> {
+    pub fn unit_times(&self) -> Result<CountTimes, Error> {
         let session = Session::new(&self.settings)?;
         let board = self.board()?;
         let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?);
@@ -49,13 +49,14 @@ impl Counter {
         let sharing = Sharing::Timed(stages.clone());
         let context = Context { sharing, ..session.context(job.engine, job.board.n())? };
         let counting = Stretch::new(&job, 0..job.units());
-        let agenda = Mutex::new(Timing { counting, stages, unit_started: Instant::now(), units: Vec::new() });
+        let agenda =
+            Mutex::new(OneByOne { counting, stages, unit_started: Instant::now(), units: Vec::new() });
         let setup = session.started.elapsed();
 
         let fraction = || lock(&agenda).counting.ledger.fraction_done();
         session.watch(fraction, || scheduler::on_this_thread(&agenda, &context))?;
         let timing = &mut *lock(&agenda);
-        Ok(PieceTimes {
+        Ok(CountTimes {
             solutions: timing.counting.ledger.total(),
             setup,
             units: std::mem::take(&mut timing.units),
@@ -64,7 +65,7 @@ impl Counter {
 }
 
 /// A count that is handed out one unit at a time, to one worker.
-struct Timing {
+struct OneByOne {
     counting: Stretch,
     /// Of the unit being counted.
     stages: Arc<Mutex<Vec<Vec<Duration>>>>,
@@ -72,7 +73,7 @@ struct Timing {
     units: Vec<UnitTimes>,
 }
 
-impl Agenda for Timing {
+impl Agenda for OneByOne {
     fn next_batch(&mut self, _most: u64) -> Option<Batch> {
         let run = self.counting.next_batch(1);
         self.unit_started = Instant::now();

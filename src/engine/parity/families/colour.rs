@@ -1,0 +1,187 @@
+//! Counts one colour with a given fixed arm: for every member of some families, and every wanted set of odd columns.
+
+use super::cover::Family;
+use super::last_rows::LastRows;
+use super::lists::{Level, NewRow, TooLong};
+use super::subsets::Subsets;
+use crate::board::ones;
+use crate::engine::parity::Abandoned;
+use crate::engine::{Stop, Tally};
+use crate::simd::Simd;
+use crate::simd::sideways::{Counts, Sideways};
+
+/// Shorter lists cost more to set up than the cache saves.
+const LINES_IN_A_LIST: usize = 48;
+/// The placements to extend at first, from whose lists the number for the next time is judged.
+const FIRST_PART: usize = 1024;
+
+impl From<TooLong> for Abandoned {
+    fn from(TooLong: TooLong) -> Abandoned {
+        Abandoned::TooLong
+    }
+}
+
+pub(super) struct Colour<'a> {
+    /// Each row's open squares.
+    pub open: &'a [u64; 64],
+    /// That of the rows whose queens are in odd columns.
+    pub parity: usize,
+    /// Those of the fixed arm. Bit `j` is column `2j`.
+    pub even_columns: u16,
+    pub odd_columns: &'a Subsets,
+    pub families: &'a [Family],
+    pub stop: &'a Stop,
+}
+
+/// The lists of one worker.
+#[derive(Default)]
+pub(super) struct Levels {
+    /// By the number of rows added. Those of the core's last row are used one at a time.
+    levels: [Level; 16],
+    /// Bytes that they may still grow by.
+    spare: usize,
+    pub work: Tally,
+}
+
+impl Levels {
+    pub fn limit_to(&mut self, bytes: usize) {
+        match bytes.checked_sub(self.levels.iter().map(Level::bytes).sum()) {
+            Some(spare) => self.spare = spare,
+            None => (self.levels, self.spare) = (Default::default(), bytes),
+        }
+    }
+
+    /// Gives back the room of all lists.
+    fn free(&mut self) {
+        self.spare += std::mem::take(&mut self.levels).iter().map(Level::bytes).sum::<usize>();
+    }
+}
+
+impl Colour<'_> {
+    /// For each family, `counts` has one for each wanted set and one to spare. The fixed arm has these `rows` of
+    /// the board. Its placements are extended some at a time, so that the lists stay near the cache; and if
+    /// they still pass the memory limit, fewer at a time, down to one.
+    pub fn count<S: Simd>(
+        &self,
+        simd: S,
+        rows: u64,
+        levels: &mut Levels,
+        counts: &mut [Counts],
+    ) -> Result<(), Abandoned> {
+        let mut rows: Vec<_> = ones(rows).collect();
+        let middle = rows.iter().sum::<usize>() / rows.len().max(1);
+        rows.sort_by_key(|row| row.abs_diff(middle));
+        let rows: Vec<_> = rows.into_iter().map(|row| NewRow::new::<S>(self.open, row, 0)).collect();
+        let mut entries = Vec::new();
+        place(&rows, self.even_columns, 0, &mut entries);
+        levels.work.placements += entries.len() as u64;
+        let mut most = entries.len();
+        loop {
+            match self.extend_in_parts(simd, &entries, most, levels, counts) {
+                Err(Abandoned::TooLong) if most > 1 => most /= 2,
+                outcome => return outcome,
+            }
+            levels.free();
+        }
+    }
+
+    fn extend_in_parts<S: Simd>(
+        &self,
+        simd: S,
+        mut entries: &[u64],
+        most: usize,
+        levels: &mut Levels,
+        counts: &mut [Counts],
+    ) -> Result<(), Abandoned> {
+        counts.fill([0; 16]);
+        let ideal_lines = LINES_IN_A_LIST * self.odd_columns.by_size.iter().map(Vec::len).max().unwrap_or(1);
+        let mut at_once = FIRST_PART;
+        while !entries.is_empty() {
+            let parts = (entries.len() / at_once).max(entries.len().div_ceil(most)).max(1);
+            let part = entries.split_off(..entries.len().div_ceil(parts)).expect("it is a part");
+            let lines = self.extend(simd, part, levels, counts)?;
+            at_once = (part.len() * ideal_lines / lines.max(1)).max(1);
+        }
+        Ok(())
+    }
+
+    /// Returns the most lines that a level had.
+    fn extend<S: Simd>(
+        &self,
+        simd: S,
+        entries: &[u64],
+        levels: &mut Levels,
+        counts: &mut [Counts],
+    ) -> Result<usize, Abandoned> {
+        let new_row = |row: u8| NewRow::new::<S>(self.open, 2 * usize::from(row) + self.parity, 1);
+        let (Levels { levels, spare, work }, subsets) = (levels, self.odd_columns);
+        levels[0].start_with(entries, spare)?;
+        let (mut listed, mut most_lines): (&[u8], _) = (&[], 0);
+        for (family, counts) in self.families.iter().zip(counts.chunks_mut(subsets.wanted().len() + 1)) {
+            // Cores that begin with the same rows share those levels.
+            let first_rows = family.core.split_last().map_or(&[][..], |(_, rows)| rows);
+            let shared = first_rows.iter().zip(listed).take_while(|(row, other)| row == other).count();
+            for (depth, &row) in first_rows.iter().enumerate().skip(shared) {
+                let ([above, level], row) =
+                    (levels.get_disjoint_mut([depth, depth + 1]).expect("they differ"), new_row(row));
+                level.clear();
+                simd.enable(
+                    #[inline(always)]
+                    || -> Result<(), Abandoned> {
+                        for &set in &subsets.by_size[depth + 1] {
+                            self.stop.check()?;
+                            work.placements +=
+                                level.add_list(simd, (above, subsets), (&row, set), spare)? as u64;
+                        }
+                        Ok(())
+                    },
+                )?;
+                most_lines = most_lines.max(level.lines_in_use());
+            }
+            listed = first_rows;
+            let last_row = family.core.last().map(|&row| new_row(row));
+            let [above, level] = levels.get_disjoint_mut([first_rows.len(), 15]).expect("they differ");
+            simd.enable(
+                #[inline(always)]
+                || -> Result<(), Abandoned> {
+                    let mut last_rows = LastRows::new(simd.sideways(), family, self.parity, self.open);
+                    let mut endings = &subsets.endings[..];
+                    for (&set, &columns) in
+                        subsets.by_size[family.core.len()].iter().zip(&subsets.last_columns)
+                    {
+                        self.stop.check()?;
+                        level.clear();
+                        let (len, list) = match &last_row {
+                            Some(row) => {
+                                (level.add_list(simd, (above, subsets), (row, set), spare)?, level.entries())
+                            }
+                            None => (entries.len(), above.entries()),
+                        };
+                        work.placements += len as u64;
+                        let pairs = (columns.count_ones() * (columns.count_ones() - 1) / 2) as usize;
+                        let these = endings.split_off(..pairs).expect("it has one for every two columns");
+                        last_rows.count(
+                            &list[..len.next_multiple_of(S::Sideways::GROUP)],
+                            columns,
+                            these,
+                            counts,
+                        );
+                        work.lookups += (len.div_ceil(S::Sideways::GROUP) * pairs) as u64;
+                    }
+                    Ok(())
+                },
+            )?;
+        }
+        Ok(most_lines)
+    }
+}
+
+/// Lists every way to fill `rows` with these `columns`.
+fn place(rows: &[NewRow], columns: u16, entry: u64, entries: &mut Vec<u64>) {
+    let Some((row, rows)) = rows.split_first() else { return entries.push(entry) };
+    let fitting =
+        (0..16).fold(0, |fitting, column| fitting | u16::from(entry & row.queens[column] == 0) << column);
+    for column in ones((columns & row.open & fitting).into()) {
+        place(rows, columns ^ 1 << column, entry | row.queens[column], entries);
+    }
+}

@@ -1,0 +1,124 @@
+//! Plan 2, which counts a colour by extending only the placements that fit.
+//!
+//! The join tests every pair of two arms' placements, and on a large board pairs outnumber those that fit by
+//! thousands. Here one arm is *fixed*, and the other's rows are added to its placements one at a time, in
+//! `lists` that all sets of columns share (`subsets`). Sets of rows that differ only in two are a *family*
+//! (`cover`), which shares all the lists, as `last_rows` needs none for those two. `colour` puts that together,
+//! `product` multiplies the colours, and `ranges` defines the units.
+
+mod colour;
+mod cover;
+mod last_rows;
+mod lists;
+mod product;
+mod ranges;
+mod subsets;
+#[cfg(test)]
+mod tests;
+
+use super::units::Tile;
+use super::{Abandoned, Joiner};
+use crate::Board;
+use crate::board::Partial;
+use crate::engine::{Context, Description, Plan, SLICES, SecondAlgorithm, Stopped, Tally};
+use crate::simd::with_simd;
+use product::{Buffers, Product};
+use ranges::Ranges;
+use std::cell::RefCell;
+use thread_local::ThreadLocal;
+
+/// With this many rows to fill a unit takes seconds, which is too long for a sample.
+const ROWS_OF_LONG_UNITS: usize = 23;
+const SAMPLES_IN_A_LONG_UNIT: u64 = 16;
+
+pub(super) struct Families {
+    n: usize,
+    ranges: Ranges,
+    /// For audits, and for what the families cannot take.
+    joiner: Joiner,
+    buffers: ThreadLocal<RefCell<Buffers>>,
+}
+
+impl Families {
+    pub fn new(board: &Board, start: Partial) -> Families {
+        let ranges = Ranges::new(board, &start, Ranges::free_bits(&start));
+        Families { n: board.n(), ranges, joiner: Joiner::new(board, start), buffers: ThreadLocal::new() }
+    }
+
+    /// Counts one in `every` of a tile's parts, from the `first`.
+    fn count(&self, tile: Tile, [first, every]: [u64; 2], context: &Context) -> Result<Tally, Stopped> {
+        let Some(product) = Product::new(self.n, &self.joiner.squares, tile.clone()) else {
+            return if first == 0 { self.joiner.counter(context).count(&tile) } else { Ok(Tally::default()) };
+        };
+        let parts =
+            product.parts(context.worker_memory).into_iter().skip(first as usize).step_by(every as usize);
+        let tallies = context.share(&parts.collect::<Vec<_>>(), |&part| {
+            let (buffers, limits) =
+                (self.buffers.get_or_default(), (context.worker_memory, self.joiner.tuning.full_cell));
+            let outcome = with_simd!(context.backend, |simd| product.count(
+                simd,
+                part,
+                limits,
+                &mut buffers.borrow_mut(),
+                &context.stop
+            ));
+            match outcome {
+                Ok(tally) => Ok(tally),
+                Err(Abandoned::Stopped) => Err(Stopped),
+                // The join can make do with any memory.
+                Err(Abandoned::TooLong | Abandoned::TooManyProbes) => {
+                    buffers.take();
+                    self.joiner.counter(context).count(&product.tile_of(part))
+                }
+            }
+        });
+        tallies.into_iter().sum()
+    }
+}
+
+impl Plan for Families {
+    fn unit_count(&self) -> u64 {
+        self.ranges.len
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        self.count(self.ranges.tile(index), [0, 1], context)
+    }
+
+    fn samples_in_a_unit(&self) -> u64 {
+        if self.joiner.squares.start.rows_left() >= ROWS_OF_LONG_UNITS { SAMPLES_IN_A_LONG_UNIT } else { 1 }
+    }
+
+    fn count_sample(&self, index: u64, sample: u64, context: &Context) -> Result<Tally, Stopped> {
+        self.count(self.ranges.tile(index), [sample, self.samples_in_a_unit()], context)
+    }
+
+    /// Its thousands of patterns are a range, so the ends stand for them.
+    fn describe_unit(&self, index: u64, description: &mut Description) {
+        let mut tile = self.ranges.tile(index);
+        description.number(tile.patterns.len() as u64);
+        tile.patterns = vec![tile.patterns[0], tile.patterns[tile.patterns.len() - 1]];
+        tile.describe(description);
+    }
+
+    fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
+        Some(self)
+    }
+}
+
+impl SecondAlgorithm for Families {
+    fn uses_lists(&self) -> bool {
+        true
+    }
+
+    /// By the join, on a run of the patterns.
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
+        let Tile { patterns, sets } = self.ranges.tile(unit);
+        let [start, end] = [slice, slice + 1].map(|slice| patterns.len() * slice as usize / SLICES as usize);
+        Ok(self
+            .joiner
+            .counter(context)
+            .count(&Tile { patterns: patterns[start..end].to_vec(), sets })?
+            .solutions)
+    }
+}

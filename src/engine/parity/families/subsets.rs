@@ -1,0 +1,68 @@
+//! The sets of odd columns that a colour is wanted for, and all the smaller ones that lead to them.
+
+use crate::board::ones;
+
+const UNWANTED: u16 = u16::MAX;
+
+/// Bit `j` of a set is column `2j + 1`.
+pub(super) struct Subsets {
+    /// By size. The last are the wanted ones, in their given order.
+    pub by_size: Vec<Vec<u16>>,
+    /// For each set, its place among those of its size.
+    places: Box<[u16; 1 << 16]>,
+    /// For each set that is two columns short, the columns that lead on to a wanted one.
+    pub last_columns: Vec<u16>,
+    /// For each of those sets in turn, every two of those columns: by the later one, and then the earlier.
+    pub endings: Vec<Ending>,
+}
+
+/// Two more columns for a set.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    /// Of the set that they make; one past the last if that is not wanted.
+    pub place: u16,
+    pub gap: u8,
+}
+
+impl Subsets {
+    /// There must be some, all of one size, which is two or more.
+    pub fn new(wanted: Vec<u16>) -> Subsets {
+        let mut places: Box<[u16; 1 << 16]> = vec![UNWANTED; 1 << 16].try_into().expect("it has that length");
+        let (past_the_last, mut by_size) = (wanted.len() as u16, vec![wanted]);
+        while by_size[0] != [0] {
+            let smaller =
+                by_size[0].iter().flat_map(|&set| ones(set.into()).map(move |column| set ^ 1 << column));
+            let is_new = |&set: &u16| std::mem::replace(&mut places[usize::from(set)], 0) == UNWANTED;
+            let mut smaller: Vec<_> = smaller.filter(is_new).collect();
+            smaller.sort_unstable();
+            by_size.insert(0, smaller);
+        }
+        for (place, &set) in by_size.iter().flat_map(|sets| (0..).zip(sets)) {
+            places[usize::from(set)] = place;
+        }
+
+        let (mut last_columns, mut endings) = (Vec::new(), Vec::new());
+        for &set in &by_size[by_size.len() - 3] {
+            let columns =
+                ones((!set).into()).filter(|column| places[usize::from(set | 1 << column)] != UNWANTED);
+            let columns: Vec<_> = columns.collect();
+            for (index, later) in columns.iter().enumerate() {
+                endings.extend(columns[..index].iter().map(|earlier| Ending {
+                    place: places[usize::from(set | 1 << later | 1 << earlier)].min(past_the_last),
+                    gap: (later - earlier) as u8,
+                }));
+            }
+            last_columns.push(columns.iter().map(|column| 1 << column).sum());
+        }
+        Subsets { by_size, places, last_columns, endings }
+    }
+
+    pub fn wanted(&self) -> &[u16] {
+        self.by_size.last().expect("there are some")
+    }
+
+    #[inline(always)]
+    pub fn place_of(&self, set: u16) -> usize {
+        self.places[usize::from(set)].into()
+    }
+}

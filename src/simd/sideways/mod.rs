@@ -1,0 +1,58 @@
+//! Operations on 64-bit *entries* that have been turned on their side, so that a word has one bit of each.
+//!
+//! The widths that suit this differ more between instruction sets than those of [`Vector`](super::Vector):
+//! a lane is 32 bits where a CPU counts bits in those, and elsewhere a byte or two nibbles.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod bytes;
+
+pub(crate) use bytes::Bytes;
+
+use super::CacheLine;
+use bytemuck::Zeroable;
+
+pub(crate) const SIDEWAYS_LANES: usize = 16;
+/// The most entries in a group.
+pub(crate) const MAX_GROUP: usize = 32;
+
+/// A number for each lane. It stops at `u16::MAX`.
+pub(crate) type Counts = [u16; SIDEWAYS_LANES];
+/// A group of entries on its side: 64 *planes*, each with one bit of every entry.
+pub(crate) type Planes = [CacheLine<[u32; 16]>; 4];
+
+pub(crate) trait Sideways: Copy {
+    /// Sixteen lanes, each with a bit for every entry of a group; or a sum for each lane.
+    type Lanes: Copy;
+    /// Entries in a group; divides [`MAX_GROUP`].
+    const GROUP: usize;
+    /// How often [`Sideways::add_common`] may add to one sum.
+    const ROOM: usize;
+
+    /// The bit of an entry that goes to a plane.
+    fn bit_of(plane: usize) -> usize;
+    /// Turns the first [`Sideways::GROUP`] entries.
+    fn turn(self, entries: &[u64], planes: &mut Planes);
+    /// In lane `i`, the entries that are in neither plane `first + i` nor plane `second + i`. Both are 48 at most.
+    fn in_neither(self, planes: &Planes, first: usize, second: usize) -> Self::Lanes;
+    /// For [`Sideways::pick`]: the lane that each one copies, or `None` to be empty.
+    fn picker(self, sources: [Option<u8>; SIDEWAYS_LANES]) -> Self::Lanes;
+    fn pick(self, lanes: Self::Lanes, picker: Self::Lanes) -> Self::Lanes;
+    /// Adds to each lane of `sums` the number of entries that are in both `a` and `b`.
+    fn add_common(self, sums: Self::Lanes, a: Self::Lanes, b: Self::Lanes) -> Self::Lanes;
+    fn no_sums(self) -> Self::Lanes;
+    /// Adds `sums` to those `counts` whose lane of `kept` is all ones. The others are all zeros.
+    fn add_to(self, counts: &mut Counts, sums: Self::Lanes, kept: &Counts);
+}
+
+pub(crate) fn blank_planes() -> Planes {
+    Zeroable::zeroed()
+}
+
+/// Sixteen planes of a byte each.
+#[inline(always)]
+fn byte_planes(planes: &Planes, first: usize) -> &[u8; 16] {
+    bytemuck::bytes_of(planes)[first % 64..].first_chunk().expect("the array is longer")
+}
