@@ -13,7 +13,7 @@ mod progress;
 mod render;
 mod signals;
 
-use clap::{CommandFactory, Parser, error::ErrorKind};
+use clap::{Args, Parser, Subcommand, error::ErrorKind};
 use commands::Command;
 use exit::Exit;
 use options::GlobalOptions;
@@ -51,20 +51,19 @@ pub fn main() -> ExitCode {
 
 /// Inserts `count` unless the first word after the global options names a command.
 fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let mut words = arguments.iter().skip(1).map(|word| word.to_str().unwrap_or_default());
-    let has_command = loop {
-        match words.next() {
-            None | Some("help" | "-h" | "--help" | "-V" | "--version") => break true,
-            Some("-j" | "--threads" | "--isa") => drop(words.next()),
-            Some(word)
-                if ["-q", "--quiet", "-j", "--threads=", "--isa="]
-                    .iter()
-                    .any(|option| word.starts_with(option)) => {}
-            Some(word) if !word.starts_with(char::is_alphabetic) => break false,
+    let probe = GlobalOptions::augment_args(
+        clap::Command::new("queencount").version("").allow_external_subcommands(true),
+    );
+    let has_command = match probe.try_get_matches_from(&arguments) {
+        Ok(matches) => matches.subcommand().is_none_or(|(word, rest)| {
+            let next = rest.get_many::<OsString>("").and_then(|mut words| words.next());
             // A word before the size is a command, perhaps mistyped; clap then suggests one.
-            Some(_) if words.next().is_some_and(|next| !next.starts_with('-')) => break true,
-            Some(word) => break Cli::command().find_subcommand(word).is_some(),
-        }
+            let precedes_a_value = next.is_some_and(|next| !next.as_encoded_bytes().starts_with(b"-"));
+            word == "help"
+                || Command::has_subcommand(word)
+                || (word.starts_with(char::is_alphabetic) && precedes_a_value)
+        }),
+        Err(error) => error.kind() != ErrorKind::UnknownArgument,
     };
     if !has_command {
         arguments.insert(1, "count".into());

@@ -9,6 +9,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
+const ONE_ISA: &str = "--isa takes one instruction set here; only `bench` takes a list, or all";
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
@@ -24,10 +26,10 @@ pub struct GlobalOptions {
     #[arg(value_parser = thread_range)]
     threads: Vec<RangeInclusive<usize>>,
 
-    /// Instruction set of the vector code [default: auto]
-    #[arg(long, global = true, ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(["auto"].into_iter().chain(Isa::ALL.iter().map(|isa| isa.name()))))]
-    isa: Option<String>,
+    /// Instruction set of the vector code; `bench` takes a list, or all [default: auto]
+    #[arg(long, global = true, ignore_case = true, value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(["auto", "all"].into_iter().chain(Isa::ALL.iter().map(|isa| isa.name()))))]
+    isa: Vec<String>,
 
     /// Show no progress or timing
     #[arg(short, long, global = true)]
@@ -35,12 +37,29 @@ pub struct GlobalOptions {
 }
 
 impl GlobalOptions {
+    /// All that `--isa` names, fastest first, if the CPU has them.
+    pub fn isa_list(&self) -> Result<Vec<Isa>, Error> {
+        let mut isas = std::collections::BTreeSet::new();
+        for name in &self.isa {
+            match name.to_lowercase().as_str() {
+                "auto" => isas.extend([Isa::best()]),
+                "all" => isas.extend(Isa::available()),
+                name => isas.extend([name.parse::<Isa>()?]),
+            }
+        }
+        match isas.iter().find(|isa| !isa.is_available()) {
+            Some(&isa) => Err(Error::IsaUnavailable(isa)),
+            None => Ok(isas.into_iter().collect()),
+        }
+    }
+
     /// The instruction set asked for, if one was and the CPU has it.
     pub fn chosen_isa(&self) -> Result<Option<Isa>, Error> {
-        let name = self.isa.as_ref().filter(|name| !name.eq_ignore_ascii_case("auto"));
-        match name.map(|name| name.parse::<Isa>()).transpose()? {
-            Some(isa) if !isa.is_available() => Err(Error::IsaUnavailable(isa)),
-            isa => Ok(isa),
+        match &self.isa[..] {
+            [name] if name.eq_ignore_ascii_case("auto") => Ok(None),
+            [_, _, ..] => Err(Error::Invalid(ONE_ISA.into())),
+            [name] if name.eq_ignore_ascii_case("all") => Err(Error::Invalid(ONE_ISA.into())),
+            _ => Ok(self.isa_list()?.pop()),
         }
     }
 

@@ -1,9 +1,13 @@
 //! The headline of a result: its speed on one core, and on all.
 
-use super::report::{Mode, Report};
+use super::report::{Mode, Report, Slot};
 use super::statistics::{median, quartiles};
 use super::workload::UNFIXED;
 use serde::Serialize;
+
+/// The shares of a soak's time that give its first speed, and its sustained one.
+const FIRST_SHARE: f64 = 0.1;
+const SUSTAINED_SHARE: f64 = 0.25;
 
 /// `None` where that was not measured, or a count was wrong.
 #[derive(Clone, Copy, Serialize)]
@@ -11,6 +15,11 @@ pub struct Score {
     pub unit: &'static str,
     pub single: Option<Speed>,
     pub multi: Option<Speed>,
+    /// Of a soak, on however many threads: at its start, and at its end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first: Option<Speed>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sustained: Option<Speed>,
 }
 
 /// Some amount a second. In JSON it is just the median.
@@ -54,23 +63,47 @@ pub fn unit_and_amount(report: &Report) -> (&'static str, f64) {
     }
 }
 
+/// The leading `times` that fill this share of them all, and at least one.
+fn leading(times: impl Iterator<Item = f64> + Clone, share: f64) -> Vec<f64> {
+    let mut left = share * times.clone().sum::<f64>();
+    let is_wanted = |time: &f64| {
+        let has_room = left > 0.0;
+        left -= time;
+        has_room
+    };
+    times.take_while(is_wanted).collect()
+}
+
+/// The times that scores go by: all of a sweep's, and those at the end of a soak.
+pub fn scored_series(report: &Report) -> Vec<(Slot, Vec<f64>)> {
+    let mut series = report.series();
+    for (_, times) in series.iter_mut().filter(|_| report.mode.is_soak()) {
+        *times = leading(times.iter().rev().copied(), SUSTAINED_SHARE);
+    }
+    series
+}
+
 impl Score {
     pub fn of(report: &Report) -> Score {
         let (unit, amount) = unit_and_amount(report);
-        if !report.faults.is_empty() {
-            return Score { unit, single: None, multi: None };
+        let series = if report.faults.is_empty() { scored_series(report) } else { Vec::new() };
+        let on_its_isa = || series.iter().filter(|(slot, _)| report.isa_of(*slot) == report.workload.isa);
+        let speeds = || on_its_isa().map(|(slot, seconds)| (slot.threads, Speed::of(amount, seconds)));
+        // A CPU that finished no run would be missing from the sum.
+        let is_whole_soak = report.mode == Mode::Soak
+            || (report.mode.is_soak() && series.len() == report.machine.affinity.len());
+        let sustained = speeds().map(|(_, speed)| speed).reduce(Speed::plus).filter(|_| is_whole_soak);
+        let at_first =
+            |(_, times): (_, Vec<f64>)| Speed::of(amount, &leading(times.iter().copied(), FIRST_SHARE));
+        let first = sustained.and(report.series().into_iter().map(at_first).reduce(Speed::plus));
+        if report.mode == Mode::PerCoreSoak {
+            // No CPU had the machine to itself.
+            return Score { unit, single: None, multi: sustained, first, sustained };
         }
-        let series = report.series();
-        let speeds = || series.iter().map(|(slot, seconds)| (slot.threads, Speed::of(amount, seconds)));
-        let alone = speeds().filter(|(threads, _)| *threads == 1).map(|(_, speed)| speed);
-        let (single, multi) = if report.mode == Mode::PerCoreSoak {
-            // No CPU had the machine to itself, and one that finished no run would be missing from the sum.
-            let has_every_cpu = series.len() == report.machine.affinity.len();
-            (None, alone.reduce(Speed::plus).filter(|_| has_every_cpu))
-        } else {
-            let on_all = speeds().find(|(threads, _)| *threads >= report.machine.usable_threads);
-            (alone.reduce(Speed::faster), on_all.map(|(_, speed)| speed))
-        };
-        Score { unit, single, multi }
+        let single =
+            speeds().filter(|(threads, _)| *threads == 1).map(|(_, speed)| speed).reduce(Speed::faster);
+        let multi =
+            speeds().find(|(threads, _)| *threads >= report.machine.usable_threads).map(|(_, speed)| speed);
+        Score { unit, single, multi, first, sustained }
     }
 }

@@ -1,4 +1,4 @@
-//! Which CPUs this process may use, and how to keep a thread on one. The crates for this, and the standard
+//! Which CPUs this process may use, what they are, and how to keep a thread on one. The crates for affinity, and the standard
 //! library, stop at 1,024 CPUs on Linux, and at one group of 64 on Windows.
 #![allow(unsafe_code)]
 
@@ -14,6 +14,31 @@ pub fn allowed_cpus() -> Vec<usize> {
 /// Keeps the calling thread on one of the [`allowed_cpus`], and says whether the system let it.
 pub fn pin_thread(cpu: usize) -> bool {
     system::pin(cpu)
+}
+
+/// The model of this machine's first CPU, if the system says anything of it.
+pub fn cpu_model() -> Option<String> {
+    let mut system = sysinfo::System::new();
+    system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
+    let cpu = system.cpus().first()?;
+    let midr = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
+    let midr = midr.ok().and_then(|midr| u64::from_str_radix(midr.trim().trim_start_matches("0x"), 16).ok());
+    model(cpu.vendor_id(), cpu.brand().trim(), midr)
+}
+
+/// An Arm CPU has no name, only the numbers of its maker and its part in a register, and `sysinfo` lacks some
+/// servers'. These are as util-linux has them.
+fn model(vendor: &str, brand: &str, midr: Option<u64>) -> Option<String> {
+    Some(match (midr.map(|midr| (midr >> 24 & 0xff, midr >> 4 & 0xfff)), vendor, brand) {
+        (None, _, "") => return None,
+        (None, _, brand) => brand.into(),
+        (Some((0xc0, 0xac3)), ..) => "Ampere-1".into(),
+        (Some((0xc0, 0xac4)), ..) => "Ampere-1a".into(),
+        (Some((0x6d, 0xd49)), ..) => "Microsoft Azure Cobalt 100".into(),
+        (Some((maker, part)), "", "") => format!("Arm implementer {maker:#x} part {part:#x}"),
+        (Some((_, part)), vendor, "") => format!("{vendor} part {part:#x}"),
+        (_, vendor, brand) => format!("{vendor} {brand}").trim().into(),
+    })
 }
 
 #[cfg(target_os = "linux")]
@@ -81,6 +106,21 @@ mod system {
 #[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_arm_server_has_a_name() {
+        let named = [
+            ("Ampere", "", 0xc00f_ac30),
+            ("Ampere", "", 0xc00f_ac70),
+            ("ARM", "Neoverse-N1", 0x413f_d0c1),
+            ("", "", 0x990f_1230),
+        ];
+        assert_eq!(
+            named.map(|(vendor, brand, midr)| model(vendor, brand, Some(midr)).unwrap()),
+            ["Ampere-1", "Ampere part 0xac7", "ARM Neoverse-N1", "Arm implementer 0x99 part 0x123"]
+        );
+        assert_eq!(model("AuthenticAMD", "EPYC", None).unwrap(), "EPYC");
+    }
 
     #[test]
     fn a_thread_is_pinned_only_to_a_cpu_that_exists() {

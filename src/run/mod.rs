@@ -24,7 +24,7 @@ mod unit_times;
 
 pub use crate::engine::thread_time;
 pub use counter::{Count, Counter, Start};
-pub use cpus::{allowed_cpus, pin_thread};
+pub use cpus::{allowed_cpus, cpu_model, pin_thread};
 pub use estimate::{Estimate, Interval, Sampling};
 pub use memory::available_memory;
 pub use pool::{MAX_THREADS, available_threads, threads_worth_starting};

@@ -17,7 +17,7 @@ use std::{fmt, str::FromStr};
 /// assert_eq!("avx2".parse::<Isa>()?, Isa::Avx2);
 /// # Ok::<(), queencount::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Isa {
     /// x86-64 with AVX-512 F, BW and VL; VBMI, VPOPCNTDQ, BITALG and GFNI are used if all are present.

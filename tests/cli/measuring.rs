@@ -205,7 +205,7 @@ fn the_csv_of_a_soak_keeps_its_columns_and_names_the_share_of_the_fastest() {
     let released = "workload,workload_version,n,isa,threads,cpu,at_seconds,runs,median_seconds,spread,\
                     solutions_per_second,speedup,efficiency,cpu_over_wall,version,compiler,machine,";
     assert!(csv.strip_prefix(released).unwrap().starts_with("of_fastest,"));
-    assert!(csv.lines().any(|line| line.rsplit(',').nth(7) == Some("1")));
+    assert!(csv.lines().any(|line| line.rsplit(',').nth(9) == Some("1")));
 }
 
 #[test]
@@ -216,4 +216,30 @@ fn the_default_workload_is_what_count_runs() {
     assert_eq!(workload["solutions"], "2279184");
     run("bench --n 28").fails(2, "no published count");
     run("bench --memory 1GB").fails(2, "--workload default");
+}
+
+#[test]
+fn instruction_sets_stand_side_by_side_in_every_format() {
+    let (folder, isas) = (tempfile::tempdir().unwrap(), queencount::Isa::available());
+    let run = |line: &str| crate::run_in(folder.path(), line);
+    run("bench --n 9 --runs 2 --threads 1 --isa all --output all.json").exits(0);
+    for options in ["table", "json", "csv", "markdown", "github", "bencher", "bencher-v0"]
+        .map(|format| format!("--format {format}"))
+        .into_iter()
+        .chain(["--plot -".into()])
+    {
+        let shown = run(&format!("bench --show all.json {options}")).exits(0);
+        assert!(isas.iter().all(|isa| shown.contains(isa.name())), "{shown}");
+        assert!(isas.len() == 1 || options.contains("bencher") || shown.contains("gain"), "{shown}");
+    }
+    run("9 --isa all").fails(2, "only `bench` takes a list");
+    if isas.len() > 1 {
+        run("bench --isa all --per-core").fails(2, "cannot go with");
+    }
+}
+
+#[test]
+fn options_that_are_run_together_may_precede_a_command() {
+    assert_eq!(run("-qj 2 info --format json").json()["threads"], 2);
+    assert_eq!(run("-qj2 8").exits(0), "92\n");
 }

@@ -65,8 +65,10 @@ pub enum Command {
 
 impl Command {
     pub(super) fn run(self, global: &GlobalOptions) -> anyhow::Result<Exit> {
-        global.chosen_isa()?;
         use Command::*;
+        if !matches!(self, Bench(_)) {
+            global.chosen_isa()?;
+        }
         if matches!(
             self,
             Count(_)

@@ -99,7 +99,7 @@ mod tests {
         for (cpu, found) in by_cpu.iter().enumerate() {
             for &solutions in *found {
                 counts.add(
-                    Slot { threads: 1, cpu: Some(cpu) },
+                    Slot { isa: None, threads: 1, cpu: Some(cpu) },
                     Work { solutions, placements: 1, engine: None },
                 );
             }

@@ -63,7 +63,7 @@ mod tests {
 
     /// Of a soak that is planned for 600 s, and whose runs slow down to half speed after the first half.
     fn rows(runs: u32, first_seconds: f64) -> Vec<Row> {
-        let mut stretches = Course::new(Slot { threads: 1, cpu: None }, Duration::from_secs(600));
+        let mut stretches = Course::new(Slot { isa: None, threads: 1, cpu: None }, Duration::from_secs(600));
         let mut elapsed = 0.0;
         for run in 0..runs {
             let seconds = if run < runs / 2 { first_seconds } else { 2.0 * first_seconds };

@@ -14,10 +14,10 @@ mod warnings;
 pub use soak::Pulse;
 
 use super::machine::{Machine, Sensors};
-use super::report::{FORMAT, FORMAT_VERSION, Mode, Program, Report, Slot, WorkloadRecord};
-use super::workload::{Task, Workload};
+use super::report::{FORMAT, FORMAT_VERSION, Mode, Program, Report, Row, Slot, WorkloadRecord};
+use super::workload::{Task, Work, Workload};
 use counts::Counts;
-use queencount::Shard;
+use queencount::{Error, Shard};
 use series::Series;
 use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering::SeqCst};
 use std::time::{Duration, SystemTime};
@@ -54,9 +54,20 @@ impl Bench {
         self.interrupt.load(SeqCst)
     }
 
+    fn copies(&self, slot: Slot) -> usize {
+        self.task.copies(slot.threads.min(self.machine.usable_threads))
+    }
+
+    /// One run, on the current pool.
+    fn run(&self, slot: Slot, cancel: &Arc<AtomicBool>) -> Result<Work, Error> {
+        self.task.on(slot.isa).run_copies(self.copies(slot), cancel)
+    }
+
     /// `None` if no run was finished.
     fn report(&self, measurement: &Measurement) -> Option<Report> {
         let results: Vec<_> = measurement.series.iter().filter_map(Series::row).collect();
+        let results: Vec<_> =
+            results.into_iter().map(|row| Row { copies: self.copies(row.slot()), ..row }).collect();
         if results.is_empty() {
             return None;
         }
@@ -72,7 +83,7 @@ impl Bench {
                 isa: if task.workload == Workload::Scalar { "scalar" } else { task.isa.name() }.to_owned(),
                 solutions: work.solutions.to_string(),
                 placements: work.placements.to_string(),
-                grown_from: task.grown_from,
+                grown_from: None,
                 engine: work.engine.map(|(engine, _)| engine.name().to_owned()),
                 plan: work.engine.map(|(_, plan)| plan),
                 shard: (task.shard != Shard::WHOLE).then(|| task.shard.to_string()),
@@ -104,7 +115,7 @@ impl Bench {
     /// Takes a reading for `series`, right after a run, unless it has a recent one.
     fn read_sensors(&self, series: &mut Series) {
         if series.wants_a_reading() {
-            let Slot { threads, cpu } = series.slot;
+            let Slot { threads, cpu, .. } = series.slot;
             let cpus = if cpu.is_some() { cpu.as_slice() } else { &self.machine.affinity };
             series.add_reading(self.sensors.read(cpus, threads));
         }

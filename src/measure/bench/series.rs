@@ -111,6 +111,7 @@ impl Series {
         (!self.is_empty()).then(|| Row {
             threads: self.slot.threads,
             cpu: self.slot.cpu,
+            isa: self.slot.isa,
             at_seconds: self.at_seconds,
             seconds: self.batch_means.clone(),
             runs: self.runs,

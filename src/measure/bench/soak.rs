@@ -44,7 +44,7 @@ impl Bench {
     /// `slots` are pinned ones, or one that is not, which stops at a wrong count. `None` if it was
     /// interrupted before any run was finished.
     pub fn soak(&self, slots: &[Slot], duration: Duration, watch: impl Fn(Pulse)) -> Result<Option<Report>> {
-        self.soak_with(slots, duration, |stop| self.task.run(stop), watch)
+        self.soak_with(slots, duration, |stop| self.run(slots[0], stop), watch)
     }
 
     /// Tests put faults into `run`.
@@ -104,7 +104,7 @@ impl Bench {
         let is_pinned = slot.cpu.is_some();
         let (mut whole, mut stretches) = (Series::new(slot, TIMES_PER_CPU), Course::new(slot, soak.duration));
         while !soak.stop.load(SeqCst) {
-            let Some(sample) = time(|| run(&soak.stop))? else { break };
+            let Some(sample) = time(self.copies(slot), || run(&soak.stop))? else { break };
             let series = if is_pinned { &mut whole } else { stretches.at(soak.started.elapsed()) };
             self.read_sensors(series);
             series.add(&sample);

@@ -25,7 +25,7 @@ impl Bench {
                 Some(kept) => current.insert(kept),
                 None => current.insert((slot, start_pool(slot)?)),
             };
-            Ok(pool.install(|| time(|| self.task.run(&self.interrupt)))?)
+            Ok(pool.install(|| time(self.copies(slot), || self.run(slot, &self.interrupt)))?)
         };
         self.sweep_with(slots, runs, run, progress)
     }
@@ -52,7 +52,7 @@ impl Bench {
             last.add(&warm_up);
         }
 
-        let (mut spent, mut rounds) = (warm_up.seconds, 0);
+        let (mut spent, mut rounds) = (warm_up.seconds * self.copies(last.slot) as f64, 0);
         'rounds: while rounds < least || (rounds < most && spent < DEFAULT_SECONDS) {
             for (index, series) in all.iter_mut().enumerate() {
                 if counts.has_fault() {
@@ -62,7 +62,7 @@ impl Bench {
                 self.read_sensors(series);
                 counts.add(series.slot, sample.work);
                 series.add(&sample);
-                spent += sample.seconds;
+                spent += sample.seconds * self.copies(series.slot) as f64;
                 let done = rounds as f64 + (index + 1) as f64 / slots.len() as f64;
                 progress((spent / DEFAULT_SECONDS).clamp(done / most as f64, done / least as f64).min(1.0));
             }

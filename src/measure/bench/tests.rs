@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 
 const RIGHT: Work = Work { solutions: 92, placements: 1_000_000, engine: None };
 const WRONG: Work = Work { solutions: 91, ..RIGHT };
-const TWO_THREADS: Slot = Slot { threads: 2, cpu: None };
+const TWO_THREADS: Slot = Slot { isa: None, threads: 2, cpu: None };
 
 /// On four alike CPUs.
 fn bench() -> Bench {
@@ -19,7 +19,7 @@ fn bench() -> Bench {
 }
 
 fn pinned(cpu: usize) -> Slot {
-    Slot { threads: 1, cpu: Some(cpu) }
+    Slot { isa: None, threads: 1, cpu: Some(cpu) }
 }
 
 fn sample(seconds: f64, cpus: f64) -> Timing {
@@ -65,7 +65,7 @@ fn scores(report: &Report) -> [Option<f64>; 2] {
 
 #[test]
 fn a_sweep_reports_scaling_and_fills_its_time() {
-    let slots = [1, 4, 8].map(|threads| Slot { threads, cpu: None });
+    let slots = [1, 4, 8].map(|threads| Slot { isa: None, threads, cpu: None });
     let run = |slot: Slot| Ok(Some(sample(1.0 / slot.threads.min(2) as f64, 2.0)));
     let report = bench().sweep_with(&slots, None, run, |_| {}).unwrap().unwrap();
     let row = &report.results[1];
@@ -77,6 +77,61 @@ fn a_sweep_reports_scaling_and_fills_its_time() {
     assert!(warns(&report, "8 threads: oversubscribed") && !warns(&report, "1 thread"));
     assert!(warns(&report, "4 threads, 8 threads: starved"));
     assert_eq!(scores(&report), [Some(1.0), Some(2.0)]);
+}
+
+#[test]
+fn a_large_server_ranks_beside_a_laptop_and_is_done_within_a_minute() {
+    let sweep = |cpus: usize| {
+        let task = Task::new(Wishes { threads: cpus, ..Wishes::usual(Workload::Simd) }).unwrap();
+        let bench = Bench { task, machine: Machine { usable_threads: cpus, ..bench().machine }, ..bench() };
+        let slots: Vec<_> =
+            (0..=cpus.ilog2()).map(|power| Slot { threads: 1 << power, ..TWO_THREADS }).collect();
+        let work = Work { solutions: 95_815_104, ..RIGHT };
+        let run =
+            |slot: Slot| Ok(Some(Timing { work, ..sample(0.5 / slot.threads as f64, slot.threads as f64) }));
+        (cpus.to_string(), bench.sweep_with(&slots, None, run, |_| {}).unwrap().unwrap())
+    };
+    let ranked = crate::measure::ranking::rank(vec![sweep(4), sweep(512)]).unwrap();
+    let server = &ranked[0].report;
+    assert_eq!(
+        [scores(server), scores(&ranked[1].report)],
+        [[Some(2.0), Some(1024.0)], [Some(2.0), Some(8.0)]]
+    );
+    assert!(!warns(server, "too short") && !warns(server, "starved"));
+    assert!(server.results.iter().map(|row| row.runs as f64 * row.run_seconds()).sum::<f64>() < 15.0);
+}
+
+#[test]
+fn instruction_sets_take_turns_and_each_has_its_gain() {
+    use queencount::Isa::{Avx2, Portable};
+    let slots = [(Avx2, 1), (Avx2, 4), (Portable, 1), (Portable, 4)].map(|(isa, threads)| Slot {
+        isa: Some(isa),
+        threads,
+        cpu: None,
+    });
+    let (bench, mut order) = (Bench { task: bench().task.on(Some(Avx2)), ..bench() }, Vec::new());
+    let run = |slot: Slot| {
+        order.push(slot);
+        Ok(Some(sample(if slot.isa == Some(Avx2) { 1.0 } else { 8.0 } / slot.threads as f64, 1.0)))
+    };
+    let report = bench.sweep_with(&slots, Some(2), run, |_| {}).unwrap().unwrap();
+    assert_eq!(order[1..], [slots, slots].concat());
+    let figures: Vec<_> = report.results.iter().map(|row| (row.gain.unwrap(), row.speedup)).collect();
+    assert_eq!(figures, [(8.0, 1.0), (8.0, 4.0), (1.0, 1.0), (1.0, 4.0)]);
+    assert_eq!(scores(&report), [Some(1.0), Some(4.0)]);
+}
+
+#[test]
+fn a_soak_is_scored_by_the_speed_that_it_sustains() {
+    // Half the speed for the last 40% of the time, in which only a quarter of the runs end.
+    let runs = [vec![sample(1.0, 1.0); 60], vec![sample(2.0, 1.0); 20]].concat();
+    let stretches = runs.chunks(5).map(|runs| (Slot { threads: 4, ..TWO_THREADS }, runs.to_vec())).collect();
+    for (rows, cpus) in
+        [(stretches, 1.0), (Vec::from([0, 1, 2, 3].map(|cpu| (pinned(cpu), runs.clone()))), 4.0)]
+    {
+        let Score { multi, first, sustained, .. } = Score::of(&soaked(&bench(), 100, &rows));
+        assert_eq!([first, sustained, multi].map(|speed| speed.unwrap().median / cpus), [1.0, 0.5, 0.5]);
+    }
 }
 
 #[test]
@@ -172,8 +227,6 @@ fn a_soak_says_why_it_ran_over_and_what_it_left_unchecked() {
     assert!(warns(&soak(&usual, 100, 0.01), "2 threads: runs under 50 ms"));
 
     let wishes = Wishes { threads: 256, ..Wishes::usual(Workload::Default) };
-    let grown = Bench { task: Task::new(wishes).unwrap(), ..bench() };
-    assert!(warns(&soak(&grown, 100, 1.0), "n grew from 18 to 20"));
     let shard = Bench { task: Task::new(Wishes { soak: Some(Duration::MAX), ..wishes }).unwrap(), ..bench() };
     assert!(warns(&soak(&shard, 100, 1.0), "unchecked") && soak(&shard, 100, 1.0).unchecked);
     let with_an_idle_cpu = soaked(&usual, 100, &[(pinned(0), vec![sample(1.0, 1.0)]), (pinned(1), vec![])]);

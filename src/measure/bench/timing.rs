@@ -25,8 +25,8 @@ pub fn start_pool(slot: Slot) -> Result<ThreadPool> {
     Ok(pool)
 }
 
-/// Call it in the slot's pool. `None` if the run was cancelled.
-pub fn time(run: impl FnOnce() -> Result<Work, Error>) -> Result<Option<Timing>, Error> {
+/// The time for each of a run's `copies`. Call it in the slot's pool. `None` if the run was cancelled.
+pub fn time(copies: usize, run: impl FnOnce() -> Result<Work, Error>) -> Result<Option<Timing>, Error> {
     // Of this pool alone, as others may be at work in this process.
     let cpu_clock = || rayon::broadcast(|_| thread_time()).into_iter().sum::<Duration>();
     let (cpu_before, started) = (cpu_clock(), Instant::now());
@@ -35,6 +35,10 @@ pub fn time(run: impl FnOnce() -> Result<Work, Error>) -> Result<Option<Timing>,
         outcome => outcome?,
     };
     // A coarse clock may not have moved, and a time must be positive.
-    let seconds = started.elapsed().as_secs_f64().max(1e-9);
-    Ok(Some(Timing { seconds, cpu_seconds: cpu_clock().saturating_sub(cpu_before).as_secs_f64(), work }))
+    let seconds = started.elapsed().as_secs_f64().max(1e-9) / copies as f64;
+    Ok(Some(Timing {
+        seconds,
+        cpu_seconds: cpu_clock().saturating_sub(cpu_before).as_secs_f64() / copies as f64,
+        work,
+    }))
 }

@@ -28,12 +28,6 @@ pub(super) fn of(report: &Report, measurement: &Measurement, task: &Task, standi
         Mode::Scaling | Mode::PerCore | Mode::PerCoreSoak => on_starved_rows(report).into_iter().collect(),
     });
     warnings.extend(on_the_timing(report, task));
-    if let Some(usual) = task.grown_from {
-        warnings.push(format!(
-            "n grew from {usual} to {}, so that a run on all threads is long enough to time",
-            task.n
-        ));
-    }
     if report.program.debug {
         warnings.push("this is a debug build, so its times mean little; build with --release".to_owned());
     }
@@ -128,7 +122,7 @@ fn on_stretches(report: &Report) -> Vec<String> {
 
 fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
     let (rows, usable) = (&report.results, report.machine.usable_threads);
-    let shortest = rows.iter().map(|row| row.median_seconds).fold(SHORT_SECONDS, f64::min);
+    let shortest = rows.iter().map(Row::run_seconds).fold(SHORT_SECONDS, f64::min);
     // Each step in n takes about six times as long.
     let steps = (2.0 * SHORT_SECONDS / shortest).log(6.0).ceil() as usize;
     let long_enough = (task.n + steps).max(task.workload.default_n());
@@ -137,7 +131,7 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
         |applies: fn(&Row, usize) -> bool| rows.iter().filter(move |row| applies(row, usable)).map(Row::slot);
     [
         about(
-            slots(|row, _| row.median_seconds < SHORT_SECONDS),
+            slots(|row, _| row.run_seconds() < SHORT_SECONDS),
             &format!("runs under 50 ms are too short to time well; use a larger --n, such as {long_enough}"),
         ),
         about(
@@ -159,7 +153,7 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
 /// For rows of one slot, taken together.
 fn is_starved(rows: &[Row], report: &Report) -> bool {
     let threads = rows[0].threads.min(report.machine.usable_threads) as f64;
-    let occupies_all = rows[0].median_seconds >= SHORT_SECONDS.min(threads * SECONDS_TO_OCCUPY_A_THREAD);
+    let occupies_all = rows[0].run_seconds() >= SHORT_SECONDS.min(threads * SECONDS_TO_OCCUPY_A_THREAD);
     let is_accounted = rows.iter().map(wall_seconds).sum::<f64>() >= ACCOUNTED_SECONDS;
     occupies_all && is_accounted && cpus_used(rows) < STARVED_SHARE * threads
 }
@@ -170,7 +164,7 @@ fn cpus_used(rows: &[Row]) -> f64 {
 }
 
 fn wall_seconds(row: &Row) -> f64 {
-    row.runs as f64 * row.seconds.iter().sum::<f64>() / row.seconds.len() as f64
+    (row.runs * row.copies as u64) as f64 * row.seconds.iter().sum::<f64>() / row.seconds.len() as f64
 }
 
 /// `message` after the names of `slots`, if there are any.

@@ -43,11 +43,10 @@ impl Machine {
         system.refresh_cpu_list(CpuRefreshKind::nothing());
         system.refresh_memory();
         let root = SystemFiles::real();
-        let model = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
         let affinity = queencount::run::allowed_cpus();
         let usable_threads = queencount::run::available_threads();
         Machine {
-            model: model.unwrap_or("unknown CPU").to_owned(),
+            model: queencount::run::cpu_model().unwrap_or_else(|| "unknown CPU".into()),
             os: std::env::consts::OS.to_owned(),
             kernel: System::kernel_version().unwrap_or_default(),
             arch: std::env::consts::ARCH.to_owned(),

@@ -31,7 +31,10 @@ impl Sensors {
         };
         for device in root.entries("sys/class/hwmon", "hwmon") {
             if is_named(device.join("name"), &CPU_DRIVERS) {
-                thermometers.push(device.join("temp1_input"));
+                // AMD's first, `Tctl`, may have an offset for the fans.
+                let die =
+                    (1..=9).find(|sensor| is_named(device.join(format!("temp{sensor}_label")), &["Tdie"]));
+                thermometers.push(device.join(format!("temp{}_input", die.unwrap_or(1))));
             }
         }
         for zone in root.entries("sys/class/thermal", "thermal_zone") {
@@ -74,7 +77,10 @@ mod tests {
             ("sys/class/hwmon/hwmon0/name", "nvme"),
             ("sys/class/hwmon/hwmon0/temp1_input", "99000"),
             ("sys/class/hwmon/hwmon1/name", "k10temp"),
-            ("sys/class/hwmon/hwmon1/temp1_input", "71500"),
+            ("sys/class/hwmon/hwmon1/temp1_label", "Tctl"),
+            ("sys/class/hwmon/hwmon1/temp1_input", "98500"),
+            ("sys/class/hwmon/hwmon1/temp2_label", "Tdie"),
+            ("sys/class/hwmon/hwmon1/temp2_input", "71500"),
             ("sys/class/thermal/thermal_zone0/type", "cpu-thermal"),
             ("sys/class/thermal/thermal_zone0/temp", "60000"),
             ("sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq", "800000"),

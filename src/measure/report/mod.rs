@@ -4,7 +4,7 @@ mod reading;
 
 use super::machine::Machine;
 use super::statistics::{median, spread};
-use queencount::Error;
+use queencount::{Error, Isa};
 use serde::{Deserialize, Serialize};
 
 pub const FORMAT: &str = "queencount-bench";
@@ -72,7 +72,7 @@ pub struct WorkloadRecord {
     pub isa: String,
     pub solutions: String,
     pub placements: String,
-    /// The usual size, if there were too many threads for it.
+    /// The usual size, in a result of 0.2 that had too many threads for it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grown_from: Option<usize>,
     /// These three say what a workload without a fixed version ran.
@@ -104,6 +104,9 @@ pub struct Program {
 /// Where a run takes place.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Slot {
+    /// Only where several were timed.
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "by_name")]
+    pub isa: Option<Isa>,
     pub threads: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cpu: Option<usize>,
@@ -112,22 +115,40 @@ pub struct Slot {
 impl std::fmt::Display for Slot {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match (self.cpu, self.threads) {
-            (Some(cpu), _) => write!(f, "cpu {cpu}"),
-            (None, 1) => write!(f, "1 thread"),
-            (None, threads) => write!(f, "{threads} threads"),
+            (Some(cpu), _) => write!(f, "cpu {cpu}")?,
+            (None, 1) => write!(f, "1 thread")?,
+            (None, threads) => write!(f, "{threads} threads")?,
         }
+        self.isa.map_or(Ok(()), |isa| write!(f, " on {isa}"))
+    }
+}
+
+mod by_name {
+    use super::{Deserialize, Isa, Serialize};
+
+    pub fn serialize<S: serde::Serializer>(isa: &Option<Isa>, to: S) -> Result<S::Ok, S::Error> {
+        isa.map(Isa::name).serialize(to)
+    }
+
+    pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Isa>, D::Error> {
+        String::deserialize(from)?.parse().map(Some).map_err(serde::de::Error::custom)
     }
 }
 
 /// One thread count, one CPU, or one stretch of a soak.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
+    #[serde(default, skip_serializing_if = "Option::is_none", with = "by_name")]
+    pub isa: Option<Isa>,
     pub threads: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cpu: Option<usize>,
     /// When the stretch ended, from the start of the soak.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_seconds: Option<f64>,
+    /// The counts that a run made at once. All times are for each of them.
+    #[serde(default)]
+    pub copies: usize,
     /// The times of its runs; or, if they were too many, the means of batches of them.
     pub seconds: Vec<f64>,
     #[serde(default)]
@@ -137,6 +158,9 @@ pub struct Row {
     pub solutions_per_second: f64,
     pub speedup: f64,
     pub efficiency: f64,
+    /// Its speed over that of the least of several instruction sets, on as many threads.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gain: Option<f64>,
     pub cpu_over_wall: f64,
     pub clock_mhz: Option<f64>,
     pub temperature_celsius: Option<f64>,
@@ -147,7 +171,12 @@ pub struct Row {
 impl Row {
     /// What it measured. The stretches of a soak all measure the same.
     pub fn slot(&self) -> Slot {
-        Slot { threads: self.threads, cpu: self.cpu }
+        Slot { isa: self.isa, threads: self.threads, cpu: self.cpu }
+    }
+
+    /// How long its median run lasted.
+    pub fn run_seconds(&self) -> f64 {
+        self.median_seconds * self.copies as f64
     }
 
     /// One run has none.
@@ -189,6 +218,17 @@ impl Report {
         self.results.chunk_by(|a, b| a.slot() == b.slot()).map(|rows| (rows[0].slot(), times(rows))).collect()
     }
 
+    /// The instruction sets that it ran on, as a list.
+    pub fn isas(&self) -> String {
+        let mut names: Vec<_> = self.results.iter().map(|row| self.isa_of(row.slot())).collect();
+        names.dedup();
+        names.join(", ")
+    }
+
+    pub fn isa_of(&self, slot: Slot) -> &str {
+        slot.isa.map_or(&self.workload.isa, |isa| isa.name())
+    }
+
     pub fn fault_of(&self, row: &Row) -> Option<&Fault> {
         self.faults.iter().find(|fault| fault.slot == row.slot())
     }
@@ -210,16 +250,9 @@ impl Report {
 
     /// Even a score, which is a rate, changes with n.
     pub fn ensure_same_work(&self, other: &Report, [name, other_name]: [&str; 2]) -> anyhow::Result<()> {
-        let grown = [self, other].into_iter().find(|report| report.workload.grown_from.is_some());
-        let remedy = grown.map_or(String::new(), |grown| {
-            format!(
-                "; n grew to {} on a large machine, so give `bench` the same --n on both",
-                grown.workload.n
-            )
-        });
         anyhow::ensure!(
             self.title() == other.title(),
-            "{name} holds {} but {other_name} holds {}; the workload, its version and n must match{remedy}",
+            "{name} holds {} but {other_name} holds {}; the workload, its version and n must match, so give `bench` the same --n and --workload",
             self.title(),
             other.title()
         );
@@ -243,20 +276,23 @@ impl Report {
     pub fn derive_figures(&mut self) {
         for row in &mut self.results {
             row.runs = row.runs.max(row.seconds.len() as u64);
+            row.copies = row.copies.max(1);
             row.median_seconds = median(&row.seconds);
             row.spread = spread(&row.seconds);
             row.solutions_per_second = self.workload.solutions_per_run() / row.median_seconds;
         }
         // Threads are set against the fewest, taken to scale perfectly; the rest against the fastest.
         let is_scaling = self.mode == Mode::Scaling;
-        let baseline = if is_scaling {
-            self.results[0].median_seconds * self.results[0].threads as f64
-        } else {
-            self.results.iter().map(|row| row.median_seconds).fold(f64::INFINITY, f64::min)
-        };
-        for row in &mut self.results {
-            row.speedup = baseline / row.median_seconds;
-            row.efficiency = if is_scaling { row.speedup / row.threads as f64 } else { row.speedup };
+        let least: Vec<_> = self.results.iter().rev().map(|row| (row.threads, row.median_seconds)).collect();
+        for rows in self.results.chunk_by_mut(|a, b| a.isa == b.isa) {
+            let fastest = rows.iter().map(|row| row.median_seconds).fold(f64::INFINITY, f64::min);
+            let baseline = if is_scaling { rows[0].median_seconds * rows[0].threads as f64 } else { fastest };
+            for row in rows {
+                row.speedup = baseline / row.median_seconds;
+                row.efficiency = if is_scaling { row.speedup / row.threads as f64 } else { row.speedup };
+                let alike = least.iter().find(|(threads, _)| *threads == row.threads && row.isa.is_some());
+                row.gain = alike.map(|(_, seconds)| seconds / row.median_seconds);
+            }
         }
     }
 }

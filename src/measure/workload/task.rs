@@ -2,12 +2,13 @@
 
 use super::{Workload, scalar};
 use queencount::{Counter, Engine, Error, Isa, Shard, published_count};
+use rayon::prelude::*;
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::Duration;
 
-/// From so many busy threads, the default size grows by so much. Below the first it stays, so that the
-/// results of all ordinary machines can be compared.
-const GROWTH: [(usize, usize); 2] = [(512, 3), (100, 2)];
+/// A run of the usual size has a count for every so many busy threads, all at once. So each thread has as much
+/// to do on any machine, and a run on hundreds is still long enough to time.
+const THREADS_FOR_A_COUNT: usize = 4;
 
 /// From this length, a soak of the default engine counts a part of the first unknown board.
 const LONG_SOAK: Duration = Duration::from_secs(60);
@@ -33,8 +34,6 @@ pub struct Wishes {
 pub struct Task {
     pub workload: Workload,
     pub n: usize,
-    /// The usual size, if there are too many threads for it.
-    pub grown_from: Option<usize>,
     pub isa: Isa,
     pub shard: Shard,
     memory: Option<u64>,
@@ -51,20 +50,15 @@ pub struct Work {
 impl Task {
     pub fn new(Wishes { workload, n, isa, soak, threads, memory }: Wishes) -> Result<Task, Error> {
         let tries_a_long_count = workload == Workload::Default && soak.is_some();
-        let (usual, growth) = (workload.default_n(), GROWTH.iter().find(|(from, _)| threads >= *from));
-        let (n, grown_from) = match (n, growth) {
-            (Some(n), _) => (n, None),
-            (None, _) if tries_a_long_count && soak >= Some(LONG_SOAK) => (LONG_COUNT_N, None),
-            (None, Some((_, steps))) => (usual + steps, Some(usual)),
-            (None, None) => (usual, None),
-        };
+        let is_long_soak = tries_a_long_count && soak >= Some(LONG_SOAK);
+        let n = n.unwrap_or(if is_long_soak { LONG_COUNT_N } else { workload.default_n() });
         if published_count(n).is_none() && !tries_a_long_count {
             return Err(Error::Invalid(format!(
                 "there is no published count of n = {n} to check against; only --workload default with --duration takes it"
             )));
         }
         let shard = if tries_a_long_count { short_shard(n, threads)? } else { Shard::WHOLE };
-        Ok(Task { workload, n, grown_from, isa, shard, memory })
+        Ok(Task { workload, n, isa, shard, memory })
     }
 
     /// `None` for a shard, whose runs can only be checked against each other.
@@ -72,7 +66,21 @@ impl Task {
         published_count(self.n).filter(|_| self.shard == Shard::WHOLE)
     }
 
-    /// Runs on the current pool.
+    pub fn on(self, isa: Option<Isa>) -> Task {
+        Task { isa: isa.unwrap_or(self.isa), ..self }
+    }
+
+    /// How many counts a run has.
+    pub fn copies(&self, busy_threads: usize) -> usize {
+        if self.n == self.workload.default_n() { busy_threads.div_ceil(THREADS_FOR_A_COUNT) } else { 1 }
+    }
+
+    /// Runs on the current pool, and returns the work of one count: a wrong one, if there was any.
+    pub fn run_copies(&self, copies: usize, cancel: &Arc<AtomicBool>) -> Result<Work, Error> {
+        let all: Vec<_> = (0..copies).into_par_iter().map(|_| self.run(cancel)).collect::<Result<_, _>>()?;
+        Ok(*all.iter().find(|work| Some(work.solutions) != self.published_count()).unwrap_or(&all[0]))
+    }
+
     pub fn run(&self, cancel: &Arc<AtomicBool>) -> Result<Work, Error> {
         let mut counter = Counter::new(self.n).isa(self.isa).shard(self.shard).cancel_flag(cancel.clone());
         match self.workload {
@@ -114,13 +122,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_default_size_grows_and_only_for_very_many_threads() {
-        let size = |n, threads| {
-            let task = Task::new(Wishes { n, threads, ..Wishes::usual(Workload::Simd) }).unwrap();
-            (task.n, task.grown_from)
-        };
-        assert_eq!([size(None, 96), size(Some(15), 256)], [(17, None), (15, None)]);
-        assert_eq!([size(None, 256), size(None, 768)], [(19, Some(17)), (20, Some(17))]);
+    fn the_usual_size_is_the_same_on_any_machine_and_so_is_a_threads_work() {
+        let task = |n, threads| Task::new(Wishes { n, threads, ..Wishes::usual(Workload::Simd) }).unwrap();
+        let size = |n, threads| (task(n, threads).n, task(n, threads).copies(threads));
+        assert_eq!([size(None, 4), size(None, 512), size(Some(19), 512)], [(17, 1), (17, 128), (19, 1)]);
+        assert_eq!(task(Some(9), 2).run_copies(128, &Arc::default()).unwrap().solutions, 352);
     }
 
     #[test]

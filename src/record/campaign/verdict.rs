@@ -48,7 +48,7 @@ impl Campaign {
     }
 
     fn check_second_count(&mut self, folder: PathBuf, total: u128) -> Result<(), Error> {
-        let second = Campaign::read_to(&[folder.clone()], Depth::OneFolder)?;
+        let second = Campaign::read_to(std::slice::from_ref(&folder), Depth::OneFolder)?;
         if let Some(other) = second.total().filter(|&other| other != total && second.board() == self.board())
         {
             return Err(Error::Mismatch(format!(

@@ -3,7 +3,7 @@
 use super::{Fields, Wrong};
 use std::sync::LazyLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use sysinfo::{CpuRefreshKind, System};
+use sysinfo::System;
 
 /// Names are cut to this many characters, to keep files small.
 const MAX_NAME: usize = 200;
@@ -30,11 +30,8 @@ pub struct Origin {
 impl Origin {
     /// This machine and program, beginning now.
     pub(crate) fn here() -> Origin {
-        static CPU: LazyLock<String> = LazyLock::new(|| {
-            let mut system = System::new();
-            system.refresh_cpu_list(CpuRefreshKind::nothing());
-            one_line(system.cpus().first().map_or("", |cpu| cpu.brand()))
-        });
+        static CPU: LazyLock<String> =
+            LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
         Origin {
             host: one_line(&System::host_name().unwrap_or_default()),
             cpu: CPU.clone(),

@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "simd")]
     workload: Workload,
 
-    /// The board size [default: 17 for simd, 14 for scalar, 18 for default; more from 100 threads]
+    /// The board size [default: 17 for simd, 14 for scalar, 18 for default]
     #[arg(long, value_parser = options::whole_number(4..=32), allow_negative_numbers = true)]
     n: Option<usize>,
 
@@ -119,24 +119,38 @@ fn show_pulse(meter: &Meter, duration: Duration, pulse: &Pulse) {
 
 impl Args {
     fn slots(&self, global: &GlobalOptions, machine: &Machine) -> Result<Vec<Slot>> {
-        let mut counts = global.thread_list();
+        let (mut counts, isas) = (global.thread_list(), global.isa_list()?);
+        let has_several = isas.len() > 1;
+        ensure!(
+            !has_several || !(self.per_core || self.duration.is_some() || self.workload == Workload::Scalar),
+            "several instruction sets cannot go with --per-core, --duration or --workload scalar"
+        );
         if self.per_core {
             ensure!(
                 counts.iter().all(|&threads| threads == 1),
                 "--per-core puts one thread on each CPU, so it takes no --threads; choose the CPUs with taskset"
             );
-            return Ok(machine.affinity.iter().map(|&cpu| Slot { threads: 1, cpu: Some(cpu) }).collect());
+            return Ok(machine
+                .affinity
+                .iter()
+                .map(|&cpu| Slot { isa: None, threads: 1, cpu: Some(cpu) })
+                .collect());
         }
         if self.duration.is_some() {
             ensure!(counts.len() <= 1, "a soak runs on one number of --threads, not a list");
             counts = vec![global.thread_count()?];
         } else if counts.is_empty() {
             let most = global.thread_count()?;
-            counts = (0..=most.ilog2()).map(|power| 1 << power).chain([most]).collect();
+            let doublings = if has_several { 0 } else { most.ilog2() };
+            counts = (0..=doublings).map(|power| 1 << power).chain([most]).collect();
         }
         counts.sort_unstable();
         counts.dedup();
-        Ok(counts.into_iter().map(|threads| Slot { threads, cpu: None }).collect())
+        let isas = if has_several { isas.into_iter().map(Some).collect() } else { vec![None] };
+        Ok(isas
+            .iter()
+            .flat_map(|&isa| counts.iter().map(move |&threads| Slot { isa, threads, cpu: None }))
+            .collect())
     }
 
     fn task(&self, global: &GlobalOptions, machine: &Machine, slots: &[Slot]) -> Result<Task> {
@@ -151,7 +165,7 @@ impl Args {
         Ok(Task::new(Wishes {
             workload: self.workload,
             n: self.n,
-            isa: global.isa()?,
+            isa: global.isa_list()?.first().copied().unwrap_or_else(queencount::Isa::best),
             soak: self.duration,
             threads: most_threads.min(machine.usable_threads),
             memory: memory.map(|bytes| bytes / runs_at_once as u64),

@@ -6,7 +6,7 @@ use crate::measure::score::Score;
 
 const HEADER: &str = "workload,workload_version,n,isa,threads,cpu,at_seconds,runs,median_seconds,spread,\
     solutions_per_second,speedup,efficiency,cpu_over_wall,version,compiler,machine,\
-    of_fastest,clock_mhz,temperature_celsius,slow,wrong_runs,interrupted,score_single,score_multi";
+    of_fastest,clock_mhz,temperature_celsius,slow,wrong_runs,interrupted,score_single,score_multi,gain,score_first";
 
 pub fn render(report: &Report) -> String {
     let (workload, score) = (&report.workload, Score::of(report));
@@ -15,7 +15,7 @@ pub fn render(report: &Report) -> String {
             csv_text(&workload.name),
             workload.version.to_string(),
             workload.n.to_string(),
-            csv_text(&workload.isa),
+            csv_text(report.isa_of(row.slot())),
             row.threads.to_string(),
             csv_optional(row.cpu),
             csv_optional(row.at_seconds),
@@ -37,6 +37,8 @@ pub fn render(report: &Report) -> String {
             report.interrupted.to_string(),
             csv_optional(score.single.map(|speed| speed.median)),
             csv_optional(score.multi.map(|speed| speed.median)),
+            csv_optional(row.gain),
+            csv_optional(score.first.map(|speed| speed.median)),
         ]
     };
     csv(HEADER, report.results.iter().map(cells))

@@ -72,16 +72,24 @@ fn markdown(report: &Report) -> String {
 }
 
 fn heading(report: &Report) -> String {
-    let (program, isa) = (&report.program, &report.workload.isa);
+    let (program, isa) = (&report.program, report.isas());
     format!("{} on {isa}; queencount {}, {}", report.title(), program.version, program.compiler)
 }
 
 /// The scores that it has, if any.
 pub fn headline(report: &Report) -> Option<String> {
-    let Score { unit, single, multi } = Score::of(report);
+    let Score { unit, single, multi, first, sustained } = Score::of(report);
     let mut parts = Vec::new();
     parts.extend(single.map(|speed| format!("{} single-core", significant(speed.median))));
     parts.extend(multi.map(|speed| format!("{} all-core", significant(speed.median))));
+    if let Some((first, sustained)) = first.zip(sustained) {
+        let share = 100.0 * sustained.median / first.median;
+        parts.push(format!(
+            "{} sustained, {share:.0}% of the first {}",
+            significant(sustained.median),
+            significant(first.median)
+        ));
+    }
     (!parts.is_empty()).then(|| format!("Score: {} ({unit})", parts.join(", ")))
 }
 

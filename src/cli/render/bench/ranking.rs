@@ -7,7 +7,7 @@ use crate::cli::render::table::{
     Table, csv, csv_optional, csv_text, markdown_cell, markdown_list, markdown_text,
 };
 use crate::measure::ranking::Contestant;
-use crate::measure::score::{Speed, unit_and_amount};
+use crate::measure::score::{Speed, scored_series, unit_and_amount};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
@@ -67,7 +67,7 @@ fn rows(entries: &[Contestant]) -> Table {
     let mut by_slot = BTreeMap::new();
     for (column, Contestant { report, .. }) in entries.iter().enumerate() {
         let (_, amount) = unit_and_amount(report);
-        for (slot, seconds) in report.series() {
+        for (slot, seconds) in scored_series(report) {
             let cells =
                 by_slot.entry((slot.cpu, slot)).or_insert_with(|| vec!["-".to_owned(); entries.len()]);
             cells[column] = significant(Speed::of(amount, &seconds).median);

@@ -21,6 +21,7 @@ pub fn table(report: &Report) -> Table {
         Mode::PerCore | Mode::PerCoreSoak => "cpu",
         Mode::Soak => "time",
     };
+    add("isa", &|row| row.isa.map(|isa| isa.to_string()));
     add(first, &|row| {
         Some(row.at_seconds.map_or_else(|| row.cpu.unwrap_or(row.threads).to_string(), duration))
     });
@@ -38,6 +39,7 @@ pub fn table(report: &Report) -> Table {
     add("cpu/wall", &|row| Some(format!("{:.2}", row.cpu_over_wall)));
     let (_, amount) = unit_and_amount(report);
     add("score", &|row| report.faults.is_empty().then(|| significant(amount / row.median_seconds)));
+    add("gain", &|row| row.gain.map(|gain| format!("{gain:.2}")));
     add("runs", &|row| (report.mode == Mode::PerCoreSoak).then(|| row.runs.to_string()));
     add("MHz", &|row| row.clock_mhz.map(|mhz| format!("{mhz:.0}")));
     add("°C", &|row| row.temperature_celsius.map(|celsius| format!("{celsius:.0}")));

@@ -2,17 +2,22 @@
 
 use super::remarks;
 use crate::measure::report::{Report, Slot};
+use crate::measure::score::scored_series;
 use crate::measure::statistics::{median, spread};
 use serde_json::{Map, Value, json};
 
 /// Trackers keep one history per name, so it holds all that makes times comparable.
-fn tracked_name(report: &Report) -> String {
+fn tracked_name(report: &Report, slot: Slot) -> String {
     format!(
         "queencount {} {}{}",
         report.title(),
-        report.workload.isa,
+        report.isa_of(slot),
         if report.mode.is_soak() { " soak" } else { "" }
     )
+}
+
+fn row_name(report: &Report, slot: Slot) -> String {
+    format!("{}, {}", tracked_name(report, slot), Slot { isa: None, ..slot })
 }
 
 pub fn github(report: &Report) -> Value {
@@ -20,9 +25,16 @@ pub fn github(report: &Report) -> Value {
         let milliseconds = 1e3 * median(&seconds);
         let mut extra = vec![format!("median of {} runs", seconds.len())];
         extra.extend([report.machine.model.clone(), report.program.compiler.clone()]);
+        extra.extend(
+            report
+                .results
+                .iter()
+                .find(|row| row.slot() == slot)
+                .and_then(|row| Some(format!("gain {:.2}", row.gain?))),
+        );
         extra.extend(remarks::of_report(report));
         let mut entry = json!({
-            "name": format!("{}, {slot}", tracked_name(report)),
+            "name": row_name(report, slot),
             "unit": "ms",
             "value": milliseconds,
             "extra": extra.join("\n"),
@@ -32,7 +44,7 @@ pub fn github(report: &Report) -> Value {
         }
         entry
     };
-    report.series().into_iter().map(entry).collect()
+    scored_series(report).into_iter().map(entry).collect()
 }
 
 /// In nanoseconds: the median, and the fastest and slowest runs.
@@ -42,16 +54,18 @@ fn latency(seconds: &[f64]) -> Value {
 }
 
 pub fn bencher(report: &Report) -> Value {
-    let entry = |(slot, seconds): (Slot, Vec<f64>)| {
+    let entry = |(slot, seconds): &(Slot, Vec<f64>)| {
         let mut parameters = Map::from_iter([("threads".to_owned(), json!(slot.threads))]);
         parameters.extend(slot.cpu.map(|cpu| ("cpu".to_owned(), json!(cpu))));
-        json!({ "parameters": parameters, "measures": { "latency": { "value": 1e9 * median(&seconds) } } })
+        json!({ "parameters": parameters, "measures": { "latency": { "value": 1e9 * median(seconds) } } })
     };
-    json!({ tracked_name(report): report.series().into_iter().map(entry).collect::<Value>() })
+    let benchmark = |rows: &[(Slot, Vec<f64>)]| {
+        (tracked_name(report, rows[0].0), rows.iter().map(entry).collect::<Value>())
+    };
+    scored_series(report).chunk_by(|a, b| a.0.isa == b.0.isa).map(benchmark).collect()
 }
 
 pub fn bencher_v0(report: &Report) -> Value {
-    let entry =
-        |(slot, seconds): (Slot, Vec<f64>)| (format!("{}, {slot}", tracked_name(report)), latency(&seconds));
-    report.series().into_iter().map(entry).collect()
+    let entry = |(slot, seconds): (Slot, Vec<f64>)| (row_name(report, slot), latency(&seconds));
+    scored_series(report).into_iter().map(entry).collect()
 }

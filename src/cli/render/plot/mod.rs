@@ -20,7 +20,7 @@ const WHISKERS: &str = "Medians; whiskers span the middle half of the runs.";
 /// The least distance between ticks, as a share of the axis.
 const TICK_GAP: f64 = 0.04;
 
-/// Speed-up against the ideal line, a bar for each CPU, or throughput over time.
+/// Speed-up against the ideal line, a bar for each CPU or instruction set, or throughput over time.
 pub fn of_report(report: &Report) -> Result<String> {
     let mut subtitles = Vec::from_iter(headline(report));
     if report.results.iter().any(|row| row.measured_spread().is_some()) {
@@ -31,13 +31,13 @@ pub fn of_report(report: &Report) -> Result<String> {
         subtitles
             .push(format!("One thread was not timed, so {fewest_threads} are taken to scale perfectly."));
     }
-    let title = format!("{} on {}: {}", report.title(), report.workload.isa, report.machine.model);
+    let title = format!("{} on {}: {}", report.title(), report.isas(), report.machine.model);
     let page = Page { title, subtitles, remarks: remarks::of_report(report) };
     let curve = match report.mode {
-        Mode::Scaling => scaling(report)?,
+        Mode::Scaling if report.results[0].isa.is_none() => scaling(report)?,
         Mode::Soak => throughput(report)?,
-        Mode::PerCore | Mode::PerCoreSoak => {
-            let bars = cpus(report);
+        Mode::Scaling | Mode::PerCore | Mode::PerCoreSoak => {
+            let bars = rows(report);
             return page.around(bars.height(), |area| bars.draw(area));
         }
     };
@@ -51,7 +51,12 @@ pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
             let is_wrong = !entry.report.faults.is_empty();
             let is_absent = pick(entry).is_none() && !is_wrong;
             Bar {
-                name: format!("{rank}. {}: {}", short_name(entry, entries), entry.report.machine.model),
+                name: format!(
+                    "{rank}. {}: {} on {}",
+                    short_name(entry, entries),
+                    entry.report.workload.isa,
+                    entry.report.machine.model
+                ),
                 speed: pick(entry),
                 note: if is_absent {
                     Some("not measured".to_owned())
@@ -128,12 +133,12 @@ fn throughput(report: &Report) -> Result<Curve> {
     Ok(Curve { x, y, x_title: "seconds", y_title: unit, points, ideal: None })
 }
 
-fn cpus(report: &Report) -> Bars {
+fn rows(report: &Report) -> Bars {
     let (unit, amount) = unit_and_amount(report);
     let bar = |row: &Row| Bar {
         name: row.slot().to_string(),
         speed: Some(Speed::of(amount, &row.seconds)),
-        note: note(report, row),
+        note: note(report, row).or(row.gain.map(|gain| format!("(gain {gain:.2})"))),
         is_alarming: row.slow == Some(true) || report.fault_of(row).is_some(),
     };
     Bars { title: unit.to_owned(), bars: report.results.iter().map(bar).collect() }

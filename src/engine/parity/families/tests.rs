@@ -77,7 +77,7 @@ fn corners_of_the_largest_units_agree_with_the_join() {
 
 #[test]
 fn a_count_that_really_passes_sixteen_bits_is_exact() {
-    let (plan, rows, columns) = (empty(32, 9), 0xa995, [ColumnSet::plain(0xe427); 2]);
+    let (plan, rows, columns) = (empty(32, 9), 0xaad1, [ColumnSet::plain(0xf00f); 2]);
     let pattern =
         Pattern { rows: board_lines(rows, 0) | board_lines(rows, 1), colour: 0, weights: [[1; 2]; 2] };
     let [dark, light] = [0, 1].map(|colour| {
