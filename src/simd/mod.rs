@@ -108,7 +108,7 @@ pub(crate) trait Vector: Copy {
     /// The even lanes and the odd lanes of `self` followed by `other`.
     fn unzip(self, other: Self) -> [Self; 2];
     /// Replaces each byte of `indexes` by that byte of this table. The table is `1 << SLICE_BITS`
-    /// bytes long, repeated to fill the vector, and every index must lie within it. In four lanes, 128 gives 0.
+    /// bytes long, repeated to fill the vector, and every index must lie within it. In four lanes, 16 gives 0.
     fn look_up(self, indexes: Self) -> Self;
     /// In every run of four lanes, alternates the bytes of `self` with those of `other`: first
     /// their low eight, then their high eight.

@@ -144,10 +144,12 @@ impl Vector for Four {
 
     #[inline(always)]
     fn look_up(self, indexes: Self) -> Self {
-        let (table, indexes) = (to_bytes(self), to_bytes(indexes));
-        from_bytes(array_of(
-            |byte| if indexes[byte] < 128 { table[usize::from(indexes[byte] & 15)] } else { 0 },
-        ))
+        let table = [to_bytes(self), [0; 16]];
+        let entry = |index: u8| table.as_flattened()[usize::from(index & 31)];
+        each(indexes, |lane| {
+            let [a, b, c, d] = lane.to_le_bytes();
+            u32::from_le_bytes([entry(a), entry(b), entry(c), entry(d)])
+        })
     }
 
     #[inline(always)]

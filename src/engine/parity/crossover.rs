@@ -21,8 +21,7 @@ const DESCENTS: u32 = 256;
 pub(super) fn fastest_plan(board: &Board) -> u32 {
     let families_from = match (board.is_empty(), board.n() % 2) {
         (true, 0) => 26,
-        (true, _) => 23,
-        (false, _) => 22,
+        _ => 23,
     };
     if board.n().saturating_sub(board.queens().count()) >= families_from { 2 } else { 1 }
 }

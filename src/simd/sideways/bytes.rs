@@ -45,7 +45,7 @@ impl<S: Simd> Sideways for Bytes<S> {
 
     #[inline(always)]
     fn picker(self, sources: [Option<u8>; 16]) -> S::Vector {
-        self.load(array_of(|lane| sources[lane].unwrap_or(0x80)))
+        self.load(array_of(|lane| sources[lane].unwrap_or(16)))
     }
 
     #[inline(always)]

@@ -51,10 +51,11 @@ pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
             let is_wrong = !entry.report.faults.is_empty();
             let is_absent = pick(entry).is_none() && !is_wrong;
             Bar {
+                // The set comes first, as a long name is cut short.
                 name: format!(
-                    "{rank}. {}: {} on {}",
-                    short_name(entry, entries),
+                    "{rank}. [{}] {}: {}",
                     entry.report.workload.isa,
+                    short_name(entry, entries),
                     entry.report.machine.model
                 ),
                 speed: pick(entry),
