@@ -36,14 +36,24 @@ pub enum Conflict {
     EmptyRow(usize),
 }
 
+impl Conflict {
+    /// In words, with rows and columns counted from `base`. `Display` counts from 1.
+    pub fn counted_from(self, base: usize) -> String {
+        let name = |square: Square| {
+            format!("{}:{}", square.row.saturating_add(base), square.column.saturating_add(base))
+        };
+        match self {
+            Conflict::Attack(a, b) => format!("the queens on {} and {} attack each other", name(a), name(b)),
+            Conflict::Blocked(square) => format!("the queen on {} stands on a blocked square", name(square)),
+            Conflict::OffBoard(square) => format!("the queen on {} is off the board", name(square)),
+            Conflict::EmptyRow(row) => format!("row {} has no queen", row + base),
+        }
+    }
+}
+
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Conflict::Attack(a, b) => write!(f, "the queens on {a} and {b} attack each other"),
-            Conflict::Blocked(square) => write!(f, "the queen on {square} stands on a blocked square"),
-            Conflict::OffBoard(square) => write!(f, "the queen on {square} is off the board"),
-            Conflict::EmptyRow(row) => write!(f, "row {} has no queen", row + 1),
-        }
+        f.write_str(&self.counted_from(1))
     }
 }
 

@@ -45,6 +45,11 @@ pub fn note(message: impl Display) {
     labelled("", Style::new(), message);
 }
 
+/// Lines of our own drawing, to go with a message.
+pub fn picture(lines: &str) {
+    let _ = anstream::stderr().write_all(lines.as_bytes());
+}
+
 /// Progress or timing, which `--quiet` silences.
 pub fn status(message: impl Display) {
     if !is_quiet() {

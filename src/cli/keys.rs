@@ -11,6 +11,9 @@ pub enum Key {
     Quit,
     Left,
     Space,
+    Faster,
+    Slower,
+    ToSolution,
     /// Any other, or none before the time was up.
     Next,
 }
@@ -21,6 +24,9 @@ impl Key {
             b"q" | b"Q" => Key::Quit,
             b"\x1b[D" | b"\x1bOD" => Key::Left,
             b" " => Key::Space,
+            b"+" | b"=" => Key::Faster,
+            b"-" => Key::Slower,
+            b"s" | b"S" => Key::ToSolution,
             _ => Key::Next,
         }
     }

@@ -4,12 +4,12 @@ use crate::Error;
 use std::str::FromStr;
 
 /// Queens, in any grid.
-pub(super) const QUEENS: &str = "Qq♛♕👑";
-pub(super) const OPEN: &str = ".0-_·∙⋅□⬜⭘–";
+pub const QUEENS: &str = "Qq♛♕👑";
+pub const OPEN: &str = ".0-_·∙⋅□⬜⭘–";
 /// Some people draw queens with these, and others draw blocked or open squares.
-pub(super) const AMBIGUOUS: &str = "Xx*";
+pub const AMBIGUOUS: &str = "Xx*";
 /// How to get round a mark that is unknown or ambiguous.
-pub(super) const ADVICE: &str = "--marks names a queen, an open square and a blocked one";
+pub const ADVICE: &str = "--marks names a queen, an open square and a blocked one";
 
 /// A grid's marks for a queen, an open square and a blocked one. They parse from those two or three
 /// characters; with two, `#` is the blocked one.
@@ -60,13 +60,13 @@ impl FromStr for Marks {
 }
 
 /// Anything that neither parts cells nor starts a comment.
-pub(super) fn can_be_mark(character: char) -> bool {
+pub fn can_be_mark(character: char) -> bool {
     !character.is_whitespace() && !character.is_control() && !",;\"$".contains(character)
 }
 
 /// The characters that may stand in a cell.
 #[derive(Clone, Copy)]
-pub(super) enum Alphabet {
+pub enum Alphabet {
     Usual,
     Named(Marks),
     /// Under a heading of `list`, which may have been given any marks.

@@ -1,46 +1,24 @@
 //! Reads boards and solutions as people and programs write them.
 //!
-//! Nothing that could be data is skipped: a line is read, or it is prose, or it is an error. `document` decides
-//! what each line is, and hands it to a notation. `collector` puts what they find together.
+//! Nothing that could be data is skipped: a line is read, or it is prose, or it is an error. `text` turns bytes
+//! into lines and tokens, `grammar` decides what each line is, and `boards` puts what it finds together. Only
+//! `grammar` imports from both others.
 
-mod claim;
-mod collector;
-mod cursor;
-mod document;
-mod facts;
-mod fen;
-mod grid;
-mod json;
-mod list;
-mod listed;
+mod boards;
+mod grammar;
 mod marks;
-mod numbers;
-mod param;
-mod prose;
-mod summary;
-mod surroundings;
+mod strings;
 mod text;
-mod totals;
 
-pub use claim::Claim;
+pub use boards::{Claim, Summary};
 pub use marks::Marks;
-pub use summary::Summary;
 
 use crate::{Board, Error};
-use collector::Collector;
-use cursor::Cursor;
-use document::Document;
+use boards::{Boards, Purpose};
+use grammar::Grammar;
 use marks::Alphabet;
 use std::io::Read;
-
-/// What the text should hold. It settles some marks and numbers that could mean two things.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Purpose {
-    /// One puzzle, with any number of queens.
-    Board,
-    /// Any number of boards, each with a queen in every row.
-    Solutions,
-}
+use text::Cursor;
 
 /// Reads grids, lists, FEN, facts and CSPLib parameter files, in UTF-8 or, with a byte order mark, UTF-16.
 /// Titles and other prose are skipped. Anything else that it cannot read is an [`Error::Parse`].
@@ -84,12 +62,12 @@ impl Reader {
         if bytes.len() > Board::MAX_FILE_BYTES {
             return Err(Error::Invalid("the file is over 1 MB, the limit for a board".into()));
         }
-        let mut document = self.document(&bytes[..], Purpose::Board);
-        let claim = document.next_claim().unwrap_or_else(|| Err(collector::no_board()))?;
+        let mut grammar = self.grammar(&bytes[..], Purpose::Board);
+        let claim = grammar.next_claim().unwrap_or_else(|| Err(boards::no_board()))?;
         // A second board is an error, so this reads to the end.
-        document.next_claim().transpose()?;
-        document.surroundings.check_puzzle(&claim)?;
-        Ok((claim.board()?, document.summary()))
+        grammar.next_claim().transpose()?;
+        grammar.surroundings.check_puzzle(&claim)?;
+        Ok((claim.board()?, grammar.summary()))
     }
 
     /// The boards that a text of any length offers as solutions. Its memory is proportional to one board.
@@ -103,17 +81,17 @@ impl Reader {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn claims<'a>(&self, input: impl Read + 'a) -> Claims<'a> {
-        Claims(self.document(input, Purpose::Solutions))
+        Claims(self.grammar(input, Purpose::Solutions))
     }
 
-    fn document<'a>(&self, input: impl Read + 'a, purpose: Purpose) -> Document<'a> {
+    fn grammar<'a>(&self, input: impl Read + 'a, purpose: Purpose) -> Grammar<'a> {
         let alphabet = self.marks.map_or(Alphabet::Usual, Alphabet::Named);
-        Document::new(Cursor::new(input), Collector::new(purpose, alphabet, self.size))
+        Grammar::new(Cursor::new(input), Boards::new(purpose, alphabet, self.size))
     }
 }
 
 /// The iterator of [`Reader::claims`]. It ends after an error.
-pub struct Claims<'a>(Document<'a>);
+pub struct Claims<'a>(Grammar<'a>);
 
 impl Claims<'_> {
     /// What has been read so far.

@@ -48,7 +48,7 @@ plain_bytes!([u16; 32], [u32; 16]);
 /// For hot loops, where `array::from_fn` and `map` would be calls in a build with `lto = "off"`.
 #[inline(always)]
 pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
-    let (mut items, mut index) = ([item(0); N], 1);
+    let (mut items, mut index) = ([item(0); N], 0);
     while index < N {
         items[index] = item(index);
         index += 1;

@@ -33,6 +33,18 @@ fn steps_follow_piped_lines() {
 }
 
 #[test]
+fn a_key_runs_the_trace_on_to_each_solution_and_then_to_its_end() {
+    for (keys, end) in [
+        ("s\nq\n", " 1 solution so far\n"),
+        ("s\ns\nq\n", " 2 solutions so far\n"),
+        ("s\ns\ns\n", " 2 solutions\n"),
+    ] {
+        let shown = piped(keys, "trace 4 --step").exits(0);
+        assert!(shown.ends_with(end), "{shown}");
+    }
+}
+
+#[test]
 fn what_cannot_be_shown_is_refused() {
     run("solve 3").fails(1, "no solution");
     run("solve 10000001").fails(2, "10000000");

@@ -37,17 +37,43 @@ fn check_reads_back_every_text_format() {
 
 #[test]
 fn check_names_what_is_wrong() {
-    piped("2 4 1 3\n1 3 4 2\n", "check").fails(1, "line 2: the queens on 2:3 and 3:4 attack each other");
-    piped("[1, 2, 3, 4]\n2 4 1 3", "check").fails(1, "line 1");
+    for (text, words) in [("[1, 2, 3, 4]\n2 4 1 3", "line 1"), ("1 1 1 1", "1:1 and 2:1")] {
+        let checked = piped(text, "check");
+        assert!(checked.stderr.contains(words), "{checked:?}");
+        checked.exits(1);
+    }
+    run("check 8").fails(2, "use `queencount 8`");
     piped("1-2-3-4\n2 4 1 3", "check").fails(2, "line 1");
     piped("2,,4,1,3", "check").fails(2, "entry 2 is empty");
-    piped("1 1 1 1", "check").fails(1, "1:1 and 2:1");
     piped("2 4 1 5", "check").fails(1, "off the board");
     piped(".Q..\n...Q\n....\n..Q.\n", "check").fails(1, "row 3 has no queen");
     piped("Solution 1\n. Q . .\n. . . Q\n. . . .\n. . Q .\n", "check").fails(1, "row 3 has no queen");
     piped("2 4 1 3\n3 one 4 2\n", "check").fails(2, "line 2");
     piped(".Q..\n...Q\n", "check").fails(2, "not square");
     piped("", "check").fails(2, "no solutions found");
+}
+
+#[test]
+fn a_clash_is_told_and_drawn_in_the_file_s_own_numbering() {
+    let said = |text| {
+        let checked = piped(text, "check");
+        let said = checked.stderr.clone();
+        checked.exits(1);
+        said
+    };
+    assert_eq!(
+        said("2 4 1 3\n1 3 4 2\n"),
+        "error: stdin: line 2: the queens on 2:3 and 3:4 attack each other (c3 and d2)\n  \
+         1 2 3 4\n1 Q . . .\n2 . . X .\n3 . . . X\n4 . Q . .\n"
+    );
+    assert_eq!(
+        said("[0, 2, 3, 1]"),
+        "error: stdin: line 1: the queens on 1:2 and 2:3 attack each other (counted from 0)\n  \
+         0 1 2 3\n0 Q . . .\n1 . . X .\n2 . . . X\n3 . Q . .\n"
+    );
+    let too_large_to_draw: Vec<_> = (0..27).map(|column| column.to_string()).collect();
+    piped(&too_large_to_draw.join(" "), "check").fails(1, "0:0 and 1:1");
+    piped("1 3 0 2", "check --complete").fails(1, "2 0 3 1 (columns from 0) is missing");
 }
 
 #[test]

@@ -125,6 +125,7 @@ fn left_steps_back_and_space_pauses() {
         (" ", "1:1", "paused"),
         (RIGHT, "2:1", "paused"),
         (" ", "2:1", "Space: pause"),
+        ("-", "2:1", "Space: pause"),
         ("x", "2:2", "Space: pause"),
         (LEFT, "2:1", "paused"),
     ];
@@ -144,6 +145,20 @@ fn left_steps_back_and_space_pauses() {
         assert!(read_until(&mut terminal, "so far").contains("2 tried, 1 placement"));
         assert!(bash.wait().unwrap().success());
     }
+}
+
+#[test]
+fn plus_hurries_an_animation_that_would_take_days() {
+    let folder = tempdir().unwrap();
+    let script = "stty rows 40 cols 100; timeout --foreground 60 \"$0\" trace 4 --delay 1h";
+    let (mut bash, mut terminal) = on_terminal(folder.path(), script);
+    read_until(&mut terminal, "q: quit");
+    terminal.write_all(&[b'+'; 30]).unwrap();
+    let mut screen = Vec::new();
+    // It ends in an error, once the last process has left the terminal.
+    let _ = terminal.read_to_end(&mut screen);
+    assert!(bash.wait().unwrap().success());
+    assert!(String::from_utf8_lossy(&screen).trim_end().ends_with("2 solutions"));
 }
 
 #[test]

@@ -32,7 +32,7 @@ pub fn run(args: &Args) -> Result<Exit> {
     let caption =
         format!("{} attacked, {} safe", counted(count(Mark::Attacked), "square"), count(Mark::Open));
     console::print(match args.format {
-        TextOrSvg::Text => format!("{}{caption}\n", grid::text(n, &mark)),
+        TextOrSvg::Text => format!("{}{caption}\n", grid::text(n, 1, &mark)),
         TextOrSvg::Svg => svg::boards(n, &[caption], |_, square| mark(square)),
     })?;
     if let Some(conflict) = board.conflict() {

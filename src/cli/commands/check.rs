@@ -2,14 +2,19 @@
 
 use crate::cli::board_options::{input_name, open_input, reader, report_reading};
 use crate::cli::checklist::Checklist;
-use crate::cli::render::{grid::describe, numbers::counted};
+use crate::cli::render::grid::{self, Mark};
+use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console};
 use anyhow::{Context, Result, ensure};
-use queencount::Solution;
-use queencount::notation::{Claims, Marks};
+use queencount::board::Conflict;
+use queencount::notation::{Claim, Claims, Marks};
+use queencount::{Solution, Square};
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 use std::path::PathBuf;
+
+/// The largest board whose drawing fits 80 columns.
+const MAX_DRAWN: usize = 26;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,14 +34,33 @@ pub struct Args {
 enum Finding {
     Valid(u64),
     Fault(String),
+    NoSolution(Claim, Conflict),
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
     let name = input_name(&args.file);
+    ensure!(
+        name.parse::<usize>().is_err() || args.file.exists(),
+        "there is no file named {name}. `check` reads a solver's output, as in `queencount list {name} | queencount check`; \
+         to count solutions, use `queencount {name}`"
+    );
     let mut claims = reader(args.marks).claims(open_input(&args.file).context(name.clone())?);
     match judge(&mut claims, args.complete).context(name.clone())? {
         Finding::Fault(fault) => {
             console::error(format_args!("{name}: {fault}"));
+            Ok(Exit::CheckFailed)
+        }
+        Finding::NoSolution(claim, conflict) => {
+            let words = match claim.base() {
+                1 => grid::describe(conflict, claim.n()),
+                base => format!("{} (counted from {base})", conflict.counted_from(base)),
+            };
+            console::error(format_args!("{name}: line {}: {words}", claim.line()));
+            if let Conflict::Attack(a, b) = conflict
+                && claim.n() <= MAX_DRAWN
+            {
+                console::picture(&drawing(&claim, [a, b]));
+            }
             Ok(Exit::CheckFailed)
         }
         Finding::Valid(count) => {
@@ -49,7 +73,7 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
-    let (mut count, mut checklists) = (0, BTreeMap::new());
+    let (mut count, mut base, mut checklists) = (0, 1, BTreeMap::new());
     while let Some(claim) = claims.next() {
         let claim = match claim {
             Err(_) if claims.summary().wrong_total().is_some() => break,
@@ -58,16 +82,16 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
         let (line, n) = (claim.line(), claim.n());
         let solution = match claim.solution() {
             Ok(solution) => solution,
-            Err(conflict) => return Ok(Finding::Fault(format!("line {line}: {}", describe(conflict, n)))),
+            Err(conflict) => return Ok(Finding::NoSolution(claim, conflict)),
         };
-        count += 1;
+        (count, base) = (count + 1, claim.base());
         if must_be_complete {
             let checklist = match checklists.entry(n) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => entry.insert(Checklist::new(n)?),
             };
             if !checklist.tick(&solution) {
-                return Ok(Finding::Fault(format!("line {line}: {} is repeated", name_of(&solution))));
+                return Ok(Finding::Fault(format!("line {line}: {} is repeated", name_of(&solution, base))));
             }
         }
     }
@@ -83,12 +107,21 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
     }
     Ok(match checklists.values().find_map(Checklist::first_missing) {
         Some(missing) => {
-            Finding::Fault(format!("{} is missing; read {}", name_of(missing), claims.summary()))
+            Finding::Fault(format!("{} is missing; read {}", name_of(missing, base), claims.summary()))
         }
         None => Finding::Valid(count),
     })
 }
 
-fn name_of(solution: &Solution) -> String {
-    format!("the solution {solution} (columns from 1)")
+fn name_of(solution: &Solution, base: usize) -> String {
+    let columns: Vec<_> = solution.columns().iter().map(|column| (column + base).to_string()).collect();
+    format!("the solution {} (columns from {base})", columns.join(" "))
+}
+
+fn drawing(claim: &Claim, at_fault: [Square; 2]) -> String {
+    grid::text(claim.n(), claim.base(), |square| match claim.queens().any(|queen| queen == square) {
+        true if at_fault.contains(&square) => Mark::Tried,
+        true => Mark::Queen,
+        false => Mark::Open,
+    })
 }

@@ -14,6 +14,8 @@ use std::time::Duration;
 
 /// How far Left can go back.
 const MAX_REMEMBERED: usize = 10_000;
+/// How far one key looks for a solution, so that a large board gives the keyboard back.
+const MAX_SKIPPED: usize = 5_000_000;
 /// Steps in one SVG picture: all of n = 6, and already 17,000 pixels wide.
 const MAX_PICTURED: usize = 2000;
 
@@ -27,11 +29,11 @@ pub struct Args {
     #[arg(long, value_name = "K")]
     limit: Option<usize>,
 
-    /// Show one step at a time: Left steps back, q quits, any other key goes on
+    /// Show one step at a time: Left steps back, s runs to a solution, q quits, any other key goes on
     #[arg(long)]
     step: bool,
 
-    /// The pause between steps when animating on a terminal, where Space pauses and Left steps back
+    /// The pause between steps when animating on a terminal, where + halves it, - doubles it and Space pauses
     #[arg(long, value_name = "TIME", default_value = "500ms", value_parser = options::duration)]
     delay: Duration,
 
@@ -108,12 +110,12 @@ fn step_through(walk: &mut Walk, view: &View) -> Result<()> {
         if !walk.can_go_on() {
             break;
         }
-        goes_on = walk.follow(keys::wait("any key: next, Left: back, q: quit")?);
+        goes_on = walk.follow(keys::wait("any key: next, Left: back, s: solution, q: quit")?);
     }
     Ok(())
 }
 
-fn animate(walk: &mut Walk, view: &View, delay: Duration) -> Result<()> {
+fn animate(walk: &mut Walk, view: &View, mut delay: Duration) -> Result<()> {
     let (mut goes_on, mut is_paused, mut redraw) = (walk.go_on(), false, String::new());
     while goes_on {
         // Straight to the terminal: moving the cursor is not colour, so NO_COLOR leaves it.
@@ -121,16 +123,18 @@ fn animate(walk: &mut Walk, view: &View, delay: Duration) -> Result<()> {
         redraw = format!("\x1b[{}F\x1b[J", view.height());
         console::print(view.frame(walk.current()))?;
         let key = if is_paused {
-            keys::wait("paused. Space: go on, Left: back, Right: next, q: quit")?
+            keys::wait("paused. Space: go on, Left: back, Right: next, s: solution, q: quit")?
         } else {
-            let delays = if matches!(walk.current().event, Event::Solution(_)) { 4 } else { 1 };
-            keys::pause(delay.saturating_mul(delays), "Space: pause, Left: back, any key: next, q: quit")?
+            let pause = delay.saturating_mul(if walk.is_at_solution() { 4 } else { 1 });
+            keys::pause(pause, "Space: pause, +/-: speed, Left: back, s: solution, q: quit")?
         };
         match key {
             Key::Space => is_paused = !is_paused,
+            Key::Faster => delay /= 2,
+            Key::Slower => delay = delay.saturating_mul(2).max(Duration::from_millis(1)),
             _ => goes_on = walk.follow(key),
         }
-        is_paused |= key == Key::Left;
+        is_paused |= matches!(key, Key::Left | Key::ToSolution);
     }
     Ok(())
 }
@@ -148,6 +152,10 @@ struct Walk {
 impl Walk {
     fn current(&self) -> &Step {
         &self.seen[self.seen.len() - 1 - self.behind]
+    }
+
+    fn is_at_solution(&self) -> bool {
+        matches!(self.current().event, Event::Solution(_))
     }
 
     fn totals_shown(&self) -> Counters {
@@ -190,7 +198,16 @@ impl Walk {
                 self.behind = (self.behind + 1).min(self.seen.len() - 1);
                 true
             }
-            Key::Space | Key::Next => self.go_on(),
+            Key::ToSolution => {
+                let has_moved = self.go_on();
+                for _ in 1..MAX_SKIPPED {
+                    if self.is_at_solution() || !self.go_on() {
+                        break;
+                    }
+                }
+                has_moved
+            }
+            Key::Space | Key::Faster | Key::Slower | Key::Next => self.go_on(),
         }
     }
 }

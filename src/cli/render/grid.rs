@@ -1,4 +1,4 @@
-//! Boards with coordinates, for `attacks` and `trace`, and the names of their squares.
+//! Boards with coordinates, for `attacks`, `trace` and `check`, and the names of their squares.
 
 use clap::builder::styling::{AnsiColor, Style};
 use queencount::Square;
@@ -12,7 +12,7 @@ pub enum Mark {
     /// A queen to look at: one that attacks a try, or another queen.
     Attacker,
     Attacked,
-    /// The attacked square that is being tried, among others that are attacked.
+    /// The attacked square that is being tried, or a queen at fault: it stands out without colour.
     Tried,
     Blocked,
 }
@@ -27,13 +27,14 @@ pub fn attack_marks(queens: &[Square]) -> impl Fn(Square) -> Mark {
     }
 }
 
-/// Rows and columns are numbered from 1.
-pub fn text(n: usize, mark: impl Fn(Square) -> Mark) -> String {
+/// Rows and columns are numbered from `base`.
+pub fn text(n: usize, base: usize, mark: impl Fn(Square) -> Mark) -> String {
     let width = n.to_string().len();
-    let mut text =
-        " ".repeat(width) + &(1..=n).map(|column| format!(" {column:>width$}")).collect::<String>() + "\n";
+    let mut text = " ".repeat(width)
+        + &(base..base + n).map(|column| format!(" {column:>width$}")).collect::<String>()
+        + "\n";
     for row in 0..n {
-        text += &format!("{:>width$}", row + 1);
+        text += &format!("{:>width$}", row + base);
         for column in 0..n {
             let (symbol, style) = match mark(Square::new(row, column)) {
                 Mark::Open => ('.', Style::new()),

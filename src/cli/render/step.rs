@@ -126,7 +126,7 @@ impl View<'_> {
             _ => Mark::Open,
         };
         let masks = if self.shows_masks { masks(self.board.n(), &step.queens) } else { String::new() };
-        grid::text(self.board.n(), mark) + &masks
+        grid::text(self.board.n(), 1, mark) + &masks
     }
 }
 

@@ -97,6 +97,18 @@ proptest! {
     }
 
     #[test]
+    fn a_file_in_which_one_queen_was_moved_never_passes(solutions in solutions(), at: [prop::sample::Index; 3]) {
+        let mut boards: Vec<_> = solutions.iter().map(|solution| solution.columns().to_vec()).collect();
+        let n = solutions[0].n();
+        // It then shares a column with another.
+        let column = &mut boards[at[0].index(solutions.len())][at[1].index(n)];
+        *column = (*column + 1 + at[2].index(n - 1)) % n;
+        for text in writers::files(&boards) {
+            prop_assert!(check(Reader::new(), &text).is_err(), "{}", text);
+        }
+    }
+
+    #[test]
     fn after_one_slip_no_solution_is_lost_in_silence(solutions in solutions(), slips in slips(8..9)) {
         for text in files(&solutions) {
             let (_, summary) = check(Reader::new(), &text).unwrap();

@@ -7,6 +7,36 @@ use queencount::{Reader, Solution};
 const GRID: &str = "..Q.\nQ...\n...Q\n.Q..\n";
 
 #[test]
+fn layouts_of_several_boards_read_in_order_and_a_wrong_board_in_them_is_found() {
+    let read = |text: &str| check(Reader::new(), text).map(|(solutions, _)| solutions.join(", "));
+    for (text, expected) in [
+        ("Board size? . Q . .\n. . . Q\nQ . . .\n. . Q .", "2 4 1 3"),
+        ("Enter n: 0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0", "2 4 1 3"),
+        ("Enter the number of queens: .Q..\n...Q\nQ...\n..Q.", "2 4 1 3"),
+        (",Q,,,\n,,,Q,\nQ,,,,\n,,Q,,", "2 4 1 3"),
+        ("0;1;0;0;\n0;0;0;1;\n1;0;0;0;\n0;0;1;0;", "2 4 1 3"),
+        (
+            ". Q . .    . . Q .\n. . . Q    Q . . .\nQ . . .    . . . Q\n. . Q .    . Q . .",
+            "2 4 1 3, 3 1 4 2",
+        ),
+        (".Q.. ..Q. .Q..\n...Q Q... ...Q\nQ... ...Q Q...\n..Q. .Q.. ..Q.", "2 4 1 3, 3 1 4 2, 2 4 1 3"),
+        ("[[[0]], [], [], [[1, 3, 0, 2], [2, 0, 3, 1]]]", "1, 2 4 1 3, 3 1 4 2"),
+        ("2 4 6 1 3 5\n3 6 2 5 1 4\n4", "2 4 6 1 3 5, 3 6 2 5 1 4"),
+    ] {
+        assert_eq!(read(text).as_deref(), Ok(expected), "{text}");
+    }
+    for text in [
+        "Board size? Q . . .\n. . . Q\nQ . . .\n. . Q .",
+        ",Q,,,\n,,Q,,\nQ,,,,\n,,Q,,",
+        ". Q . .    . . Q .\n. . . Q    Q . . .\nQ . . .    . Q . .\n. . Q .    . . . Q",
+        "[[[0]], [], [], [[1, 3, 0, 2], [2, 0, 1, 3]]]",
+    ] {
+        assert!(read(text).is_err_and(|fault| fault.starts_with("wrong:")), "{text}");
+    }
+    assert!(read(",Q,,,Q\n,,,Q,\nQ,,,,\n,,Q,,").is_err(), "a queen in the spare cell is no separator");
+}
+
+#[test]
 fn what_textbooks_judges_and_solvers_print_reads() {
     let texts = [
         "X X Q X\nQ X X X\nX X X Q\nX Q X X",

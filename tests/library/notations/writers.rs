@@ -148,6 +148,7 @@ pub fn files(solutions: &[Vec<usize>]) -> Vec<String> {
         |columns: &Vec<usize>| joined(board(columns).queens().map(|queen| queen.chess_name(n).unwrap()), " ");
     let mut files = vec![
         each("@\n", "", &from(1, " ")),
+        format!("[[], [{}], []]\n", each("[@]", ", ", &from(0, ", "))),
         each("@,\n", "", &from(0, ",")),
         each("@\n", "", &from(1, "")),
         each("@", " ", &from(0, "")),
@@ -178,6 +179,12 @@ pub fn files(solutions: &[Vec<usize>]) -> Vec<String> {
             each("  {\n    \"columns\": [\n      @\n    ]\n  }", ",\n", &from(0, ",\n      "))
         ),
     ];
+    let row = |column: usize| joined((0..n).map(|at| if at == column { "Q" } else { "." }), " ");
+    let beside = |at: usize| joined(solutions.iter().map(|columns| row(columns[at])), "    ");
+    files.push(joined((0..n).map(beside), "\n"));
+    files.push(each("Board size? @\n", "\n", &|columns| {
+        joined(columns.iter().map(|&column| row(column)), "\n")
+    }));
     for index in 0..grids(&board(&solutions[0])).len() {
         let draw = |columns: &Vec<usize>| grids(&board(columns)).swap_remove(index);
         files.push(each("@", "\n", &draw));
