@@ -77,6 +77,12 @@ pub fn compare(
         if let Some(error) = report.errors().first() {
             bail!(Error::Mismatch(format!("{name} cannot be judged, as it {error}")));
         }
+        ensure!(
+            !report.unchecked,
+            Error::Unfinished(format!(
+                "{name} cannot be judged, as its count is unchecked; use a longer --duration"
+            ))
+        );
     }
     old.ensure_same_count(new, [&old_name, &new_name])?;
     let facts = |report: &Report| {

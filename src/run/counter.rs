@@ -155,7 +155,7 @@ impl Counter {
     }
 
     /// Runs in a new pool of 1 to 1024 threads, not in the current rayon pool. Only as many are
-    /// started as [`threads_worth_starting`](crate::threads_worth_starting) allows.
+    /// started as [`threads_worth_starting`](crate::run::threads_worth_starting) allows.
     pub fn threads(mut self, threads: usize) -> Counter {
         self.settings.threads = Some(threads);
         self

@@ -88,6 +88,7 @@ fn a_line_means_what_it_means_to_a_shell() {
         ("A=1 printenv A", "1\\n"),
         ("./bare", "bare\\n"),
         ("cd /", ""),
+        (": a && echo $_", "a\\n"),
         ("false || echo a", "a\\n"),
         ("yes | head -n 1 && echo a", "y\\na\\n"),
         ("trap 'echo a' EXIT", "a\\n"),
@@ -126,6 +127,12 @@ fn a_failure_that_a_shell_would_hide_is_that_sides_failure() {
         ("(cd . && ./crash | cat)", "in a part of a pipe"),
         ("echo \"$(./crash | cat)\"", "in a part of a pipe"),
         ("./crash; true", "crashed (signal: 11) in one of its steps"),
+        ("true | ./crash && true; true", "crashed (signal: 11) in one of its steps"),
+        ("./absent || true", "(exit status: 127) in one of its steps"),
+        ("f() { false | cat; }; f", "in a part of a pipe"),
+        ("{ ./crash | cat; } & wait $!", "in a part of a pipe"),
+        ("./crash & wait", "crashed (signal: 11) in one of its steps"),
+        ("for i in 1 2; do false | cat; done; true", "in a part of a pipe"),
         ("./absent\ntrue", "(exit status: 127) in one of its steps"),
     ] {
         assert!(gate_commands(folder.path(), ["true", line], BRIEF).exits(1).contains(words), "{line}");
@@ -133,6 +140,7 @@ fn a_failure_that_a_shell_would_hide_is_that_sides_failure() {
     }
     let gate = |commands| gate_commands(folder.path(), commands, BRIEF);
     assert!(gate(["true; true", "false; true"]).exits(1).contains("has a step that fails"));
+    gate(["true", "./crash | cat & wait"]).fails(2, "put it in braces");
     // It fails from the second run on, whoever makes that.
     gate(["mkdir out; true"; 2]).exits(0);
 }
@@ -216,6 +224,7 @@ fn children_that_a_run_leaves_are_ended() {
     );
     let folder = scripts(&[("untidy", &untidy)]);
     gate_commands(folder.path(), ["./untidy", "./untidy"], BRIEF).exits(0);
+    gate_commands(folder.path(), ["true", "./untidy"], BRIEF).fails(2, "children still running");
     let left = fs::read_to_string(folder.path().join("left")).unwrap();
     assert!(left.lines().count() >= 8);
     for child in left.lines() {

@@ -78,6 +78,14 @@ fn compare_judges_by_the_interval() {
 }
 
 #[test]
+fn compare_does_not_pass_a_count_that_is_unchecked_or_differs() {
+    let unchecked = results(|result| result["unchecked"] = json!(true));
+    run_in(unchecked.path(), "compare old.json new.json").fails(3, "unchecked");
+    let differing = results(|result| result["workload"]["solutions"] = json!("7"));
+    run_in(differing.path(), "compare old.json new.json").fails(1, "one of the two machines is wrong");
+}
+
+#[test]
 fn a_speed_up_is_called_one() {
     let faster = |rows| {
         let folder = results(|result| {

@@ -52,6 +52,26 @@ fn an_audits_refutation_stands_until_the_shard_is_counted_again() {
 }
 
 #[test]
+fn a_refutation_holds_for_every_copy_and_link() {
+    for (audited, merged) in [("q copy", "copy"), ("q copy", "q"), ("q", "link"), ("link", "q")] {
+        let folder = Folder::with(BOARD, "1/1");
+        folder.spoil("1-of-1");
+        let script = "mkdir copy link; cp q/*.checkpoint copy; cd link; ln -s ../q/*.checkpoint .";
+        crate::finish(crate::shell(folder.0.path(), script), "").exits(0);
+        folder.run(&format!("audit {audited} --piece 1")).exits(1);
+        folder.run(&format!("merge {merged}")).fails(1, "was recounted as");
+    }
+}
+
+#[test]
+fn a_recount_in_a_folder_below_is_heeded_by_every_command() {
+    let folder = Folder::with(BOARD, "1/1");
+    folder.spoil("1-of-1");
+    folder.run(&format!("{BOARD} --checkpoint q/again")).exits(0);
+    folder.assert_refuted("ran twice with different results");
+}
+
+#[test]
 fn a_refuted_shard_does_not_print_its_part_but_its_neighbour_does() {
     let folder = Folder::with(BOARD, "1/2 2/2");
     folder.spoil("1-of-2");

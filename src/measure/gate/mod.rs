@@ -16,9 +16,10 @@ pub use output::OutputCheck;
 pub use pairs::Judgement;
 
 use anyhow::{Result, anyhow, ensure};
+use orphans::Leftovers;
 use output::Output;
 use pairs::{Budget, Cost, Party};
-use runner::Runner;
+use runner::{Measured, Runner};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
@@ -81,7 +82,14 @@ impl Gate {
     /// A fault of OLD is an error, as there is then nothing to compare against.
     pub fn run(&self, cancel: &AtomicBool, progress: impl Fn(f64)) -> Result<Outcome> {
         let runner = Runner::new(self, cancel)?;
-        let mut umpire = Umpire { gate: self, runner, expected: None, slowest_old: 0.0, failed_steps: 0 };
+        let mut umpire = Umpire {
+            gate: self,
+            runner,
+            expected: None,
+            slowest_old: 0.0,
+            failed_steps: 0,
+            old_leaves_children: false,
+        };
         let budget = match self.budget {
             Some(budget) => Budget::Exactly(budget.as_secs_f64()),
             None => Budget::AtLeast(USUAL_BUDGET.as_secs_f64()),
@@ -121,6 +129,7 @@ struct Umpire<'a> {
     slowest_old: f64,
     /// The most in one run of OLD.
     failed_steps: usize,
+    old_leaves_children: bool,
 }
 
 impl Umpire<'_> {
@@ -141,14 +150,25 @@ impl Umpire<'_> {
             }
             self.slowest_old = self.slowest_old.max(run.cost.seconds);
             self.failed_steps = self.failed_steps.max(run.failed_steps);
-        } else if difference.is_some() || run.failed_steps > self.failed_steps {
+            self.old_leaves_children |= run.leftovers != Leftovers::None;
+        } else if difference.is_some() || run.failed_steps > self.failed_steps || self.skips_work(&run) {
             // NEW is to blame only if OLD, run again, does as it did.
             self.checked(Party::Old)?;
             if run.failed_steps > self.failed_steps {
                 return Err(blame(anyhow!("has a step that fails, where the old one has not")));
             }
             difference.map_or(Ok(()), |difference| Err(blame(difference)))?;
+            if self.skips_work(&run) {
+                return Err(Mishap::Gate(anyhow!(
+                    "the new {} ends with children still running, unlike the old, so their work is not measured; wait for them",
+                    gate.new
+                )));
+            }
         }
         Ok(run.cost)
+    }
+
+    fn skips_work(&self, new: &Measured) -> bool {
+        new.leftovers == Leftovers::StillRunning && !self.old_leaves_children
     }
 }

@@ -3,8 +3,19 @@
 
 pub use system::Orphans;
 
+/// What became of a run's children when it ended.
+#[derive(Clone, Copy, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
+pub enum Leftovers {
+    None,
+    /// They ended a moment later, as those of `tee >(wc)` do.
+    Brief,
+    StillRunning,
+}
+
 #[cfg(target_os = "linux")]
 mod system {
+    use super::Leftovers;
     use rustix::process::{
         Pid, Signal, WaitId, WaitIdOptions, WaitOptions, getpid, kill_process, set_child_subreaper, waitid,
         waitpid,
@@ -13,6 +24,7 @@ mod system {
     use std::time::{Duration, Instant};
 
     const LOOK_EVERY: Duration = Duration::from_millis(10);
+    const A_MOMENT: Duration = Duration::from_millis(20);
 
     pub struct Orphans {
         /// Children that we had before any run, such as the `tee` of `> >(tee log)`.
@@ -24,6 +36,16 @@ mod system {
         pub fn adopt() -> Orphans {
             let _ = set_child_subreaper(Some(getpid()));
             Orphans { inherited: children() }
+        }
+
+        /// Call it as a run ends.
+        pub fn leftovers(&self) -> Leftovers {
+            if self.all().is_empty() {
+                return Leftovers::None;
+            }
+            thread::sleep(A_MOMENT);
+            let runs = |orphan| matches!(waitpid(Some(orphan), WaitOptions::NOHANG), Ok(None));
+            if self.all().into_iter().any(runs) { Leftovers::StillRunning } else { Leftovers::Brief }
         }
 
         /// Sends each one SIGTERM, and waits up to `grace` for all to end. Call it between runs.
@@ -88,6 +110,10 @@ mod system {
     impl Orphans {
         pub fn adopt() -> Orphans {
             Orphans
+        }
+
+        pub fn leftovers(&self) -> super::Leftovers {
+            super::Leftovers::None
         }
 
         pub fn ask_to_end(&self, _grace: std::time::Duration) {}

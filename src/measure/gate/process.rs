@@ -1,6 +1,6 @@
 //! Runs one command to its end, times it, and leaves nothing of it running.
 
-use super::orphans::Orphans;
+use super::orphans::{Leftovers, Orphans};
 use super::output::Output;
 use anyhow::{Context, Result, ensure};
 use shared_child::SharedChild;
@@ -20,6 +20,7 @@ pub struct Ended {
     pub seconds: f64,
     pub stdout: Output,
     pub stderr: Output,
+    pub leftovers: Leftovers,
 }
 
 pub struct Launcher<'a> {
@@ -51,7 +52,9 @@ impl Launcher<'_> {
         let (stdout, stderr) = (collect(child.take_stdout()), collect(child.take_stderr()));
 
         let exited = self.wait_for(&exit, started, timeout);
+        let mut leftovers = Leftovers::None;
         if exited.is_ok() {
+            leftovers = self.orphans.leftovers();
             self.orphans.ask_to_end(self.grace);
         }
         // What it leaves behind would take CPU time from the next run, and may hold the pipes open.
@@ -60,7 +63,7 @@ impl Launcher<'_> {
         let (status, ended) = exited??;
         let stdout = self.wait_for(&stdout, Instant::now(), timeout)?;
         let stderr = stderr.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
-        Ok(Ended { status, seconds: (ended - started).as_secs_f64().max(1e-9), stdout, stderr })
+        Ok(Ended { status, seconds: (ended - started).as_secs_f64().max(1e-9), stdout, stderr, leftovers })
     }
 
     fn wait_for<T>(&self, receiver: &Receiver<T>, since: Instant, timeout: Duration) -> Result<T> {

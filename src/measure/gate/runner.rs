@@ -1,10 +1,11 @@
 //! Makes one run of a contender, and measures it. If it goes wrong, this finds whose fault that is.
 
 use super::cachegrind::{self, Cachegrind};
+use super::orphans::Leftovers;
 use super::output::Output;
 use super::pairs::{Cost, Party};
 use super::process::{Ended, Launcher};
-use super::shell::{self, Shell};
+use super::shell::{self, Shell, Watch};
 use super::{Contender, Gate, Metric, Mishap};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::ffi::OsString;
@@ -22,6 +23,7 @@ pub struct Measured {
     pub stdout: Output,
     /// Commands of its line that failed, and after which the line went on.
     pub failed_steps: usize,
+    pub leftovers: Leftovers,
 }
 
 pub struct Runner<'a> {
@@ -30,6 +32,8 @@ pub struct Runner<'a> {
     /// Of OLD and NEW. If either needs the shell both get it, so that they bear the same costs.
     words: Option<[Vec<OsString>; 2]>,
     shell: Option<Shell>,
+    /// How a measured run is watched. Unless wholly, one that is comes before each.
+    watch: Watch,
     cachegrind: Option<Cachegrind>,
     /// What the shell costs by itself, which would water down a change in a short command.
     idle_shell: f64,
@@ -54,7 +58,10 @@ impl<'a> Runner<'a> {
             }
         }
         let launcher = Launcher::new(cancel, grace);
-        let mut runner = Runner { gate, launcher, words, shell, cachegrind, idle_shell: 0.0, scratch };
+        let loops =
+            words.is_none() && [&gate.old, &gate.new].iter().any(|side| shell::may_loop(&side.name()));
+        let watch = if loops { Watch::FailedStepsOnly } else { Watch::EveryCommand };
+        let mut runner = Runner { gate, launcher, words, shell, watch, cachegrind, idle_shell: 0.0, scratch };
         if runner.words.is_none() {
             runner.idle_shell = runner.cost_of_an_empty_line().context("cannot run bash")?;
         }
@@ -62,7 +69,7 @@ impl<'a> Runner<'a> {
     }
 
     fn cost_of_an_empty_line(&self) -> Result<f64> {
-        let words = self.shell().wrap("")?;
+        let words = self.shell().wrap("", self.watch)?;
         let run = |words: &[_]| self.launcher.run(words, Stdio::null(), Duration::MAX);
         let Some(cachegrind) = &self.cachegrind else {
             return (0..IDLE_RUNS).try_fold(f64::MAX, |least, _| Ok(least.min(run(&words)?.seconds)));
@@ -77,19 +84,28 @@ impl<'a> Runner<'a> {
     }
 
     pub fn measure(&self, side: Party, timeout: Duration) -> Result<Measured, Mishap> {
+        let started = Instant::now();
+        if self.watch != Watch::EveryCommand {
+            self.time(side, timeout, Watch::EveryCommand, <[_]>::to_vec)?;
+        }
+        let run = self.measure_once(side, timeout)?;
+        Ok(Measured { cost: Cost { seconds: started.elapsed().as_secs_f64(), ..run.cost }, ..run })
+    }
+
+    fn measure_once(&self, side: Party, timeout: Duration) -> Result<Measured, Mishap> {
         let Some(cachegrind) = &self.cachegrind else {
-            let mut run = self.time(side, timeout, <[_]>::to_vec)?;
+            let mut run = self.time(side, timeout, self.watch, <[_]>::to_vec)?;
             // For a line that does next to nothing, the difference would be all noise.
             run.cost.amount -= self.idle_shell.min(run.cost.amount / 2.0);
             return Ok(run);
         };
         let (contender, profile) = (self.gate.contender(side), cachegrind.new_profile()?);
-        let run = self.time(side, timeout, |words| profile.wrap(words));
+        let run = self.time(side, timeout, self.watch, |words| profile.wrap(words));
         // Valgrind has limits of its own, and can end a process whose failure no shell reports.
         if matches!(run, Err(Mishap::Failed(..))) || (run.is_ok() && profile.has_a_crash()) {
             let limit = profile.limit_met();
             if limit.is_none() {
-                self.time(side, timeout, <[_]>::to_vec)?;
+                self.time(side, timeout, Watch::EveryCommand, <[_]>::to_vec)?;
             }
             let cause =
                 limit.unwrap_or(if profile.has_a_crash() { cachegrind::CRASH } else { "it fails there" });
@@ -113,13 +129,13 @@ impl<'a> Runner<'a> {
         &self,
         side: Party,
         timeout: Duration,
+        watch: Watch,
         wrapper: impl Fn(&[OsString]) -> Vec<OsString>,
     ) -> Result<Measured, Mishap> {
-        let started = Instant::now();
         self.prepare().context("--prepare")?;
         let words = match &self.words {
             Some(words) => words[side as usize].clone(),
-            None => self.shell().wrap(&self.gate.contender(side).name())?,
+            None => self.shell().wrap(&self.gate.contender(side).name(), watch)?,
         };
         let stdin = self.gate.input.open(self.scratch.path())?;
         let ended = self.launcher.run(&wrapper(&words), stdin, timeout).map_err(|error| {
@@ -129,13 +145,18 @@ impl<'a> Runner<'a> {
         let hidden =
             if self.words.is_none() { self.shell().hidden_failures(allowed)? } else { Default::default() };
         check_ending(&ended, allowed, hidden.fatal).map_err(|error| Mishap::Failed(side, error))?;
-        let cost = Cost { amount: ended.seconds, seconds: started.elapsed().as_secs_f64() };
-        Ok(Measured { cost, stdout: ended.stdout, failed_steps: hidden.failed_steps })
+        let cost = Cost { amount: ended.seconds, seconds: ended.seconds };
+        Ok(Measured {
+            cost,
+            stdout: ended.stdout,
+            failed_steps: hidden.failed_steps,
+            leftovers: ended.leftovers,
+        })
     }
 
     fn prepare(&self) -> Result<()> {
         let Some(prepare) = &self.gate.prepare else { return Ok(()) };
-        let words = self.shell().wrap(&prepare.name())?;
+        let words = self.shell().wrap(&prepare.name(), Watch::EveryCommand)?;
         let ended = self.launcher.run(&words, Stdio::null(), self.gate.patience())?;
         check_ending(&ended, &[0], self.shell().hidden_failures(&[])?.fatal)
     }

@@ -20,6 +20,17 @@ const BROKEN_PIPE: i32 = SIGNALLED + 13;
 /// Not executable, not found, SIGILL, SIGABRT, SIGBUS, SIGFPE and SIGSEGV: no line means these to happen.
 const NEVER_MEANT: [i32; 7] = [126, 127, 132, 134, 135, 136, 139];
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Watch {
+    /// That costs about 100,000 instructions each, which in a loop would drown a change.
+    EveryCommand,
+    FailedStepsOnly,
+}
+
+pub fn may_loop(line: &str) -> bool {
+    line.split(|character: char| !character.is_alphanumeric()).any(|word| word == "done")
+}
+
 pub struct Shell {
     bash: PathBuf,
     log: PathBuf,
@@ -43,17 +54,28 @@ impl Shell {
     }
 
     /// The command that runs `line`.
-    pub fn wrap(&self, line: &str) -> Result<Vec<OsString>> {
+    pub fn wrap(&self, line: &str, watch: Watch) -> Result<Vec<OsString>> {
         fs::write(&self.log, "").context("cannot write a temporary file")?;
         let words = ["-c", PRELUDE, "bash", line].map(OsString::from);
-        Ok([&[self.bash.clone().into()], &words[..], &[self.log.clone().into()]].concat())
+        let watches = if watch == Watch::EveryCommand { "yes" } else { "" };
+        Ok([&[self.bash.clone().into()], &words[..], &[self.log.clone().into(), watches.into()]].concat())
     }
 
     /// Of the latest line, whose parts may exit with 0 or one of the `allowed` codes.
     pub fn hidden_failures(&self, allowed: &[i32]) -> Result<HiddenFailures> {
         let mut found = HiddenFailures::default();
         for entry in fs::read_to_string(&self.log).context("cannot read a temporary file")?.lines() {
-            let statuses = entry.split(' ').filter_map(|word| word.parse().ok());
+            let (kind, statuses) = entry.split_once(' ').unwrap_or_default();
+            // `jobs -l` gives each later part of a pipe an indented line that begins with its process's number.
+            let is_later_part = kind.is_empty() && statuses.trim_start().starts_with(char::is_numeric);
+            ensure!(
+                !(is_later_part && statuses.contains(" | ")),
+                "bash tells nothing of a pipe that fails in the background; put it in braces, as in `{{ a | b; }} &`"
+            );
+            if !["pipe", "step", "tested"].contains(&kind) {
+                continue;
+            }
+            let statuses = statuses.split(' ').filter_map(|word| word.parse().ok());
             for status in
                 statuses.filter(|status| ![0, BROKEN_PIPE].contains(status) && !allowed.contains(status))
             {
@@ -61,11 +83,11 @@ impl Shell {
                     signal @ 1..=64 => format!("crashed (signal: {signal})"),
                     _ => format!("failed (exit status: {status})"),
                 };
-                if entry.starts_with("pipe") {
+                if kind == "pipe" {
                     found.fatal.get_or_insert(format!("{how} in a part of a pipe"));
                 } else if NEVER_MEANT.contains(&status) {
                     found.fatal.get_or_insert(format!("{how} in one of its steps"));
-                } else {
+                } else if kind == "step" {
                     found.failed_steps += 1;
                 }
             }

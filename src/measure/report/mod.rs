@@ -259,11 +259,10 @@ impl Report {
         Ok(())
     }
 
-    /// Two machines that counted the same shard check each other.
+    /// Two machines that did the same work check each other.
     pub fn ensure_same_count(&self, other: &Report, [name, other_name]: [&str; 2]) -> Result<(), Error> {
         let (ours, theirs) = (&self.workload.solutions, &other.workload.solutions);
-        let is_same_shard = self.workload.shard.is_some() && self.title() == other.title();
-        if is_same_shard && ours != theirs {
+        if self.title() == other.title() && ours != theirs {
             return Err(Error::Mismatch(format!(
                 "{name} counted {ours} but {other_name} counted {theirs} for {}: one of the two machines is wrong",
                 self.title()

@@ -70,7 +70,7 @@ impl Recounting {
             let finding = format!("{}: {reason}", piece.saved.path.display());
             let refutation =
                 Refutation { identity, shard, origin, piece: Some(piece.index), wrong_sum: saved, reason };
-            return Err(refutation.keep_in(piece.saved.folder(), &finding));
+            return Err(refutation.keep_in(piece.saved.folders(), &finding));
         }
 
         let mut audit = lock(&self.audit);

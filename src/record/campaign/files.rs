@@ -35,7 +35,7 @@ impl Files {
     }
 
     fn add(&mut self, path: PathBuf) {
-        self.folders.insert(path.parent().unwrap_or(Path::new("")).to_owned());
+        self.folders.extend(folders_of(&path));
         if !is_a_finding(&path) {
             self.checkpoints.insert(path);
         }
@@ -52,6 +52,12 @@ impl Files {
         }
         Ok(())
     }
+}
+
+/// A finding is kept beside a checkpoint, and must hold for a link to it too.
+pub(super) fn folders_of(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    [Some(path.to_owned()), target].into_iter().flatten().filter_map(|path| Some(path.parent()?.to_owned()))
 }
 
 fn is_a_finding(path: &Path) -> bool {

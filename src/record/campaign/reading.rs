@@ -1,11 +1,12 @@
 //! Reads the checkpoints of a count, and keeps a summary of each shard.
 
 use super::cover::place_of;
+use super::files::folders_of;
 use crate::record::stored::checkpoint::{Checkpoint, load};
 use crate::record::stored::{Contribution, Identity, Origin};
 use crate::{Error, Shard};
 use rayon::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -46,6 +47,11 @@ pub struct SavedShard {
 impl SavedShard {
     pub(crate) fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// Those of all its copies, and of the files that they link to.
+    pub(crate) fn folders(&self) -> BTreeSet<PathBuf> {
+        self.copies.iter().flat_map(|path| folders_of(path)).collect()
     }
 
     fn of(path: &Path, Checkpoint { shard, history, ledger, .. }: &Checkpoint) -> SavedShard {

@@ -120,7 +120,7 @@ impl Campaign {
             wrong_sum,
             reason: reason.into(),
         };
-        refutation.keep_in(self.shards[0].folder(), reason)
+        refutation.keep_in(self.shards[0].folders(), reason)
     }
 }
 

@@ -128,6 +128,13 @@ impl Sink for Store {
             refuse_other_cut(&self.folder, self.wanted)?;
             return Ok(Standing::Unfinished { missing: self.job.cut(self.wanted), done: 0 });
         };
+        // `merge` also reads the folders below. Here those may hold other counts, so only a contradiction matters.
+        if campaign.total().is_some()
+            && let Ok(Verdict::Refuted(reason)) =
+                Campaign::read([&self.folder]).as_ref().map(Campaign::verdict)
+        {
+            return Err(Error::Mismatch(reason.clone()));
+        }
         let done = campaign.positions_done;
         Ok(match (campaign.verdict(), self.wanted, campaign.shards()[0].count) {
             (Verdict::Refuted(reason), ..) => return Err(Error::Mismatch(reason.clone())),

@@ -4,9 +4,10 @@
 use super::{Format, Identity, Origin, file_stem, origin::one_line, unique_name};
 use crate::run::ledger::Ledger;
 use crate::{Error, Shard};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) const FORMAT: Format =
     Format { name: "refutation", version: 1, remedy: "count the shard in its name again" };
@@ -27,8 +28,21 @@ impl Refutation {
         self.piece.map_or(ledger.positions.clone(), |piece| ledger.piece(piece))
     }
 
-    /// Saves it in `folder`. The error to report tells of the finding, and says so if it could not be kept.
-    pub fn keep_in(&self, folder: &Path, finding: &str) -> Error {
+    /// Saves it in each of the `folders`. The error to report tells of the finding, and says so if it could
+    /// not be kept.
+    pub fn keep_in(&self, folders: BTreeSet<PathBuf>, finding: &str) -> Error {
+        let failures: Vec<_> = folders.iter().filter_map(|folder| self.save(folder).err()).collect();
+        Error::Mismatch(match failures.first() {
+            None => finding.to_owned(),
+            Some(error) => {
+                format!(
+                    "{finding}; this finding was not kept ({error}), so move the refuted work away yourself"
+                )
+            }
+        })
+    }
+
+    fn save(&self, folder: &Path) -> Result<(), Error> {
         let path = folder.join(format!("{}.{}.{}", file_stem(self.shard), unique_name(), FORMAT.name));
         let mut fields = self.identity.fields();
         fields.push(format!("shard {}", self.shard));
@@ -36,14 +50,8 @@ impl Refutation {
         fields.push(format!("piece {}", super::list(self.piece.map(|piece| piece + 1))));
         fields
             .extend([format!("wrong-sum {}", self.wrong_sum), format!("reason {}", one_line(&self.reason))]);
-        let Err(error) = super::save(&path, &FORMAT, fields) else {
-            return Error::Mismatch(finding.to_owned());
-        };
         // A full disk often has room for a name, and a refutation that cannot be read stands.
-        let _ = File::create_new(&path);
-        Error::Mismatch(format!(
-            "{finding}; this finding was not kept ({error}), so move the refuted work away yourself"
-        ))
+        super::save(&path, &FORMAT, fields).inspect_err(|_| drop(File::create_new(&path)))
     }
 
     pub fn load(path: &Path) -> Result<Refutation, Error> {
