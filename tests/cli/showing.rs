@@ -125,7 +125,12 @@ fn a_ranking_keeps_each_result_apart_with_its_marks_and_says_a_warning_once() {
     };
     let (table, svg) = (show("--format markdown"), show("--plot -"));
     assert!(table.contains("| SLOW CPU, interrupted |") && table.contains("| cpu 1 | SLOW "), "{table}");
-    assert!(svg.contains("1. a/r: ") && svg.contains("2. b/r: ") && svg.contains("SLOW CPU"));
+    assert!(
+        svg.contains("] a/r: ")
+            && svg.contains("] b/r: ")
+            && svg.contains("2. [")
+            && svg.contains("SLOW CPU")
+    );
     assert_eq!(svg.matches("warning: hot").count(), 1);
 
     show("--output both.json");

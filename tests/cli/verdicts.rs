@@ -207,5 +207,7 @@ fn plan_2_is_audited_by_the_join_and_verified_by_plan_1() {
     let verified = folder.run("13 --checkpoint q --verify");
     assert_holds(&verified.stderr, &["parity and its other plan agree"]);
     folder.spoil("1-of-1");
-    folder.run("audit q --piece 1").fails(1, "by a second algorithm");
+    let audited = folder.run("audit q --piece 1");
+    assert_holds(&audited.stderr, &["recounted as 0 by a second algorithm"]);
+    audited.exits(1);
 }

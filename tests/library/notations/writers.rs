@@ -148,7 +148,7 @@ pub fn files(solutions: &[Vec<usize>]) -> Vec<String> {
         |columns: &Vec<usize>| joined(board(columns).queens().map(|queen| queen.chess_name(n).unwrap()), " ");
     let mut files = vec![
         each("@\n", "", &from(1, " ")),
-        format!("[[], [{}], []]\n", each("[@]", ", ", &from(0, ", "))),
+        format!("[[], [], [{}]]\n", each("[@]", ", ", &from(0, ", "))),
         each("@,\n", "", &from(0, ",")),
         each("@\n", "", &from(1, "")),
         each("@", " ", &from(0, "")),
