@@ -56,6 +56,17 @@ pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T
     items
 }
 
+/// For hot loops, where `zip` would be a call in such a build.
+pub(crate) trait Beside: Iterator + Sized {
+    #[inline(always)]
+    fn beside<I: IntoIterator>(self, others: I) -> impl Iterator<Item = (Self::Item, I::Item)> {
+        let mut others = others.into_iter();
+        self.map_while(move |item| Some((item, others.next()?)))
+    }
+}
+
+impl<I: Iterator> Beside for I {}
+
 /// A back end that this CPU can run.
 pub(crate) trait Simd: Copy + Send + Sync {
     type Vector: Vector;

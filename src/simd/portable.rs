@@ -76,14 +76,20 @@ fn ones_per_byte(bits: u32) -> u32 {
     (nibbles + (nibbles >> 4)) & 0x0f0f_0f0f
 }
 
+/// Not lane by lane where that changes nothing: the compiler would then miss the target's byte shuffles.
+#[inline(always)]
+fn little_endian(lanes: Four) -> Four {
+    if cfg!(target_endian = "little") { lanes } else { each(lanes, u32::swap_bytes) }
+}
+
 #[inline(always)]
 fn to_bytes(lanes: Four) -> [u8; 16] {
-    bytemuck::cast(each(lanes, u32::to_le))
+    bytemuck::cast(little_endian(lanes))
 }
 
 #[inline(always)]
 fn from_bytes(bytes: [u8; 16]) -> Four {
-    each(bytemuck::cast(bytes), u32::from_le)
+    little_endian(bytemuck::cast(bytes))
 }
 
 impl Vector for Four {
@@ -144,8 +150,8 @@ impl Vector for Four {
 
     #[inline(always)]
     fn look_up(self, indexes: Self) -> Self {
-        let table = [to_bytes(self), [0; 16]];
-        let entry = |index: u8| table.as_flattened()[usize::from(index & 31)];
+        let table: [u8; 32] = bytemuck::cast([to_bytes(self), [0; 16]]);
+        let entry = |index: u8| table[usize::from(index & 31)];
         each(indexes, |lane| {
             let [a, b, c, d] = lane.to_le_bytes();
             u32::from_le_bytes([entry(a), entry(b), entry(c), entry(d)])
@@ -154,12 +160,13 @@ impl Vector for Four {
 
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
-        let (a, b, mut zipped) = (to_bytes(self), to_bytes(other), [[0; 16]; 2]);
+        let (a, b, mut zipped) = (to_bytes(self), to_bytes(other), [0u8; 32]);
         for byte in 0..16 {
-            zipped.as_flattened_mut()[2 * byte] = a[byte];
-            zipped.as_flattened_mut()[2 * byte + 1] = b[byte];
+            zipped[2 * byte] = a[byte];
+            zipped[2 * byte + 1] = b[byte];
         }
-        [from_bytes(zipped[0]), from_bytes(zipped[1])]
+        let [low, high] = bytemuck::cast(zipped);
+        [from_bytes(low), from_bytes(high)]
     }
 
     #[inline(always)]

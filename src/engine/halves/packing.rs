@@ -5,6 +5,7 @@
 
 use super::frame::Diagonals;
 use crate::board::low_bits;
+use crate::simd::Beside;
 
 /// Neighbouring diagonals, which move together.
 struct Band {
@@ -50,7 +51,7 @@ impl Packing {
                 continue;
             }
             let (up, down) = (shift.max(0) as u32, (-shift).max(0) as u32);
-            for (to, from) in packed.iter_mut().zip(masks[run.direction]) {
+            for (to, from) in packed.iter_mut().beside(masks[run.direction]) {
                 *to |= from.wrapping_shl(up).wrapping_shr(down) & mask;
             }
         }

@@ -12,7 +12,7 @@ use crate::Board;
 use crate::board::ones;
 use crate::engine::context::Stop;
 use crate::engine::kernel::{Finished, Kernel, LISTING_MARGIN, Row};
-use crate::simd::{MAX_LANES, Simd};
+use crate::simd::{Beside, MAX_LANES, Simd};
 use std::ops::Range;
 
 /// The bits of a word that a seam may take; the other two are sentinels.
@@ -94,7 +94,10 @@ impl Quadrant {
                 simd.enable(
                     #[inline(always)]
                     || {
-                        groups.iter_mut().zip(free).for_each(|(group, free)| *group = free ^ free_to_group);
+                        groups
+                            .iter_mut()
+                            .beside(free)
+                            .for_each(|(group, free)| *group = free ^ free_to_group);
                         seam.pack([rising, falling], origins, 0, seams);
                         seams.iter_mut().for_each(|seam| *seam |= sentinel);
                         key.pack([rising, falling], origins, 0, lows);

@@ -9,7 +9,7 @@ use super::Abandoned;
 use crate::board::{Partial, ones};
 use crate::engine::Stop;
 use crate::engine::kernel::{Finished, Kernel, LISTING_MARGIN, Row};
-use crate::simd::{MAX_LANES, Simd};
+use crate::simd::{Beside, MAX_LANES, Simd};
 
 /// The most lines that an arm has each way.
 pub(super) const MAX_LINES: u32 = LISTING_MARGIN;
@@ -186,7 +186,7 @@ impl Unsorted {
             let to = ends[bin as usize] as usize;
             ends[bin as usize] += 1;
             (sums[to], differences[to]) = (self.diagonals[0][from], self.diagonals[1][from]);
-            for (sorted, words) in path[..PATH].iter_mut().zip(&self.path) {
+            for (sorted, words) in path[..PATH].iter_mut().beside(&self.path) {
                 sorted[to] = words[from];
             }
         }

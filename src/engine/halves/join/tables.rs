@@ -7,7 +7,7 @@
 
 use crate::engine::halves::keys::{Keys, words_for};
 use crate::simd::transpose::{swap_corners, transpose_bytes};
-use crate::simd::{MAX_LANES, Simd, TALLY_ROOM, Vector};
+use crate::simd::{Beside, MAX_LANES, Simd, TALLY_ROOM, Vector};
 
 /// Keys that share tables: one for each bit of a byte.
 pub(super) const GROUP: usize = 8;
@@ -118,7 +118,7 @@ impl Tables {
         let pairs = &self.0[slice * S::SLICE_BITS / 2..][..S::SLICE_BITS / 2];
         // Repeating the first pair's table already puts its entries in their places.
         let mut table = simd.splat(pairs[0][lane]);
-        for (pair, values) in pairs[1..].iter().zip(&PAIR_OF_VALUE) {
+        for (pair, values) in pairs[1..].iter().beside(&PAIR_OF_VALUE) {
             table = table.and(simd.splat(pair[lane]).look_up(simd.load(values, 0)));
         }
         table
@@ -166,7 +166,7 @@ fn count_fitting<S: Simd, const SLICES: usize>(
     let mut tallies = [simd.splat(0); MAX_GROUPS];
     for &position in positions {
         let chunk = &sliced[position as usize..position as usize + SLICES * S::LANES];
-        for (tally, tables) in tallies.iter_mut().zip(groups) {
+        for (tally, tables) in tallies.iter_mut().beside(groups) {
             let mut fitting = simd.splat(u32::MAX);
             for (slice, table) in tables.iter().enumerate() {
                 fitting = fitting.and(table.look_up(simd.load(chunk, slice * S::LANES)));

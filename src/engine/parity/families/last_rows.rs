@@ -8,8 +8,8 @@ use super::cover::Family;
 use super::lists::planes_of;
 use super::subsets::Ending;
 use crate::board::ones;
-use crate::simd::array_of;
 use crate::simd::sideways::{Counts, Planes, Sideways, blank_planes};
+use crate::simd::{Beside, array_of};
 
 /// The most groups that are counted at a time. The loops are compiled for each number of them, as most
 /// lists are short.
@@ -84,7 +84,7 @@ impl<W: Sideways> LastRows<W> {
         counts: &mut [Counts],
     ) {
         let (sideways, planes) = (self.sideways, &mut self.planes[..G]);
-        for (planes, group) in planes.iter_mut().zip(list.chunks_exact(W::GROUP)) {
+        for (planes, group) in planes.iter_mut().beside(list.chunks_exact(W::GROUP)) {
             sideways.turn(group, planes);
         }
         let squares = self.squares.as_chunks_mut::<G>().0;
@@ -97,7 +97,7 @@ impl<W: Sideways> LastRows<W> {
             }
             squares[index] = ours;
             let these = endings.split_off(..index).expect("it has one for every two columns");
-            for (ending, theirs) in these.iter().zip(&*squares) {
+            for (ending, theirs) in these.iter().beside(&*squares) {
                 let mut sums = sideways.no_sums();
                 for group in 0..G {
                     sums = sideways.add_common(sums, ours[group][0], theirs[group][1]);

@@ -5,7 +5,7 @@ use super::tails::Tails;
 use crate::engine::parity::Abandoned;
 use crate::engine::parity::arm::{COLUMNS, Diagonals, MAX_LINES};
 use crate::simd::transpose::transpose_bits;
-use crate::simd::{CacheLine, MAX_LANES, Simd, Vector};
+use crate::simd::{Beside, CacheLine, MAX_LANES, Simd, Vector};
 use bytemuck::Zeroable;
 
 pub(super) const BLOCK_KEYS: usize = 32 * MAX_LANES;
@@ -164,7 +164,7 @@ impl<'a, S: Simd> Packer<'a, S> {
             #[inline(always)]
             || {
                 let all = simd.splat(u32::MAX);
-                for (free, keys) in block.free.iter_mut().zip([sums, differences]) {
+                for (free, keys) in block.free.iter_mut().beside([sums, differences]) {
                     for lane in (0..lanes).step_by(S::LANES) {
                         let mut rows = [all; 32];
                         for (nibble, rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
@@ -172,12 +172,12 @@ impl<'a, S: Simd> Packer<'a, S> {
                                 deal(simd, &keys[key_at::<S>(lane, NIBBLE * nibble)..][..NIBBLE * S::LANES]);
                         }
                         transpose_bits(simd, &mut rows);
-                        for (free, row) in free.iter_mut().zip(rows) {
+                        for (free, row) in free.iter_mut().beside(rows) {
                             row.xor(all).store(&mut free.0, lane);
                         }
                     }
                 }
-                for (bin, bins) in block.bins.iter_mut().zip(bins.as_chunks::<NIBBLE>().0) {
+                for (bin, bins) in block.bins.iter_mut().beside(bins.as_chunks::<NIBBLE>().0) {
                     *bin = bins[0] as u16;
                 }
             },

@@ -6,7 +6,7 @@ use super::blocks::{BLOCK_KEYS, Bits, MAX_VECTORS, NIBBLE, key_at};
 use super::tables::Tables;
 use crate::engine::parity::matrix::{GROUP, Group, Groups};
 use crate::simd::transpose::transpose_sixteen_bytes;
-use crate::simd::{MAX_LANES, Simd, Vector, array_of};
+use crate::simd::{Beside, MAX_LANES, Simd, Vector, array_of};
 use bytemuck::Zeroable;
 
 /// So few probes cannot fill a byte.
@@ -62,7 +62,7 @@ impl Summer {
         let Meeting { block, ends, .. } = *meeting;
         let bins = &block.bins.as_chunks().0[..block.len.div_ceil(NIBBLE * AT_ONCE)];
         let mut start = 0;
-        for (ends, lines) in ends.chunks(GROUP).zip(groups) {
+        for (ends, lines) in ends.chunks(GROUP).beside(groups) {
             let sums = &mut self.0;
             // Each loop is compiled on its own, which keeps all that it needs in registers.
             let (is_empty, may_be_full) = simd.enable(
@@ -93,15 +93,15 @@ impl Summer {
         lines: &mut [Group],
     ) {
         let mut starts = [0; GROUP];
-        for (bin_start, &end) in starts.iter_mut().zip(ends) {
+        for (bin_start, &end) in starts.iter_mut().beside(ends) {
             *bin_start = std::mem::replace(&mut start, end);
         }
-        while starts.iter().zip(ends).any(|(start, end)| start < end) {
+        while starts.iter().beside(ends).any(|(start, end)| start < end) {
             let (mut some, mut some_ends) = ([Vec::new(), Vec::new()], Vec::new());
-            for (start, &end) in starts.iter_mut().zip(ends) {
+            for (start, &end) in starts.iter_mut().beside(ends) {
                 let probes = *start as usize..end.min(*start + SAFE_PROBES) as usize;
                 *start = probes.end as u32;
-                for (some, paths) in some.iter_mut().zip(paths) {
+                for (some, paths) in some.iter_mut().beside(paths) {
                     some.extend_from_slice(&paths[probes.clone()]);
                 }
                 some_ends.push(some[0].len() as u32);
@@ -141,11 +141,8 @@ impl Summer {
     ) {
         for rows in self.0[..RUNS].as_flattened_mut() {
             for lane in (0..WIDTH).step_by(S::LANES) {
-                let mut vectors = [simd.splat(0); RUN];
-                for (vector, row) in vectors.iter_mut().zip(&*rows) {
-                    *vector = simd.load(&row.0, lane);
-                }
-                for (vector, row) in transpose_sixteen_bytes(vectors).into_iter().zip(&mut *rows) {
+                let vectors = transpose_sixteen_bytes(array_of(|row| simd.load(&rows[row].0, lane)));
+                for (vector, row) in vectors.iter().beside(&mut *rows) {
                     vector.store(&mut row.0, lane);
                 }
             }
@@ -157,11 +154,12 @@ impl Summer {
         }
         let runs: &[[[u8; RUN]; NIBBLES]; GROUP / RUN] = bytemuck::cast_ref(&self.0);
         // Several bins are read at once, so that the addresses of their stores are known early.
-        for (&bins, &places) in bins.iter().zip(const { &transposed_places::<S>() }.as_chunks::<AT_ONCE>().0)
+        for (&bins, &places) in
+            bins.iter().beside(const { &transposed_places::<S>() }.as_chunks::<AT_ONCE>().0)
         {
-            for (bin, place) in bins.into_iter().zip(places) {
+            for (bin, place) in (0..AT_ONCE).map(|at| (bins[at], places[at])) {
                 let cells = lines[usize::from(bin)].0.as_chunks_mut::<RUN>().0;
-                for (cells, sums) in cells[..RUNS].iter_mut().zip(runs) {
+                for (cells, sums) in cells[..RUNS].iter_mut().beside(runs) {
                     let sums = sums[usize::from(place) % NIBBLES];
                     *cells = array_of(|cell| cells[cell].saturating_add(sums[cell].into()));
                 }
@@ -196,8 +194,9 @@ fn sum_group<S: Simd, const TABLES: usize, const WIDTH: usize>(
 ) -> S::Vector {
     let (zero, lasts) = (simd.splat(0), &lasts[..firsts.len()]);
     let (mut probe, mut any) = (start as usize, zero);
-    for (ends, [lows, highs]) in ends.chunks(RUN).zip(sums) {
-        for ((&end, low), high) in ends.iter().zip(&mut *lows).zip(&mut *highs) {
+    for (ends, [lows, highs]) in ends.chunks(RUN).beside(sums) {
+        for bin in 0..ends.len().min(RUN) {
+            let (end, low, high) = (ends[bin], &mut lows[bin], &mut highs[bin]);
             let mut sum = [[zero; 2]; MAX_VECTORS];
             while probe < firsts.len().min(end as usize) {
                 for (vector, sum) in sum[..WIDTH / S::LANES].iter_mut().enumerate() {

@@ -5,7 +5,7 @@ use super::blocks::{Bits, Block, MAX_VECTORS, NO_DIAGONAL};
 use crate::board::ones;
 use crate::engine::kernel::Row;
 use crate::engine::parity::arm::{Diagonals, MAX_LINES, attacked_columns};
-use crate::simd::{Simd, Vector};
+use crate::simd::{Beside, Simd, Vector};
 use bytemuck::Zeroable;
 
 const MAX_TABLES: usize = 6;
@@ -97,7 +97,7 @@ impl Tables {
     pub fn fill<S: Simd, const WIDTH: usize>(&mut self, simd: S, block: &Block, &open: &OpenSquares) {
         // For probes that have no queens.
         self.tables[0][0][0] = block.free[0][NO_DIAGONAL];
-        for (rows, table) in open.rows.chunks(2).zip(&mut self.tables) {
+        for (rows, table) in open.rows.chunks(2).beside(&mut self.tables) {
             let first_columns = open.columns(rows[0]);
             let firsts = if rows.len() == 1 { &mut table[0] } else { &mut self.firsts };
             for column in first_columns.clone() {
@@ -127,7 +127,8 @@ impl Tables {
         let mut fits = simd.splat(u32::MAX);
         for table in 0..TABLES {
             let index = path[table / 4].to_le_bytes()[table % 4];
-            fits = fits.and(simd.load(&self.tables[table].as_flattened()[usize::from(index)].0, lane));
+            let entries: &[Bits; COLUMNS * COLUMNS] = bytemuck::cast_ref(&self.tables[table]);
+            fits = fits.and(simd.load(&entries[usize::from(index)].0, lane));
         }
         fits
     }
