@@ -4,6 +4,7 @@
 use super::{row, terms::FEWEST_QUEENS};
 use crate::Error;
 use crate::notation::boards::{Boards, Purpose};
+use crate::notation::marks::Alphabet;
 use crate::notation::text::{Place, tokens};
 use std::cmp::Reverse;
 
@@ -14,11 +15,18 @@ pub struct Beside {
     waiting: Vec<Vec<(Place, String)>>,
 }
 
+/// Of digits that are no marks. This spares a long file of lists the search for queens.
+fn is_mostly_numbers(text: &str) -> bool {
+    5 * text.bytes().filter(|byte| (b'2'..=b'9').contains(byte)).count() > text.len()
+}
+
 impl Beside {
     pub fn starting_with(text: &str, place: Place, out: &Boards) -> Option<Beside> {
         let is_between_solutions = out.purpose == Purpose::Solutions && !out.block.has_rows();
-        let boards =
-            Some(row::queens_in(text, out.alphabet)).filter(|&boards| boards > 1 && is_between_solutions)?;
+        if !is_between_solutions || (matches!(out.alphabet, Alphabet::Usual) && is_mostly_numbers(text)) {
+            return None;
+        }
+        let boards = Some(row::queens_in(text, out.alphabet)).filter(|&boards| boards > 1)?;
         let is_parted_by_bars = text.matches('|').count() == boards - 1;
         let words = tokens(text, |character, _| is_parted_by_bars && character == '|')
             .filter(|token| token.sign.is_none());
