@@ -45,7 +45,7 @@ pub struct Cursor<'a> {
     is_cut: bool,
     /// Whether the last line ended in `\r`, so that a `\n` next belongs to it.
     follows_return: bool,
-    /// How often the window has been filled.
+    /// How often the window has changed.
     fills: u64,
     /// The comments so far.
     pub comments: usize,
@@ -70,7 +70,7 @@ impl<'a> Cursor<'a> {
     pub fn next_line(&mut self) -> Result<bool, Error> {
         self.discard_line()?;
         self.window.clear();
-        self.passed = 0;
+        (self.passed, self.fills) = (0, self.fills + 1);
         if std::mem::take(&mut self.follows_return) && self.buffered()?.first() == Some(&b'\n') {
             self.input.consume(1);
         }

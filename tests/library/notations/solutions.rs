@@ -168,6 +168,7 @@ fn nothing_that_could_be_data_is_skipped() {
         (&format!("____\n____\n____\n____\n{GRID}"), "wrong: line 1: row 1 has no queen"),
         ("3 1 4 2\n[1, 2, None, None]", "unread: line 2"),
         ("3 1 4 2\n3,1,NA,NA", "unread: line 2"),
+        ("A { {{", "unread: line 1"),
         ("Solution: 3142\nSolution: 3152", "wrong: line 2"),
         ("Board 1: 3142\nBoard 2: 314", "wrong: line 2"),
         ("3 1 4 2\nAnswer: 1234", "wrong: line 2"),
