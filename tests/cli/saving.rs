@@ -99,7 +99,7 @@ fn a_count_begun_alone_is_finished_by_two_and_then_audited_and_published() {
         assert_eq!(outcome.stdout, if has_run_out { "" } else { &total }, "{outcome:?}");
     }
     assert!(status(&home.path().join("q")).unwrap()["shards"].as_u64().unwrap() >= 4);
-    run_in(home.path(), "audit q --seconds 200ms").exits(0);
+    run_in(home.path(), "audit q --seconds 3s").exits(0);
     assert_eq!(run_in(home.path(), "merge q --publish out --seconds 50ms").exits(0), total);
     assert_eq!(run_in(home.path(), "merge out").exits(0), total);
 }

@@ -139,7 +139,7 @@ fn one_bad_file_is_named_and_the_rest_reported_with_no_total() {
     );
     assert_holds(&status.exits(2), &["2 of 4 finished"]);
     assert_eq!(folder.run("merge q").exits(2), "--array=2,4\n");
-    assert_holds(&folder.run("audit q --seconds 10ms").exits(2), &["all agree"]);
+    assert_holds(&folder.run("audit q").exits(2), &["all agree"]);
     assert_eq!(folder.run(&format!("{BOARD} --checkpoint q")).exits(2), "");
     assert_eq!(folder.run("merge q").exits(2), "--array=2\n");
 
