@@ -89,9 +89,10 @@ fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
         for &lead in evens.iter().filter(|&&lead| rank(lead) == lead) {
             let evens: Vec<_> = evens.iter().copied().filter(|&mask| rank(mask) <= lead).collect();
             let odds = if is_odd { masks(1, a - 1).collect() } else { evens.clone() };
-            let free_bits = if n <= 30 { 10 } else { 9 };
-            let [even_blocks, odd_blocks] = [&evens, &odds]
-                .map(|list| list.chunk_by(|a, b| a >> free_bits == b >> free_bits).collect::<Vec<_>>());
+            let [wide, narrow] = [[14, 10], [12, 9], [10, 8]][n.saturating_sub(27) / 2];
+            let [even_bits, odd_bits] = if 2 * dark >= n { [narrow, wide] } else { [wide, narrow] };
+            let [even_blocks, odd_blocks] = [(&evens, even_bits), (&odds, odd_bits)]
+                .map(|(list, bits)| list.chunk_by(|a, b| a >> bits == b >> bits).collect::<Vec<_>>());
             let weight = |partner: usize, even: usize, odd: usize| {
                 let ties = [partner, even, odd].map(|mask| usize::from(rank(mask) == lead));
                 match is_odd {

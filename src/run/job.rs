@@ -7,8 +7,7 @@ use crate::{Board, Engine, Error, Shard};
 
 /// A whole count of a board with fewer unfilled rows is stored as one shard.
 const ROWS_OF_A_LONG_COUNT: usize = 21;
-/// The others have shards of about three units a piece, within these bounds.
-const UNITS_IN_A_SHARD: u64 = 3 * Ledger::MAX_PIECES;
+/// The others have shards of one unit a piece, so that each can be audited, within these bounds.
 const SHARDS: [u64; 2] = [4, 1 << 16];
 
 pub(crate) struct Job {
@@ -52,7 +51,7 @@ impl Job {
         if shard != Shard::WHOLE || unfilled_rows < ROWS_OF_A_LONG_COUNT || self.has_plainly_no_solution {
             return vec![shard];
         }
-        let wanted = (self.units() / UNITS_IN_A_SHARD).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);
+        let wanted = (self.units().div_ceil(Ledger::MAX_PIECES)).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);
         shard.overlapping(wanted.min(1 << self.units().max(1).ilog2()) as u32).collect()
     }
 

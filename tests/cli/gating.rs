@@ -140,7 +140,10 @@ fn a_failure_that_a_shell_would_hide_is_that_sides_failure() {
     }
     let gate = |commands| gate_commands(folder.path(), commands, BRIEF);
     assert!(gate(["true; true", "false; true"]).exits(1).contains("has a step that fails"));
-    gate(["true", "./crash | cat & wait"]).fails(2, "put it in braces");
+    for line in ["./crash | cat & wait", "true|true&sleep 0.1", "./crash | while read a; do :; done & wait"] {
+        gate(["true", line]).fails(2, "put it in braces");
+    }
+    gate(["true | true; true & true & echo 'a | b &'; wait"; 2]).exits(0);
     // It fails from the second run on, whoever makes that.
     gate(["mkdir out; true"; 2]).exits(0);
 }

@@ -42,7 +42,7 @@ fn begin_and_kill(home: &Path, line: &str) -> PathBuf {
     wait_until(|| {
         state_folders(home)
             .iter()
-            .any(|folder| status(folder).is_some_and(|status| status["seconds_left"].is_f64()))
+            .any(|folder| status(folder).is_some_and(|status| status["seconds_left"].is_f64() && status["done"] != 0.0))
     });
     child.kill().unwrap();
     child.wait().unwrap();

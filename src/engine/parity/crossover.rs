@@ -9,6 +9,7 @@ use crate::{Board, Engine};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
+const FAMILIES_FROM_ROWS: usize = 23;
 const EMPTY_FROM_N: usize = 9;
 const CONSTRAINED_FROM_ROWS: usize = 15;
 /// With one row fewer than that, it takes as long as the kernel does for a tree of this size.
@@ -17,13 +18,8 @@ const NODES_AT_FEWEST_ROWS: f64 = 6.5e6;
 const GROWTH: f64 = 0.22;
 const DESCENTS: u32 = 256;
 
-/// Moving rows and columns keeps the join ahead for longer on an even, empty board.
 pub(super) fn fastest_plan(board: &Board) -> u32 {
-    let families_from = match (board.is_empty(), board.n() % 2) {
-        (true, 0) => 26,
-        _ => 23,
-    };
-    if board.n().saturating_sub(board.queens().count()) >= families_from { 2 } else { 1 }
+    if board.n().saturating_sub(board.queens().count()) >= FAMILIES_FROM_ROWS { 2 } else { 1 }
 }
 
 /// On a large board the two plans check each other, as any other engine would take far longer.

@@ -9,7 +9,7 @@ gate_check() {
     [[ $# -lt 2 || ${*:$#-1:1} -lt 126 ]] || echo "tested ${*:$#-1:1}" >>"$gate_log"
     # A subshell does not inherit the trap for its last command.
     [[ $gate_shell == "${BASHPID-$$}" ]] || { gate_shell=$BASHPID gate_job=${!:-} gate_jobs=; trap "$gate_trap" EXIT; }
-    [[ $gate_job == "${!:-}" ]] || { gate_job=$! gate_jobs+=" $!"; jobs -l %% >>"$gate_log" 2>/dev/null || :; }
+    [[ $gate_job == "${!:-}" ]] || { gate_job=$! gate_jobs+=" $!"; }
 }
 gate_trap='gate_check "${PIPESTATUS[@]}" "$_"'
 if [[ $gate_watches ]]; then

@@ -46,10 +46,16 @@ impl Shell {
     }
 
     pub fn check_syntax(&self, line: &str) -> Result<()> {
-        let checked =
-            Command::new(&self.bash).args(["-n", "-c", "--", line, "bash"]).stdin(Stdio::null()).output()?;
+        let bash = |words: &[&str]| Command::new(&self.bash).args(words).stdin(Stdio::null()).output();
+        let checked = bash(&["-n", "-c", "--", line, "bash"])?;
         let complaint = String::from_utf8_lossy(&checked.stderr);
         ensure!(checked.status.success(), "{}", complaint.lines().next().unwrap_or_default());
+        // The line is valid, so all of it stays inside the function, which is never called.
+        let laid_out = bash(&["-c", &format!("f() {{ :; {line}\n\n}}; declare -f f")])?.stdout;
+        ensure!(
+            !has_a_pipe_in_the_background(&String::from_utf8_lossy(&laid_out)),
+            "bash tells nothing of a pipe that fails in the background; put it in braces, as in `{{ a | b; }} &`"
+        );
         Ok(())
     }
 
@@ -66,15 +72,6 @@ impl Shell {
         let mut found = HiddenFailures::default();
         for entry in fs::read_to_string(&self.log).context("cannot read a temporary file")?.lines() {
             let (kind, statuses) = entry.split_once(' ').unwrap_or_default();
-            // `jobs -l` gives each later part of a pipe an indented line that begins with its process's number.
-            let is_later_part = kind.is_empty() && statuses.trim_start().starts_with(char::is_numeric);
-            ensure!(
-                !(is_later_part && statuses.contains(" | ")),
-                "bash tells nothing of a pipe that fails in the background; put it in braces, as in `{{ a | b; }} &`"
-            );
-            if !["pipe", "step", "tested"].contains(&kind) {
-                continue;
-            }
             let statuses = statuses.split(' ').filter_map(|word| word.parse().ok());
             for status in
                 statuses.filter(|status| ![0, BROKEN_PIPE].contains(status) && !allowed.contains(status))
@@ -94,6 +91,23 @@ impl Shell {
         }
         Ok(found)
     }
+}
+
+/// As bash lays out a function: with spaces around operators, and what is nested indented.
+fn has_a_pipe_in_the_background(function: &str) -> bool {
+    let mut indents_in_a_pipe = Vec::new();
+    for line in function.lines() {
+        let indent = line.len() - line.trim_start().len();
+        for word in shlex::Shlex::new(line) {
+            match word.as_str() {
+                "|" => indents_in_a_pipe.push(indent),
+                "&" if indents_in_a_pipe.contains(&indent) => return true,
+                _ => {}
+            }
+        }
+        indents_in_a_pipe.retain(|&other| other < indent || (other == indent && !line.ends_with(';')));
+    }
+    false
 }
 
 #[derive(Default)]

@@ -23,10 +23,6 @@ impl Sideways for Avx2 {
     const GROUP: usize = 8;
     const ROOM: usize = 255 / 4;
 
-    fn bit_of(plane: usize) -> usize {
-        plane % 8 * 8 + plane / 8
-    }
-
     #[inline(always)]
     fn turn(self, entries: &[u64], planes: &mut Planes) {
         let [a, b] = bytemuck::cast::<[u64; 8], _>(*entries.first_chunk().expect("it is a whole group"));

@@ -19,10 +19,6 @@ impl<S: Simd> Sideways for Bytes<S> {
     const GROUP: usize = 8;
     const ROOM: usize = 255 / 8;
 
-    fn bit_of(plane: usize) -> usize {
-        plane % 8 * 8 + plane / 8
-    }
-
     #[inline(always)]
     fn turn(self, entries: &[u64], planes: &mut Planes) {
         let mut words: [u64; 8] = *entries.first_chunk().expect("it is a whole group");

@@ -32,7 +32,9 @@ pub(crate) trait Sideways: Copy {
     const ROOM: usize;
 
     /// The bit of an entry that goes to a plane.
-    fn bit_of(plane: usize) -> usize;
+    fn bit_of(plane: usize) -> usize {
+        plane % 8 * 8 + plane / 8
+    }
     /// Turns the first [`Sideways::GROUP`] entries.
     fn turn(self, entries: &[u64], planes: &mut Planes);
     /// In lane `i`, the entries that are in neither plane `first + i` nor plane `second + i`. Both are 48 at most.

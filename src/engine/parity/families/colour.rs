@@ -11,7 +11,7 @@ use crate::simd::Simd;
 use crate::simd::sideways::{Counts, Sideways};
 
 /// Shorter lists cost more to set up than the cache saves.
-const LINES_IN_A_LIST: usize = 48;
+const LINES_IN_A_LIST: usize = 32;
 /// The placements to extend at first, from whose lists the number for the next time is judged.
 const FIRST_PART: usize = 1024;
 
@@ -179,9 +179,9 @@ impl Colour<'_> {
 /// Lists every way to fill `rows` with these `columns`.
 fn place(rows: &[NewRow], columns: u16, entry: u64, entries: &mut Vec<u64>) {
     let Some((row, rows)) = rows.split_first() else { return entries.push(entry) };
-    let fitting =
-        (0..16).fold(0, |fitting, column| fitting | u16::from(entry & row.queens[column] == 0) << column);
-    for column in ones((columns & row.open & fitting).into()) {
+    let fits = |column: usize| u16::from(entry & row.queens[column % 16] == 0) << column;
+    let fitting = ones((columns & row.open).into()).fold(0, |fitting, column| fitting | fits(column));
+    for column in ones(fitting.into()) {
         place(rows, columns ^ 1 << column, entry | row.queens[column], entries);
     }
 }

@@ -2,7 +2,6 @@
 
 use crate::board::ones;
 use crate::simd::sideways::SIDEWAYS_LANES;
-use std::cmp::Reverse;
 
 /// Sets of rows of one parity that are one *core* and two more. Rows are numbered among those of their parity.
 pub(super) struct Family {
@@ -23,8 +22,8 @@ fn pairs(set: u16) -> impl Iterator<Item = u16> {
 
 /// Covers some `sets` of one size, two or more, on an `n` board. Cores that begin alike come out together.
 ///
-/// It is greedy: the set with the fewest ways left to be covered takes its best core, and that core takes the
-/// members that have the fewest.
+/// It is greedy. The set with the fewest ways left to be covered takes its best core: one whose members also
+/// have few, and whose rows are central.
 pub(super) fn cover(sets: &[u16], n: usize, parity: usize) -> Vec<Family> {
     let outwardness = |row: usize| (2 * (2 * row + parity) + 1).abs_diff(n);
     let rows_of = |set: u16| {
@@ -32,22 +31,33 @@ pub(super) fn cover(sets: &[u16], n: usize, parity: usize) -> Vec<Family> {
         rows.sort_by_key(|&row| outwardness(row.into()));
         rows
     };
-    // For each core, the sets that it could still take.
-    let mut takes = vec![0u8; usize::from(sets.iter().fold(0, |all, set| all | set)) + 1];
-    let cores = |index: usize| pairs(sets[index]).map(move |two| usize::from(sets[index] ^ two));
-    let (mut left, mut families): (Vec<_>, _) = ((0..sets.len()).collect(), Vec::new());
-    left.iter().flat_map(|&index| cores(index)).for_each(|core| takes[core] += 1);
-    while !left.is_empty() {
-        left.sort_by_cached_key(|&index| cores(index).map(|core| usize::from(takes[core])).sum::<usize>());
-        let spread = |core: usize| ones(core as u64).map(|row| outwardness(row).pow(2)).sum::<usize>();
-        let merit = |&core: &usize| (usize::from(takes[core]).min(SIDEWAYS_LANES), Reverse(spread(core)));
-        let core = cores(left[0]).max_by_key(merit).expect("a set has two rows") as u16;
-        let members =
-            left.extract_if(.., |index| sets[*index] & core == core).take(SIDEWAYS_LANES).map(|index| {
-                cores(index).for_each(|core| takes[core] -= 1);
-                Member { index, own_rows: rows_of(sets[index] ^ core).try_into().expect("it has two more") }
-            });
-        families.push(Family { members: members.collect(), core: rows_of(core) });
+    let all = sets.iter().fold(0, |all, set| all | set);
+    let cores = |set: u16| pairs(set).map(move |two| usize::from(set ^ two));
+    let sets_with = |core: usize| pairs(all ^ core as u16).map(move |two| core | usize::from(two));
+    // For each set: its index until it is covered, and the sum over its cores of the sets that they could take.
+    let (mut indexes, mut ways) = (vec![None; usize::from(all) + 1], vec![0u32; usize::from(all) + 1]);
+    for (index, &set) in sets.iter().enumerate() {
+        indexes[usize::from(set)] = Some(index);
+        cores(set).flat_map(sets_with).for_each(|other| ways[other] += 1);
+    }
+    let (mut left, mut families) = (sets.to_vec(), Vec::new());
+    while let Some(&hardest) = left.iter().min_by_key(|&&set| ways[usize::from(set)]) {
+        let candidates = cores(hardest).map(|core| {
+            let mut members: Vec<_> = sets_with(core).filter(|&set| indexes[set].is_some()).collect();
+            members.sort_by_key(|&set| ways[set]);
+            members.truncate(SIDEWAYS_LANES);
+            let spread: usize = ones(core as u64).map(|row| outwardness(row).pow(2)).sum();
+            let need: f64 = members.iter().map(|&set| 1.0 / f64::from(ways[set])).sum();
+            (need / (spread + 4 * n * n) as f64, core, members)
+        });
+        let (_, core, members) = candidates.max_by(|a, b| a.0.total_cmp(&b.0)).expect("a set has two rows");
+        let members = members.into_iter().map(|set| {
+            cores(set as u16).flat_map(sets_with).for_each(|other| ways[other] -= 1);
+            let own_rows = rows_of((set ^ core) as u16).try_into().expect("it has two more");
+            Member { index: indexes[set].take().expect("it was not covered"), own_rows }
+        });
+        families.push(Family { members: members.collect(), core: rows_of(core as u16) });
+        left.retain(|&set| indexes[usize::from(set)].is_some());
     }
     families.sort_by(|a, b| a.core.cmp(&b.core));
     families

@@ -27,10 +27,6 @@ use ranges::Ranges;
 use std::cell::RefCell;
 use thread_local::ThreadLocal;
 
-/// With this many rows to fill a unit takes seconds, which is too long for a sample.
-const ROWS_OF_LONG_UNITS: usize = 23;
-const SAMPLES_IN_A_LONG_UNIT: u64 = 16;
-
 pub(super) struct Families {
     n: usize,
     ranges: Ranges,
@@ -47,8 +43,10 @@ impl Families {
 
     /// Counts one in `every` of a tile's parts, from the `first`.
     fn count(&self, tile: Tile, [first, every]: [u64; 2], context: &Context) -> Result<Tally, Stopped> {
-        let Some(product) = Product::new(self.n, &self.joiner.squares, tile.clone()) else {
-            return if first == 0 { self.joiner.counter(context).count(&tile) } else { Ok(Tally::default()) };
+        let product = match Product::new(self.n, &self.joiner.squares, tile) {
+            Ok(product) => product,
+            Err(tile) if first == 0 => return self.joiner.counter(context).count(&tile),
+            Err(_) => return Ok(Tally::default()),
         };
         let parts =
             product.parts(context.worker_memory).into_iter().skip(first as usize).step_by(every as usize);
@@ -85,8 +83,13 @@ impl Plan for Families {
         self.count(self.ranges.tile(index), [0, 1], context)
     }
 
+    /// Somewhat fewer than a unit usually has parts.
     fn samples_in_a_unit(&self) -> u64 {
-        if self.joiner.squares.start.rows_left() >= ROWS_OF_LONG_UNITS { SAMPLES_IN_A_LONG_UNIT } else { 1 }
+        match self.joiner.squares.start.rows_left() {
+            ..23 => 1,
+            25..=28 => 64,
+            _ => 16,
+        }
     }
 
     fn count_sample(&self, index: u64, sample: u64, context: &Context) -> Result<Tally, Stopped> {

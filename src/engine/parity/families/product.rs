@@ -8,16 +8,18 @@ use super::cover::{Family, cover};
 use super::subsets::Subsets;
 use crate::engine::kernel::Kernel;
 use crate::engine::parity::arm::{Squares, arm_lines, board_lines};
+use crate::engine::parity::matrix::Group;
 use crate::engine::parity::units::{ColumnSet, Pattern, Tile};
 use crate::engine::parity::{Abandoned, sides};
 use crate::engine::{Stop, Stopped, Tally};
 use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
 use crate::simd::{Simd, array_of};
+use bytemuck::Zeroable;
 
 const DARK: usize = 0;
 const LIGHT: usize = 1;
 /// With more families in a part, little more is shared.
-const MOST_FAMILIES: usize = 6;
+const MOST_FAMILIES: usize = 5;
 /// The counts of so many patterns, for a family each way, fit the first cache.
 const PATTERNS_AT_ONCE: usize = 32;
 
@@ -29,8 +31,8 @@ pub(super) type Part<'a> = [&'a [Family]; 2];
 #[derive(Default)]
 pub(super) struct Buffers {
     levels: Levels,
-    /// For each colour: by fixed arm, then family, then pattern.
-    counts: [Vec<Counts>; 2],
+    /// For each colour: by fixed arm, then family, then pattern. A `Group` holds two, and aligns them.
+    counts: [Vec<Group>; 2],
     kernel: Kernel,
 }
 
@@ -45,21 +47,21 @@ pub(super) struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
-    /// `None` unless each colour has two queens in odd rows, to be the last two.
-    pub fn new(n: usize, squares: &'a Squares, mut tile: Tile) -> Option<Product<'a>> {
+    /// Gives the tile back unless each colour has two queens in odd rows, to be the last two.
+    pub fn new(n: usize, squares: &'a Squares, mut tile: Tile) -> Result<Product<'a>, Tile> {
         tile.patterns.sort_by_key(|pattern| (pattern.weights, pattern.rows));
         let odd_rows = |flip: u64| -> Vec<_> {
             tile.patterns.iter().map(|pattern| arm_lines(u64::from(pattern.rows) ^ flip, 1) as u16).collect()
         };
         let wanted = [odd_rows(0), odd_rows(squares.start.rows)];
         if wanted.iter().any(|sets| sets[0].count_ones() < 2) {
-            return None;
+            return Err(tile);
         }
         let families = [(1, 0), (0, arm_lines(squares.start.columns, 0))].map(|(parity, flip)| {
             cover(&Vec::from_iter(tile.sets[parity].iter().map(|set| (set.mask ^ flip) as u16)), n, parity)
         });
         let open = array_of(|column| (0..n).map(|row| (squares.start.open[row] >> column & 1) << row).sum());
-        Some(Product { squares, open, families, subsets: wanted.map(Subsets::new), tile })
+        Ok(Product { squares, open, families, subsets: wanted.map(Subsets::new), tile })
     }
 
     /// Their counts take at most half of `memory`, if those of one family each way do.
@@ -106,10 +108,10 @@ impl<'a> Product<'a> {
         let (Buffers { levels, counts, kernel }, sizes) = (buffers, part.map(<[_]>::len));
         levels.limit_to(memory.checked_sub(self.bytes(sizes)).ok_or(Abandoned::TooLong)?);
         for (counts, len) in counts.iter_mut().zip(self.held(sizes)) {
-            counts.truncate(len);
-            counts.reserve_exact(len - counts.len());
-            counts.resize(len, [0; SIDEWAYS_LANES]);
-            counts.shrink_to(len + memory / 16 / size_of::<Counts>());
+            counts.truncate(len / 2);
+            counts.reserve_exact(len / 2 - counts.len());
+            counts.resize(len / 2, Zeroable::zeroed());
+            counts.shrink_to(len / 2 + memory / 16 / size_of::<Group>());
         }
         let (start, stride) = (&self.squares.start, self.tile.patterns.len() + 1);
         // Says whether any count is full.
@@ -129,8 +131,8 @@ impl<'a> Product<'a> {
                 Ok(counts.chunks(stride).any(|counts| is_any_full(simd, &counts[..stride - 1], full)))
             };
 
-        let ([darks, lights], mut solutions) = (counts, 0);
-        let mut is_dark_full = false;
+        let [darks, lights] = counts.each_mut().map(|groups| bytemuck::cast_slice_mut::<_, Counts>(groups));
+        let (mut solutions, mut is_dark_full) = (0, false);
         for (even_rows, counts) in part[LIGHT]
             .iter()
             .flat_map(|family| self.sets(0, family))

@@ -58,13 +58,17 @@ pub(super) struct Ranges {
 }
 
 impl Ranges {
-    /// The masks of a block differ only in this many of their lowest bits. Larger blocks make fuller families,
-    /// but on the largest boards their units would take an hour.
-    pub fn free_bits(start: &Partial) -> u32 {
-        if start.rows_left() <= 30 { 10 } else { 9 }
+    /// The masks of a block differ only in so many of their lowest bits: for the colour with more queens, which
+    /// costs most, and for the other. Larger blocks make fuller families, but also longer units.
+    pub fn free_bits(start: &Partial) -> [u32; 2] {
+        match start.rows_left() {
+            ..=28 => [14, 10],
+            29 | 30 => [12, 9],
+            _ => [10, 8],
+        }
     }
 
-    pub fn new(board: &Board, start: &Partial, free_bits: u32) -> Ranges {
+    pub fn new(board: &Board, start: &Partial, [wide, narrow]: [u32; 2]) -> Ranges {
         let n = board.n();
         let symmetry = match n % 2 {
             _ if n < 2 || !board.is_empty() => Symmetry::None,
@@ -85,7 +89,9 @@ impl Ranges {
             if !has_room(n, dark.max(n - dark)) || (symmetry == Symmetry::EvenBoard && 2 * dark < n) {
                 continue;
             }
-            let blocks = [even_columns, &odd_columns[odd_size]].map(|choices| {
+            // Dark's families are of odd columns, and light's of even ones.
+            let [even_bits, odd_bits] = if 2 * dark >= n { [narrow, wide] } else { [wide, narrow] };
+            let blocks = [(even_columns, even_bits), (&odd_columns[odd_size], odd_bits)].map(|(choices, free_bits)| {
                 let blocks = choices.chunk_by(|a, b| a.mask >> free_bits == b.mask >> free_bits);
                 blocks
                     .map(|block| {
