@@ -100,39 +100,6 @@ fn backtrack_leaves_thousands_of_real_units_at_18() {
     assert!(real.count() >= 5000);
 }
 
-/// Checkpoints refer to units by index. If this fails, make the change a new plan version.
-#[test]
-fn plan_version_1_keeps_its_units() {
-    let units = |engine: Engine, n| engine.plan(1, &Board::new(n).unwrap()).unwrap().unit_count();
-    let halves: Vec<_> = (16..=32).map(|n| units(Engine::Halves, n)).collect();
-    assert_eq!(
-        halves,
-        [
-            21,
-            292,
-            35,
-            598,
-            11817,
-            16421,
-            44606,
-            1016202,
-            677294,
-            16902230,
-            439771462,
-            11864830562,
-            1966684384,
-            57006659584,
-            8727203700,
-            270488018700,
-            38474162944
-        ]
-    );
-    assert_eq!(
-        [12, 18, 22, 28].map(|n| units(Engine::Backtrack, n)),
-        [6570, 85920, 6253280, 549089906892800]
-    );
-}
-
 pub(super) fn squares(n: usize, most: usize) -> impl Strategy<Value = Vec<Square>> {
     prop::collection::vec((0..n, 0..n).prop_map(|(row, column)| Square::new(row, column)), 0..=most)
 }

@@ -42,7 +42,6 @@ impl Simd for Avx2 {
     type Vector = Ymm;
     type Sideways = Avx2;
     const LANES: usize = 8;
-    const REGISTERS: usize = 16;
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
@@ -176,17 +175,5 @@ impl Vector for Ymm {
             let (ones, nibble) = (Self(_mm256_broadcastsi128_si256(ones)), Self(_mm256_set1_epi8(15)));
             [ones.look_up(self.and(nibble)), ones.look_up(Self(_mm256_srli_epi32::<4>(self.0)).and(nibble))]
         }
-    }
-
-    #[inline(always)]
-    fn tally(self, bits: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(unsafe { _mm256_add_epi8(self.0, bits.ones_per_byte().0) })
-    }
-
-    #[inline(always)]
-    fn widen_tally(self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(unsafe { _mm256_sad_epu8(self.0, _mm256_setzero_si256()) })
     }
 }

@@ -68,8 +68,6 @@ where
     type Sideways = <Self as ForSideways>::Sideways;
     type Vector = Zmm<EXTENDED>;
     const LANES: usize = 16;
-    const SLICE_BITS: usize = if EXTENDED { 6 } else { 4 };
-    const REGISTERS: usize = 32;
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
@@ -110,6 +108,7 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
         min = _mm512_min_epu32;
         shl = _mm512_sllv_epi32;
         shr = _mm512_srlv_epi32;
+        look_up = _mm512_shuffle_epi8;
         add_bytes = _mm512_adds_epu8;
     }
 
@@ -171,18 +170,6 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
     }
 
     #[inline(always)]
-    fn look_up(self, indexes: Self) -> Self {
-        // SAFETY: `self` proves the features, VBMI among them if `EXTENDED`.
-        Self(unsafe {
-            if EXTENDED {
-                _mm512_permutexvar_epi8(indexes.0, self.0)
-            } else {
-                _mm512_shuffle_epi8(self.0, indexes.0)
-            }
-        })
-    }
-
-    #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
         // SAFETY: `self` proves the features.
         unsafe { [Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0))] }
@@ -209,23 +196,5 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
             let ones = Self(_mm512_set4_epi32(0x0403_0302, 0x0302_0201, 0x0302_0201, 0x0201_0100));
             [ones.look_up(self.and(nibble)), ones.look_up(Self(_mm512_srli_epi32::<4>(self.0)).and(nibble))]
         }
-    }
-
-    #[inline(always)]
-    fn tally(self, bits: Self) -> Self {
-        // SAFETY: `self` proves the features, VPOPCNTDQ among them if `EXTENDED`.
-        Self(unsafe {
-            if EXTENDED {
-                _mm512_add_epi32(self.0, _mm512_popcnt_epi32(bits.0))
-            } else {
-                _mm512_add_epi8(self.0, bits.ones_per_byte().0)
-            }
-        })
-    }
-
-    #[inline(always)]
-    fn widen_tally(self) -> Self {
-        // SAFETY: `self` proves the features.
-        if EXTENDED { self } else { Self(unsafe { _mm512_sad_epu8(self.0, _mm512_setzero_si512()) }) }
     }
 }

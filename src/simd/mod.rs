@@ -26,9 +26,6 @@ pub(crate) use portable::Portable;
 /// Lanes in the widest vector. Buffers keep this much slack for whole-vector loads and stores.
 pub(crate) const MAX_LANES: usize = 16;
 
-/// Additions that a [`Vector::tally`] has room for.
-pub(crate) const TALLY_ROOM: usize = 31;
-
 /// 64 bytes that lie on one line of the cache.
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
@@ -73,10 +70,6 @@ pub(crate) trait Simd: Copy + Send + Sync {
     type Sideways: sideways::Sideways;
     /// 32-bit lanes in a vector; divides [`MAX_LANES`].
     const LANES: usize;
-    /// Bits in an index of [`Vector::look_up`]: 4 or 6.
-    const SLICE_BITS: usize = 4;
-    /// Vector registers.
-    const REGISTERS: usize;
 
     /// Runs `body` compiled for this instruction set. The closure, and all that it calls in a hot
     /// loop, must be `#[inline(always)]`: otherwise every operation becomes a function call.
@@ -118,8 +111,8 @@ pub(crate) trait Vector: Copy {
     fn join_disjoint(self, other: Self) -> (Self, usize);
     /// The even lanes and the odd lanes of `self` followed by `other`.
     fn unzip(self, other: Self) -> [Self; 2];
-    /// Replaces each byte of `indexes` by that byte of this table. The table is `1 << SLICE_BITS`
-    /// bytes long, repeated to fill the vector, and every index must lie within it. In four lanes, 16 gives 0.
+    /// In every run of four lanes, replaces each byte of `indexes` by that one of the sixteen here. An index is
+    /// below 16; or if the vector has only four lanes, 16 gives 0.
     fn look_up(self, indexes: Self) -> Self;
     /// In every run of four lanes, alternates the bytes of `self` with those of `other`: first
     /// their low eight, then their high eight.
@@ -130,11 +123,6 @@ pub(crate) trait Vector: Copy {
     fn ones_per_nibble(self) -> [Self; 2];
     /// Adds byte to byte, stopping at 255.
     fn add_bytes(self, other: Self) -> Self;
-    /// Adds the number of set bits in `bits` to this running tally, whose layout is private. A
-    /// tally starts as zeros.
-    fn tally(self, bits: Self) -> Self;
-    /// Turns a tally into lanes that add up to it.
-    fn widen_tally(self) -> Self;
 }
 
 /// `N` values from `at`. Slicing would test the bounds twice, which shows in the hot loops.

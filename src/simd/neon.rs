@@ -30,7 +30,6 @@ impl Simd for Neon {
     type Vector = Quadword;
     type Sideways = Bytes<Neon>;
     const LANES: usize = 4;
-    const REGISTERS: usize = 32;
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
@@ -163,20 +162,5 @@ impl Vector for Quadword {
         Self(unsafe {
             vreinterpretq_u32_u8(vqaddq_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0)))
         })
-    }
-
-    #[inline(always)]
-    fn tally(self, bits: Self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe {
-            let bytes = vcntq_u8(vreinterpretq_u8_u32(bits.0));
-            vreinterpretq_u32_u8(vaddq_u8(vreinterpretq_u8_u32(self.0), bytes))
-        })
-    }
-
-    #[inline(always)]
-    fn widen_tally(self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe { vpaddlq_u16(vpaddlq_u8(vreinterpretq_u8_u32(self.0))) })
     }
 }

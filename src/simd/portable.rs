@@ -14,8 +14,6 @@ impl Simd for Portable {
     type Vector = Four;
     type Sideways = Bytes<Portable>;
     const LANES: usize = 4;
-    // As on most targets that have no back end of their own.
-    const REGISTERS: usize = 32;
 
     // Kept out of line like the other back ends', so that each hot loop is optimised on its own.
     #[inline(never)]
@@ -100,7 +98,6 @@ impl Vector for Four {
         without = |a, b| a & !b;
         add = u32::wrapping_add;
         min = Ord::min;
-        tally = |tally, bits| tally + ones_per_byte(bits);
     }
 
     #[inline(always)]
@@ -184,10 +181,5 @@ impl Vector for Four {
     fn add_bytes(self, other: Self) -> Self {
         let (a, b) = (to_bytes(self), to_bytes(other));
         from_bytes(array_of(|byte| a[byte].saturating_add(b[byte])))
-    }
-
-    #[inline(always)]
-    fn widen_tally(self) -> Self {
-        each(self, |bytes| bytes.to_le_bytes().into_iter().map(u32::from).sum())
     }
 }

@@ -2,8 +2,8 @@
 
 use super::portable::Portable;
 use super::sideways::{Counts, MAX_GROUP, Sideways, blank_planes};
-use super::transpose::{transpose_bits, transpose_bytes, transpose_sixteen_bytes};
-use super::{Backend, Simd, TALLY_ROOM, Vector, with_simd};
+use super::transpose::{transpose_bits, transpose_sixteen_bytes};
+use super::{Backend, Simd, Vector, with_simd};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -44,7 +44,7 @@ fn within_four_lanes<S: Simd>(simd: S, a: S::Vector, b: S::Vector, shift: u32) -
     let bytewise =
         [a.ones_per_byte(), a.add_bytes(b)].into_iter().chain(a.ones_per_nibble()).chain(a.zip_bytes(b));
     let turned = transpose_sixteen_bytes(std::array::from_fn(|row| a.add(b.shl(simd.splat(row as u32)))));
-    let all = lanewise.into_iter().chain(bytewise).chain(transpose_bytes(simd, [a, b, by, a])).chain(turned);
+    let all = lanewise.into_iter().chain(bytewise).chain(turned);
     all.map(|vector| lanes_of(simd, vector)).collect()
 }
 
@@ -83,16 +83,12 @@ fn operations_across_lanes_do_what_they_say() {
             assert!(lanes_of(simd, half).iter().eq(a.iter().chain(&b).skip(parity).step_by(2)));
         }
 
-        let table: Vec<_> = a[..1 << (S::SLICE_BITS - 2)].iter().copied().cycle().take(S::LANES).collect();
-        let indexes = second.and(simd.splat(0x0101_0101 * ((1 << S::SLICE_BITS) - 1)));
+        let table: Vec<_> = a[..4].iter().copied().cycle().take(S::LANES).collect();
+        let indexes = second.and(simd.splat(0x0f0f_0f0f));
         let bytes = |lanes: &[u32]| lanes.iter().flat_map(|lane| lane.to_le_bytes()).collect::<Vec<_>>();
         let found =
             bytes(&lanes_of(simd, indexes)).into_iter().map(|index| bytes(&table)[usize::from(index)]);
         assert!(found.eq(bytes(&lanes_of(simd, simd.load(&table, 0).look_up(indexes)))));
-
-        let tally = (0..TALLY_ROOM).fold(simd.splat(0), |tally, _| tally.tally(first));
-        let ones: u32 = a.iter().map(|lane| lane.count_ones()).sum();
-        assert_eq!(lanes_of(simd, tally.widen_tally()).iter().sum::<u32>(), TALLY_ROOM as u32 * ones);
 
         let mut rows = std::array::from_fn(|row| if row == 5 { first } else { simd.splat(0) });
         transpose_bits(simd, &mut rows);

@@ -2,14 +2,6 @@
 
 use super::{Simd, Vector};
 
-/// Byte `b` of row `r` becomes byte `r` of row `b`.
-#[inline(always)]
-pub(crate) fn transpose_bytes<S: Simd>(simd: S, mut rows: [S::Vector; 4]) -> [S::Vector; 4] {
-    swap_corners(simd, &mut rows, 2, 16);
-    swap_corners(simd, &mut rows, 1, 8);
-    rows
-}
-
 /// Bit `b` of row `r` becomes bit `r` of row `b`.
 #[inline(always)]
 pub(crate) fn transpose_bits<S: Simd>(simd: S, rows: &mut [S::Vector; 32]) {
@@ -20,7 +12,7 @@ pub(crate) fn transpose_bits<S: Simd>(simd: S, rows: &mut [S::Vector; 32]) {
     swap_corners(simd, rows, 1, 1);
 }
 
-/// As [`transpose_bytes`], but in every run of four lanes: sixteen bytes by sixteen rows.
+/// In every run of four lanes, byte `b` of row `r` becomes byte `r` of row `b`.
 #[inline(always)]
 pub(crate) fn transpose_sixteen_bytes<V: Vector>(rows: [V; 16]) -> [V; 16] {
     // Four perfect shuffles exchange the four bits of the row with those of the byte.
@@ -39,14 +31,14 @@ fn shuffle<V: Vector>(rows: [V; 16]) -> [V; 16] {
 /// One step of a transposition: in each block of `2 * height` rows by `2 * width` bits, swaps the
 /// two quarters off the diagonal.
 #[inline(always)]
-pub(crate) fn swap_corners<S: Simd, const ROWS: usize>(
+fn swap_corners<S: Simd>(
     simd: S,
-    rows: &mut [S::Vector; ROWS],
+    rows: &mut [S::Vector; 32],
     height: usize,
     width: u32,
 ) {
     let (shift, low) = (simd.splat(width), simd.splat(u32::MAX / ((1 << width) + 1)));
-    for pair in 0..ROWS / 2 {
+    for pair in 0..16 {
         let at = pair / height * 2 * height + pair % height;
         let (upper, lower) = (rows[at], rows[at + height]);
         rows[at] = upper.and(low).or(lower.shl(shift).without(low));

@@ -1,6 +1,5 @@
 //! A board whose middle rows are filled, seen as an upper and a lower half.
 
-use super::arms::{Rank, rank};
 use crate::board::{Partial, low_bits, ones, reversed};
 use crate::engine::Description;
 
@@ -10,8 +9,14 @@ pub(super) enum Half {
     Lower,
 }
 
-/// A set of diagonals: bit `row - column + n - 1` of the first, bit `row + column` of the second.
-pub(super) type Diagonals = [u64; 2];
+/// Orders *arms*, which `docs/halves.md` defines. An arm and its complement rank the same, and no others do.
+pub(super) type Rank = u32;
+
+/// The rank of an arm of `length` lines, given with bit 0 at the edge of the board.
+pub(super) fn rank(arm: u32, length: usize) -> Rank {
+    // Where neighbouring bits differ: all that complementing keeps.
+    (arm ^ arm >> 1) & (low_bits(length) >> 1) as u32
+}
 
 /// Within a half, a row is a *cell* of a column, and cell 0 is the half's top row.
 #[derive(Clone)]
@@ -76,17 +81,6 @@ impl Frame {
     /// The columns of the left quadrants, which take an odd board's middle column too.
     pub fn left_columns(&self) -> u32 {
         low_bits(self.n - self.height()) as u32
-    }
-
-    /// The diagonals on which `half` can put a queen in one of `columns`.
-    pub fn reach(&self, half: Half, columns: u32) -> Diagonals {
-        let mut reach = [0; 2];
-        for row in ones(self.unfilled_cells(half).into()).map(|cell| cell + self.top_row(half)) {
-            let open = self.board.open[row] as u32 & columns;
-            reach[0] |= u64::from(reversed(open, self.n)) << row;
-            reach[1] |= u64::from(open) << row;
-        }
-        reach
     }
 
     /// The rank of the arm of `half` when its left quadrant fills `cells`.

@@ -1,77 +1,81 @@
-//! Lists the keys of a half, by pairing the fillings of its two quadrants.
+//! Lists the keys of a half, by pairing the fillings of its left and right quadrants.
 
-use super::keys::KeyBuffer;
-use super::quadrant::Quadrant;
-use crate::engine::halves::arms::Rank;
-use crate::simd::{MAX_LANES, Simd, Vector};
+use super::frame::{Frame, Half, Rank};
+use crate::board::{low_bits, ones};
 
-/// Loaded from `MAX_LANES - count`, this has all ones in the lanes from `count` on.
-static PAST_THE_END: [u32; 2 * MAX_LANES] = {
-    let mut lanes = [0; 2 * MAX_LANES];
-    let mut lane = MAX_LANES;
-    while lane < lanes.len() {
-        lanes[lane] = u32::MAX;
-        lane += 1;
-    }
-    lanes
-};
+/// The bytes that a worker must have for each key of a half, and for each filling of a quadrant. Two lists
+/// of each are held, which grow by doubling.
+const BYTES_PER_KEY: usize = 64;
+const BYTES_PER_FILLING: usize = 256;
 
-/// Fills `keys` with those of the halves whose left quadrant takes the cells of one of `groups`.
-/// Gives up with `None` if they may be more than `limit`.
-pub(super) fn list_halves<S: Simd>(
-    simd: S,
-    quadrants: [&Quadrant; 2],
-    groups: &[(Rank, u32)],
-    keys: &mut KeyBuffer,
-    limit: usize,
-) -> Option<()> {
-    // The longer lists fill the lanes better.
-    let [left, right] = quadrants;
-    let (few, many) = if left.len() <= right.len() { (left, right) } else { (right, left) };
-    if left.keys[1].is_empty() {
-        simd.enable(
-            #[inline(always)]
-            move || pair::<S, 1>(simd, few, many, groups, keys, limit),
-        )
-    } else {
-        simd.enable(
-            #[inline(always)]
-            move || pair::<S, 2>(simd, few, many, groups, keys, limit),
-        )
-    }
+/// Some queens, as the diagonals that they take: bit `row - column + n - 1`, and bit `row + column`.
+type Filling = [u64; 2];
+
+/// A key has a bit for each diagonal that crosses the middle.
+pub(super) fn key_bits(frame: &Frame) -> usize {
+    2 * (2 * frame.height()).saturating_sub(1)
 }
 
-#[inline(always)]
-fn pair<S: Simd, const WORDS: usize>(
-    simd: S,
-    few: &Quadrant,
-    many: &Quadrant,
-    groups: &[(Rank, u32)],
-    keys: &mut KeyBuffer,
-    limit: usize,
-) -> Option<()> {
-    let mut len = 0;
-    for &(_, cells) in groups {
-        let (singles, vectors) = (few.group(cells), many.group(cells));
-        let seams = &few.seams[singles.clone()];
-        let shares = [&few.keys[0][singles.clone()], &few.keys[WORDS - 1][singles]];
-        let mut at = vectors.start;
-        while at < vectors.end {
-            let out = keys.room_for::<WORDS>(len + seams.len() * S::LANES, limit)?;
-            let past_the_end = simd.load(&PAST_THE_END, MAX_LANES.saturating_sub(vectors.end - at));
-            let other_seams = simd.load(&many.seams, at).or(past_the_end);
-            let other_shares = [simd.load(&many.keys[0], at), simd.load(&many.keys[WORDS - 1], at)];
-            for single in 0..seams.len() {
-                let fits = other_seams.and(simd.splat(seams[single])).zero_lanes();
-                for word in 0..WORDS {
-                    let key = other_shares[word].or(simd.splat(shares[word][single]));
-                    key.pack(fits).store(out[word], len);
-                }
-                len += fits.count_ones() as usize;
+/// The keys of `half` when the upper one has these columns: those whose arm ranks below `highest`, and those
+/// whose arm ties with it. `None` if they need more `memory`.
+pub(super) fn list_half(
+    frame: &Frame,
+    half: Half,
+    upper_columns: u32,
+    highest: Rank,
+    memory: usize,
+) -> Option<[Vec<u64>; 2]> {
+    let (columns, cells) = (frame.columns(half, upper_columns), frame.unfilled_cells(half));
+    let quadrant = |columns: u32| {
+        let columns: Vec<_> = ones(columns.into()).map(|column| (column, frame.open_cells(half, column))).collect();
+        let (by_cells, room) = (vec![Vec::new(); cells as usize + 1], memory / BYTES_PER_FILLING);
+        let mut quadrant = Quadrant { n: frame.n, top: frame.top_row(half), by_cells, room };
+        quadrant.fill(&columns, 0, [0; 2]).map(|()| quadrant.by_cells)
+    };
+    let [lefts, rights] = [quadrant(columns & frame.left_columns())?, quadrant(columns & !frame.left_columns())?];
+    let (first_crossing, width) = (frame.n - frame.height(), key_bits(frame) / 2);
+    let crossing = |diagonals: u64| diagonals >> first_crossing & low_bits(width);
+    let mut keys = [Vec::new(), Vec::new()];
+    for (taken, lefts) in (0..).zip(&lefts).filter(|(_, lefts)| !lefts.is_empty()) {
+        let (rank, rights) = (frame.arm_rank(half, taken), &rights[(cells ^ taken) as usize]);
+        for left in lefts.iter().filter(|_| rank <= highest) {
+            (keys[0].len() + keys[1].len() + rights.len() <= memory / BYTES_PER_KEY).then_some(())?;
+            let keys = &mut keys[usize::from(rank == highest)];
+            let mut len = keys.len();
+            keys.resize(len + rights.len(), 0);
+            // Without a branch, which could not be predicted.
+            for right in rights {
+                keys[len] = crossing(left[0] | right[0]) | crossing(left[1] | right[1]) << width;
+                len += usize::from(left[0] & right[0] | left[1] & right[1] == 0);
             }
-            at += S::LANES;
+            keys.truncate(len);
         }
     }
-    keys.len = len;
-    Some(())
+    Some(keys)
+}
+
+struct Quadrant {
+    n: usize,
+    top: usize,
+    /// The fillings, by the cells that they take.
+    by_cells: Vec<Vec<Filling>>,
+    /// How many more it may have.
+    room: usize,
+}
+
+impl Quadrant {
+    /// Each column comes with its open cells.
+    fn fill(&mut self, columns: &[(usize, u32)], taken: u32, filling: Filling) -> Option<()> {
+        let Some((&(column, open), columns)) = columns.split_first() else {
+            self.room = self.room.checked_sub(1)?;
+            self.by_cells[taken as usize].push(filling);
+            return Some(());
+        };
+        let at_the_top = [self.top + self.n - 1 - column, self.top + column];
+        for cell in ones(u64::from(open & !taken) & !(filling[0] >> at_the_top[0] | filling[1] >> at_the_top[1])) {
+            let filling = [filling[0] | 1 << (at_the_top[0] + cell), filling[1] | 1 << (at_the_top[1] + cell)];
+            self.fill(columns, taken | 1 << cell, filling)?;
+        }
+        Some(())
+    }
 }

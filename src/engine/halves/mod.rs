@@ -4,26 +4,20 @@
 //!
 //! `docs/halves.md` shows why the weights add up to the true count.
 
-mod arms;
 mod frame;
 mod join;
-mod keys;
 mod listing;
-mod packing;
-mod quadrant;
 #[cfg(test)]
 mod tests;
-mod tile;
 mod tiling;
 
 use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally};
 use crate::board::{Partial, ones};
+use crate::simd::with_simd;
 use frame::{Frame, Half};
-use std::cell::RefCell;
+use join::Join;
 use std::time::Duration;
-use thread_local::ThreadLocal;
-use tile::{TileCounter, Workspace};
-use tiling::{Grain, Tiling};
+use tiling::{Flank, Grain, Tiling};
 
 pub(super) static FACTS: Facts = Facts {
     name: "halves",
@@ -43,26 +37,11 @@ pub(super) static FACTS: Facts = Facts {
     memory: MemoryNeeds::for_lists,
 };
 
-/// Why a list was not finished.
-#[derive(Clone, Copy, Debug)]
-enum Abandoned {
-    Stopped,
-    /// It would pass the memory limit.
-    TooLong(Half),
-}
-
-impl From<Stopped> for Abandoned {
-    fn from(Stopped: Stopped) -> Abandoned {
-        Abandoned::Stopped
-    }
-}
-
 struct Halves {
     n: usize,
     /// The empty board, except in tests that cut large units down to size.
     start: Partial,
     tiling: Tiling,
-    workspaces: ThreadLocal<RefCell<Workspace>>,
 }
 
 impl Halves {
@@ -71,7 +50,7 @@ impl Halves {
     }
 
     fn with_grain(n: usize, grain: Grain) -> Halves {
-        Halves { n, start: Partial::empty(n), tiling: Tiling::new(n, grain), workspaces: ThreadLocal::new() }
+        Halves { n, start: Partial::empty(n), tiling: Tiling::new(n, grain) }
     }
 
     /// The board with the unit's middle queens on it, unless they attack each other.
@@ -95,7 +74,9 @@ impl Plan for Halves {
         let Some(frame) = self.frame(&unit) else {
             return Ok(Tally::default());
         };
-        TileCounter { context, workspaces: &self.workspaces }.count(&frame, unit.lefts, unit.rights)
+        let sets = unit.lefts.iter().flat_map(|&left| unit.rights.iter().map(move |&right| [left, right]));
+        let sets: Vec<_> = sets.filter(|[left, right]| right.rank <= left.rank).collect();
+        context.share(&sets, |&set| count_set(&frame, set, context)).into_iter().sum()
     }
 
     fn describe_unit(&self, index: u64, description: &mut Description) {
@@ -108,4 +89,36 @@ impl Plan for Halves {
             frame.describe(description);
         }
     }
+}
+
+/// The solutions whose upper half has the columns of these two flanks, with their weights.
+fn count_set(frame: &Frame, [left, right]: [Flank; 2], context: &Context) -> Result<Tally, Stopped> {
+    // Unranked arms all have rank 0, and none ties.
+    let (upper, highest) = (left.columns | right.columns, if frame.ranked { left.rank } else { 1 });
+    let mut lists = Vec::new();
+    for half in [Half::Upper, Half::Lower] {
+        context.stop.check()?;
+        let Some(keys) = listing::list_half(frame, half, upper, highest, context.worker_memory) else {
+            // In one part for each queen of its next row.
+            assert!(frame.unfilled_cells(half) != 0, "the least memory allowed holds a list of one");
+            drop(lists);
+            let parts = ones(frame.columns(half, upper).into()).filter_map(|column| frame.narrowed(half, column));
+            return parts.map(|part| count_set(&part, [left, right], context)).sum();
+        };
+        lists.extend(keys);
+    }
+    // The column sets that this one stands for, under mirroring and flipping.
+    let images = match frame.height() {
+        0 => 1,
+        _ if frame.ranked && left.rank == right.rank => 2,
+        _ => 4,
+    };
+    let mut tally = Tally { placements: lists.iter().map(|keys| keys.len() as u64).sum(), ..Tally::default() };
+    // Transposing the board doubles the solutions with no tie; those with one it only permutes.
+    for (pair, weight) in [([0, 2], 2 * images), ([0, 3], images), ([1, 2], images), ([1, 3], images)] {
+        let ([upper, lower], bits) = (lists.get_disjoint_mut(pair).expect("there are four"), listing::key_bits(frame));
+        let pairs = with_simd!(context.backend, |simd| Join::new(simd, bits, &context.stop).count(upper, lower))?;
+        tally += Tally { solutions: weight * pairs.solutions, ..pairs };
+    }
+    Ok(tally)
 }

@@ -132,13 +132,18 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
 }
 
 #[test]
-fn the_widest_seam_fits_its_bits_exactly() {
-    let widest = |n: usize| {
-        let frame = Frame::new(n, &Partial::empty(n), None, true).unwrap();
-        let [left, right] =
-            [frame.left_columns(), !frame.left_columns()].map(|c| frame.reach(Half::Upper, c));
-        packing::Packing::shared_by(left, right).bits
-    };
-    assert!((0..32).all(|n| widest(n) <= quadrant::SEAM_BITS));
-    assert_eq!(widest(32), quadrant::SEAM_BITS);
+fn the_join_agrees_with_a_double_loop() {
+    let (mut random, stop) = (Pcg64::seed_from_u64(1), Stop::default());
+    for (bits, lens) in [(0, [3, 5]), (7, [511, 0]), (34, [512, 513]), (36, [2100, 3000]), (62, [9000, 600])] {
+        // Keys that are all alike cannot be split.
+        for chance in [0.0, 0.15, 1.0] {
+            let mut key = |_| (0..bits).map(|bit| u64::from(random.random_bool(chance)) << bit).sum();
+            let [mut a, mut b]: [Vec<u64>; 2] = lens.map(|len| (0..len).map(&mut key).collect());
+            let expected: usize = a.iter().map(|x| b.iter().filter(|&y| x & y == 0).count()).sum();
+            for backend in Backend::available() {
+                let found = with_simd!(backend, |simd| Join::new(simd, bits, &stop).count(&mut a, &mut b));
+                assert_eq!(found.unwrap().solutions, expected as u128, "{bits} bits on {}", backend.name());
+            }
+        }
+    }
 }

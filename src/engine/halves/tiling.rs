@@ -4,7 +4,7 @@
 //! Checkpoints refer to units by index, so any change to the numbering, or to the solutions that a
 //! unit holds, needs a new plan version.
 
-use super::arms::{Rank, rank};
+use super::frame::{Rank, rank};
 use crate::board::{low_bits, reversed};
 
 /// The upper half's columns on one side of the board.
@@ -17,7 +17,7 @@ pub(super) struct Flank {
 /// How finely a board is cut.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grain {
-    /// Left and right sides in a tile. Its column sets share their quadrants.
+    /// Left and right sides in a tile.
     pub tile: usize,
     /// Whether a unit fixes a belt.
     pub belt: bool,
@@ -25,8 +25,6 @@ pub(super) struct Grain {
 
 impl Grain {
     pub fn for_board(n: usize) -> Grain {
-        // Sharing quadrants matters less as the join grows, and shards are more even with small
-        // units. A belt costs listing time, which it only wins back once lists outgrow the caches.
         let tile = match n {
             ..=19 => 32,
             21 => 8,
@@ -136,8 +134,7 @@ impl Tiling {
 fn pairings(n: usize, middle: Option<usize>) -> Vec<Pairing> {
     let half = n / 2;
     let ranked = middle.is_none_or(|column| column == half);
-    // By number of columns, then by whether the edge column is one. A tile that agrees on the edge
-    // columns has two fewer diagonals in its keys.
+    // By number of columns, then by whether the edge column is one.
     let mut lefts = vec![[Vec::new(), Vec::new()]; half + 2];
     let mut rights = lefts.clone();
     for arm in 0..=low_bits(half) as u32 {

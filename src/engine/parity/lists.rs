@@ -67,22 +67,6 @@ impl<'a> Lists<'a> {
         arms
     }
 
-    /// Makes the lists that `steps` need besides those at hand.
-    pub fn add_missing<S: Simd>(
-        &mut self,
-        simd: S,
-        steps: &[Link],
-        (kernel, unsorted): (&mut Kernel, &mut Unsorted),
-        stop: &Stop,
-    ) -> Result<(), Abandoned> {
-        for arm in self.arms(steps) {
-            if !self.lists.contains_key(&arm) {
-                self.add(arm, self.make(simd, &arm, (kernel, unsorted), stop)?);
-            }
-        }
-        Ok(())
-    }
-
     /// The list of an arm, and the queens that were placed to make it.
     pub fn make<S: Simd>(
         &self,
@@ -128,19 +112,13 @@ impl<'a> Lists<'a> {
         }
     }
 
-    /// Frees every list but those of these sorted `arms`.
-    pub fn keep_only(&mut self, arms: &[Arm]) {
-        for (arm, list) in std::mem::take(&mut self.lists) {
-            match list {
-                _ if arms.binary_search(&arm).is_ok() => drop(self.lists.insert(arm, list)),
-                List::Keys(keys) => keys.free(&self.budget),
-                List::Probes(probes) => probes.free(&self.budget),
+    pub fn into_spare_blocks(self) -> Blocks {
+        let mut spares = self.budget.into_spares();
+        for list in self.lists.into_values() {
+            if let List::Keys(keys) = list {
+                spares.extend(keys.blocks);
             }
         }
-    }
-
-    pub fn into_spare_blocks(mut self) -> Blocks {
-        self.keep_only(&[]);
-        self.budget.into_spares()
+        spares
     }
 }

@@ -63,10 +63,8 @@ pub(super) static FACTS: Facts = Facts {
 #[derive(Clone, Copy, Debug)]
 enum Abandoned {
     Stopped,
-    /// Together the lists would pass the memory limit.
+    /// The lists would pass the memory limit.
     TooLong,
-    /// A list of probes would by itself.
-    TooManyProbes,
 }
 
 impl From<Stopped> for Abandoned {

@@ -130,7 +130,7 @@ impl Subtrees {
         let counts = match counted {
             Ok(counts) => counts,
             Err(Abandoned::Stopped) => return Err(Stopped),
-            Err(Abandoned::TooLong | Abandoned::TooManyProbes) => {
+            Err(Abandoned::TooLong) => {
                 return tile
                     .halves()
                     .iter()
@@ -168,7 +168,9 @@ impl Subtrees {
         // The matrices take up to 10 MB of the rest.
         let budget = Budget::new(worker_memory / 2, std::mem::take(spare_blocks));
         let mut lists = Lists::new(squares, &self.tuning, sides, budget);
-        lists.add_missing(simd, &steps, (kernel, unsorted), stop)?;
+        for arm in lists.arms(&steps) {
+            lists.add(arm, lists.make(simd, &arm, (kernel, unsorted), stop)?);
+        }
 
         let openings = &openings[usize::from(is_one_colour)];
         let mut counts = vec![0; openings.len()];

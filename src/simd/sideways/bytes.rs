@@ -51,7 +51,7 @@ impl<S: Simd> Sideways for Bytes<S> {
 
     #[inline(always)]
     fn add_common(self, sums: S::Vector, a: S::Vector, b: S::Vector) -> S::Vector {
-        sums.tally(a.and(b))
+        sums.add(a.and(b).ones_per_byte())
     }
 
     #[inline(always)]

@@ -64,7 +64,7 @@ impl Families {
                 Ok(tally) => Ok(tally),
                 Err(Abandoned::Stopped) => Err(Stopped),
                 // The join can make do with any memory.
-                Err(Abandoned::TooLong | Abandoned::TooManyProbes) => {
+                Err(Abandoned::TooLong) => {
                     buffers.take();
                     self.joiner.counter(context).count(&product.tile_of(part))
                 }

@@ -62,13 +62,6 @@ impl Budget {
         self.account().spend(bytes)
     }
 
-    /// Takes back some `bytes`, and some `blocks` besides.
-    pub(super) fn refund(&self, bytes: usize, blocks: Blocks) {
-        let mut account = self.account();
-        account.left = account.left.map(|left| left + bytes + blocks.len() * size_of::<Block>());
-        account.spares.extend(blocks);
-    }
-
     /// A block, with anything in it.
     pub(super) fn block(&self) -> Result<Box<Block>, Abandoned> {
         let mut account = self.account();

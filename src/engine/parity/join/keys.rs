@@ -33,7 +33,7 @@ pub(in crate::engine::parity) enum Bins {
 
 pub(in crate::engine::parity) struct Keys {
     pub(super) classes: Vec<Class>,
-    pub(super) blocks: Blocks,
+    pub blocks: Blocks,
 }
 
 impl Keys {
@@ -68,10 +68,6 @@ impl Keys {
         budget.spend(size_of::<Class>() * builder.classes.capacity())?;
         lister.queens_placed += builder.queens_placed;
         Ok(Keys { classes: builder.classes, blocks: builder.packer.blocks })
-    }
-
-    pub fn free(self, budget: &Budget) {
-        budget.refund(size_of::<Class>() * self.classes.capacity(), self.blocks);
     }
 }
 

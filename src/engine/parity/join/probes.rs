@@ -38,17 +38,9 @@ impl Probes {
         } else {
             lister.list::<2>(&rows, sets)
         };
-        if let Err(Abandoned::TooLong) = listed {
-            budget.give_up();
-            return Err(Abandoned::TooManyProbes);
-        }
-        let probes = Probes { rows, all: listed? };
+        let probes = Probes { rows, all: listed.inspect_err(|_| budget.give_up())? };
         budget.spend(probes.bytes())?;
         Ok(probes)
-    }
-
-    pub fn free(self, budget: &Budget) {
-        budget.refund(self.bytes(), Vec::new());
     }
 
     fn bytes(&self) -> usize {

@@ -107,13 +107,15 @@ impl Tile {
     pub fn halves(&self) -> Vec<Tile> {
         if self.patterns.len() == 1 {
             assert!(self.sets.iter().any(|sets| sets.len() > 1), "a cell has no halves");
-            return self.halves_by_columns(usize::from(self.sets[1].len() > 1));
+            return self.halves_by_columns();
         }
         let half = |patterns: &[Pattern]| Tile { patterns: patterns.to_vec(), sets: self.sets.clone() };
         self.patterns.chunks(self.patterns.len().div_ceil(2)).map(half).collect()
     }
 
-    pub fn halves_by_columns(&self, parity: usize) -> Vec<Tile> {
+    /// By the longer of its lists of sets.
+    pub fn halves_by_columns(&self) -> Vec<Tile> {
+        let parity = usize::from(self.sets[1].len() >= self.sets[0].len());
         let half = |sets: &[ColumnSet]| {
             let mut tile = self.clone();
             tile.sets[parity] = sets.to_vec();
