@@ -65,12 +65,11 @@ pub fn can_be_mark(character: char) -> bool {
 }
 
 /// The characters that may stand in a cell.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Alphabet {
+    #[default]
     Usual,
     Named(Marks),
-    /// Under a heading of `list`, which may have been given any marks.
-    Any,
 }
 
 impl Alphabet {
@@ -86,7 +85,6 @@ impl Alphabet {
                 let exact = named().find(|&mark| mark == character);
                 exact.or_else(|| named().find(|mark| mark.eq_ignore_ascii_case(&character)))
             }
-            Alphabet::Any => can_be_mark(character).then_some(character),
         }
     }
 
@@ -98,7 +96,7 @@ impl Alphabet {
     pub fn is_open(self, mark: char) -> bool {
         match self {
             Alphabet::Named(marks) => mark == marks.open,
-            Alphabet::Usual | Alphabet::Any => OPEN.contains(mark),
+            Alphabet::Usual => OPEN.contains(mark),
         }
     }
 }

@@ -51,7 +51,8 @@ impl Job {
         if shard != Shard::WHOLE || unfilled_rows < ROWS_OF_A_LONG_COUNT || self.has_plainly_no_solution {
             return vec![shard];
         }
-        let wanted = (self.units().div_ceil(Ledger::MAX_PIECES)).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);
+        let wanted =
+            (self.units().div_ceil(Ledger::MAX_PIECES)).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);
         shard.overlapping(wanted.min(1 << self.units().max(1).ilog2()) as u32).collect()
     }
 

@@ -31,12 +31,7 @@ fn shuffle<V: Vector>(rows: [V; 16]) -> [V; 16] {
 /// One step of a transposition: in each block of `2 * height` rows by `2 * width` bits, swaps the
 /// two quarters off the diagonal.
 #[inline(always)]
-fn swap_corners<S: Simd>(
-    simd: S,
-    rows: &mut [S::Vector; 32],
-    height: usize,
-    width: u32,
-) {
+fn swap_corners<S: Simd>(simd: S, rows: &mut [S::Vector; 32], height: usize, width: u32) {
     let (shift, low) = (simd.splat(width), simd.splat(u32::MAX / ((1 << width) + 1)));
     for pair in 0..16 {
         let at = pair / height * 2 * height + pair % height;

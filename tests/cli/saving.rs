@@ -40,9 +40,9 @@ fn outcome_of(child: Child) -> Outcome {
 fn begin_and_kill(home: &Path, line: &str) -> PathBuf {
     let mut child = command(home, line).spawn().unwrap();
     wait_until(|| {
-        state_folders(home)
-            .iter()
-            .any(|folder| status(folder).is_some_and(|status| status["seconds_left"].is_f64() && status["done"] != 0.0))
+        state_folders(home).iter().any(|folder| {
+            status(folder).is_some_and(|status| status["seconds_left"].is_f64() && status["done"] != 0.0)
+        })
     });
     child.kill().unwrap();
     child.wait().unwrap();

@@ -27,12 +27,14 @@ pub(super) fn list_half(
 ) -> Option<[Vec<u64>; 2]> {
     let (columns, cells) = (frame.columns(half, upper_columns), frame.unfilled_cells(half));
     let quadrant = |columns: u32| {
-        let columns: Vec<_> = ones(columns.into()).map(|column| (column, frame.open_cells(half, column))).collect();
+        let columns: Vec<_> =
+            ones(columns.into()).map(|column| (column, frame.open_cells(half, column))).collect();
         let (by_cells, room) = (vec![Vec::new(); cells as usize + 1], memory / BYTES_PER_FILLING);
         let mut quadrant = Quadrant { n: frame.n, top: frame.top_row(half), by_cells, room };
         quadrant.fill(&columns, 0, [0; 2]).map(|()| quadrant.by_cells)
     };
-    let [lefts, rights] = [quadrant(columns & frame.left_columns())?, quadrant(columns & !frame.left_columns())?];
+    let [lefts, rights] =
+        [quadrant(columns & frame.left_columns())?, quadrant(columns & !frame.left_columns())?];
     let (first_crossing, width) = (frame.n - frame.height(), key_bits(frame) / 2);
     let crossing = |diagonals: u64| diagonals >> first_crossing & low_bits(width);
     let mut keys = [Vec::new(), Vec::new()];
@@ -72,8 +74,11 @@ impl Quadrant {
             return Some(());
         };
         let at_the_top = [self.top + self.n - 1 - column, self.top + column];
-        for cell in ones(u64::from(open & !taken) & !(filling[0] >> at_the_top[0] | filling[1] >> at_the_top[1])) {
-            let filling = [filling[0] | 1 << (at_the_top[0] + cell), filling[1] | 1 << (at_the_top[1] + cell)];
+        for cell in
+            ones(u64::from(open & !taken) & !(filling[0] >> at_the_top[0] | filling[1] >> at_the_top[1]))
+        {
+            let filling =
+                [filling[0] | 1 << (at_the_top[0] + cell), filling[1] | 1 << (at_the_top[1] + cell)];
             self.fill(columns, taken | 1 << cell, filling)?;
         }
         Some(())

@@ -102,7 +102,8 @@ fn count_set(frame: &Frame, [left, right]: [Flank; 2], context: &Context) -> Res
             // In one part for each queen of its next row.
             assert!(frame.unfilled_cells(half) != 0, "the least memory allowed holds a list of one");
             drop(lists);
-            let parts = ones(frame.columns(half, upper).into()).filter_map(|column| frame.narrowed(half, column));
+            let parts =
+                ones(frame.columns(half, upper).into()).filter_map(|column| frame.narrowed(half, column));
             return parts.map(|part| count_set(&part, [left, right], context)).sum();
         };
         lists.extend(keys);
@@ -113,11 +114,14 @@ fn count_set(frame: &Frame, [left, right]: [Flank; 2], context: &Context) -> Res
         _ if frame.ranked && left.rank == right.rank => 2,
         _ => 4,
     };
-    let mut tally = Tally { placements: lists.iter().map(|keys| keys.len() as u64).sum(), ..Tally::default() };
+    let mut tally =
+        Tally { placements: lists.iter().map(|keys| keys.len() as u64).sum(), ..Tally::default() };
     // Transposing the board doubles the solutions with no tie; those with one it only permutes.
     for (pair, weight) in [([0, 2], 2 * images), ([0, 3], images), ([1, 2], images), ([1, 3], images)] {
-        let ([upper, lower], bits) = (lists.get_disjoint_mut(pair).expect("there are four"), listing::key_bits(frame));
-        let pairs = with_simd!(context.backend, |simd| Join::new(simd, bits, &context.stop).count(upper, lower))?;
+        let ([upper, lower], bits) =
+            (lists.get_disjoint_mut(pair).expect("there are four"), listing::key_bits(frame));
+        let pairs =
+            with_simd!(context.backend, |simd| Join::new(simd, bits, &context.stop).count(upper, lower))?;
         tally += Tally { solutions: weight * pairs.solutions, ..pairs };
     }
     Ok(tally)

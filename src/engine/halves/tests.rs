@@ -134,7 +134,8 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
 #[test]
 fn the_join_agrees_with_a_double_loop() {
     let (mut random, stop) = (Pcg64::seed_from_u64(1), Stop::default());
-    for (bits, lens) in [(0, [3, 5]), (7, [511, 0]), (34, [512, 513]), (36, [2100, 3000]), (62, [9000, 600])] {
+    for (bits, lens) in [(0, [3, 5]), (7, [511, 0]), (34, [512, 513]), (36, [2100, 3000]), (62, [9000, 600])]
+    {
         // Keys that are all alike cannot be split.
         for chance in [0.0, 0.15, 1.0] {
             let mut key = |_| (0..bits).map(|bit| u64::from(random.random_bool(chance)) << bit).sum();

@@ -3,14 +3,14 @@
 use crate::board::Conflict;
 use crate::notation::text::Place;
 use crate::{Board, Error, Solution, Square};
-use std::collections::HashSet;
 
 /// What the text should hold. It settles some marks and numbers that could mean two things.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Purpose {
     /// One puzzle, with any number of queens.
     Board,
     /// Any number of boards, each with a queen in every row.
+    #[default]
     Solutions,
 }
 
@@ -76,21 +76,11 @@ impl Claim {
         }
     }
 
-    pub(crate) fn has_queen_in_each_row(&self) -> bool {
-        let rows: HashSet<_> =
-            self.queens.iter().map(|&[row, _]| row as usize).filter(|&row| row < self.n).collect();
-        self.n > 0 && rows.len() == self.n
-    }
-
     pub(crate) fn board(&self) -> Result<Board, Error> {
         let build = || {
             let mut board = Board::new(self.n)?;
-            for queen in &self.queens {
-                board.place(square(queen))?;
-            }
-            for blocked in &self.blocked {
-                board.block(square(blocked))?;
-            }
+            self.queens().try_for_each(|queen| board.place(queen))?;
+            self.blocked.iter().try_for_each(|blocked| board.block(square(blocked)))?;
             Ok(board)
         };
         build().map_err(|error: Error| self.place.error(error))
@@ -101,6 +91,6 @@ fn square(&[row, column]: &Spot) -> Square {
     Square::new(row as usize, column as usize)
 }
 
-pub fn too_many_queens(place: Place) -> Error {
-    place.error(format!("a solution may have at most {} queens", Claim::MAX_N))
+pub fn limit_queens(place: Place, queens: usize) -> Result<(), Error> {
+    place.ensure(queens <= Claim::MAX_N, format_args!("a solution may have at most {} queens", Claim::MAX_N))
 }

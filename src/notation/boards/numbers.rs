@@ -1,10 +1,10 @@
-//! Sizes and totals that a text gives beside its boards. A bare number is skipped only once a board
-//! explains it: as its size, its place in the list, or the number of boards.
+//! Sizes and totals that a text gives beside its boards. A bare number is skipped only once a board explains it:
+//! as its size, its place in the list, or a total. A total must be the number of the boards above it or below
+//! it, or the true count for their size.
 
-use super::claim::{Claim, Notation, Purpose};
-use super::totals::Totals;
-use crate::Error;
-use crate::notation::text::Place;
+use super::{Boards, Claim, Notation};
+use crate::notation::text::{Place, is_unseparated};
+use crate::{Error, published_count};
 
 /// As many as may stand between two boards: a total, a size and the next total.
 const MAX_WAITING: usize = 3;
@@ -18,10 +18,10 @@ pub struct Size {
     pub n: usize,
 }
 
-impl Size {
-    fn contradicts(self, n: usize) -> Error {
-        self.line.error(format!("this says n = {}, but the board has {n} rows", self.n))
-    }
+pub struct Total {
+    place: Place,
+    count: u128,
+    is_bare: bool,
 }
 
 #[derive(Default)]
@@ -29,117 +29,115 @@ pub struct Numbers {
     /// A size that no board has followed yet.
     pub size: Option<Size>,
     /// Bare numbers since the last board.
-    waiting: Vec<(Place, u64)>,
-    /// The size and notation of the last board.
-    last: Option<(usize, Notation)>,
-    boards: u64,
-    boards_at_last_total: u64,
-    pub totals: Totals,
+    waiting: Vec<(Place, usize)>,
+    boards_since_total: u128,
+    /// The last total, if only the boards below it can bear it out.
+    total: Option<Total>,
 }
 
 impl Numbers {
-    pub fn state_size(&mut self, size: Size, purpose: Purpose) -> Result<(), Error> {
-        if purpose == Purpose::Board && self.size.is_some_and(|earlier| earlier.n != size.n) {
-            return Err(size.line.error("n is given twice"));
-        }
-        self.size = Some(size);
-        Ok(())
-    }
-
-    /// Takes `number` as the total of the boards above, if it is that. `1` may also be the 1x1 solution.
-    pub fn take_as_total(&mut self, number: u64) -> bool {
-        let follows_larger_grid = self.last.is_some_and(|(n, notation)| n > 1 && notation == Notation::Grid);
-        let since_last_total = self.boards - self.boards_at_last_total;
-        let is_total = since_last_total > 0
-            && (number == since_last_total || number == self.boards)
-            && (number > 1 || follows_larger_grid)
-            && self.waiting.is_empty();
-        if is_total {
-            self.boards_at_last_total = self.boards;
-        }
-        is_total
-    }
-
-    pub fn wait(&mut self, place: Place, number: u64) {
-        self.waiting.push((place, number));
-    }
-
-    pub fn is_crowded(&self) -> bool {
-        self.waiting.len() > MAX_WAITING
-    }
-
-    /// The last bare number, which may be the size of what comes next.
-    pub fn last_waiting(&self) -> Option<u64> {
-        self.waiting.last().map(|&(_, number)| number)
-    }
-
-    /// The size of the last board, if it was in this notation.
-    pub fn size_of_last(&self, notation: Notation) -> Option<usize> {
-        self.last.filter(|&(_, last)| last == notation).map(|(n, _)| n)
-    }
-
-    pub fn count(&mut self, claim: &Claim) {
-        self.boards += 1;
-        self.totals.add_board(claim.n);
-        self.last = Some((claim.n, claim.notation));
-    }
-
-    /// Checks a stated size against the board that comes `next`, or the one before it.
-    pub fn check_size(&mut self, next: Option<&Claim>) -> Result<(), Error> {
-        let Some(size) = self.size.take() else { return Ok(()) };
-        let neighbours = [next.map(|claim| claim.n), self.last.map(|(n, _)| n)];
-        match neighbours.iter().flatten().next() {
-            Some(&n) if !neighbours.contains(&Some(size.n)) => Err(size.contradicts(n)),
-            _ => Ok(()),
-        }
-    }
-
-    /// Explains the oldest waiting number, by the board that comes `next` if one does.
-    pub fn explain(&mut self, next: Option<&Claim>, purpose: Purpose) -> Result<Option<Explained>, Error> {
-        if self.waiting.is_empty() {
-            return Ok(None);
-        }
-        let (place, number) = self.waiting.remove(0);
-        let is_size_of = |n: usize| n as u64 == number;
-        let precedes_grid = next.is_some_and(|claim| claim.notation == Notation::Grid);
-        let is_alone = next.is_none() && self.boards == 0 && self.waiting.is_empty();
-        let is_size_below = self.last.is_some_and(|(n, _)| n > 1 && is_size_of(n));
-        let is_explained = match (number, purpose) {
-            (0 | 1, _) if is_alone => return Ok(Some(Explained::Digit(place, number))),
-            (1, Purpose::Solutions) if !precedes_grid => return Ok(Some(Explained::Digit(place, number))),
-            // A judge's count of cases.
-            (1, Purpose::Board) => true,
-            // No solutions, or the end of the cases.
-            (0, _) => true,
-            _ if next.is_some_and(|claim| is_size_of(claim.n)) || is_size_below => true,
-            // Below a puzzle, any number may be its total.
-            (_, Purpose::Board) => self.boards > 0,
-            (_, Purpose::Solutions) if next.is_none() && self.boards == 0 => false,
-            (_, Purpose::Solutions)
-                if next.is_some() && number == self.boards - self.boards_at_last_total + 1 =>
-            {
-                true
-            }
-            (_, Purpose::Solutions) => {
-                self.totals.state_bare(place.line, number);
-                true
-            }
-        };
-        if !is_explained {
-            return Err(self.unexplained(place, number, self.boards));
-        }
-        Ok(Some(Explained::Skipped))
-    }
-
-    pub fn unexplained(&self, place: Place, number: u64, boards: u64) -> Error {
-        place.error(format!(
-            "{number} is neither a solution, a board's size, nor the number of boards ({boards}); $ starts a comment"
-        ))
+    pub fn count_board(&mut self, n: usize) {
+        self.boards_since_total += 1;
+        self.total.take_if(|total| published_count(n) == Some(total.count));
     }
 }
 
-pub enum Explained {
-    Skipped,
-    /// `0` or `1`, as a 1x1 board.
-    Digit(Place, u64),
+impl Boards {
+    /// What the text has said, or else the caller; or above a puzzle, a bare number.
+    pub fn likely_size(&self) -> Option<usize> {
+        let bare = self.numbers.waiting.last().map(|&(_, number)| number).filter(|_| self.is_puzzle());
+        self.numbers.size.map(|size| size.n).or(self.wanted).or(bare)
+    }
+
+    pub fn size(&mut self, size: Size) -> Result<(), Error> {
+        self.end_board()?;
+        let earlier = self.numbers.size.replace(size).filter(|_| self.is_puzzle());
+        size.line.ensure(earlier.is_none_or(|earlier| earlier.n == size.n), "n is given twice")
+    }
+
+    /// A line that holds only these digits.
+    pub fn bare_digits(&mut self, place: Place, digits: &str) -> Result<(), Error> {
+        self.end_board()?;
+        let number = digits.parse().unwrap_or(usize::MAX);
+        let is_count = |n| published_count(n) == Some(number as u128);
+        if is_unseparated(digits) && number as u64 != self.summary.boards() && !(4..=20).any(is_count) {
+            return self.digits(place, digits);
+        }
+        self.numbers.waiting.push((place, number));
+        if self.numbers.waiting.len() > MAX_WAITING { self.explain_number(None) } else { Ok(()) }
+    }
+
+    /// By the board that comes `next` if one does, and the one before.
+    pub fn explain_numbers(&mut self, next: Option<&Claim>) -> Result<(), Error> {
+        while !self.numbers.waiting.is_empty() {
+            self.explain_number(next)?;
+        }
+        let Some(Size { line, n: said, .. }) = self.numbers.size.take() else { return Ok(()) };
+        let sizes = [next.map(|claim| claim.n), self.last.map(|(n, _)| n)];
+        let n = sizes[0].or(sizes[1]).unwrap_or(said);
+        line.ensure(
+            n == said || sizes[1] == Some(said),
+            format!("this says n = {said}, but the board has n = {n}"),
+        )
+    }
+
+    fn explain_number(&mut self, next: Option<&Claim>) -> Result<(), Error> {
+        let (place, number) = self.numbers.waiting.remove(0);
+        let neighbours = || next.map(|claim| (claim.n, claim.notation)).into_iter().chain(self.last);
+        let is_beside_grid = neighbours().any(|(n, notation)| n > 1 && notation == Notation::Grid);
+        let is_alone = neighbours().count() + self.numbers.waiting.len() + self.summary.skipped_lines == 0;
+        let is_ordinal = next.is_some() && number as u128 == self.numbers.boards_since_total + 1;
+        match (number, self.is_puzzle()) {
+            (0, true) if is_alone => return self.push(Claim::new(place, Notation::Grid, 1)),
+            (0 | 1, is_puzzle) if is_alone || (number == 1 && !is_puzzle && !is_beside_grid) => {
+                return self.push(Claim { queens: vec![[0, 0]], ..Claim::new(place, Notation::Columns, 1) });
+            }
+            // No solutions, or a judge's end or count of its cases.
+            (0, _) | (1, true) => {}
+            _ if neighbours().any(|(n, _)| n == number) => {}
+            // Below a puzzle, any number may be its total.
+            (_, true) if self.last.is_some() => {}
+            (_, false) if is_ordinal => {}
+            (_, false) if neighbours().count() > 0 => self.state_total(place, number as u128, None, true)?,
+            _ => return Err(self.unexplained(place, number as u128)),
+        }
+        self.summary.skipped_lines += 1;
+        Ok(())
+    }
+
+    /// The `size` is one that the text has named for it.
+    pub fn state_total(
+        &mut self,
+        place: Place,
+        count: u128,
+        size: Option<usize>,
+        is_bare: bool,
+    ) -> Result<(), Error> {
+        self.settle_total()?;
+        let size = size.or(self.numbers.size.map(|size| size.n).filter(|_| !is_bare));
+        let is_true = size.or(self.last.map(|(n, _)| n)).and_then(published_count) == Some(count);
+        let is_met = is_true || self.is_puzzle() || (count > 0 && self.were_read(count));
+        self.numbers.total = (!is_met).then_some(Total { place, count, is_bare });
+        self.numbers.boards_since_total = 0;
+        Ok(())
+    }
+
+    pub fn settle_total(&mut self) -> Result<(), Error> {
+        let Some(total) = self.numbers.total.take().filter(|total| !self.were_read(total.count)) else {
+            return Ok(());
+        };
+        self.summary.other_total.get_or_insert((total.place.line, total.count));
+        // A bare number may as well be a damaged solution, which no caller may miss.
+        if total.is_bare { Err(self.unexplained(total.place, total.count)) } else { Ok(()) }
+    }
+
+    fn were_read(&self, count: u128) -> bool {
+        count == self.numbers.boards_since_total || count == self.summary.boards().into()
+    }
+
+    fn unexplained(&self, place: Place, number: u128) -> Error {
+        let kinds =
+            format!("a solution, a board's size, nor the number of boards ({})", self.summary.boards());
+        place.error(format!("{number} is neither {kinds}; $ starts a comment"))
+    }
 }

@@ -1,207 +1,182 @@
 //! Queens that are named one by one: `b4`, `1:2`, `(0, 1)` or `queen(1,2)`.
 
-use super::claim::{Claim, Notation, Spot, too_many_queens};
+use super::{Boards, Claim, Notation, Size, Spot, limit_queens};
 use crate::board::CHESS_MAX_N;
 use crate::notation::text::Place;
 use crate::{Error, Square};
 
-pub enum Fact {
-    Queen([u32; 2]),
-    Blocked([u32; 2]),
-    /// The first and the last of some rows' numbers.
-    Lines([u32; 2]),
-    /// The same for columns, where they have facts of their own.
-    Columns([u32; 2]),
-    Size(u32),
+const TWO_SIZES: &str = "the facts give the board two sizes";
+
+pub enum Named {
+    /// Two numbers that are inside no list of pairs. Alone, they are two columns or a grid's size.
+    BarePair(Spot),
+    Pair(Spot),
+    /// `ROW:COLUMN` outside brackets, which counts from 1.
+    PairFromOne(Spot),
+    Chess(String),
+    /// The others are facts.
+    Queen(Spot),
+    Blocked(Spot),
+    /// 0 for rows or 1 for columns, and the first and the last of some of their numbers.
+    Lines(usize, [u32; 2]),
+    Size(usize),
 }
 
-/// Gathers the squares of one board.
+/// Those of one board.
 #[derive(Default)]
 pub struct Squares {
-    place: Option<Place>,
+    place: Place,
     /// As written: from 0 or from 1.
     pairs: Vec<Spot>,
-    /// Each one's place and text. Ranks count from the bottom, so they wait for the size.
-    chess: Vec<(Place, String)>,
     blocked: Vec<Spot>,
-    /// The ranges of row numbers that facts gave.
-    lines: Vec<[u32; 2]>,
-    /// The greatest number of a column, if facts gave those apart.
-    last_column: Option<u32>,
+    /// Ranks count from the bottom, so they wait for the size.
+    chess: Vec<(Place, String)>,
+    lines: [Vec<[u32; 2]>; 2],
     size: Option<usize>,
-    pub has_facts: bool,
-    /// Whether they were written `ROW:COLUMN`, outside brackets, and so count from 1.
-    pub count_from_one: bool,
-    /// Whether a pair stood inside a list, and so is not itself a list of two columns.
-    pub are_nested: bool,
+    are_facts: bool,
+    are_bare: bool,
+    count_from_one: bool,
 }
 
 impl Squares {
-    pub fn queens(&self) -> usize {
+    fn queens(&self) -> usize {
         self.pairs.len() + self.chess.len()
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.place.is_none()
+    fn is_lone_pair(&self) -> bool {
+        self.are_bare && self.queens() == 1
     }
 
-    pub fn place(&self) -> Place {
-        self.place.unwrap_or_default()
-    }
-
-    pub fn states_size(&self) -> bool {
-        self.size.is_some() || !self.lines.is_empty()
-    }
-
-    fn make_room(&mut self, place: Place, is_fact: bool) -> Result<(), Error> {
-        if !self.is_empty() && is_fact != self.has_facts {
-            return Err(
-                place.error("facts and bare squares are mixed; write queen(ROW,COLUMN) or block(ROW,COLUMN)")
-            );
-        }
-        self.has_facts = is_fact;
-        self.place.get_or_insert(place);
-        if self.queens() + self.blocked.len() + self.lines.len() >= 2 * Claim::MAX_N
-            || self.queens() >= Claim::MAX_N
+    /// The first line's number, if facts gave it. They also give the size.
+    fn settle_lines(&mut self) -> Result<Option<u32>, Error> {
+        for (lines, name) in
+            self.lines.iter_mut().zip(["rows", "columns"]).filter(|(lines, _)| !lines.is_empty())
         {
-            return Err(too_many_queens(place));
-        }
-        Ok(())
-    }
-
-    pub fn push_pair(&mut self, place: Place, pair: Spot) -> Result<(), Error> {
-        self.make_room(place, false)?;
-        self.pairs.push(pair);
-        Ok(())
-    }
-
-    pub fn push_chess(&mut self, place: Place, name: &str) -> Result<(), Error> {
-        self.make_room(place, false)?;
-        if self.queens() >= CHESS_MAX_N {
-            Square::parse(name, self.queens() + 1).map_err(|error| place.error(error))?;
-        }
-        self.chess.push((place, name.to_owned()));
-        Ok(())
-    }
-
-    pub fn push_fact(&mut self, place: Place, fact: Fact) -> Result<(), Error> {
-        self.make_room(place, true)?;
-        match fact {
-            Fact::Queen(square) => self.pairs.push(square),
-            Fact::Blocked(square) => self.blocked.push(square),
-            Fact::Lines(range) => self.lines.push(range),
-            Fact::Columns([_, last]) => self.last_column = self.last_column.max(Some(last)),
-            Fact::Size(size) if self.size.is_some_and(|earlier| earlier != size as usize) => {
-                return Err(two_sizes(place));
+            lines.sort_unstable();
+            let mut next = lines[0][0].min(1) as usize;
+            for &[start, end] in &*lines {
+                let gap = format_args!("the facts that number the {name} leave out {next}");
+                self.place.ensure(start as usize <= next, gap)?;
+                next = next.max(end as usize + 1);
             }
-            Fact::Size(size) => self.size = Some(size as usize),
+            let n = next - lines[0][0] as usize;
+            self.place.ensure(*self.size.get_or_insert(n) == n, TWO_SIZES)?;
         }
-        Ok(())
+        Ok(self.lines.iter().find_map(|lines| Some(lines.first()?[0])))
     }
+}
 
-    /// Whether it is one square, written `b4` or `1:2`.
-    pub fn is_one_named_square(&self) -> bool {
-        self.queens() == 1 && (self.count_from_one || !self.chess.is_empty())
-    }
-
-    /// Whether its first line could be a judge's `n n`, or `n k` above k squares.
-    pub fn may_start_with_size(&self, n: usize) -> bool {
-        let Some(&[first, second]) = self.pairs.first().filter(|_| !self.are_nested) else { return false };
-        first as usize == n && self.pairs.len() < n && [n, self.pairs.len() - 1].contains(&(second as usize))
-    }
-
-    /// Two numbers alone: a list of two columns, or a grid's height and width.
-    pub fn lone_pair(&self) -> Option<(Place, Spot)> {
-        let is_bare = !self.are_nested && !self.has_facts && !self.count_from_one && self.chess.is_empty();
-        match self.pairs[..] {
-            [pair] if is_bare => Some((self.place?, pair)),
-            _ => None,
-        }
-    }
-
-    /// The first row's number and the size, if facts gave them.
-    fn stated_lines(&mut self, place: Place) -> Result<Option<(u32, usize)>, Error> {
-        self.lines.sort_unstable();
-        let Some(&[first, _]) = self.lines.first() else { return Ok(None) };
-        let mut next = u64::from(first.min(1));
-        for &[start, end] in &self.lines {
-            if u64::from(start) > next {
-                return Err(place.error(format!("the facts that number the rows leave out {next}")));
+impl Boards {
+    pub fn square(&mut self, place: Place, named: Named) -> Result<(), Error> {
+        self.end_grid()?;
+        let are_facts =
+            matches!(named, Named::Queen(_) | Named::Blocked(_) | Named::Lines(..) | Named::Size(_));
+        let all = self.squares.get_or_insert_with(|| Squares {
+            place,
+            are_facts,
+            are_bare: true,
+            ..Squares::default()
+        });
+        let mixed = "facts and bare squares are mixed; write queen(ROW,COLUMN) or block(ROW,COLUMN)";
+        place.ensure(all.are_facts == are_facts, mixed)?;
+        all.are_bare &= matches!(named, Named::BarePair(_));
+        all.count_from_one |= matches!(named, Named::PairFromOne(_));
+        match named {
+            Named::BarePair(at) | Named::Pair(at) | Named::PairFromOne(at) | Named::Queen(at) => {
+                all.pairs.push(at)
             }
-            next = next.max(u64::from(end) + 1);
+            Named::Chess(name) => {
+                let limit = format_args!("chess notation ends at n = {CHESS_MAX_N}; write ROW:COLUMN");
+                place.ensure(all.queens() < CHESS_MAX_N, limit)?;
+                all.chess.push((place, name));
+            }
+            Named::Blocked(at) => all.blocked.push(at),
+            Named::Lines(axis, range) => all.lines[axis].push(range),
+            Named::Size(n) => place.ensure(*all.size.get_or_insert(n) == n, TWO_SIZES)?,
         }
-        Ok(Some((first, (next - u64::from(first)) as usize)))
+        limit_queens(
+            place,
+            all.queens().max(all.blocked.len()).max(all.lines[0].len()).max(all.lines[1].len()),
+        )
     }
 
-    /// `size` is what the text or the caller says, or else it is the number of queens. `base` is what earlier lists showed.
-    pub fn finish(mut self, size: Option<usize>, base: Option<u32>) -> Result<Named, Error> {
-        let place = self.place();
-        let lines = self.stated_lines(place)?;
-        if let Some((first, rows)) = lines {
-            let has_other_columns =
-                self.last_column.is_some_and(|last| last as usize + 1 != first as usize + rows);
-            if has_other_columns || self.size.is_some_and(|size| size != rows) {
-                return Err(two_sizes(place));
+    /// The facts of a puzzle go on to the end of the text, and those of a solution until it has queens.
+    pub fn end_squares(&mut self) -> Result<(), Error> {
+        let goes_on = |all: &Squares| all.are_facts && (self.is_puzzle() || all.queens() == 0);
+        if self.squares.as_ref().is_none_or(goes_on) { Ok(()) } else { self.finish_squares() }
+    }
+
+    /// Squares may stand one to a line, but `a1` above a longer line is the 1x1 solution.
+    pub fn end_lone_square(&mut self) -> Result<(), Error> {
+        let is_lone = |all: &Squares| all.queens() == 1 && (all.count_from_one || !all.chess.is_empty());
+        if self.squares.as_ref().is_some_and(is_lone) && !self.is_puzzle() {
+            self.finish_squares()
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Above a grid, `8 8` is its size.
+    pub fn end_squares_before_row(&mut self) -> Result<(), Error> {
+        let is_size =
+            |all: &mut Squares| all.is_lone_pair() && matches!(all.pairs[0], [a, b] if a == b && a > 1);
+        match self.squares.take_if(is_size) {
+            Some(Squares { place, pairs, .. }) => {
+                self.size(Size { line: place, number: place, n: pairs[0][0] as usize })
             }
+            None => self.end_squares(),
         }
-        let size = lines.map(|(_, size)| size).or(self.size).or(size);
-        let n = size.unwrap_or(self.queens());
-        if n > Claim::MAX_N {
-            return Err(too_many_queens(place));
+    }
+
+    pub fn finish_squares(&mut self) -> Result<(), Error> {
+        let Some(mut all) = self.squares.take() else { return Ok(()) };
+        let (place, queens, first_line) = (all.place, all.queens(), all.settle_lines()?);
+        // A solver's answers are all of one board, so a shorter one lacks queens.
+        let last =
+            self.last.filter(|&(n, notation)| all.are_facts && notation == Notation::Facts && n > queens);
+        let size = all.size.or(self.likely_size().filter(|&n| n > 0)).or(last.map(|(n, _)| n));
+        if all.is_lone_pair() && size.is_none() {
+            return self.columns(place, all.pairs[0].to_vec(), None);
         }
-        let numbers = || self.pairs.iter().chain(&self.blocked).flatten();
-        let shown_base = match lines {
-            Some((first, _)) => Some(first),
-            None if self.count_from_one => Some(1),
-            None if numbers().any(|&number| number == 0) => Some(0),
-            None => (self.has_facts || numbers().any(|&number| number as usize >= n)).then_some(1),
+        let n = size.unwrap_or(queens);
+        limit_queens(place, n)?;
+        let numbers = || all.pairs.iter().chain(&all.blocked).flatten().map(|&number| number as usize);
+        let shown = match numbers().min() {
+            Some(0) => Some(0),
+            _ => (all.are_facts || numbers().any(|number| number >= n)).then_some(1),
         };
-        let is_explicit = lines.is_some() || self.count_from_one;
-        let base = if is_explicit { shown_base } else { base.or(shown_base) };
-        let first = base.unwrap_or(1);
-        let is_off_board =
-            |number: u32| number < first || (self.count_from_one && (number - first) as usize >= n);
-        if let Some([row, column]) = self
-            .pairs
-            .iter()
-            .chain(&self.blocked)
-            .find(|pair| pair.iter().any(|&number| is_off_board(number)))
-        {
-            let last = n + first as usize - 1;
-            return Err(place.error(format!(
-                "{row}:{column} is off the board: rows and columns run from {first} to {last}"
-            )));
+        let stated = first_line.or(all.count_from_one.then_some(1));
+        let known = stated.or(self.summary.base).or(shown).filter(|_| numbers().next().is_some());
+        let base = known.unwrap_or(1);
+        if self.is_puzzle() {
+            // A judge's `n n`, or `n k` above k squares.
+            let is_size =
+                |&[a, b]: &Spot| a as usize == n && queens < n && [n, queens - 1].contains(&(b as usize));
+            let advice = "write the queens as ROW:COLUMN, from 1";
+            let may_be_size = all.are_bare && all.pairs.first().is_some_and(is_size);
+            place.ensure(!may_be_size, format_args!("this could be a size or a queen; {advice}"))?;
+            let is_clear = known.is_some() || all.pairs.is_empty() || size.is_none();
+            place.ensure(is_clear, format_args!("these squares could count from 0 or from 1; {advice}"))?;
         }
-
-        let has_numbers = numbers().next().is_some();
-        let mut claim =
-            Claim::new(place, if self.has_facts { Notation::Facts } else { Notation::Squares }, n);
-        (claim.queens, claim.blocked) = (self.pairs, self.blocked);
-        claim.queens.iter_mut().chain(&mut claim.blocked).flatten().for_each(|number| *number -= first);
-        for (place, name) in self.chess {
+        let end = if all.count_from_one { n } else { usize::MAX };
+        for spot in all.pairs.iter_mut().chain(&mut all.blocked) {
+            let ([row, column], last) = (*spot, (n + base as usize).saturating_sub(1));
+            let off =
+                format_args!("{row}:{column} is off the board: rows and columns run from {base} to {last}");
+            place.ensure(row.min(column) >= base && row.max(column) as usize <= end, off)?;
+            *spot = [row - base, column - base];
+        }
+        for (place, name) in all.chess {
             let Square { row, column } = Square::parse(&name, n).map_err(|error| place.error(error))?;
-            claim.queens.push([row as u32, column as u32]);
+            all.pairs.push([row as u32, column as u32]);
         }
-        claim.base = first;
-        let base = if has_numbers { base.map_or(Base::Unknown, Base::Known) } else { Base::Unused };
-        Ok(Named { claim, base })
+        // The number of queens is the size only if they fill the board.
+        let fills_board =
+            || n > 0 && (0..n.min(64) as u32).all(|row| all.pairs.iter().any(|spot| spot[0] == row));
+        let has_size = size.is_some() || !self.is_puzzle() || fills_board();
+        place.ensure(has_size, "the size is missing; give N, or add a line such as `n = 8`")?;
+        self.summary.base = known.or(self.summary.base);
+        let notation = if all.are_facts { Notation::Facts } else { Notation::Squares };
+        self.claim(Claim { place, notation, n, base, queens: all.pairs, blocked: all.blocked })
     }
-}
-
-fn two_sizes(place: Place) -> Error {
-    place.error("the facts give the board two sizes")
-}
-
-/// The number of the first row and column.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Base {
-    Known(u32),
-    /// Neither 0 nor n occurs. The claim counts from 1.
-    Unknown,
-    Unused,
-}
-
-pub struct Named {
-    pub claim: Claim,
-    pub base: Base,
 }

@@ -70,22 +70,15 @@ impl fmt::Display for Summary {
         match (&self.notations[..], self.sizes) {
             (_, None) => parts.push("no board".to_owned()),
             (&[(notation, 1)], Some((n, _))) => {
-                parts.push(format!("{n}x{n} {}", self.name(notation, 1)));
-                parts.push(counted(self.queens, "queen"));
-                if self.blocked > 0 {
-                    parts.push(format!("{} blocked", self.blocked));
-                }
+                parts.push(format!("{n}x{n} {}, {}", self.name(notation, 1), counted(self.queens, "queen")));
+                parts.extend((self.blocked > 0).then(|| format!("{} blocked", self.blocked)));
             }
             (notations, Some((least, greatest))) => {
-                for &(notation, count) in notations {
-                    parts.push(format!("{count} {}", self.name(notation, count)));
-                }
-                let sizes = format!("{least}x{least}");
-                parts.push(if least == greatest {
-                    sizes
-                } else {
-                    format!("{sizes} to {greatest}x{greatest}")
-                });
+                parts.extend(
+                    notations.iter().map(|&(kind, count)| format!("{count} {}", self.name(kind, count))),
+                );
+                let others = if least < greatest { &format!(" to {greatest}x{greatest}") } else { "" };
+                parts.push(format!("{least}x{least}{others}"));
             }
         }
         if let Some((used, listed)) = self.diagonals {
@@ -104,6 +97,6 @@ impl fmt::Display for Summary {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -2,57 +2,49 @@
 //! `num(1..4). block(1,2). queen(2,4).`
 
 use crate::Error;
-use crate::notation::boards::{Fact, Purpose};
-use crate::notation::text::{Cursor, is_number};
+use crate::notation::boards::Named;
+use crate::notation::text::{Cursor, is_any, is_number};
 
-const QUEEN: [&str; 5] = ["queen", "queens", "q", "at", "pos"];
-const BLOCKED: [&str; 2] = ["block", "blocked"];
-/// These hold for each row's number.
-const LINE: [&str; 6] = ["num", "number", "row", "col", "column", "d"];
-const SIZE: [&str; 3] = ["size", "n", "dim"];
+const QUEEN: &str = "queen queens q at pos";
+const BLOCKED: &str = "block blocked";
+/// These hold for each row's or column's number.
+const LINE: &str = "num number row d col column";
 
 /// Whether `text` starts like a fact, known or not.
 pub fn starts_fact(text: &str) -> bool {
     let Some((name, rest)) = text.trim_start().split_once('(') else { return false };
-    let is_name = name.starts_with(char::is_lowercase) && name.chars().all(char::is_alphanumeric);
-    let is_known = [&QUEEN[..], &BLOCKED, &LINE].concat().contains(&name.trim_end());
-    let has_number = rest.trim_start().starts_with(|first: char| first.is_ascii_digit());
+    let is_known = [QUEEN, BLOCKED, LINE].iter().any(|names| is_any(name.trim_end(), names));
     // `solve(8)` may be a title.
     let is_whole_line = rest.trim_end().strip_suffix(')').is_some_and(is_number);
-    has_number && (is_known || (is_name && !is_whole_line))
+    (name.starts_with(char::is_lowercase)
+        && rest.trim_start().starts_with(|first: char| first.is_ascii_digit()))
+        && (is_known || (name.chars().all(char::is_alphanumeric) && !is_whole_line))
 }
 
 /// Reads `name(1)`, `name(1..4)` or `name(1,2)`, if that is next. Any other `name(...)` is left alone: it may
 /// be a list, like `Vector(2, 4, 1, 3)`.
-pub fn read(cursor: &mut Cursor, name_length: usize, purpose: Purpose) -> Result<Option<Fact>, Error> {
+pub fn read(cursor: &mut Cursor, name_length: usize, is_puzzle: bool) -> Result<Option<Named>, Error> {
     let (name, rest) = cursor.rest().split_at(name_length);
-    let Some(arguments) = rest.trim_start_matches(' ').strip_prefix('(') else { return Ok(None) };
-    let Some(length) = arguments.bytes().take(40).position(|byte| byte == b')') else { return Ok(None) };
-    let end = cursor.rest().len() - arguments.len() + length + 1;
-    let arguments = &arguments[..length];
-
+    let Some(length) = rest.bytes().take(40).position(|byte| byte == b')') else { return Ok(None) };
+    let (arguments, whole) =
+        (&rest[..length].trim_start_matches(' ')[1..], &cursor.rest()[..=name_length + length]);
     let number = |text: &str| text.trim().parse::<u32>().ok().filter(|_| is_number(text.trim()));
     let two = |between| arguments.split_once(between).and_then(|(a, b)| Some([number(a)?, number(b)?]));
-    let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+    let (is, one) = (|names| is_any(name, names), number(arguments));
     // `List(1)` or `Point(1, 2)`. In a puzzle it might as well be `Wall(1, 2)`.
-    let is_type = name.starts_with(char::is_uppercase) && purpose == Purpose::Solutions;
-    let may_be_list = !is(&BLOCKED) && !is(&LINE);
-    let fact = match (two(","), two(".."), number(arguments)) {
-        (Some(square), ..) if is(&QUEEN) => Fact::Queen(square),
-        (Some(square), ..) if is(&BLOCKED) => Fact::Blocked(square),
-        (_, Some(range), _) if is(&["col", "column"]) => Fact::Columns(range),
-        (.., Some(line)) if is(&["col", "column"]) => Fact::Columns([line, line]),
-        (_, Some(range), _) if is(&LINE) => Fact::Lines(range),
-        (.., Some(line)) if is(&LINE) => Fact::Lines([line, line]),
-        (.., Some(size)) if is(&SIZE) => Fact::Size(size),
-        (None, None, None) if may_be_list => return Ok(None),
-        _ if may_be_list && is_type => return Ok(None),
+    let is_type = name.starts_with(char::is_uppercase) && !is_puzzle;
+    let fact = match (two(","), two("..").or(one.map(|line| [line; 2])), one) {
+        (Some(square), ..) if is(QUEEN) => Named::Queen(square),
+        (Some(square), ..) if is(BLOCKED) => Named::Blocked(square),
+        (_, Some(range), _) if is(LINE) => Named::Lines(is("col column").into(), range),
+        (.., Some(size)) if is("size n dim") => Named::Size(size as usize),
+        (square, range, _) if !is(BLOCKED) && !is(LINE) && (is_type || square.or(range).is_none()) => {
+            return Ok(None);
+        }
         _ => {
-            let fact = &cursor.rest()[..end];
             let known = "num(ROW), block(ROW,COLUMN) or queen(ROW,COLUMN)";
-            return Err(cursor.place().error(format!("unknown fact {fact:.40?}; expected {known}")));
+            return Err(cursor.place.error(format!("unknown fact {whole:.40?}; expected {known}")));
         }
     };
-    cursor.advance(end)?;
-    Ok(Some(fact))
+    cursor.advance(whole.len()).map(|()| Some(fact))
 }

@@ -8,7 +8,7 @@ use crate::notation::text::Place;
 
 /// Returns whether the line is one.
 pub fn read(text: &str, place: Place, out: &mut Boards) -> Result<bool, Error> {
-    if out.block.is_labelled() || out.block.has_any_marks || !matches!(out.alphabet, Alphabet::Usual) {
+    if out.block.is_labelled() || out.block.has_any_marks || out.alphabet != Alphabet::Usual {
         return Ok(false);
     }
     match (row(place.line, text), columns(text)) {

@@ -1,247 +1,175 @@
-//! The Essence parameter files of CSPLib problems 79 and 80.
+//! A line that states the size, and the Essence parameter files of CSPLib problems 79 and 80.
 
-use crate::notation::boards::{Claim, Notation, Purpose, Size, Spot};
-use crate::notation::text::{self, Cursor, Place, is_number};
+use crate::notation::boards::{Boards, Claim, Notation, Size};
+use crate::notation::text::{Cursor, Place, Token, is_any, is_number, tokens};
 use crate::{Board, Error};
-use std::collections::HashMap;
-use std::fmt::Display;
+use std::collections::{HashMap, HashSet};
 
-const NAMES: [&str; 5] = ["n", "init", "blocks", "numdiags", "diags"];
+const NAMES: &str = "n init blocks numdiags diags";
 
-/// A word, a number, or one other character.
-#[derive(Clone)]
-struct Word {
-    /// In lower case; empty at the end of the file.
-    text: String,
-    place: Place,
-}
+/// A word, a number or one other character, in lower case. It is empty at the end of the file.
+#[derive(Clone, Default)]
+struct Word(Place, String);
 
 impl Word {
-    fn error(&self, message: impl Display) -> Error {
-        self.place.error(message)
-    }
-
     fn unexpected(&self, wanted: &str) -> Error {
-        match self.text.as_str() {
-            "" => self.error(format!("expected {wanted}, but the file ends")),
-            text => self.error(format!("expected {wanted}, found {text:.24?}")),
+        match self.1.as_str() {
+            "" => self.0.error(format!("expected {wanted}, but the file ends")),
+            text => self.0.error(format!("expected {wanted}, found {text:.24?}")),
         }
     }
 
+    /// One of `count` numbers from the `first`, which gives 0.
     fn number(&self, what: &str, first: usize, count: usize) -> Result<usize, Error> {
-        let number = self.text.parse::<usize>().ok().and_then(|number| number.checked_sub(first));
+        let number = self.1.parse::<usize>().ok().and_then(|number| number.checked_sub(first));
         let wanted = || format!("{what} from {first} to {}", (first + count).saturating_sub(1));
         number.filter(|&number| number < count).ok_or_else(|| self.unexpected(&wanted()))
     }
 }
 
-fn tokens(line: usize, text: &str) -> Vec<Word> {
-    let (mut place, mut passed) = (Place { line, column: 1 }, 0);
-    let owned = |token: text::Token| {
-        (place, passed) = (place.after(&text[passed..token.start]), token.start);
-        Word { text: token.text.to_ascii_lowercase(), place }
-    };
-    text::tokens(text, |character, _| {
-        !character.is_alphanumeric() && !"_-.".contains(character) && !character.is_whitespace()
+fn words(mut place: Place, text: &str) -> impl Iterator<Item = Word> {
+    let mut passed = 0;
+    let is_sign = |sign: char, _| !sign.is_alphanumeric() && !"_-.".contains(sign) && !sign.is_whitespace();
+    tokens(text, is_sign).map(move |Token { start, text: word, .. }| {
+        (place, passed) = (place.after(&text[passed..start]), start);
+        Word(place, word.to_ascii_lowercase())
     })
-    .map(owned)
-    .collect()
 }
 
 /// A line such as `n = 8` or `8x8`.
-pub fn size(line: usize, text: &str) -> Option<Size> {
+pub fn size(line: Place, text: &str) -> Option<Size> {
     let statement = text
         .trim_start_matches(['/', '#', ' ', '\t'])
-        .trim_end_matches(char::is_whitespace)
-        .trim_end_matches([';', ',', '.', ':', ' ', '\t'])
-        .to_ascii_lowercase();
-    let spaced = statement.replace(['=', ':'], " = ").replace(['x', '×'], " x ");
+        .trim_end()
+        .trim_end_matches([';', ',', '.', ':', ' ', '\t']);
+    let spaced = statement.to_ascii_lowercase().replace(['=', ':'], " = ").replace(['x', '×'], " x ");
     let digits = match spaced.split_whitespace().take(5).collect::<Vec<_>>()[..] {
         ["n", "=", size] | ["letting" | "const", "n", "=" | "be", size] => size,
         [height, "x", width] if height == width => height,
         _ => return None,
     };
-    let start = Place { line, column: 1 };
-    let number = start.after(&text[..text.find(digits)?]);
-    is_number(digits).then(|| Size { line: start, number, n: digits.parse().unwrap_or(usize::MAX) })
+    let number = line.after(&text[..text.find(digits)?]);
+    is_number(digits).then(|| Size { line, number, n: digits.parse().unwrap_or(usize::MAX) })
 }
 
 /// Whether a line starts the statements. One that only gives n may as well stand above a grid.
-pub fn starts(line: &str, purpose: Purpose) -> bool {
-    let tokens = tokens(0, line);
-    let words: Vec<_> = tokens.iter().map(|token| token.text.as_str()).collect();
+pub fn starts(line: &str, is_puzzle: bool) -> bool {
+    let words: Vec<_> = words(Place::default(), line).take(if is_puzzle { usize::MAX } else { 7 }).collect();
+    let words: Vec<_> = words.iter().map(|word| word.1.as_str()).collect();
     match words[..] {
-        ["letting"] | ["letting", _, "=" | "be", ..] => true,
-        ["letting", name, ..] => NAMES.contains(&name),
-        ["init" | "blocks" | "diags", "=" | "be", ref value @ ..] => {
-            value.first().is_none_or(|&first| first == "[")
-        }
-        ["numdiags", "=" | "be", ..] | ["n", "="] | ["n", "=", _] => true,
-        ["n", "=", ref rest @ ..] => rest.windows(2).any(|pair| NAMES.contains(&pair[0]) && pair[1] == "="),
+        ["letting"]
+        | ["letting", _, "=" | "be", ..]
+        | ["numdiags", "=" | "be", ..]
+        | ["n", "="]
+        | ["n", "=", _] => true,
+        ["letting", name, ..] => is_any(name, NAMES),
+        ["init" | "blocks" | "diags", "=" | "be", ref value @ ..] => matches!(value, [] | ["[", ..]),
+        ["n", "=", ref rest @ ..] => rest.windows(2).any(|pair| is_any(pair[0], NAMES) && pair[1] == "="),
         // A misspelt statement: nothing else would say whether its squares are queens.
-        _ => {
-            purpose == Purpose::Board
-                && words.windows(7).any(|words| matches!(words, ["=", "[", "[", _, ",", _, "]"]))
-        }
+        _ => is_puzzle && words.windows(7).any(|words| matches!(words, ["=", "[", "[", _, ",", _, "]"])),
     }
 }
 
-enum Value {
-    Number(Word),
-    Pairs(Vec<[Word; 2]>),
-}
-
-struct Parser {
-    /// Last first, so that the next is popped; the end of the file is never removed.
-    tokens: Vec<Word>,
-}
+/// The words from the cursor to the end of the text, last first.
+struct Parser(Vec<Word>);
 
 impl Parser {
+    fn new(cursor: &mut Cursor) -> Result<Parser, Error> {
+        let (mut all, mut bytes) = (Vec::new(), 0);
+        while bytes == 0 || cursor.next_line()? {
+            let (place, mut line) = (cursor.place, String::new());
+            while !cursor.rest().is_empty() {
+                line += cursor.rest();
+                bytes += cursor.rest().len();
+                place.ensure(
+                    bytes <= Board::MAX_FILE_BYTES,
+                    "the parameters are over 1 MB, the limit for a board",
+                )?;
+                cursor.advance(cursor.rest().len())?;
+            }
+            all.extend(words(place, &line));
+        }
+        all.push(
+            all.last().map(|Word(place, text)| Word(place.after(text), String::new())).unwrap_or_default(),
+        );
+        all.reverse();
+        Ok(Parser(all))
+    }
+
     fn next(&mut self) -> Word {
-        self.tokens.pop_if(|token| !token.text.is_empty()).unwrap_or_else(|| self.tokens[0].clone())
+        self.0.pop_if(|word| !word.1.is_empty()).unwrap_or_else(|| self.0[0].clone())
     }
 
     fn accept(&mut self, text: &str) -> bool {
-        self.tokens.pop_if(|token| token.text == text).is_some()
+        self.0.pop_if(|word| word.1 == text).is_some()
     }
 
     fn expect(&mut self, text: &str) -> Result<(), Error> {
         if self.accept(text) { Ok(()) } else { Err(self.next().unexpected(&format!("`{text}`"))) }
     }
 
-    fn statements(mut self, mut values: HashMap<String, Value>) -> Result<HashMap<String, Value>, Error> {
-        while self.tokens.len() > 1 {
-            if self.accept(";") {
-                continue;
-            }
-            self.accept("letting");
-            let name = self.next();
-            if !NAMES.contains(&name.text.as_str()) {
-                return Err(name.unexpected(&format!("one of {}", NAMES.join(", "))));
-            }
-            if !self.accept("be") {
-                self.expect("=")?;
-            }
-            let value = match name.text.as_str() {
-                "n" | "numdiags" => Value::Number(self.next()),
-                _ => Value::Pairs(self.pairs()?),
-            };
-            if values.insert(name.text.clone(), value).is_some() {
-                return Err(name.error(format!("{} is given twice", name.text)));
-            }
+    /// Its name, and its one number or the numbers of its pairs.
+    fn statement(&mut self) -> Result<(Word, Vec<Word>), Error> {
+        self.accept("letting");
+        let (name, mut numbers) = (self.next(), Vec::new());
+        if !is_any(&name.1, NAMES) {
+            return Err(name.unexpected(&format!("one of {}", NAMES.replace(' ', ", "))));
+        } else if !self.accept("be") {
+            self.expect("=")?;
         }
-        Ok(values)
-    }
-
-    fn pairs(&mut self) -> Result<Vec<[Word; 2]>, Error> {
-        let mut pairs = Vec::new();
+        if is_any(&name.1, "n numdiags") {
+            return Ok((name, vec![self.next()]));
+        }
         self.expect("[")?;
         while !self.accept("]") {
-            self.expect("[")?;
-            let first = self.next();
-            self.expect(",")?;
-            pairs.push([first, self.next()]);
+            for sign in ["[", ","] {
+                self.expect(sign)?;
+                numbers.push(self.next());
+            }
             self.accept(",");
             self.expect("]")?;
             self.accept(",");
         }
-        Ok(pairs)
+        Ok((name, numbers))
     }
 }
 
-/// The tokens from here to the end of the text, last first.
-fn remaining_tokens(cursor: &mut Cursor) -> Result<Vec<Word>, Error> {
-    let (mut all, mut bytes) = (Vec::new(), 0);
-    loop {
-        let (line, mut text) = (cursor.place().line, String::new());
-        while !cursor.rest().is_empty() {
-            bytes += cursor.rest().len();
-            if bytes > Board::MAX_FILE_BYTES {
-                return Err(cursor.place().error("the parameters are over 1 MB, the limit for a board"));
-            }
-            text += cursor.rest();
-            cursor.advance(cursor.rest().len())?;
-        }
-        all.extend(tokens(line, &text));
-        if !cursor.next_line()? {
-            break;
-        }
+/// Reads to the end of the text.
+pub fn read(cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
+    out.end_board()?;
+    let (mut parser, mut values) = (Parser::new(cursor)?, HashMap::new());
+    values.extend(out.numbers.size.map(|size| ("n".to_owned(), vec![Word(size.number, size.n.to_string())])));
+    while parser.0.len() > 1 {
+        let (Word(place, name), numbers) = parser.statement()?;
+        place.ensure(values.insert(name.clone(), numbers).is_none(), format!("{name} is given twice"))?;
+        parser.accept(";");
     }
-    let place = all.last().map(|last| last.place.after(&last.text)).unwrap_or_default();
-    all.push(Word { text: String::new(), place });
-    all.reverse();
-    Ok(all)
-}
-
-/// Reads to the end of the text. Also returns how many diagonals were used and listed, if those differ.
-pub fn read(cursor: &mut Cursor, size_above: Option<Size>) -> Result<(Claim, Option<(usize, usize)>), Error> {
-    let tokens = remaining_tokens(cursor)?;
-    let end = tokens[0].place;
-    let mut values = HashMap::new();
-    if let Some(Size { number, n, .. }) = size_above {
-        values.insert("n".to_owned(), Value::Number(Word { text: n.to_string(), place: number }));
-    }
-    let values = Parser { tokens }.statements(values)?;
-    let pairs = |name| if let Some(Value::Pairs(pairs)) = values.get(name) { &pairs[..] } else { &[] };
-    let Some(Value::Number(size)) = values.get("n") else {
-        return Err(end.error("the size is missing; add `letting n = ...`"));
-    };
+    let value = |name| values.get(name).map_or(&[][..], Vec::as_slice);
+    let size = value("n")
+        .first()
+        .ok_or_else(|| parser.next().0.error("the size is missing; add `letting n = ...`"))?;
     let n = size.number("a size", 0, Board::MAX_N + 1)?;
-    let squares = |name, first| {
-        let number = |token: &Word, what| {
-            token
-                .number(&format!("a square on the board, with its {what}"), first, n)
-                .map(|number| number as u32)
+    let pairs = |name, [a, b]: [(&str, usize); 2], first| -> Result<Vec<_>, Error> {
+        let pair = |two: &[Word]| {
+            Ok([two[0].number(a.0, first, a.1)? as u32, two[1].number(b.0, first, b.1)? as u32])
         };
-        let square = |[row, column]: &[Word; 2]| Ok([number(row, "row")?, number(column, "column")?]);
-        pairs(name).iter().map(square).collect::<Result<Vec<_>, Error>>()
+        value(name).chunks(2).map(pair).collect()
     };
-    let mut claim = Claim::new(size.place, Notation::Parameters, n);
     // CSPLib numbers placed queens from 0, but blocked squares from 1.
-    (claim.queens, claim.blocked) = (squares("init", 0)?, squares("blocks", 1)?);
-
+    let square = [("a square on the board, with its row", n), ("a square on the board, with its column", n)];
+    let (queens, mut blocked) = (pairs("init", square, 0)?, pairs("blocks", square, 1)?);
+    let mut diagonals = pairs("diags", [("a diagonal", (2 * n).saturating_sub(1)), ("a direction", 2)], 0)?;
     // A list of diagonals is a family of boards: those with its first so many.
-    let listed = pairs("diags").len();
-    let used = match values.get("numdiags") {
-        Some(Value::Number(stated)) => {
-            stated.text.parse().ok().filter(|&used| used <= listed).ok_or_else(|| {
-                stated.error(format!("numdiags is {:.24}, but diags lists {listed}", stated.text))
-            })?
-        }
-        _ => listed,
+    if let (Some(Word(place, stated)), listed) = (value("numdiags").first(), diagonals.len()) {
+        let used = stated.parse().unwrap_or(usize::MAX);
+        place.ensure(used <= listed, format!("numdiags is {stated:.24}, but diags lists {listed}"))?;
+        out.summary.diagonals = (used < listed).then_some((used, listed));
+        diagonals.truncate(used);
+    }
+    let (diagonals, last) = (HashSet::<_>::from_iter(diagonals), (n as u32).saturating_sub(1));
+    let is_cut = |&[row, column]: &[u32; 2]| {
+        [[row + column, 1], [row + last - column, 0]].iter().any(|line| diagonals.contains(line))
     };
-    let mut diagonals =
-        pairs("diags").iter().map(|pair| Diagonal::read(pair, n)).collect::<Result<Vec<_>, _>>()?;
-    diagonals.truncate(used);
-    diagonals.sort_unstable();
-    diagonals.dedup();
-    claim.blocked.extend(diagonals.iter().flat_map(|diagonal| diagonal.squares(n)));
-    Ok((claim, (used < listed).then_some((used, listed))))
-}
-
-/// The squares with `row + column == value`, or else with `row - column + n - 1 == value`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Diagonal {
-    value: usize,
-    is_sum: bool,
-}
-
-impl Diagonal {
-    fn read([value, direction]: &[Word; 2], n: usize) -> Result<Diagonal, Error> {
-        Ok(Diagonal {
-            value: value.number("a diagonal", 0, (2 * n).saturating_sub(1))?,
-            is_sum: direction.number("a direction", 0, 2)? == 1,
-        })
-    }
-
-    fn squares(self, n: usize) -> impl Iterator<Item = Spot> {
-        (0..n).filter_map(move |row| {
-            let column = if self.is_sum {
-                self.value.checked_sub(row)
-            } else {
-                (row + n - 1).checked_sub(self.value)
-            }?;
-            (column < n).then_some([row as u32, column as u32])
-        })
-    }
+    blocked.extend((0..n * n).map(|square| [(square / n) as u32, (square % n) as u32]).filter(is_cut));
+    out.claim(Claim { queens, blocked, ..Claim::new(size.0, Notation::Parameters, n) })
 }

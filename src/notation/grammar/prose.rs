@@ -51,10 +51,7 @@ pub fn has_digits_of_solution(text: &str) -> bool {
                 name.kind == Kind::Word && digits >= FEWEST_QUEENS - 1
             }
             [.., name] if name.is("queens") => is_unseparated(last.text),
-            [.., name] => {
-                ["solution", "answer", "placement"].iter().any(|word| name.is(word))
-                    && digits >= FEWEST_QUEENS
-            }
+            [.., name] => name.is("solution answer placement") && digits >= FEWEST_QUEENS,
             [] => false,
         }
 }
@@ -105,15 +102,13 @@ pub fn names_a_square(text: &str) -> bool {
     let terms = terms(text);
     // `n8`, `Q8`, `v2` and `x86` are not meant as squares.
     let is_square = |term: &Term| match term.text.to_ascii_lowercase().as_bytes() {
-        [b'a'..=b'm' | b'o' | b'p', b'1'..=b'9'] | [b'a'..=b'm' | b'o' | b'p', b'1' | b'2', b'0'..=b'9'] => {
-            true
-        }
+        [b'a'..=b'm' | b'o' | b'p', rank @ ..] => matches!(rank, [b'1'..=b'9'] | [b'1' | b'2', b'0'..=b'9']),
         _ => term.kind == Kind::Value && term.text.contains(':'),
     };
     let is_coordinate = |pair: &[Term]| {
-        let names_a_line = ["row", "col", "column"].iter().any(|word| pair[0].is(word));
-        let is_size = text[pair[1].end()..].trim_start_matches([' ', '-']).starts_with("queens");
-        (names_a_line || pair[0].is_small_number()) && pair[1].is_small_number() && !is_size
+        let is_size =
+            text[pair[1].start + pair[1].text.len()..].trim_start_matches([' ', '-']).starts_with("queens");
+        (pair[0].is("row col column") || pair[0].is_small_number()) && pair[1].is_small_number() && !is_size
     };
     let is_like_a_fact = text.trim_end().ends_with(").") && text.contains(char::is_numeric);
     terms.iter().any(is_square) || terms.windows(2).any(is_coordinate) || is_like_a_fact
@@ -122,24 +117,20 @@ pub fn names_a_square(text: &str) -> bool {
 /// The number in `92 solutions`, `Total: 92` or `Solutions for n = 8: 92`, and the size if the line has one.
 pub fn stated_total(text: &str) -> Option<(u128, Option<usize>)> {
     let terms = terms(text);
-    let is_any = |term: &Term, words: &str| words.split(' ').any(|word| term.is(word));
     let is_size = |at: usize| {
-        (at > 0 && is_any(&terms[at - 1], "n size"))
-            || terms.get(at + 1).is_some_and(|next| is_any(next, "queens x"))
+        (at > 0 && terms[at - 1].is("n size")) || terms.get(at + 1).is_some_and(|next| next.is("queens x"))
     };
     let numbers = (0..terms.len()).filter(|&at| is_number(terms[at].text));
     let size = numbers.clone().find(|&at| is_size(at)).and_then(|at| terms[at].text.parse().ok());
-    let is_counted =
-        |&at: &usize| terms[at + 1..].iter().take(2).any(|next| is_any(next, "solutions solution"));
+    let is_counted = |&at: &usize| terms[at + 1..].iter().take(2).any(|next| next.is("solutions solution"));
     let is_labelled = |&at: &usize| {
-        let is_bare_label = terms[..at].iter().all(|term| is_any(term, "total count found number in is"));
+        let is_bare_label = terms[..at].iter().all(|term| term.is("total count found number in is"));
         let is_after_sign = text[..terms[at].start].trim_end().ends_with([':', '=']);
         at > 0
             && at + 1 == terms.len()
             && (is_bare_label || (is_after_sign && terms.iter().any(|term| term.is("solutions"))))
     };
-    let is_of_classes =
-        terms.iter().any(|term| is_any(term, "unique fundamental rotation symmetry first time"));
+    let is_of_classes = terms.iter().any(|term| term.is("unique fundamental rotation symmetry first time"));
     let at =
         numbers.filter(|&at| !is_size(at) && !is_of_classes).find(|at| is_counted(at) || is_labelled(at))?;
     Some((terms[at].text.parse().ok()?, size))
@@ -149,7 +140,7 @@ pub fn stated_total(text: &str) -> Option<(u128, Option<usize>)> {
 pub fn is_heading_of_list(text: &str) -> bool {
     let heading = text.split('(').next().unwrap_or_default().trim_end_matches([',', ';', ' ', '\t']);
     match &terms(heading)[..] {
-        [first, second] if second.end() == heading.len() => {
+        [first, second] if heading.ends_with(second.text) => {
             (first.is("solution") && is_number(second.text)) || (first.is("last") && second.is("solution"))
         }
         _ => false,

@@ -1,30 +1,37 @@
 //! The lines of a grid: rows, the labels of columns, rules and blank lines.
 
-use super::param;
-use super::words::{Word, Words, split};
+use super::fields::{Word, split};
+use super::{param, terms::FEWEST_QUEENS};
 use crate::Error;
-use crate::notation::boards::{
-    Boards, Cell, EMPTY, Header, Label, MAX_GRID, Purpose, Row, is_rule_character,
-};
+use crate::notation::boards::{Boards, Cell, EMPTY, Header, Label, MAX_GRID, Row, is_rule_character};
 use crate::notation::marks::{Alphabet, QUEENS, can_be_mark};
-use crate::notation::text::{Place, is_number};
+use crate::notation::text::{Place, is_any, is_number};
 
 /// Returns whether the line is one.
 pub fn line_of_grid(text: &str, place: Place, out: &mut Boards) -> Result<bool, Error> {
-    let text = if has_labels_of_r(text) { &text.replace(['[', ',', ']'], " ") } else { text };
+    // R prints a matrix's labels as `[,1]` and `[1,]`.
+    let label = text.trim_start().strip_prefix('[').and_then(|rest| rest.split_once("] "));
+    let is_of_r = |(label, rest): (&str, &str)| {
+        label == ",1" || (label.strip_suffix(',').is_some_and(is_number) && !rest.contains('['))
+    };
+    let text = if label.is_some_and(is_of_r) { &text.replace(['[', ',', ']'], " ") } else { text };
     if text.trim().is_empty() && !text.contains('\t') {
         return out.blank_line().map(|()| true);
     }
-    let any_row = row_of_any_marks(text, place, out);
-    out.block.has_any_marks |= any_row.is_some();
-    let header = if out.block.has_any_marks { None } else { header(text, place) };
-    let is_like_the_rows_above =
-        |row: &Row| out.block.is_labelled() && out.block.width(out.alphabet) == Some(row.width());
-    let is_rule = |character: char| {
-        character.is_whitespace() || ",;".contains(character) || is_rule_character(character)
-    };
-    match (any_row.or_else(|| usual_row(text, place, out)), header) {
-        (Some(row), header) if header.is_none() || is_like_the_rows_above(&row) => out.row(row)?,
+    let (row, block) = (usual_row(text, place, out), &out.block);
+    // Under its own heading, `list` may have drawn with any marks.
+    let is_usual = row.as_ref().is_some_and(|row| !row.has_stray_label() && !row.has_bars);
+    let is_first = block.has_heading && !block.has_rows() && out.alphabet == Alphabet::Usual && !is_usual;
+    if let Some(row) = (block.has_any_marks || is_first).then(|| as_listed(text, place, is_first)).flatten() {
+        out.block.has_any_marks = true;
+        return out.row(row).map(|()| true);
+    }
+    let is_rule = |sign: char| sign.is_whitespace() || ",;".contains(sign) || is_rule_character(sign);
+    match (row, header(text, place)) {
+        (Some(row), None) => out.row(row)?,
+        (Some(row), _) if block.is_labelled() && block.width(out.alphabet) == Some(row.width()) => {
+            out.row(row)?
+        }
         (_, Some(header)) => out.header(header)?,
         _ if text.chars().all(is_rule) => out.end_squares()?,
         _ => return Ok(false),
@@ -34,152 +41,137 @@ pub fn line_of_grid(text: &str, place: Place, out: &mut Boards) -> Result<bool, 
 
 /// The row that a line is, unless it is more likely something else.
 fn usual_row(text: &str, place: Place, out: &Boards) -> Option<Row> {
-    let is_puzzle = out.purpose == Purpose::Board;
     // `1 1 1 1` is a wrong solution, but a puzzle's row of queens.
-    let is_all_ones = || text.chars().all(|character| character == '1' || !can_be_mark(character));
-    let row = read(text, place, out.alphabet, out.expects_row() || (is_puzzle && is_all_ones()))?;
-
-    let may_be_two_wide = out.expects_row() || (is_puzzle && out.likely_size().is_none_or(|n| n == 2));
-    let is_square_or_heading = !may_be_two_wide && (row.is_two_numbers() || text.trim() == "#1");
-    // `4 x 4` would pass for a queen between two labels.
-    let is_size = row.has_stray_label() && param::size(place.line, text).is_some();
-    let is_padded_number =
-        row.has_stray_label() && row.filled() == 0 && !row.has_bars && !out.block.is_labelled();
-    (!is_square_or_heading && !is_size && !is_padded_number).then_some(row)
+    let is_of_queens = out.is_puzzle() && text.chars().all(|mark| mark == '1' || !can_be_mark(mark));
+    let row = read(text, place, out.alphabet, out.expects_row() || is_of_queens)?;
+    let is_other = if row.has_stray_label() {
+        // `4 x 4` would pass for a queen between two labels, and `4,,,` for a labelled row.
+        param::size(place, text).is_some() || (row.filled() == 0 && !row.has_bars && !out.block.is_labelled())
+    } else {
+        let may_be_two_wide =
+            out.expects_row() || (out.is_puzzle() && out.likely_size().is_none_or(|n| n <= 2));
+        let is_pair =
+            row.filled() == 2 && row.is_spaced && !row.has_bars && row.marks().all(char::is_numeric);
+        !may_be_two_wide && (is_pair || text.trim() == "#1")
+    };
+    (!is_other).then_some(row)
 }
 
-/// Under its own heading, `list` may have drawn with any marks.
-fn row_of_any_marks(text: &str, place: Place, out: &Boards) -> Option<Row> {
-    if out.block.has_any_marks {
-        return read_any(text, place);
-    }
-    let is_first = out.block.has_heading && !out.block.has_rows() && matches!(out.alphabet, Alphabet::Usual);
-    let is_usual = || usual_row(text, place, out).is_some_and(|row| !row.has_stray_label() && !row.has_bars);
-    if is_first && !is_usual() { read_as_listed(text, place) } else { None }
-}
-
-/// How many a line has, of the first kind of mark for a queen that it has at all.
-pub fn queens_in(text: &str, alphabet: Alphabet) -> usize {
-    if let Alphabet::Named(marks) = alphabet {
-        return text.matches(marks.queen).count();
-    }
-    let mut counts = [QUEENS, "1", "X", "*"]
-        .into_iter()
-        .map(|marks| text.chars().filter(|&mark| marks.contains(mark)).count());
-    counts.find(|&count| count > 0).unwrap_or(0)
-}
-
-/// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than a list.
-pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> Option<Row> {
-    let Words { mut words, has_bars } = split(text, place, alphabet)?;
-    if words.len() > 3 && words[0].text.eq_ignore_ascii_case("row") {
-        words.remove(0);
-    }
-    if has_several_quoted_rows(text, &words) || (!is_expected && is_list(&words)) {
-        return None;
-    }
-    let are_numbers = are_numbers(&words);
-    let mut row = Row { line: place.line, cells: Vec::new(), labels: [None; 2], has_bars, is_spaced: false };
-    let mut words_of_cells = 0;
-    for (index, word) in words.iter().enumerate() {
-        let cells_before = row.cells.len();
-        let is_cells = push_cells(&mut row.cells, word, alphabet, are_numbers);
-        let side = [0, words.len() - 1].iter().position(|&end| end == index);
-        let neighbour = words.get(if index == 0 { 1 } else { index - 1 });
-        match (side, neighbour, label_value(word.text)) {
-            (Some(side), Some(neighbour), Some(value)) => {
-                let cells = row.cells.len() - cells_before;
-                // `10` may be two cells, but only in a row that comes in such groups.
-                let is_among_cells = is_cells && cells == 1;
-                let is_group = is_cells && cells > 1 && (cells > 3 || neighbour.text.len() == cells);
-                if !is_among_cells && !is_group {
-                    row.cells.truncate(cells_before);
-                }
-                row.labels[side] = (!is_group).then_some(Label { value, is_among_cells });
-            }
-            _ if !is_cells => return None,
-            _ => {}
-        }
-        words_of_cells += usize::from(row.cells.len() > cells_before);
-    }
-    row.is_spaced = has_bars || words_of_cells == row.cells.len();
-    (1..=MAX_GRID + 2).contains(&row.cells.len()).then_some(row)
-}
-
-/// Returns whether the word is made of marks.
-fn push_cells(cells: &mut Vec<Cell>, word: &Word, alphabet: Alphabet, are_numbers: bool) -> bool {
-    let column = word.column as u32;
-    let whole = if word.text.is_empty() { Some(EMPTY) } else { spelled_mark(word.text, are_numbers) };
-    if let Some(mark) = whole.filter(|&mark| mark == EMPTY || alphabet.has(mark)) {
-        cells.push(Cell { mark, column });
-        return true;
-    }
-    for (column, character) in (column..).zip(word.text.chars()) {
-        match alphabet.mark(character) {
-            Some(mark) if cells.len() <= MAX_GRID + 2 => cells.push(Cell { mark, column }),
-            _ => return false,
-        }
-    }
-    true
-}
-
-/// A row of any marks at all.
-fn read_any(text: &str, place: Place) -> Option<Row> {
-    let mut row = read(text, place, Alphabet::Any, true)?;
-    row.cells.retain(|cell| cell.mark != EMPTY);
-    row.labels = [None; 2];
-    (row.width() == text.chars().filter(|&character| can_be_mark(character)).count()).then_some(row)
-}
-
-/// The row that a line is if `list` wrote it: evenly parted, with one queen and one kind of open square.
-fn read_as_listed(text: &str, place: Place) -> Option<Row> {
-    let row = read_any(text, place)?;
+/// Single marks, evenly parted. The first row has one queen and one kind of open square.
+fn as_listed(text: &str, place: Place, is_first: bool) -> Option<Row> {
+    let cells = text.chars().zip(place.column as u32..).map(|(mark, column)| Cell { mark, column });
+    let row = Row::new(place.line, cells.filter(|cell| can_be_mark(cell.mark)).take(MAX_GRID + 1).collect());
     let step = |pair: &[Cell]| pair[1].column - pair[0].column;
     let is_even = row.cells.windows(2).all(|pair| step(pair) == step(&row.cells[..2]));
     let mut marks: Vec<_> = row.marks().filter(|&mark| mark != '#').collect();
     marks.sort_unstable();
     let runs: Vec<_> = marks.chunk_by(|a, b| a == b).collect();
     let has_one_queen = runs.len() <= 2 && runs.iter().any(|run| run.len() == 1);
-    let is_size_or_list = matches!(row.cells[..], [Cell { mark: '2'..='9' | '[' | '(' | '{', .. }]);
-    let has_solutions = !matches!(row.width(), 2 | 3) && !is_size_or_list;
-    (is_even && has_one_queen && has_solutions).then_some(row)
+    let is_size_or_list =
+        matches!(row.cells[..], [Cell { mark: '2'..='9' | '[' | '(' | '{', .. }] | [_, _] | [_, _, _]);
+    (is_even && row.width() <= MAX_GRID && (!is_first || (has_one_queen && !is_size_or_list))).then_some(row)
+}
+
+/// Whether it is the first row of one, or the labels of its columns.
+pub fn starts_solution(text: &str, alphabet: Alphabet) -> bool {
+    let row = read(text, Place::default(), alphabet, false);
+    row.is_some_and(|row| {
+        row.width() >= FEWEST_QUEENS && row.as_number().is_none() && queens_in(&row, alphabet) > 0
+    }) || header(text, Place::default())
+        .is_some_and(|header| header.are_names && header.width >= FEWEST_QUEENS)
+}
+
+/// Of the first kind of mark for a queen that it has at all.
+fn queens_in(row: &Row, alphabet: Alphabet) -> usize {
+    let count = |marks: &str| row.marks().filter(|&mark| marks.contains(mark)).count();
+    match alphabet {
+        Alphabet::Named(marks) => row.marks().filter(|&mark| mark == marks.queen).count(),
+        Alphabet::Usual => {
+            [QUEENS, "1", "X", "*"].into_iter().map(count).find(|&count| count > 0).unwrap_or(0)
+        }
+    }
+}
+
+/// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than a list.
+pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> Option<Row> {
+    let (words, has_bars) = split(text, place, alphabet)?;
+    let words = &words[usize::from(words.len() > 3 && is_any(words[0].text, "row"))..];
+    let filled = || words.iter().map(|word| word.text).filter(|word| !word.is_empty());
+    // `1 1 1 1` and `2 1 0 3` are lists of columns. A row of numbers has several zeros.
+    let zeros = filled().filter(|&word| word == "0").count();
+    let is_list = filled().count() > 1
+        && filled().all(|word| is_number(word) && word.len() < 3)
+        && zeros < if filled().all(|word| matches!(word, "0" | "1")) { 1 } else { 2 };
+    // As in `".Q..","...Q"`.
+    let long_words =
+        || filled().filter(|word| word.chars().count() > 1 && spelled_mark(word, true).is_none());
+    if (is_list && !is_expected) || (text.matches('"').count() > 2 && long_words().count() > 1) {
+        return None;
+    }
+    // `1.0` is a number among others. Alone, or beside other marks, it is three cells.
+    let are_numbers = filled().count() > 1 && filled().skip(1).all(|word| word.parse::<f64>().is_ok());
+    let (mut row, mut gaps) = (Row { line: place.line, has_bars, ..Row::default() }, Vec::new());
+    for (index, &Word { column, text, gap }) in words.iter().enumerate() {
+        let whole = spelled_mark(text, are_numbers).filter(|&mark| alphabet.has(mark));
+        let marks: Option<Vec<_>> = match whole.or(text.is_empty().then_some(EMPTY)) {
+            Some(mark) => Some(vec![mark]),
+            None => text.chars().take(MAX_GRID + 3).map(|mark| alphabet.mark(mark)).collect(),
+        };
+        let side = [0, words.len() - 1].iter().position(|&end| end == index).filter(|_| words.len() > 1);
+        match side.zip(label_value(text)) {
+            Some((side, value)) => {
+                row.labels[side] = Some(Label { value, cells: marks.as_ref().map_or(0, Vec::len) })
+            }
+            None => drop(marks.as_ref()?),
+        }
+        gaps.extend(marks.is_some().then_some((row.width(), gap)));
+        row.cells.extend(
+            (column as u32..).zip(marks.into_iter().flatten()).map(|(column, mark)| Cell { mark, column }),
+        );
+    }
+    row.is_spaced = has_bars || gaps.len() == row.width();
+    // Boards side by side have a queen each, and the widest gaps or an empty cell between them.
+    let boards = queens_in(&row, alphabet).max(1);
+    let (n, stride) = (row.width() / boards, row.width().div_ceil(boards));
+    if boards > 1 && n >= FEWEST_QUEENS {
+        gaps[1..].sort_by_key(|&(at, gap)| (std::cmp::Reverse(gap), at % stride == 0));
+        let is_seam = |board: usize| match row.width() - boards * n {
+            0 => gaps.get(board).is_some_and(|(at, _)| at % stride == 0),
+            spare => spare + 1 == boards && row.cells[board * stride - 1].mark == EMPTY,
+        };
+        row.boards_beside = if (1..boards).all(is_seam) { boards - 1 } else { 0 };
+    }
+    (1..=MAX_GRID + 2).contains(&row.width()).then_some(row)
 }
 
 /// As in `a b c d`, `1 2 3 4`, `,0,1,2,3` or `V1,V2,V3,V4`.
-pub fn header(text: &str, place: Place) -> Option<Header> {
-    let Words { words, .. } = split(text, place, Alphabet::Usual)?;
+fn header(text: &str, place: Place) -> Option<Header> {
+    let (words, _) = split(text, place, Alphabet::Usual)?;
     let mut labels: Vec<_> = words.iter().map(|word| word.text).filter(|word| !word.is_empty()).collect();
     let is_spaced = labels.len() > 1;
     if let [word] = labels[..] {
         labels = word.split_inclusive(|_| true).take(27).collect();
     }
-    let is_corner = |word: &str| {
-        let is_name = word.len() > 1 && !word.contains(char::is_numeric) && !word.ends_with([':', '=']);
-        is_name || matches!(word, "#" | "+" | "\\")
-    };
-    let has_corner = is_spaced && is_corner(labels[0]);
+    let corner = labels.first()?;
+    let is_name = corner.len() > 1 && !corner.contains(char::is_numeric) && !corner.ends_with([':', '=']);
+    let has_corner = is_spaced && (is_name || is_any(corner, "# + \\"));
     let labels = &labels[usize::from(has_corner)..];
-
-    let first = labels.first()?;
-    let has_prefix = first.len() > 1 && !first.starts_with(char::is_numeric);
-    let prefix = if has_prefix { first.trim_end_matches(char::is_numeric) } else { "" };
-    let are_letters = first.eq_ignore_ascii_case("a");
-    let value = |label: &str| {
-        let label = label.strip_prefix(prefix)?;
-        label_value(label).filter(|_| label.chars().all(|part| part.is_alphabetic() == are_letters))
-    };
-    let start = value(first).filter(|&start| start <= 1)?;
-    let counts_up = (start..).zip(labels).all(|(expected, label)| value(label) == Some(expected));
-    let are_numbers = !are_letters && prefix.is_empty();
+    let has_prefix = labels[0].len() > 1 && !labels[0].starts_with(char::is_numeric);
+    let prefix = if has_prefix { labels[0].trim_end_matches(char::is_numeric) } else { "" };
+    let are_letters = is_any(labels[0], "a");
+    let is_alike = |label: &&str| label.chars().all(|part| part.is_alphabetic() == are_letters);
+    let value = |label: &str| label.strip_prefix(prefix).filter(is_alike).and_then(label_value);
+    let (start, are_numbers) = (value(labels[0]).filter(|&start| start <= 1)?, !are_letters && !has_prefix);
     // `0 1` is a row, or a square.
     let is_long_enough = labels.len() > 2 || (labels.len() == 2 && is_spaced && !are_numbers);
-    (counts_up && is_long_enough).then(|| Header {
-        place: Place { column: words[0].column, ..place },
-        width: labels.len(),
-        first_number: (are_numbers && !has_corner).then_some(start),
-        are_names: !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']),
-        is_detached: false,
-        is_spaced,
+    (is_long_enough && (start..).zip(labels).all(|(next, label)| value(label) == Some(next))).then(|| {
+        Header {
+            place: Place { column: words[0].column, ..place },
+            width: labels.len(),
+            first_number: (are_numbers && !has_corner).then_some(start as u32),
+            are_names: !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']),
+            is_spaced: Some(is_spaced),
+        }
     })
 }
 
@@ -187,54 +179,16 @@ pub fn header(text: &str, place: Place) -> Option<Header> {
 pub fn spelled_mark(word: &str, may_be_decimal: bool) -> Option<char> {
     let is_decimal =
         may_be_decimal && word.trim_start_matches('-').starts_with(['0', '1']) && word.contains(['.', '+']);
-    let value = word.parse::<f64>().ok().filter(|_| is_decimal);
-    if word.eq_ignore_ascii_case("false") || value == Some(0.0) {
-        Some('0')
-    } else if word.eq_ignore_ascii_case("true") || value == Some(1.0) {
-        Some('1')
-    } else {
-        None
-    }
-}
-
-/// Whether `1.0` is a number here. Alone, or beside other marks, it is three cells.
-fn are_numbers(words: &[Word]) -> bool {
-    let mut inner = words.iter().skip(1).filter(|word| !word.text.is_empty()).peekable();
-    inner.peek().is_some() && inner.all(|word| word.text.parse::<f64>().is_ok())
-}
-
-/// `1 1 1 1` and `2 1 0 3` are lists of columns. A row of numbers has several zeros.
-fn is_list(words: &[Word]) -> bool {
-    let filled = || words.iter().filter(|word| !word.text.is_empty());
-    let are_plain_numbers = filled().all(|word| is_number(word.text) && word.text.len() < 3);
-    let zeros = filled().filter(|word| word.text == "0").count();
-    let are_binary = filled().all(|word| matches!(word.text, "0" | "1"));
-    are_plain_numbers && filled().count() > 1 && zeros < if are_binary { 1 } else { 2 }
-}
-
-/// As in `".Q..","...Q"`.
-fn has_several_quoted_rows(text: &str, words: &[Word]) -> bool {
-    let is_row = |word: &&Word| word.text.chars().count() > 1 && spelled_mark(word.text, true).is_none();
-    text.matches('"').count() > 2 && words.iter().filter(is_row).count() > 1
+    let is_spelled =
+        |name: &str, value| name.eq_ignore_ascii_case(word) || (is_decimal && word.parse() == Ok(value));
+    is_spelled("false", 0.0).then_some('0').or(is_spelled("true", 1.0).then_some('1'))
 }
 
 /// Of `7`, `7:` or `g`.
-pub fn label_value(word: &str) -> Option<u32> {
+fn label_value(word: &str) -> Option<usize> {
     let word = word.strip_suffix(".0").or(word.strip_suffix([':', '.', ')'])).unwrap_or(word);
     match word.as_bytes() {
-        [letter] if letter.is_ascii_alphabetic() => Some(u32::from(letter.to_ascii_lowercase() - b'a') + 1),
-        _ if is_number(word) && word.len() <= 4 => word.parse().ok(),
-        _ => None,
+        [letter] if letter.is_ascii_alphabetic() => Some(usize::from(letter.to_ascii_lowercase() - b'a') + 1),
+        _ => word.parse().ok().filter(|_| is_number(word) && word.len() <= 4),
     }
-}
-
-/// R prints a matrix's labels as `[,1]` and `[1,]`.
-pub fn has_labels_of_r(text: &str) -> bool {
-    let Some((label, rest)) = text.trim_start().strip_prefix('[').and_then(|rest| rest.split_once(']'))
-    else {
-        return false;
-    };
-    let is_row_label =
-        label.strip_suffix(',').is_some_and(is_number) && !rest.contains('[') && !rest.trim().is_empty();
-    label == ",1" || is_row_label
 }

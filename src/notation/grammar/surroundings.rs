@@ -20,13 +20,13 @@ pub struct Surroundings {
     /// The last lines that each named a square: the first of them, and how many.
     naming: Option<(Place, usize)>,
     /// A heading that lists the queens, and so needs a grid below it.
-    caption: Option<Place>,
+    pub caption: Option<Place>,
 }
 
 impl Surroundings {
-    /// A label or a remark.
+    /// Any prose, label or remark.
     pub fn note(&mut self, place: Place, text: &str) {
-        self.first_text.get_or_insert(place);
+        self.first_text = self.first_text.or((!text.is_empty()).then_some(place));
         let text = text.to_lowercase();
         if ["block", "forbid", "obstacle"].iter().any(|word| text.contains(word)) {
             self.blocking.get_or_insert(place);
@@ -35,7 +35,6 @@ impl Surroundings {
 
     /// Prose that no sign marks as a comment.
     pub fn note_prose(&mut self, place: Place, text: &str, follows_size: bool) -> Result<(), Error> {
-        self.note(place, text);
         let names_a_square = prose::names_a_square(text);
         if names_a_square || follows_size || text.contains(['=', '[']) {
             self.suspect.get_or_insert(place);
@@ -43,26 +42,16 @@ impl Surroundings {
         let earlier = self.naming.filter(|(first, lines)| first.line + lines == place.line);
         let (first, lines) = earlier.unwrap_or((place, 0));
         self.naming = names_a_square.then_some((first, lines + 1));
-        if names_a_square && lines + 1 == LINES_OF_A_LIST {
-            return Err(first
-                .error("these lines seem to list queens in words; write only a row and a column on each"));
-        }
-        Ok(())
-    }
-
-    pub fn note_caption(&mut self, place: Place) {
-        self.caption.get_or_insert(place);
+        let advice = "these lines seem to list queens in words; write only a row and a column on each";
+        first.ensure(!names_a_square || lines + 1 < LINES_OF_A_LIST, advice)
     }
 
     /// Call it with each claim, and with `None` at the end.
     pub fn check_caption(&mut self, next: Option<&Claim>) -> Result<(), Error> {
         let caption = self.caption.take_if(|caption| next.is_none_or(|claim| claim.line() > caption.line));
-        match caption {
-            Some(place) if next.is_none_or(|claim| claim.notation != Notation::Grid) => Err(place.error(
-                "this heading holds what could be a solution, and no grid follows; $ starts a comment",
-            )),
-            _ => Ok(()),
-        }
+        let has_grid = next.is_some_and(|claim| claim.notation == Notation::Grid);
+        let fault = "this heading holds what could be a solution, and no grid follows; $ starts a comment";
+        caption.map_or(Ok(()), |place| place.ensure(has_grid, fault))
     }
 
     pub fn check_puzzle(&self, puzzle: &Claim) -> Result<(), Error> {
@@ -76,9 +65,7 @@ impl Surroundings {
             Notation::Squares => (self.first_text, QUEENS),
             Notation::Facts | Notation::Parameters => (self.suspect, PART),
         };
-        match place {
-            Some(place) => Err(place.error(format!("this text leaves open {doubt}, and $ starts a comment"))),
-            None => Ok(()),
-        }
+        let fault = format!("this text leaves open {doubt}, and $ starts a comment");
+        place.map_or(Ok(()), |place| Err(place.error(fault)))
     }
 }

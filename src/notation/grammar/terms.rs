@@ -1,7 +1,6 @@
 //! Tells the words of prose from the values among them.
 
-use crate::notation::text::{Token, is_number, tokens};
-use std::ops::Deref;
+use crate::notation::text::{Token, is_any, is_number, tokens};
 
 /// No board but the 1x1 has a solution of fewer queens.
 pub const FEWEST_QUEENS: usize = 4;
@@ -19,19 +18,17 @@ pub enum Kind {
 }
 
 pub struct Term<'a> {
-    token: Token<'a>,
+    /// In bytes.
+    pub start: usize,
+    pub text: &'a str,
     pub kind: Kind,
 }
 
-impl<'a> Deref for Term<'a> {
-    type Target = Token<'a>;
-
-    fn deref(&self) -> &Token<'a> {
-        &self.token
-    }
-}
-
 impl Term<'_> {
+    pub fn is(&self, one_of_these: &str) -> bool {
+        is_any(self.text, one_of_these)
+    }
+
     pub fn is_small_number(&self) -> bool {
         self.text.len() <= 2 && is_number(self.text)
     }
@@ -44,7 +41,7 @@ pub fn terms(text: &str) -> Vec<Term<'_>> {
     };
     let words = tokens(text, |character, at| !character.is_alphanumeric() && !joins_digits(at))
         .filter(|token| token.sign.is_none());
-    words.map(|token| Term { token, kind: kind(token.text) }).collect()
+    words.map(|Token { start, text, .. }| Term { start, text, kind: kind(text) }).collect()
 }
 
 fn kind(term: &str) -> Kind {
@@ -54,10 +51,8 @@ fn kind(term: &str) -> Kind {
     let is_time = term.contains(':') && parts[1..].iter().all(|part| part.len() == 2);
     // Two letters among digits are more likely squares or ranks that have run together.
     let is_long_enough = |letters: &&str| letters.len() == term.len() || letters.len() > 2;
-    let is_missing_value =
-        ["none", "na", "nan", "nil", "null", "undefined"].iter().any(|name| name.eq_ignore_ascii_case(term));
     let is_whole = matches!(parts[..], [_, fraction] if term.contains('.') && fraction.bytes().all(|digit| digit == b'0'));
-    if is_missing_value || is_whole {
+    if is_any(term, "none na nan nil null undefined") || is_whole {
         Kind::Value
     } else if is_date
         || term.split(|character: char| !character.is_alphabetic()).filter(is_long_enough).any(is_word)

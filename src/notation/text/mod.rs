@@ -2,7 +2,7 @@
 
 mod tokens;
 
-pub use tokens::{Token, is_number, is_unseparated, tokens, whole_number};
+pub use tokens::{Token, is_any, is_number, is_unseparated, tokens, whole_number};
 
 use crate::Error;
 use encoding_rs_io::DecodeReaderBytes;
@@ -24,76 +24,59 @@ impl Place {
         Error::parse(self.line, self.column, message)
     }
 
+    pub fn ensure(self, condition: bool, otherwise: impl Display) -> Result<(), Error> {
+        if condition { Ok(()) } else { Err(self.error(otherwise)) }
+    }
+
     /// The place that follows `text`, if that starts here.
     pub fn after(self, text: &str) -> Place {
         Place { column: self.column + text.chars().count(), ..self }
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Bookmark(u64, usize, Place);
-
 /// Reads UTF-8, or UTF-16 with a byte order mark, and any line ends. `$` comments are left out.
+#[derive(Default)]
 pub struct Cursor<'a> {
-    input: BufReader<Box<dyn Read + 'a>>,
+    input: Option<Box<dyn BufRead + 'a>>,
+    /// Those that have been read, and are not yet in the window.
     bytes: Vec<u8>,
     window: String,
     /// The bytes of the window that have been passed.
     passed: usize,
-    place: Place,
-    /// Whether the input holds more of this line.
-    is_cut: bool,
+    pub place: Place,
+    /// Whether the input holds more of this line than [`Cursor::rest`] shows.
+    pub is_cut: bool,
     /// Whether the last line ended in `\r`, so that a `\n` next belongs to it.
     follows_return: bool,
-    /// How often the window has changed.
-    fills: u64,
-    /// The comments so far.
     pub comments: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(input: impl Read + 'a) -> Cursor<'a> {
-        Cursor {
-            input: BufReader::with_capacity(1 << 16, Box::new(DecodeReaderBytes::new(input))),
-            bytes: Vec::new(),
-            window: String::new(),
-            passed: 0,
-            place: Place::default(),
-            is_cut: false,
-            follows_return: false,
-            fills: 0,
-            comments: 0,
-        }
+        let input = BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(input));
+        Cursor { input: Some(Box::new(input)), ..Cursor::default() }
+    }
+
+    /// At the start of a text that has only this line.
+    pub fn on(line: &str) -> Cursor<'a> {
+        Cursor { window: line.to_owned(), ..Cursor::default() }
     }
 
     /// Goes to the next line, if there is one.
     pub fn next_line(&mut self) -> Result<bool, Error> {
         self.discard_line()?;
         self.window.clear();
-        (self.passed, self.fills) = (0, self.fills + 1);
-        if std::mem::take(&mut self.follows_return) && self.buffered()?.first() == Some(&b'\n') {
-            self.input.consume(1);
-        }
-        if self.buffered()?.is_empty() {
+        self.passed = 0;
+        if !self.read_some_of_line()? {
             return Ok(false);
         }
         self.place = Place { line: self.place.line + 1, column: 1 };
-        self.extend_window()?;
-        Ok(true)
+        self.extend_window().map(|()| true)
     }
 
     /// What is left of the line, or of a long line the next [`WINDOW`] bytes or more.
     pub fn rest(&self) -> &str {
         &self.window[self.passed..]
-    }
-
-    /// Whether [`Cursor::rest`] reaches the end of the line.
-    pub fn sees_whole_line(&self) -> bool {
-        !self.is_cut
-    }
-
-    pub fn place(&self) -> Place {
-        self.place
     }
 
     pub fn advance(&mut self, bytes: usize) -> Result<(), Error> {
@@ -102,6 +85,7 @@ impl<'a> Cursor<'a> {
         if self.is_cut && self.rest().len() < WINDOW {
             self.window.drain(..self.passed);
             self.passed = 0;
+            self.read_some_of_line()?;
             self.extend_window()?;
         }
         Ok(())
@@ -110,9 +94,8 @@ impl<'a> Cursor<'a> {
     /// Passes spaces, but no tab: that parts the cells of a spreadsheet.
     pub fn skip_spaces(&mut self) -> Result<(), Error> {
         loop {
-            let rest = self.rest();
             let is_space = |character: char| character.is_whitespace() && character != '\t';
-            match rest.len() - rest.trim_start_matches(is_space).len() {
+            match self.rest().len() - self.rest().trim_start_matches(is_space).len() {
                 0 => return Ok(()),
                 spaces => self.advance(spaces)?,
             }
@@ -124,32 +107,20 @@ impl<'a> Cursor<'a> {
         self.window.truncate(self.passed + bytes);
     }
 
-    pub fn bookmark(&self) -> Bookmark {
-        Bookmark(self.fills, self.passed, self.place)
-    }
-
-    pub fn can_go_back(&self, Bookmark(fills, ..): Bookmark) -> bool {
-        fills == self.fills
-    }
-
-    pub fn go_back(&mut self, Bookmark(_, passed, place): Bookmark) {
-        (self.passed, self.place) = (passed, place);
-    }
-
     fn extend_window(&mut self) -> Result<(), Error> {
-        self.fills += 1;
-        self.read_some_of_line()?;
+        // The last character of a line that is cut may lack some bytes, so it waits.
+        let last = self.bytes.iter().rposition(|byte| byte & 0xc0 != 0x80).filter(|_| self.is_cut);
+        let bytes = self.bytes.drain(..last.unwrap_or(self.bytes.len()));
         // Bytes of another encoding become U+FFFD, which does no harm in a title.
-        let text = String::from_utf8_lossy(&self.bytes);
+        let text = String::from_utf8_lossy(bytes.as_slice());
         let (text, has_comment) = text.split_once('$').map_or((&*text, false), |(text, _)| (text, true));
         if text.is_ascii() {
             self.window.push_str(text.trim_end_matches('\u{1a}'));
         } else {
             // Byte order marks of joined files, and what picks a glyph's style.
-            let is_invisible =
-                |character| matches!(character, '\u{1a}' | '\u{feff}' | '\u{fe0e}' | '\u{fe0f}');
-            self.window.extend(text.chars().filter(|&character| !is_invisible(character)));
+            self.window.extend(text.split(['\u{1a}', '\u{feff}', '\u{fe0e}', '\u{fe0f}']));
         }
+        drop(bytes);
         if let Some((before, _)) = self.rest().split_once('\0') {
             let message = "a NUL byte: this is not text, or it is UTF-16 without a byte order mark";
             return Err(self.place.after(before).error(message));
@@ -158,52 +129,39 @@ impl<'a> Cursor<'a> {
             self.comments += 1;
             self.discard_line()?;
         }
-        if self.is_cut && self.rest().len() < WINDOW {
-            return Err(self.place.error("this long line is mostly invisible characters"));
-        }
-        Ok(())
+        let shows_enough = !self.is_cut || self.rest().len() >= WINDOW;
+        self.place.ensure(shows_enough, "this long line is mostly invisible characters")
     }
 
     fn discard_line(&mut self) -> Result<(), Error> {
         while self.is_cut {
             self.read_some_of_line()?;
+            self.bytes.clear();
         }
         Ok(())
     }
 
-    /// Fills `bytes` up to the end of the line, or up to some character beyond twice the window.
-    fn read_some_of_line(&mut self) -> Result<(), Error> {
-        self.bytes.clear();
-        loop {
-            let is_full = self.bytes.len() >= 2 * WINDOW;
-            let is_overfull = self.bytes.len() >= 3 * WINDOW;
-            self.buffered()?;
-            let buffered = self.input.buffer();
-            let is_inside_character = buffered.first().is_some_and(|byte| byte & 0xc0 == 0x80);
-            self.is_cut = !buffered.is_empty();
-            if buffered.is_empty() || is_overfull || (is_full && !is_inside_character) {
-                return Ok(());
+    /// Reads up to the end of the line, or beyond twice the window. Returns false if the text had ended.
+    fn read_some_of_line(&mut self) -> Result<bool, Error> {
+        let Some(input) = &mut self.input else { return Ok(false) };
+        self.is_cut = true;
+        while self.is_cut && self.bytes.len() < 2 * WINDOW {
+            let buffered = match input.fill_buf() {
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                buffered => buffered.map_err(Error::Read)?,
+            };
+            if buffered.is_empty() {
+                (self.is_cut, self.input) = (false, None);
+                return Ok(!self.bytes.is_empty());
             }
-            let buffered = if is_full { &buffered[..1] } else { buffered };
-            let end = buffered.iter().position(|byte| matches!(byte, b'\n' | b'\r'));
-            let taken = end.unwrap_or(buffered.len());
-            self.bytes.extend(&buffered[..taken]);
-            if let Some(end) = end {
-                (self.is_cut, self.follows_return) = (false, buffered[end] == b'\r');
-                self.input.consume(end + 1);
-                return Ok(());
-            }
-            self.input.consume(taken);
+            let start = usize::from(self.follows_return && buffered[0] == b'\n');
+            let end = (start..buffered.len()).find(|&at| matches!(buffered[at], b'\n' | b'\r'));
+            self.bytes.extend(&buffered[start..end.unwrap_or(buffered.len())]);
+            (self.is_cut, self.follows_return) =
+                (end.is_none(), end.is_some_and(|end| buffered[end] == b'\r'));
+            let taken = end.map_or(buffered.len(), |end| end + 1);
+            input.consume(taken);
         }
-    }
-
-    fn buffered(&mut self) -> Result<&[u8], Error> {
-        loop {
-            match self.input.fill_buf() {
-                Ok(_) => return Ok(self.input.buffer()),
-                Err(error) if error.kind() == ErrorKind::Interrupted => {}
-                Err(error) => return Err(Error::Read(error)),
-            }
-        }
+        Ok(true)
     }
 }

@@ -14,10 +14,6 @@ impl Token<'_> {
     pub fn end(&self) -> usize {
         self.start + self.text.len()
     }
-
-    pub fn is(&self, word: &str) -> bool {
-        self.text.eq_ignore_ascii_case(word)
-    }
 }
 
 /// `is_sign` is given a character and its place in bytes.
@@ -33,6 +29,11 @@ pub fn tokens(line: &str, is_sign: impl Fn(char, usize) -> bool) -> impl Iterato
         let end = characters.peek().map_or(line.len(), |&(at, _)| at);
         Some(Token { start, text: &line[start..end], sign })
     })
+}
+
+/// Whether `word` is one of these, which spaces part, in any letter case.
+pub fn is_any(word: &str, of_these: &str) -> bool {
+    of_these.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 pub fn is_number(text: &str) -> bool {

@@ -122,6 +122,17 @@ fn dashes_with_padding_are_rows() {
 }
 
 #[test]
+fn a_closing_number_is_no_board_of_its_own() {
+    for text in
+        ["###\n---\n---", "|#|#|#|\n| | | |\n| | | |", "0: ###\n1: ...\n2: ...", "#,#,#\n.,.,.\n.,.,."]
+    {
+        for number in ["0", "1", "10"] {
+            assert_eq!(Board::parse(format!("{text}\n{number}")).unwrap().to_string(), "# # #\n. . .\n. . .");
+        }
+    }
+}
+
+#[test]
 fn a_size_of_ten_is_no_row() {
     let board = Board::parse(format!("10\n{}Q---------\n", "----------\n".repeat(9))).unwrap();
     assert_eq!(board.queens().collect::<Vec<_>>(), [Square::new(9, 0)]);

@@ -91,14 +91,16 @@ impl Ranges {
             }
             // Dark's families are of odd columns, and light's of even ones.
             let [even_bits, odd_bits] = if 2 * dark >= n { [narrow, wide] } else { [wide, narrow] };
-            let blocks = [(even_columns, even_bits), (&odd_columns[odd_size], odd_bits)].map(|(choices, free_bits)| {
-                let blocks = choices.chunk_by(|a, b| a.mask >> free_bits == b.mask >> free_bits);
-                blocks
-                    .map(|block| {
-                        (block.iter().fold(u32::MAX, |lowest, set| lowest.min(set.rank)), block.to_vec())
-                    })
-                    .collect()
-            });
+            let blocks = [(even_columns, even_bits), (&odd_columns[odd_size], odd_bits)].map(
+                |(choices, free_bits)| {
+                    let blocks = choices.chunk_by(|a, b| a.mask >> free_bits == b.mask >> free_bits);
+                    blocks
+                        .map(|block| {
+                            (block.iter().fold(u32::MAX, |lowest, set| lowest.min(set.rank)), block.to_vec())
+                        })
+                        .collect()
+                },
+            );
             let split = Split { odd_rows: odd_rows[odd_size].clone(), blocks };
             for &lead in leads.iter().filter(|lead| symmetry == Symmetry::None || lead.rank == lead.mask) {
                 ranges.leads.push((ranges.len, ranges.splits.len(), lead));

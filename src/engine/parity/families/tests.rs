@@ -12,7 +12,10 @@ use proptest::prelude::*;
 /// With fewer `free_bits` than usual, small boards have many blocks too.
 fn cut(board: &Board, free_bits: u32) -> Option<Families> {
     let start = board.start()?;
-    Some(Families { ranges: Ranges::new(board, &start, [free_bits + 1, free_bits]), ..Families::new(board, start) })
+    Some(Families {
+        ranges: Ranges::new(board, &start, [free_bits + 1, free_bits]),
+        ..Families::new(board, start)
+    })
 }
 
 fn empty(n: usize, free_bits: u32) -> Families {

@@ -3,31 +3,18 @@
 //! A line such as `----`, `10` or `1 2 3 4` may be a row, or a rule, a size, labels or a list. So lines gather in
 //! a [`Block`], and are settled together when it ends.
 
-mod labels;
 mod meaning;
 mod row;
 mod shape;
 
-use super::claim::{Claim, Purpose};
-use crate::notation::marks::Alphabet;
-use crate::notation::text::Place;
+pub use row::{Cell, EMPTY, Header, Label, Row, is_rule_character};
 
-pub use labels::Header;
-pub use row::{Cell, EMPTY, Label, Row, is_rule_character};
-
+use super::Boards;
 use crate::Error;
+use crate::notation::marks::Alphabet;
 
 /// The widest grid: far above the largest that `solve` draws.
 pub const MAX_GRID: usize = 4096;
-
-/// What a block turned out to be.
-pub enum Found {
-    Grid(Claim),
-    /// A lone open square, or only commas. That is a board only in a file that holds nothing else.
-    Faint(Claim),
-    Number(Place, u64),
-    Nothing,
-}
 
 #[derive(Default)]
 pub struct Block {
@@ -37,178 +24,188 @@ pub struct Block {
     pub has_heading: bool,
     /// Whether its first row had marks that only that heading explains.
     pub has_any_marks: bool,
+    /// The width of a grid just above, whose labels may follow, and whether it had others.
+    above: Option<(usize, bool)>,
     rows: Vec<Row>,
-    /// The first line that can only be a row.
-    model: Option<usize>,
-    /// The rows from that one on.
-    rows_held: usize,
+    /// The first line that can only be a row, and the number of rows from that one on.
+    model: Option<(usize, usize)>,
     /// Whether there are labels on the left, and on the right.
     labelled: [bool; 2],
 }
 
 impl Block {
-    pub fn under(header: Header) -> Block {
-        Block { header: Some(header), ..Block::default() }
-    }
-
-    /// Takes the header if it has no rows to label, but at most some rules.
-    pub fn take_lone_header(&mut self) -> Option<Header> {
-        self.header.take_if(|header| self.model.is_none() && self.rows.len() < header.width)
-    }
-
     pub fn has_rows(&self) -> bool {
         self.model.is_some()
-    }
-
-    pub fn is_blank(&self) -> bool {
-        self.rows.is_empty()
-    }
-
-    /// Whether a line of numbers next would be a row: `1 1 1 1`, or `2 0 1` under labels.
-    pub fn expects_row(&self) -> bool {
-        self.header.is_some() || self.model.is_some_and(|model| self.rows[model].as_number().is_none())
-    }
-
-    /// Takes the header if `row` shows that it is none.
-    pub fn take_unfit_header(&mut self, row: &Row) -> Option<Header> {
-        let is_first = self.model.is_none() && shape::is_certain(row);
-        self.header.take_if(|header| is_first && !header.fits(row))
-    }
-
-    /// Whether `row` is of another width, and either it or all that came before is a number.
-    pub fn ends_before(&self, row: &Row) -> bool {
-        let Some(model) = self.model.map(|model| &self.rows[model]) else { return false };
-        let follows_number = self.rows_held == 1 && model.as_number().is_some() && row.filled() > 0;
-        let is_lone_digit = |row: &Row| row.filled() == 1 && row.as_number().is_some();
-        let is_spelled_out =
-            |row: &Row| row.filled() == row.width() && row.marks().any(|mark| Alphabet::Usual.is_open(mark));
-        let is_other_width = !shape::is_like(row, model)
-            || (is_lone_digit(row) && is_spelled_out(model))
-            || (is_lone_digit(model) && is_spelled_out(row) && row.width() > 1);
-        is_other_width && (follows_number || row.as_number().is_some())
-    }
-
-    /// Whether it is a square of filled rows with one separator too many at the end of each. That is a solution
-    /// only if no `next` row has a queen there, which would make it part of one a size larger.
-    pub fn has_spare_separators(&self, next: Option<&Row>) -> bool {
-        let has_one = |row: &Row| {
-            row.width() == self.rows.len() + 1 && row.filled() > 0 && row.marks().last() == Some(EMPTY)
-        };
-        self.rows.len() > 1 && self.rows.iter().chain(next).all(|row| has_one(row) && !row.has_bars)
-    }
-
-    pub fn push(&mut self, row: Row) -> Result<(), Error> {
-        if self.rows.len() > 3 * MAX_GRID {
-            return Err(row.place(0).error(format!("a grid may have at most {MAX_GRID} rows")));
-        }
-        if let Some(model) = self.model.filter(|&model| !shape::is_like(&row, &self.rows[model])) {
-            if row.is_ornament() && row.rule_mark() != Some('#') && !self.rows[model].is_ornament() {
-                return Ok(());
-            }
-            if self.rows_held == 1 && self.rows[model].is_ornament() && !row.is_ornament() && row.filled() > 0
-            {
-                self.rows.remove(model);
-                (self.model, self.rows_held) = (None, 0);
-            }
-        }
-        let shown = labels::sides_shown(&row, self.header.as_ref());
-        self.labelled = [self.labelled[0] || shown[0], self.labelled[1] || shown[1]];
-        if self.model.is_none() && shape::is_certain(&row) {
-            self.model = Some(self.rows.len());
-        }
-        if let Some(model) = self.model {
-            let model = self.rows.get(model).unwrap_or(&row);
-            let is_row = match row.rule_mark() {
-                Some(mark) => {
-                    shape::is_like(&row, model) && (mark == '#' || model.marks().any(|used| used == mark))
-                }
-                None => shape::is_certain(&row) || row.has_bars,
-            };
-            self.rows_held += usize::from(is_row);
-        }
-        self.rows.push(row);
-        Ok(())
-    }
-
-    /// The width of its first row, without labels and padding.
-    pub fn width(&self, alphabet: Alphabet) -> Option<usize> {
-        let model = &self.rows[self.model?];
-        let is_label =
-            |side: usize| self.labelled[side] && model.labels[side].is_some_and(|label| label.is_among_cells);
-        Some(shape::span(model, alphabet).saturating_sub((0..2).filter(|&side| is_label(side)).count()))
-    }
-
-    /// Whether it has as many rows as it is wide. Lone marks on successive lines stay together, as they are
-    /// more likely a grid whose open squares are spaces than several 1x1 boards.
-    pub fn is_full(&self, alphabet: Alphabet) -> bool {
-        self.width(alphabet).is_some_and(|width| width > 1 && self.rows_held >= width)
-            || self.is_square_of_rules()
-    }
-
-    /// A board of dashes, with no queen.
-    fn is_square_of_rules(&self) -> bool {
-        let Some(last) = self.rows.last().filter(|last| self.model.is_none() && last.filled() > 2) else {
-            return false;
-        };
-        self.rows.iter().rev().take_while(|row| row.filled() == last.filled()).count() >= last.filled()
     }
 
     pub fn is_labelled(&self) -> bool {
         self.header.is_some() || self.labelled.contains(&true)
     }
 
-    pub fn finish(mut self, alphabet: Alphabet, purpose: Purpose) -> Result<Found, Error> {
-        if purpose == Purpose::Solutions && self.has_spare_separators(None) {
-            self.rows.iter_mut().for_each(|row| row.cells.truncate(row.width() - 1));
-        }
-        let is_full = self.is_full(alphabet);
-        let Block { header, has_heading, mut rows, model, labelled, .. } = self;
-        if let Some(model) = model.filter(|_| is_full && purpose == Purpose::Solutions) {
-            // What stood above a solution's first queen was a rule.
-            rows.drain(..model);
-        }
-        let are_marks_chosen = has_heading || matches!(alphabet, Alphabet::Named(_));
-        if let Some((place, number)) = lone_number(&rows, are_marks_chosen) {
-            return Ok(Found::Number(place, number));
-        }
-        if matches!(&rows[..], [row] if row.is_ornament() && row.width() > 1 && !are_marks_chosen) {
-            return Ok(Found::Nothing);
-        }
+    /// Of its first row, without labels and padding.
+    pub fn width(&self, alphabet: Alphabet) -> Option<usize> {
+        let model = &self.rows[self.model?.0];
+        Some(shape::span(model, self.labelled, alphabet) / (model.boards_beside + 1))
+    }
 
-        shape::drop_rules(&mut rows, alphabet, labelled.contains(&true));
-        if labelled.contains(&true) {
-            rows.retain(|row| row.filled() > 0 || row.has_stray_label());
-        }
-        for side in (0..2).filter(|&side| labelled[side]) {
-            labels::remove(&mut rows, side)?;
-        }
-        let is_only_commas =
-            rows.iter().all(|row| row.filled() == 0 && !row.has_bars) && !labelled.contains(&true);
-        let rows = match shape::squared(rows, alphabet) {
-            Ok(rows) if !rows.is_empty() => rows,
-            Err(error) if !is_only_commas => return Err(error),
-            _ => return Ok(Found::Nothing),
+    /// Whether it has as many rows as it is wide, be they only dashes. Lone marks on successive lines stay
+    /// together, as they are more likely a grid whose open squares are spaces than several 1x1 boards.
+    fn is_full(&self, alphabet: Alphabet) -> bool {
+        let Some((width, (_, held))) = self.width(alphabet).zip(self.model) else {
+            let width = self.rows.last().map_or(0, Row::filled);
+            return width > 2
+                && self.rows.iter().rev().take_while(|row| row.filled() == width).count() >= width;
         };
-        if let Some(header) = header {
-            header.check_width(rows.len())?;
-        }
-        let claim = meaning::claim(&rows, alphabet, purpose, has_heading)?;
-        let is_lone_open_square = claim.n == 1 && claim.queens.is_empty();
-        // Among solutions, a lone `.` is a wrong one. A lone `-` is a rule.
-        let is_wrong_solution = purpose == Purpose::Solutions && model.is_some();
-        let is_faint = is_only_commas || (is_lone_open_square && !is_wrong_solution);
-        Ok(if is_faint { Found::Faint(claim) } else { Found::Grid(claim) })
+        width > 1 && held >= width
+    }
+
+    /// Whether it is a square of filled rows with one separator too many at the end of each. That is a solution
+    /// only if no `next` row has a queen there, which would make it part of one a size larger.
+    fn has_spare_separators(&self, next: Option<&Row>) -> bool {
+        let n = self.rows.len();
+        let has_one = |row: &Row| row.width() == n + 1 && row.cells[n].mark == EMPTY && !row.has_bars;
+        n > 1 && self.rows.iter().chain(next).all(|row| has_one(row) && !row.is_blank())
+    }
+
+    /// Whether `row` is of another width, and either it or all that came before is a number.
+    fn ends_before(&self, row: &Row, alphabet: Alphabet) -> bool {
+        let last_line =
+            || self.rows.last().filter(|last| !last.is_like(row)).map(|_| (self.rows.len() - 1, 0));
+        let Some((model, held)) = self.model.or_else(last_line).filter(|_| !row.is_blank()) else {
+            return false;
+        };
+        let (model, span) = (&self.rows[model], |row| shape::span(row, self.labelled, alphabet));
+        let is_spelled_out =
+            || !self.is_labelled() && model.marks().chain(row.marks()).any(|mark| alphabet.is_open(mark));
+        ((held == 1 && model.as_number().is_some()) || row.as_number().is_some())
+            && (span(model) != span(row)
+                || row.width() == 1
+                || (held > 0 && is_spelled_out() && model.filled() != row.filled()))
     }
 }
 
-/// The number that is all there is to these rows, such as `10`. A chosen mark `1` is a queen.
-fn lone_number(rows: &[Row], are_marks_chosen: bool) -> Option<(Place, u64)> {
-    let mut certain = rows.iter().filter(|row| shape::is_certain(row));
-    let (Some(only), None) = (certain.next(), certain.next()) else { return None };
-    let is_mark = only.width() == 1 && are_marks_chosen;
-    let has_rows_like_it =
-        rows.iter().filter(|row| row.width() == only.width() && row.filled() > 0).count() > 1;
-    let is_blank_grid = only.filled() < only.width() && rows.len() == only.width();
-    let number = only.as_number().filter(|_| !is_mark && !has_rows_like_it && !is_blank_grid)?;
-    Some((only.place(0), number))
+impl Boards {
+    /// Whether numbers that could be either are a row rather than a list: `1 1 1 1`, or `2 0 1` under labels.
+    pub fn expects_row(&self) -> bool {
+        let Block { header, rows, model, .. } = &self.block;
+        self.alphabet != Alphabet::Usual
+            || header.is_some()
+            || model.is_some_and(|(at, _)| rows[at].as_number().is_none())
+    }
+
+    pub fn row(&mut self, row: Row) -> Result<(), Error> {
+        self.end_squares_before_row()?;
+        let is_first = self.block.model.is_none() && row.is_certain();
+        let fits = |header: &Header| {
+            let is_aligned = header.first_number.is_some() && header.is_spaced == Some(row.is_spaced);
+            header.are_names || is_aligned || row.has_stray_label() || row.width() > header.width
+        };
+        if let Some(header) = self.block.header.take_if(|header| is_first && !fits(header)) {
+            self.header_without_grid(header)?;
+        }
+        let is_solution = !self.is_puzzle();
+        if self.block.ends_before(&row, self.alphabet)
+            || (is_solution && self.block.has_spare_separators(Some(&row)))
+        {
+            self.end_grid()?;
+        }
+        let Block { header, rows, model, labelled, .. } = &mut self.block;
+        row.place(0)
+            .ensure(rows.len() <= 3 * MAX_GRID, format_args!("a grid may have at most {MAX_GRID} rows"))?;
+        let mut surplus = header.as_ref().map_or(0, |header| row.width().saturating_sub(header.width));
+        for (labelled, label) in labelled.iter_mut().zip(row.labels) {
+            *labelled |= label.is_some_and(|label| label.cells <= surplus);
+            surplus = surplus.saturating_sub(label.map_or(0, |label| label.cells));
+        }
+        match model {
+            Some((model, held)) => {
+                *held += usize::from(
+                    !row.is_blank() && shape::is_row(&row, &rows[*model], *labelled, self.alphabet),
+                );
+            }
+            None => *model = row.is_certain().then_some((rows.len(), 1)),
+        }
+        rows.push(row);
+        if is_solution && self.block.is_full(self.alphabet) { self.end_grid() } else { Ok(()) }
+    }
+
+    pub fn header(&mut self, header: Header) -> Result<(), Error> {
+        self.end_squares()?;
+        self.end_grid()?;
+        let is_footer = |(width, had_labels)| width == header.width && (had_labels || header.are_names);
+        self.block = Block {
+            header: (!self.block.above.is_some_and(is_footer)).then_some(header),
+            ..Block::default()
+        };
+        Ok(())
+    }
+
+    /// `1 2 3 4` with no grid to label is a list, and a wrong one.
+    fn header_without_grid(
+        &mut self,
+        Header { place, width, first_number, .. }: Header,
+    ) -> Result<(), Error> {
+        let first = first_number
+            .ok_or_else(|| place.error("these look like the labels of columns, but no grid follows"))?;
+        self.columns(place, (first..).take(width).collect(), None)
+    }
+
+    /// A blank line ends all but a grid, which may be double-spaced.
+    pub fn blank_line(&mut self) -> Result<(), Error> {
+        self.block.header.iter_mut().for_each(|header| header.is_spaced = None);
+        if self.block.width(self.alphabet) == Some(1) {
+            self.end_grid()?;
+        }
+        self.block.above = None;
+        self.end_squares()
+    }
+
+    pub fn end_grid(&mut self) -> Result<(), Error> {
+        if self.block.rows.is_empty() && self.block.header.is_none() {
+            return Ok(());
+        }
+        let (mut block, alphabet, is_solution) =
+            (std::mem::take(&mut self.block), self.alphabet, !self.is_puzzle());
+        let (was_labelled, lines) = (block.is_labelled(), block.rows.len());
+        if let Some(header) = block.header.take_if(|header| block.model.is_none() && lines < header.width) {
+            self.header_without_grid(header)?;
+        }
+        if is_solution && block.has_spare_separators(None) {
+            block.rows.iter_mut().for_each(|row| row.trim(lines));
+        }
+        let (is_full, (model, held)) = (block.is_full(alphabet), block.model.unwrap_or_default());
+        let Block { header, has_heading, mut rows, labelled, .. } = block;
+        // A mark that was chosen is no digit, and a sheet that is blank but for one queen is a board.
+        let is_mark = |row: &Row| row.width() == 1 && (has_heading || alphabet != Alphabet::Usual);
+        let is_like = |a: &Row, b: &Row| a.is_like(b) && a.is_spaced == b.is_spaced;
+        let is_square = |row: &Row| {
+            row.width() > 1 && rows.iter().filter(|other| is_like(row, other)).count() == row.width()
+        };
+        if let Some(row) = rows.get(model).filter(|row| held == 1 && !is_mark(row) && !is_square(row))
+            && let Some(digits) = row.as_number()
+        {
+            return self.bare_digits(row.place(0), &digits);
+        }
+        let boards = if is_solution { rows.get(model).map_or(1, |row| row.boards_beside + 1) } else { 1 };
+        if is_full && is_solution {
+            // What stood above a solution's first queen was a rule.
+            rows.drain(..model);
+        }
+        for rows in shape::squares(rows, labelled, boards, alphabet)? {
+            if let Some(Header { place, width, .. }) = header {
+                let misfit = format!("these are labels for {width} columns, but the grid has {}", rows.len());
+                place.ensure(width == rows.len(), misfit)?;
+            }
+            let claim = meaning::claim(&rows, alphabet, self.purpose, has_heading)?;
+            // Among solutions, a lone `.` is a wrong one. A lone `-` is a rule.
+            let is_lone_square = claim.n == 1 && claim.queens.is_empty() && !(is_solution && held > 0);
+            if is_lone_square || (rows.iter().all(Row::is_blank) && !was_labelled) {
+                self.faint = Some(claim);
+            } else {
+                self.claim(claim)?;
+                self.block.above = Some((rows.len(), was_labelled));
+            }
+        }
+        Ok(())
+    }
 }

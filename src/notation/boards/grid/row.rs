@@ -1,11 +1,9 @@
-//! One row of a grid: its cells, and the labels at its ends.
+//! The lines of a grid: a row, with its cells and the labels at its ends; and the labels of columns.
 
 use crate::notation::text::{Place, is_number};
 
 /// The mark of a cell with nothing in it: an open square, or a spreadsheet's padding.
 pub const EMPTY: char = ' ';
-/// What rules and borders are drawn with, beside the box-drawing characters.
-const RULE_CHARACTERS: &str = "-+=_~*#|:`–—‾¯";
 
 #[derive(Clone, Copy)]
 pub struct Cell {
@@ -18,11 +16,23 @@ pub struct Cell {
 #[derive(Clone, Copy)]
 pub struct Label {
     /// Letters count from 1.
-    pub value: u32,
-    /// `0`, `1`, `Q` and `X` are marks too. Such a label stays among the cells until other rows settle it.
-    pub is_among_cells: bool,
+    pub value: usize,
+    /// `1`, `10` and `Q` are marks too. They stay among the cells until other rows settle it.
+    pub cells: usize,
 }
 
+pub struct Header {
+    pub place: Place,
+    pub width: usize,
+    /// The first label, if they are plain numbers. Without a grid the line is then a list of columns.
+    pub first_number: Option<u32>,
+    /// Whether they cannot be queens, as `1 2 3 4` and `a1 a2 a3 a4` could.
+    pub are_names: bool,
+    /// Whether anything parts them; `None` once a blank line has followed.
+    pub is_spaced: Option<bool>,
+}
+
+#[derive(Default)]
 pub struct Row {
     pub line: usize,
     pub cells: Vec<Cell>,
@@ -31,78 +41,84 @@ pub struct Row {
     pub has_bars: bool,
     /// Whether anything parts its cells.
     pub is_spaced: bool,
+    /// The boards that seem to stand to the right of the first.
+    pub boards_beside: usize,
 }
 
 impl Row {
-    /// A row that brackets or quotes held.
     pub fn new(line: usize, cells: Vec<Cell>) -> Row {
-        Row { line, cells, labels: [None; 2], has_bars: false, is_spaced: true }
+        Row { line, cells, is_spaced: true, ..Row::default() }
     }
 
     /// Whether it has a label that is no mark.
     pub fn has_stray_label(&self) -> bool {
-        self.labels.iter().flatten().any(|label| !label.is_among_cells)
-    }
-
-    /// Whether it could as well be a square's row and column.
-    pub fn is_two_numbers(&self) -> bool {
-        let has_two = self.filled() == 2 && self.is_spaced && !self.has_bars && !self.has_stray_label();
-        has_two && self.marks().all(|mark| matches!(mark, '0' | '1' | EMPTY))
+        self.labels.iter().flatten().any(|label| label.cells == 0)
     }
 
     pub fn width(&self) -> usize {
         self.cells.len()
     }
 
+    /// Those of the cells that are not empty.
     pub fn marks(&self) -> impl Iterator<Item = char> + '_ {
-        self.cells.iter().map(|cell| cell.mark)
+        self.cells.iter().map(|cell| cell.mark).filter(|&mark| mark != EMPTY)
     }
 
-    /// The cells that are not empty.
     pub fn filled(&self) -> usize {
-        self.marks().filter(|&mark| mark != EMPTY).count()
+        self.marks().count()
     }
 
-    /// The mark of a row that could as well be a rule, like `----`.
+    pub fn is_blank(&self) -> bool {
+        self.marks().next().is_none() && !self.has_bars && !self.has_stray_label()
+    }
+
+    /// Whether it can only be a row.
+    pub fn is_certain(&self) -> bool {
+        !self.is_blank() && self.rule_mark().is_none()
+    }
+
+    /// The first mark of a row that could as well be a rule, like `----` or `-*-*-`.
     pub fn rule_mark(&self) -> Option<char> {
-        let mut marks = self.marks().filter(|&mark| mark != EMPTY);
-        let first = marks.next().filter(|_| self.could_be_drawing())?;
-        marks.all(|mark| mark == first).then_some(first)
-    }
-
-    /// Whether it could be a rule or an ornament, like `-*-*-`. With one star it is more likely a row.
-    pub fn is_ornament(&self) -> bool {
-        self.could_be_drawing() && self.marks().filter(|&mark| mark == '*').count() != 1
-    }
-
-    fn could_be_drawing(&self) -> bool {
-        let has_label = self.labels.iter().any(Option::is_some);
-        let has_gaps = self.filled() < self.width();
+        let first = self.marks().next().filter(|&mark| is_rule_character(mark))?;
+        let stars = self.marks().filter(|&mark| mark == '*').count();
+        let is_ornament = stars > 1 && self.marks().all(|mark| is_rule_character(mark) && mark != '#');
         // Among empty cells, `#` is a blocked square and `*` a queen or one.
-        let is_drawn =
-            |mark| mark == EMPTY || (is_rule_character(mark) && !(has_gaps && matches!(mark, '#' | '*')));
-        self.filled() > 0 && !has_label && self.marks().all(is_drawn)
+        let are_squares = self.filled() < self.width() && (first == '#' || stars > 0);
+        let is_rule = is_ornament || (stars == 0 && self.marks().all(|mark| mark == first));
+        (is_rule && !are_squares && self.labels.iter().all(Option::is_none)).then_some(first)
     }
 
-    /// The value of a row that could as well be a number, like `10`.
-    pub fn as_number(&self) -> Option<u64> {
-        let digits: String = self.marks().filter(|&mark| mark != EMPTY).take(20).collect();
-        let is_plain = digits.len() == 1 || (!digits.starts_with('0') && !self.is_spaced);
-        if is_plain && is_number(&digits) && !self.has_bars && !self.has_stray_label() {
-            digits.parse().ok()
-        } else {
-            None
-        }
+    /// Whether it is as wide as `other`, and bordered like it.
+    pub fn is_like(&self, other: &Row) -> bool {
+        let is_as_wide =
+            self.width() == other.width() || (self.filled() > 1 && self.filled() == other.filled());
+        is_as_wide && self.has_bars == other.has_bars
+    }
+
+    /// The digits of a row that could as well be a number, like `10`.
+    pub fn as_number(&self) -> Option<String> {
+        let is_plain = self.filled() == 1 || (!self.is_spaced && self.marks().next() == Some('1'));
+        let digits = (is_plain && !self.has_bars && !self.has_stray_label()).then(|| self.marks().collect());
+        digits.filter(|digits: &String| is_number(digits))
     }
 
     /// The place of a cell, or the one after the last.
     pub fn place(&self, cell: usize) -> Place {
         let past_the_end = self.cells.last().map_or(1, |cell| cell.column + 1);
-        let column = self.cells.get(cell).map_or(past_the_end, |cell| cell.column);
-        Place { line: self.line, column: column as usize }
+        Place {
+            line: self.line,
+            column: self.cells.get(cell).map_or(past_the_end, |cell| cell.column) as usize,
+        }
+    }
+
+    /// Drops the empty cells at its ends that make it longer than `width`.
+    pub fn trim(&mut self, width: usize) {
+        while self.width() > width && self.cells.pop_if(|cell| cell.mark == EMPTY).is_some() {}
+        let padding = self.cells.iter().take_while(|cell| cell.mark == EMPTY).count();
+        self.cells.drain(..padding.min(self.width().saturating_sub(width)));
     }
 }
 
 pub fn is_rule_character(character: char) -> bool {
-    RULE_CHARACTERS.contains(character) || ('\u{2500}'..='\u{257f}').contains(&character)
+    "-+=_~*#|:`–—‾¯".contains(character) || ('\u{2500}'..='\u{257f}').contains(&character)
 }

@@ -1,136 +1,130 @@
-//! Finds the square among a grid's lines: rules and a spreadsheet's padding go, where only one reading
+//! Finds the squares among a block's lines: rules, labels and a spreadsheet's padding go, where only one reading
 //! is possible.
 
 use super::row::{EMPTY, Row};
 use crate::Error;
-use crate::notation::marks::Alphabet;
+use crate::notation::boards::summary::counted;
+use crate::notation::marks::{ADVICE, Alphabet};
 
-/// Whether a line can only be a row.
-pub fn is_certain(row: &Row) -> bool {
-    (row.filled() > 0 || row.has_stray_label()) && row.rule_mark().is_none()
+/// The squares in a row, without the labels on these sides. Where open squares are written out, empty cells at
+/// its ends can only be padding.
+pub fn span(row: &Row, labelled: [bool; 2], alphabet: Alphabet) -> usize {
+    let [left, right] =
+        [0, 1].map(|side| row.labels[side].filter(|_| labelled[side]).map_or(0, |label| label.cells));
+    let cells = row.cells.get(left..row.width() - right).unwrap_or_default();
+    let is_padded = !row.has_bars && cells.iter().any(|cell| alphabet.is_open(cell.mark));
+    let padding = |cell: &&super::Cell| is_padded && cell.mark == EMPTY;
+    cells.len() - cells.iter().take_while(padding).count() - cells.iter().rev().take_while(padding).count()
 }
 
-/// The squares in a row, without its padding.
-pub fn span(row: &Row, alphabet: Alphabet) -> usize {
-    if row.has_bars || !row.marks().any(|mark| alphabet.is_open(mark)) {
-        return row.width();
+/// Whether a line is a row beside this `model` of one. Dashes are a rule if it writes its open squares otherwise.
+pub fn is_row(line: &Row, model: &Row, labelled: [bool; 2], alphabet: Alphabet) -> bool {
+    let Some(mark) = line.rule_mark() else { return true };
+    // Empty cells that the dashes have too are padding.
+    let has_gaps = model.filled() < model.width() && line.filled() == line.width();
+    let has_open_squares = has_gaps || model.marks().any(|mark| alphabet.is_open(mark));
+    let is_used = mark == '#' || alphabet != Alphabet::Usual || model.marks().any(|used| used == mark);
+    line.is_like(model) && !labelled.contains(&true) && (is_used || !has_open_squares)
+}
+
+/// The rows of so many `boards` that stand side by side; or none, if the lines are only rules or commas.
+pub fn squares(
+    mut rows: Vec<Row>,
+    labelled: [bool; 2],
+    boards: usize,
+    alphabet: Alphabet,
+) -> Result<Vec<Vec<Row>>, Error> {
+    let certain: Vec<_> = (0..rows.len()).filter(|&at| rows[at].is_certain()).collect();
+    let may_be_no_board = certain.is_empty() && rows.iter().filter(|row| !row.is_blank()).count() < 3;
+    let spells_out = |&&at: &&usize| rows[at].marks().any(|mark| alphabet.is_open(mark));
+    let model = certain.iter().find(spells_out).or(certain.first()).copied();
+    if let Some(model) = model.or_else(|| rows.iter().rposition(|row| !row.is_blank())) {
+        let inside = certain.first().zip(certain.last()).map_or(0..0, |(&first, &last)| first..last);
+        let is_kept = |(at, row): (usize, &Row)| match row.rule_mark() {
+            // Among the rows, hashes are blocked squares however many they are.
+            Some('#') if inside.contains(&at) => true,
+            Some(_) if certain.is_empty() => row.is_like(&rows[model]),
+            None if labelled.contains(&true) => !row.is_blank(),
+            _ => is_row(row, &rows[model], labelled, alphabet),
+        };
+        let mut kept = Vec::from_iter(rows.iter().enumerate().map(is_kept)).into_iter();
+        rows.retain(|_| kept.next() == Some(true));
     }
-    let is_filled = |mark| mark != EMPTY;
-    let first = row.marks().position(is_filled).unwrap_or(0);
-    row.cells.iter().rposition(|cell| is_filled(cell.mark)).map_or(0, |last| last + 1 - first)
-}
-
-/// Whether `row` is as wide as `model`, and bordered like it.
-pub fn is_like(row: &Row, model: &Row) -> bool {
-    let is_as_wide = row.width() == model.width() || (row.filled() == model.filled() && row.filled() > 1);
-    is_as_wide && row.has_bars == model.has_bars
-}
-
-/// Drops the lines like `----` that are rules, and not rows of open or blocked squares.
-pub fn drop_rules(rows: &mut Vec<Row>, alphabet: Alphabet, is_labelled: bool) {
-    let Some(model) = rows.iter().position(is_certain) else { return keep_a_square(rows) };
-    let inside = model..rows.iter().rposition(is_certain).unwrap_or(model);
-    let is_kept = |(index, row): (usize, &Row)| match row.rule_mark() {
-        None => true,
-        // Among the rows, hashes are blocked squares however many they are.
-        Some('#') if inside.contains(&index) => true,
-        Some(_) => !is_labelled && is_like(row, &rows[model]),
-    };
-    let keep: Vec<_> = rows.iter().enumerate().map(is_kept).collect();
-    let mut keep = keep.into_iter();
-    rows.retain(|_| keep.next().unwrap_or(true));
-
-    // Dashes are rules if this grid writes its open squares otherwise. Hashes are always blocked squares.
-    let certain_marks = || rows.iter().filter(|row| is_certain(row)).flat_map(Row::marks);
-    let mut open_marks: Vec<_> =
-        certain_marks().filter(|&mark| mark == EMPTY || alphabet.is_open(mark)).collect();
-    open_marks.dedup();
-    let is_named = matches!(alphabet, Alphabet::Named(_));
-    let is_foreign = |row: &Row| {
-        // Empty cells that the dashes have too are padding.
-        let has_other_open_mark = open_marks.iter().any(|&open| open != EMPTY || row.filled() == row.width());
-        let is_unused = |mark| mark != '#' && !open_marks.contains(&mark);
-        !is_named && has_other_open_mark && row.rule_mark().is_some_and(is_unused)
-    };
-    let start = rows.iter().position(|row| !is_foreign(row)).unwrap_or(0);
-    let end = rows.iter().rposition(|row| !is_foreign(row)).map_or(0, |last| last + 1);
-    rows.truncate(end);
-    rows.drain(..start);
-    let width = rows.iter().find(|row| is_certain(row)).map_or(0, |row| span(row, alphabet));
-    if rows.iter().filter(|row| row.filled() > 0 || row.has_bars).count() > width {
-        rows.retain(|row| !is_foreign(row));
+    for side in (0..2).filter(|&side| labelled[side]) {
+        remove_labels(&mut rows, side)?;
     }
-}
-
-/// With nothing but rules to go by, they are a board only if those as wide as the last make a square.
-fn keep_a_square(rows: &mut Vec<Row>) {
-    let Some(width) = rows.iter().rfind(|row| row.filled() > 0).map(Row::width) else { return };
-    let has_bars = rows.iter().any(|row| row.has_bars && row.filled() == 0);
-    let width = rows.iter().find(|row| has_bars && row.filled() == 0).map_or(width, Row::width);
-    let filled = rows.iter().rfind(|row| row.filled() > 0).map_or(0, Row::filled);
-    rows.retain(|row| row.width() == width && (row.has_bars || !has_bars));
-    let is_square = rows.len() == width || rows.iter().filter(|row| row.filled() > 0).count() == filled;
-    if !is_square && !has_bars {
-        rows.retain(|row| row.filled() == 0);
+    let mut parts = Vec::new();
+    for boards_left in (2..=boards).rev() {
+        rows.retain(|row| !row.is_blank());
+        let stride = rows.first().map_or(0, |row| row.width().div_ceil(boards_left));
+        let split = |row: &mut Row| Row { cells: row.cells.split_off(stride.min(row.width())), ..*row };
+        let (rest, n) = (rows.iter_mut().map(split).collect(), rows.len());
+        rows.iter_mut().for_each(|row| row.trim(n));
+        parts.push(std::mem::replace(&mut rows, rest));
+    }
+    parts.push(rows);
+    match parts.iter_mut().try_for_each(|rows| drop_padding(rows, alphabet).and_then(|()| check_square(rows)))
+    {
+        Ok(()) if !parts[0].is_empty() => Ok(parts),
+        Err(error) if !may_be_no_board => Err(error),
+        _ => Ok(Vec::new()),
     }
 }
 
-/// Drops the padding, and checks that the rest is square.
-pub fn squared(mut rows: Vec<Row>, alphabet: Alphabet) -> Result<Vec<Row>, Error> {
-    if !rows.iter().any(|row| row.has_bars) {
-        drop_padding(&mut rows, alphabet)?;
+/// Those on one side, 0 for left. They must count up or down, or they could be data.
+fn remove_labels(rows: &mut [Row], side: usize) -> Result<(), Error> {
+    let (n, values) = (rows.len(), || rows.iter().map(|row| row.labels[side].map(|label| label.value)));
+    if ![0..n, 1..n + 1]
+        .into_iter()
+        .any(|run| values().eq(run.clone().map(Some)) || values().rev().eq(run.map(Some)))
+    {
+        let row = rows
+            .iter()
+            .find(|row| row.labels[side].is_some_and(|label| label.cells == 0))
+            .unwrap_or(&rows[0]);
+        let mut place = row.place(row.width());
+        place.column = [1, place.column][side];
+        let (end, why) =
+            (["start", "end"][side], format!("as labels, those of the {n} rows do not count up or down"));
+        return Err(place.error(format!("an unknown character at the {end} of this row: {why}; {ADVICE}")));
     }
-    let n = rows.len();
-    let Some(row) = rows.iter().find(|row| row.width() != n) else { return Ok(rows) };
-    let usual = rows[n / 2].width();
-    let row = rows.iter().find(|row| row.width() != usual).unwrap_or(row);
-    let cells = row.width();
-    let shape = match rows.iter().all(|row| row.width() == cells) {
-        true if cells > 1 && n.is_multiple_of(cells) => "is not square, or is several boards",
-        true => "is not square",
-        false => "is ragged",
-    };
-    Err(row
-        .place(n.min(cells))
-        .error(format!("the grid {shape}: it has {n} rows, but this row has {cells} cells")))
+    for row in rows {
+        let (cells, width) = (row.labels[side].take().map_or(0, |label| label.cells), row.width());
+        row.cells.drain(if side == 0 { 0..cells.min(width) } else { width.saturating_sub(cells)..width });
+    }
+    Ok(())
 }
 
 fn drop_padding(rows: &mut Vec<Row>, alphabet: Alphabet) -> Result<(), Error> {
-    let is_empty = |row: &Row| row.filled() == 0;
-    let filled_rows = rows.iter().filter(|row| !is_empty(row)).count();
-    let width = rows.iter().find(|row| !is_empty(row)).or(rows.first()).map_or(0, Row::width);
-    // Where open squares are written out, empty rows and cells at the ends can only be padding.
-    let is_mostly_blank = filled_rows == 1 && rows.len() > 1;
-    let is_spelled_out = !is_mostly_blank
+    let filled = || rows.iter().filter(|row| !row.is_blank());
+    let (n, width) = (filled().count(), filled().next().or(rows.first()).map_or(0, Row::width));
+    let is_spelled_out = (n > 1 || rows.len() == 1)
         && rows.iter().flat_map(Row::marks).any(|mark| alphabet.is_open(mark))
-        && rows.iter().all(|row| is_empty(row) || row.filled() == filled_rows);
-    let has_only_trailing_padding =
-        |row: &Row| is_empty(row) || row.marks().skip(width).all(|mark| mark == EMPTY);
-    let is_usual_width = 2 * rows.iter().filter(|row| row.width() == width).count() >= filled_rows;
-    if is_spelled_out
-        || (filled_rows == width && is_usual_width && rows.iter().all(has_only_trailing_padding))
-    {
-        rows.retain(|row| !is_empty(row));
-        rows.iter_mut().for_each(|row| trim(row, filled_rows));
-    } else if rows.len() > width {
-        let above = rows.iter().take_while(|row| is_empty(row)).count();
-        let below = rows.iter().rev().take_while(|row| is_empty(row)).count().min(rows.len() - above);
-        let spare = rows.len() - width;
-        if spare == above + below || (spare < above + below && above.min(below) == 0) {
+        && filled().all(|row| row.filled() == n && !row.has_bars);
+    if is_spelled_out || (n == width && filled().all(|row| row.width() == n)) {
+        rows.retain(|row| !row.is_blank());
+        rows.iter_mut().for_each(|row| row.trim(n));
+    } else if let Some(spare @ 1..) = rows.len().checked_sub(width) {
+        let above = rows.iter().take_while(|row| row.is_blank()).count();
+        let below = rows[above..].iter().rev().take_while(|row| row.is_blank()).count();
+        let doubt = format!("empty rows both above and below: cannot tell which {width} rows are the board");
+        rows[0].place(0).ensure(spare >= above + below || above.min(below) == 0, doubt)?;
+        if spare <= above + below {
             rows.drain(..spare.min(above));
             rows.truncate(width);
-        } else if spare < above + below {
-            let message =
-                format!("empty rows both above and below: cannot tell which {width} rows are the board");
-            return Err(rows[0].place(0).error(message));
         }
     }
     Ok(())
 }
 
-/// Drops the empty cells at a row's ends that make it longer than `width`.
-fn trim(row: &mut Row, width: usize) {
-    while row.width() > width && row.cells.pop_if(|cell| cell.mark == EMPTY).is_some() {}
-    let padding = row.marks().take_while(|&mark| mark == EMPTY).count();
-    row.cells.drain(..padding.min(row.width().saturating_sub(width)));
+fn check_square(rows: &[Row]) -> Result<(), Error> {
+    let (n, odd_one) = (rows.len(), |width| rows.iter().find(move |row| row.width() != width));
+    let Some(row) = odd_one(n).map(|row| odd_one(rows[n / 2].width()).unwrap_or(row)) else { return Ok(()) };
+    let shape = match odd_one(row.width()) {
+        None if row.width() > 1 && n.is_multiple_of(row.width()) => "is not square, or is several boards",
+        None => "is not square",
+        Some(_) => "is ragged",
+    };
+    let sizes = format!("it has {}, but this row has {}", counted(n, "row"), counted(row.width(), "cell"));
+    Err(row.place(n.min(row.width())).error(format!("the grid {shape}: {sizes}")))
 }

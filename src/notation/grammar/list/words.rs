@@ -1,8 +1,8 @@
 //! The words of a list, with or without quotes.
 
-use super::{ListReader, no_column};
+use super::{ListReader, NO_COLUMN};
 use crate::Error;
-use crate::notation::boards::{EMPTY, Item, MAX_GRID};
+use crate::notation::boards::{Boards, EMPTY, MAX_GRID, Named};
 use crate::notation::grammar::terms::FEWEST_QUEENS;
 use crate::notation::grammar::{facts, fen, prose::is_prose, row};
 use crate::notation::marks::{ADVICE, Alphabet};
@@ -11,141 +11,114 @@ use crate::notation::text::{Cursor, Place, is_number, whole_number};
 /// Room for the widest row.
 const MAX_WORD_BYTES: usize = 4 * MAX_GRID;
 
-/// As in MiniZinc's `array1d(1..8, [...])`.
-fn is_index_range(word: &str) -> bool {
-    let Some(("0" | "1", last)) = word.split_once("..") else { return false };
-    last.parse::<u32>().is_ok_and(|last| last > 1)
-}
-
-/// The number in `np.int64(3)`.
-fn numpy_integer<'a>(word: &str, after: &'a str) -> Option<&'a str> {
-    let inside = after.strip_prefix('(').filter(|_| word.starts_with("np.int"))?;
-    let digits = inside.bytes().take_while(u8::is_ascii_digit).count();
-    (digits > 0 && inside[digits..].starts_with(')')).then(|| &inside[..digits])
-}
-
 impl ListReader {
     /// A row or an empty cell in quotes. Around anything else they mean nothing.
-    pub fn quotation(&mut self, quote: char, cursor: &mut Cursor) -> Result<(), Error> {
-        let (place, after) = (cursor.place(), &cursor.rest()[1..]);
-        let length = after.bytes().take(MAX_WORD_BYTES).position(|byte| char::from(byte) == quote);
+    pub fn quotation(
+        &mut self,
+        quote: char,
+        place: Place,
+        cursor: &mut Cursor,
+        out: &mut Boards,
+    ) -> Result<(), Error> {
+        let length = cursor.rest().bytes().take(MAX_WORD_BYTES).position(|byte| char::from(byte) == quote);
         // After a column, this is the closing quote.
-        let may_open = self.separator.is_some() || self.run.are_cells();
-        let Some(length) = length.filter(|_| may_open) else { return cursor.advance(1) };
-        let inside = &after[..length];
-        if matches!(inside, "" | " ") && self.is_inside_brackets() {
-            self.entry(place, None, Some(EMPTY))?;
-            return cursor.advance(length + 2);
-        }
+        let Some(length) = length.filter(|_| self.run.separator.is_some() || self.run.are_cells()) else {
+            return Ok(());
+        };
+        let inside = &cursor.rest()[..length];
         // `"10"` is a column and `"1.0"` a cell, but `"1000"` and `"1.00"` are rows.
         let is_one_number =
             inside.parse::<f64>().is_ok() && (length < 4 || (length > 4 && inside.contains('.')));
-        let may_be_row = self.run.entries == 0 && !is_one_number && !inside.contains(',');
-        match row::read(inside, place.after("\""), self.alphabet, false) {
-            Some(row) if may_be_row && row.width() > 1 => {
-                self.whole_board(Item::Row(row, self.open.len()));
-                cursor.advance(length + 2)
+        let may_be_row = self.run.entries == 0 && !is_one_number && !inside.contains(',') && length > 1;
+        match may_be_row.then(|| row::read(inside, cursor.place, out.alphabet, false)).flatten() {
+            _ if matches!(inside, "" | " ") && self.is_inside_brackets() => {
+                self.run.push(place, None, 0, Some(EMPTY))?
             }
-            _ => cursor.advance(1),
+            Some(row) if row.width() > 1 => self.add_part(FEWEST_QUEENS, out).and_then(|()| out.row(row))?,
+            _ => return Ok(()),
         }
+        cursor.advance(length + 1)
     }
 
-    pub fn word(&mut self, length: usize, cursor: &mut Cursor) -> Result<(), Error> {
-        let ((word, after), place) = (cursor.rest().split_at(length), cursor.place());
+    pub fn word(&mut self, length: usize, cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
+        let ((word, after), place) = (cursor.rest().split_at(length), cursor.place);
         // Inside a Prolog list, `2/2` is a square.
-        let is_fen = || fen::starts(word) || (word == "2/2" && !self.is_inside_brackets());
-        if self.run.entries == 0 && is_fen() {
-            return fen::read(cursor).map(|claim| self.whole_board(Item::Fen(claim)));
+        if self.run.entries == 0 && (fen::starts(word) || (word == "2/2" && !self.is_inside_brackets())) {
+            let claim = fen::read(cursor)?;
+            return self.add_part(FEWEST_QUEENS, out).and_then(|()| out.claim(claim));
         }
-        if length > MAX_WORD_BYTES {
-            return Err(
-                place.error(format!("{word:.24?}... is too long for a number, or for a row of a grid"))
-            );
-        }
-        if let Some(number) = numpy_integer(word, after) {
-            self.value(number, place)?;
-            return cursor.advance(length + number.len() + 2);
-        }
+        let too_long = format_args!("{word:.24?}... is too long for a number, or for a row of a grid");
+        place.ensure(length <= MAX_WORD_BYTES, too_long)?;
         if word.starts_with(char::is_alphabetic) && after.trim_start_matches(' ').starts_with('(') {
             let is_name_of_list = after.starts_with('(');
-            if let Some(fact) = facts::read(cursor, length, self.purpose)? {
+            if let Some((number, _)) = after[1..].split_once(')').filter(|_| word.starts_with("np.int")) {
+                self.value(number, place, out)?;
+                return cursor.advance(length + number.len() + 2);
+            } else if let Some(fact) = facts::read(cursor, length, out.is_puzzle())? {
                 self.values += FEWEST_QUEENS;
-                self.square(place, Item::Fact(place, fact))?;
+                self.square(place, fact, out)?;
                 cursor.skip_spaces()?;
                 // With full stops, facts may be spread over lines in any way.
                 let has_stop = cursor.rest().starts_with('.');
                 self.squares_in_line *= usize::from(!has_stop);
                 return cursor.advance(has_stop.into());
-            }
-            if is_name_of_list {
+            } else if is_name_of_list {
                 return cursor.advance(length);
             }
         }
         let word = &cursor.rest()[..length];
-        let is_skipped = match self.is_inside_brackets() {
-            true => self.run.entries == 0 && (is_index_range(word) || word.starts_with("dtype=")),
-            false => self.follows_list && matches!(word, "." | "?"),
-        };
-        if !is_skipped {
-            self.value(word, place)?;
+        // As in MiniZinc's `array1d(1..8, [...])`.
+        let is_range = || matches!(word.split_once(".."), Some(("0" | "1", last)) if last.parse().is_ok_and(|last: u32| last > 1));
+        match self.is_inside_brackets() {
+            true if self.run.entries == 0 && (is_range() || word.starts_with("dtype=")) => {}
+            false if self.follows_list && matches!(word, "." | "?") => {}
+            _ => self.value(word, place, out)?,
         }
         cursor.advance(length)
     }
 
-    fn value(&mut self, word: &str, place: Place) -> Result<(), Error> {
-        let number = whole_number(word);
+    fn value(&mut self, word: &str, place: Place, out: &mut Boards) -> Result<(), Error> {
+        let (number, alphabet, is_digits) = (whole_number(word), out.alphabet, is_number(word));
         if let Some((place, row)) = self.row_before_colon.take() {
-            let pair = [row, number.ok_or_else(|| no_column(place))?];
-            return self
-                .square(place, Item::Pair { place, pair, counts_from_one: !self.is_inside_brackets() });
+            let named = if self.is_inside_brackets() { Named::Pair } else { Named::PairFromOne };
+            return self.square(place, named([row, number.ok_or_else(|| place.error(NO_COLUMN))?]), out);
         }
-        let (alphabet, is_digits) = (self.alphabet, is_number(word));
-        self.values += usize::from(word.len() > 1 || is_digits);
+        (self.values, self.follows_list) = (self.values + usize::from(word.len() > 1 || is_digits), false);
         // `0100` is a row. `10`, `100` and `1000` are columns, unless they are in quotes.
         if is_digits && word.len() > 1 && !word.starts_with('0') {
-            return self.entry(place, number.zip(Some(word.len())), None);
+            return self.run.push(place, number, word.len(), None);
         }
         let mark =
             word.parse().ok().or_else(|| row::spelled_mark(word, true)).and_then(|mark| alphabet.mark(mark));
         let is_row = mark.is_none() && word.chars().all(|character| alphabet.has(character));
         let pair = word.split_once(['-', '/']).filter(|(row, column)| is_number(row) && is_number(column));
         if mark.is_some() || (number.is_some() && (!is_row || word.len() < FEWEST_QUEENS)) {
-            self.entry(place, number.zip(Some(word.len())), mark)
-        } else if let Some((row, column)) =
-            pair.and_then(|(row, column)| whole_number(row).zip(whole_number(column)))
+            self.run.push(place, number, word.len(), mark)
+        } else if let Some(pair) =
+            pair.and_then(|(row, column)| Some([whole_number(row)?, whole_number(column)?]))
         {
-            self.square(place, Item::Pair { place, pair: [row, column], counts_from_one: false })
+            self.square(place, Named::Pair(pair), out)
         } else if is_row {
             let row = row::read(word, place, alphabet, true).filter(|_| self.run.entries == 0);
             let row =
                 row.ok_or_else(|| place.error(format!("{word:.24?} is neither a column nor a whole row")))?;
-            let (values, is_of_solution) = (
-                self.values,
-                !is_digits && row.width() >= FEWEST_QUEENS && row::queens_in(word, alphabet) > 0,
-            );
-            self.whole_board(Item::Row(row, self.open.len()));
-            self.values = if is_of_solution { self.values } else { values };
-            Ok(())
+            self.add_part(
+                if row::starts_solution(word, alphabet) && !is_digits { FEWEST_QUEENS } else { 0 },
+                out,
+            )?;
+            out.row(row)
         } else if word.starts_with(|file: char| file.is_ascii_alphabetic()) && is_number(&word[1..]) {
-            self.square(place, Item::ChessSquare(place, word.to_owned()))
+            self.square(place, Named::Chess(word.to_owned()), out)
         } else {
             Err(unreadable(word, place, alphabet))
         }
     }
 
-    fn entry(&mut self, place: Place, number: Option<(u32, usize)>, mark: Option<char>) -> Result<(), Error> {
-        if self.has_gap {
-            return Err(
-                place.error(format!("entry {} is empty; every row needs a column", self.run.entries + 1))
-            );
-        }
-        let has_other_parts =
-            self.open.last().is_some_and(|bracket| bracket.parts > 0 && !bracket.has_entries);
-        if has_other_parts && number.is_none() {
-            return Err(place.error("a lone mark among lists or rows"));
-        }
-        (self.separator, self.follows_list) = (None, false);
-        self.run.push(place, number, mark)
+    /// One that is written as one word.
+    fn square(&mut self, place: Place, named: Named, out: &mut Boards) -> Result<(), Error> {
+        place.ensure(self.run.entries == 0, "a square among columns; write every queen in the same way")?;
+        self.squares_in_line += 1;
+        self.add_part(0, out).and_then(|()| out.square(place, named))
     }
 }
 
@@ -158,14 +131,12 @@ pub fn unreadable(word: &str, place: Place, alphabet: Alphabet) -> Error {
     let has_marks = word.contains(|character: char| alphabet.has(character) && !character.is_ascii_digit());
     let is_numeric = word.starts_with(|first: char| first.is_ascii_digit())
         && word.contains(|digit| ('2'..='9').contains(&digit));
-    let is_known = |character: char| match is_numeric || !has_marks {
-        true => character.is_ascii_digit(),
-        false => alphabet.has(character),
-    };
+    let is_of_grid = has_marks && !is_numeric;
+    let is_known =
+        |character: char| if is_of_grid { alphabet.has(character) } else { character.is_ascii_digit() };
     let (at, character) =
         word.char_indices().find(|&(_, character)| !is_known(character)).unwrap_or((0, '?'));
-    let within = if word.chars().count() > 1 { format!(" in {word:.24?}") } else { String::new() };
-    place
-        .after(&word[..at])
-        .error(format!("unknown character {character:?}{within}; {ADVICE}, and $ starts a comment"))
+    let (place, within) = (place.after(&word[..at]), format!(" in {word:.24?}"));
+    let within = if word.chars().count() > 1 { &within } else { "" };
+    place.error(format!("unknown character {character:?}{within}; {ADVICE}, and $ starts a comment"))
 }
