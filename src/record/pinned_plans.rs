@@ -4,12 +4,11 @@
 
 use super::stored::Identity;
 use crate::engine::{Context, Sharing};
-use crate::run::counting::Stretch;
 use crate::run::job::Job;
+use crate::run::scheduler::Stretch;
 use crate::simd::Backend;
 use crate::{Board, Engine, Square};
 use std::ops::Range;
-use std::sync::Arc;
 
 struct Pin<'a> {
     engine: Engine,
@@ -69,7 +68,7 @@ fn released_plans_keep_their_units() {
     let context =
         Context { sharing: Sharing::Steal(Default::default()), ..Context::for_test(Backend::available()[0]) };
     for Pin { engine, plan, board, units, fingerprint, runs } in pins() {
-        let job = Arc::new(Job::new(&board, engine, Some(plan)).unwrap());
+        let job = Job::new(&board, engine, Some(plan)).unwrap();
         let name = format!("{engine} plan {plan} at n = {}", board.n());
         assert_eq!(
             (job.units(), Identity::of(&job).fingerprint_text().unwrap().as_str()),
@@ -77,7 +76,10 @@ fn released_plans_keep_their_units() {
             "{name}"
         );
         for (positions, solutions) in runs {
-            let counted = Stretch::count(&Stretch::new(&job, positions.clone()).into(), &context).unwrap();
+            let work = |at, context: &_| job.count_at(positions.start + at, context);
+            let counted =
+                Stretch::count(&Default::default(), positions.end - positions.start, &work, &context)
+                    .unwrap();
             assert_eq!(counted, solutions, "{name}, positions {positions:?}");
         }
     }

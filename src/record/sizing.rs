@@ -1,19 +1,18 @@
 //! Deals a count's shards out to jobs of a given length.
 
-use super::audit::cost;
+use super::audit::recounting;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::pool::in_pool;
 use crate::run::{Estimate, memory};
 use crate::simd::Backend;
 use crate::{Counter, Error, Isa, Shard};
-use std::sync::Arc;
 use std::time::Duration;
 
 /// The work should fill this share of a job at most, as shards and nodes differ. A job that is cut off
 /// loses nothing: the next one resumes.
 const SHARE_OF_JOB: f64 = 0.9;
-/// How long a second algorithm is sampled, unless the count is too small for it to matter.
+/// How long an audit is sampled, unless the count is too small for it to matter.
 const SAMPLE_TIME: Duration = Duration::from_secs(3);
 
 /// A way to run a count as jobs. Its times are projections. See [`Counter::size_shards`].
@@ -59,7 +58,7 @@ impl Counter {
         if threads == 0 || job_time.is_zero() {
             return Err(Error::Invalid("a job needs a thread and some time".into()));
         }
-        let job = Arc::new(Job::new(&self.board()?, estimate.engine, Some(estimate.plan))?);
+        let job = Job::new(&self.board()?, estimate.engine, Some(estimate.plan))?;
         let core_seconds = estimate.core_seconds.value;
         let audit_seconds = in_pool(self.settings.threads, || self.audit_seconds(&job, core_seconds))?;
 
@@ -84,13 +83,11 @@ impl Counter {
     }
 
     /// The CPU time of auditing all of a `job` that takes `core_seconds` to count.
-    fn audit_seconds(&self, job: &Arc<Job>, core_seconds: f64) -> Result<f64, Error> {
+    fn audit_seconds(&self, job: &Job, core_seconds: f64) -> Result<f64, Error> {
         let time = Duration::from_secs_f64(core_seconds.min(SAMPLE_TIME.as_secs_f64()));
-        if let Some(seconds) = cost::of_second_algorithm(job, 0..job.units(), &self.settings, time)? {
-            return Ok(seconds);
-        }
         let counting = Backend::select(self.settings.isa)?.isa();
-        let auditing = Isa::available().into_iter().find(|&isa| isa != counting).unwrap_or(counting);
-        Ok(core_seconds * cost::slowdown(job.engine, Backend::select(Some(auditing))?, counting)?)
+        let is_other = |&isa: &Isa| isa != counting && job.plan.second_algorithm().is_none();
+        let backend = Backend::select(Isa::available().into_iter().find(is_other).or(Some(counting)))?;
+        recounting::core_seconds((job, 0..job.units()), core_seconds, (backend, &self.settings), time)
     }
 }

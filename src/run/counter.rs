@@ -4,11 +4,10 @@ use super::counting::Counting;
 use super::job::Job;
 use super::pool::{in_pool, lock};
 use super::scheduler;
-use super::session::{Progress, SaveTimer, Session};
-use super::settings::Settings;
+use super::session::{Progress, SaveTimer, Session, Settings};
 use super::sink::{Archive, Request, Sink, Standing, Unsaved};
 use super::symmetry;
-use crate::engine::{Stopped, Tally};
+use crate::engine::{Context, Stopped, Tally};
 use crate::{Board, Engine, Error, Isa, Shard};
 use std::fmt;
 use std::sync::atomic::AtomicBool;
@@ -270,10 +269,14 @@ impl Counter {
     }
 
     pub(crate) fn board(&self) -> Result<Board, Error> {
-        match &self.board {
-            Some(board) => Ok(board.clone()),
-            None => Board::new(self.n),
-        }
+        self.board.clone().map_or_else(|| Board::new(self.n), Ok)
+    }
+
+    /// The job of a run that has no sink, and what its engine gets on the current pool.
+    pub(super) fn unsaved_job(&self, session: &Session) -> Result<(Job, Context), Error> {
+        let board = self.board()?;
+        let job = Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?;
+        session.context(job.engine, self.n).map(|context| (job, context))
     }
 
     fn refuse_contradictions(&self, board: &Board) -> Result<(), Error> {
@@ -289,60 +292,52 @@ impl Counter {
     }
 
     fn open(&self, request: &Request) -> Result<(Arc<Job>, SharedSink), Error> {
-        let (job, sink) = match &self.archive {
-            Some(archive) => archive.open(request)?,
-            None => {
-                let job = request.new_job()?;
-                let sink: Box<dyn Sink> = Box::new(Unsaved::new(&job, vec![request.shard], 0));
-                (job, sink)
-            }
+        let Some(archive) = &self.archive else {
+            let job = request.new_job()?;
+            return Ok((job.clone(), Mutex::new(Box::new(Unsaved::new(&job, vec![request.shard], 0)))));
         };
-        Ok((job, Mutex::new(sink)))
+        archive.open(request).map(|(job, sink)| (job, Mutex::new(sink)))
     }
 
     /// Counts what `sink` lacks, in rounds: a shard that another process had may be free again in the next.
     fn count(
         &self,
         session: &Session,
-        job: &Arc<Job>,
+        job: &Job,
         sink: &SharedSink,
         verifier: Option<(Engine, u32)>,
     ) -> Result<Tally, Error> {
-        let share = |positions: u64| (positions as f64 / self.shard.len(job.units()) as f64).min(1.0);
+        let share = |positions: u64| (positions as f64 / self.shard.len(job.units()).max(1) as f64).min(1.0);
         let (mut work, mut on_start, mut was_turned_away) = (Tally::default(), self.on_start.as_ref(), false);
         loop {
             let standing = lock(sink).survey()?;
-            if let Some(report) = on_start.take() {
-                let fraction_done = match standing {
-                    Standing::Finished(_) => 1.0,
-                    Standing::Unfinished { done: 0, .. } => 0.0,
-                    Standing::Unfinished { done, .. } => share(done),
-                };
-                report(Start {
-                    engine: job.engine,
-                    plan: job.plan_version,
-                    units: self.shard.len(job.units()),
-                    fraction_done,
-                    verifier,
-                });
-            }
+            let (units, on_start) = (self.shard.len(job.units()), on_start.take().into_iter());
+            let start = |fraction_done| Start {
+                engine: job.engine,
+                plan: job.plan_version,
+                units,
+                fraction_done,
+                verifier,
+            };
             let (missing, done) = match standing {
                 Standing::Finished(solutions) => {
-                    session.report_the_end();
+                    on_start.for_each(|report| report(start(1.0)));
+                    session.report(1.0, 1.0, session.started.elapsed());
                     return Ok(Tally { solutions, ..work });
                 }
                 Standing::Unfinished { missing, done } => (missing, done),
             };
+            on_start.for_each(|report| report(start(share(done))));
             if was_turned_away {
                 lock(sink).wait_for_others(&missing)?;
             }
             let context = session.context(job.engine, self.n)?;
-            let agenda = Mutex::new(Counting::new(job, sink, &session.stop, &missing));
+            let agenda = Mutex::new(Counting::new(job, sink, &session.stop, missing));
             let save = || Counting::save(&agenda);
             let saving = self.archive.as_ref().map(|_| SaveTimer { save: &save, interval: self.save_every });
             let fraction = || share(done + lock(&agenda).done);
             let outcome = session.watch_and_save(fraction, saving, || {
-                scheduler::on_pool(&agenda, &context)?;
+                scheduler::on_pool(&agenda, &|position, context| job.count_at(position, context), &context)?;
                 if lock(&agenda).is_finished() { Ok(()) } else { Err(Stopped) }
             });
             let failure = lock(&agenda).failure.take();
@@ -350,18 +345,13 @@ impl Counter {
             outcome?;
             let round = lock(&agenda);
             work += round.work;
-            was_turned_away = round.shards_taken == 0;
+            was_turned_away = !round.has_taken_any;
         }
     }
 }
 
 impl fmt::Debug for Counter {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut fields = f.debug_struct("Counter");
-        fields
-            .field("n", &self.n)
-            .field("engine", &self.engine)
-            .field("shard", &self.shard)
-            .finish_non_exhaustive()
+        write!(f, "Counter {{ n: {}, engine: {:?}, shard: {:?}, .. }}", self.n, self.engine, self.shard)
     }
 }

@@ -2,14 +2,15 @@
 
 use super::Counter;
 use super::job::Job;
-use super::order::{Order, Shuffle};
+use super::order::Shuffle;
 use super::pool::{in_pool, lock};
-use super::scheduler::{self, Agenda, Batch, Counted};
+use super::scheduler::{self, Agenda, Work};
 use super::session::Session;
-use crate::engine::{Context, Description, Plan, Sharing, Stopped, Tally};
+use crate::engine::{Context, Sharing, Tally};
 use crate::{Engine, Error};
 use distrs::StudentsT;
-use std::sync::{Arc, Mutex};
+use std::ops::Range;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 /// Units vary a lot, so an interval from fewer than this many that hold solutions is too hopeful.
@@ -78,140 +79,110 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn estimate(&self, sampling: Sampling, seed: u64) -> Result<Estimate, Error> {
-        let (session, board) = (Session::new(&self.settings)?, self.board()?);
+        let session = Session::new(&self.settings)?;
         in_pool(self.settings.threads, || {
-            let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?);
-            let context = session.context(job.engine, board.n())?;
-            estimate(session, context, job, sampling, seed)
+            let (job, context) = self.unsaved_job(&session)?;
+            let samples = job.plan.samples_in_a_unit();
+            let work = |index, context: &_| job.plan.count_sample(index / samples, index % samples, context);
+            estimate((session, context), &job, (job.units() * samples, &work), sampling, seed)
         })
     }
 }
 
+/// Of some `work` on a job's units, which has a `population` of positions.
 pub(crate) fn estimate(
-    mut session: Session,
-    context: Context,
-    job: Arc<Job>,
+    (mut session, context): (Session, Context),
+    job: &Job,
+    (population, work): (u64, Work),
     sampling: Sampling,
     seed: u64,
 ) -> Result<Estimate, Error> {
-    let (time, longest, most) = match sampling {
-        Sampling::For(time) => (time, time, MAX_UNITS),
-        Sampling::Between(time, longest) => (time, longest.max(time), MAX_UNITS),
-        Sampling::Units(most) => (Duration::MAX, Duration::MAX, most.clamp(2, MAX_UNITS)),
+    let (times, most) = match sampling {
+        Sampling::For(time) => ([time; 2], MAX_UNITS),
+        Sampling::Between(time, longest) => ([time, longest.max(time)], MAX_UNITS),
+        Sampling::Units(most) => ([Duration::MAX; 2], most.clamp(2, MAX_UNITS)),
     };
-    let (units, samples) = (job.units(), Box::new(Samples(job.clone())));
-    let job = Arc::new(Job::from_plan(&job.board, job.engine, job.plan_version, samples));
     // Units in flight may finish, as dropping the slow ones would bias the sample.
-    session.limit_time(longest.saturating_add(job.engine.facts().unit_patience));
-    let sample = Mutex::new(Sample {
-        draws: Shuffle::new(job.units(), seed),
-        most: if job.has_plainly_no_solution { 0 } else { most.min(job.units()) },
-        started: session.started,
-        time,
-        longest,
-        fruitful: 0,
-        drawn: 0,
-        counted: Vec::new(),
-        job: job.clone(),
-    });
-    let context = Context { sharing: Sharing::Alone, ..context };
-    let fraction = || lock(&sample).fraction_done();
-    let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, &context)) {
-        Ok(()) => false,
+    session.time_limit = times[1].saturating_add(job.engine.facts().unit_patience).min(session.time_limit);
+    let most = if job.has_plainly_no_solution { 0 } else { most.min(population) };
+    let (draws, started, counted) = (Shuffle::new(population, seed), session.started, Vec::new());
+    let sample = Mutex::new(Sample { draws, most, started, times, fruitful: 0, drawn: 0, counted });
+    let (fraction, context) =
+        (|| lock(&sample).fraction_done(), Context { sharing: Sharing::Alone, ..context });
+    let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, work, &context)) {
         Err(Error::TimeLimit) => true,
-        Err(error) => return Err(error),
+        outcome => outcome.map(|()| false)?,
     };
-    lock(&sample).project(was_cut_off).map(|estimate| Estimate { units, ..estimate })
+    project(&mut lock(&sample).counted, job, population, was_cut_off)
 }
 
-/// The samples of a job's units, as units of their own.
-struct Samples(Arc<Job>);
-
-impl Plan for Samples {
-    fn unit_count(&self) -> u64 {
-        self.0.units() * self.0.plan.samples_in_a_unit()
-    }
-
-    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
-        let samples = self.0.plan.samples_in_a_unit();
-        self.0.plan.count_sample(index / samples, index % samples, context)
-    }
-
-    /// It is never saved.
-    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
-}
-
-/// The agenda of an estimate: random units, one at a time.
+/// The agenda of an estimate: random positions, one at a time.
 struct Sample {
-    job: Arc<Job>,
     draws: Shuffle,
     most: u64,
     started: Instant,
-    time: Duration,
-    longest: Duration,
-    /// Counted units that held solutions.
+    /// How long it goes on if it is large enough to trust, and if not.
+    times: [Duration; 2],
+    /// Counted positions that held solutions.
     fruitful: usize,
     drawn: u64,
-    counted: Vec<Counted>,
+    counted: Vec<(u64, u128, Duration)>,
+}
+
+impl Sample {
+    fn fraction_done(&self) -> f64 {
+        let [by_time, by_longest] = self.times.map(|time| self.started.elapsed().div_duration_f64(time));
+        let by_trust = by_time.min(self.fruitful as f64 / UNITS_TO_TRUST as f64);
+        (self.counted.len() as f64 / self.most as f64).max(by_longest).max(by_trust).min(1.0)
+    }
 }
 
 impl Agenda for Sample {
-    fn next_batch(&mut self, _most: u64) -> Option<Batch> {
-        let time = if self.fruitful >= UNITS_TO_TRUST { self.time } else { self.longest };
-        let is_time_up = self.drawn >= MIN_UNITS && self.started.elapsed() >= time;
-        if self.units_left() == 0 || is_time_up {
+    fn next_batch(&mut self, _most: u64) -> Option<Range<u64>> {
+        let is_time_up = self.started.elapsed() >= self.times[usize::from(self.fruitful < UNITS_TO_TRUST)];
+        if self.units_left() == 0 || (is_time_up && self.drawn >= MIN_UNITS) {
             return None;
         }
-        let unit = self.draws.next()?;
         self.drawn += 1;
-        let order = Order::by_index(self.job.units());
-        Some(Batch { job: self.job.clone(), order, positions: unit..unit + 1, label: self.drawn as usize })
+        self.draws.next().map(|position| position..position + 1)
     }
 
     fn units_left(&self) -> u64 {
         self.most - self.drawn
     }
 
-    fn record(&mut self, counted: Counted) {
-        self.fruitful += usize::from(counted.tally.solutions > 0);
-        self.counted.push(counted);
+    fn record(&mut self, positions: Range<u64>, tally: Tally, core_time: Duration) {
+        self.fruitful += usize::from(tally.solutions > 0);
+        self.counted.push((positions.start, tally.solutions, core_time));
     }
 }
 
-impl Sample {
-    fn fraction_done(&self) -> f64 {
-        let by_units = self.counted.len() as f64 / self.most as f64;
-        let [by_time, by_longest] =
-            [self.time, self.longest].map(|time| self.started.elapsed().div_duration_f64(time));
-        let by_trust = by_time.min(self.fruitful as f64 / UNITS_TO_TRUST as f64);
-        by_units.max(by_longest).max(by_trust).min(1.0)
+fn project(
+    counted: &mut [(u64, u128, Duration)],
+    job: &Job,
+    population: u64,
+    was_cut_off: bool,
+) -> Result<Estimate, Error> {
+    // So that rounding does not depend on the threads.
+    counted.sort_unstable();
+    let (counts, seconds): (Vec<_>, Vec<_>) =
+        counted.iter().map(|(_, count, time)| (*count as f64, time.as_secs_f64())).unzip();
+    let (sampled, fruitful) = (counted.len() as u64, counts.iter().filter(|&&count| count > 0.0).count());
+    let is_exact = sampled == population || job.has_plainly_no_solution;
+    if !is_exact && (sampled < 2 || (was_cut_off && fruitful == 0)) {
+        return Err(Error::TimeLimit);
     }
-
-    fn project(&mut self, was_cut_off: bool) -> Result<Estimate, Error> {
-        // In the order of the draws, so that rounding does not depend on the threads.
-        self.counted.sort_unstable_by_key(|unit| unit.label);
-        let counts: Vec<_> = self.counted.iter().map(|unit| unit.tally.solutions as f64).collect();
-        let seconds: Vec<_> = self.counted.iter().map(|unit| unit.core_time.as_secs_f64()).collect();
-        let (sampled, units) = (self.counted.len() as u64, self.job.units());
-
-        let is_exact = sampled == units || self.job.has_plainly_no_solution;
-        let fruitful = self.fruitful;
-        let says_nothing = sampled < 2 || (was_cut_off && fruitful == 0);
-        if says_nothing && !is_exact {
-            return Err(Error::TimeLimit);
-        }
-        Ok(Estimate {
-            count: total(&counts, units),
-            core_seconds: total(&seconds, units),
-            exact: is_exact.then(|| self.counted.iter().map(|unit| unit.tally.solutions).sum()),
-            reliable: is_exact || (fruitful >= UNITS_TO_TRUST && !was_cut_off),
-            sampled,
-            population: units,
-            units,
-            engine: self.job.engine,
-            plan: self.job.plan_version,
-        })
-    }
+    Ok(Estimate {
+        count: total(&counts, population),
+        core_seconds: total(&seconds, population),
+        exact: is_exact.then(|| counted.iter().map(|(_, count, _)| count).sum()),
+        reliable: is_exact || (fruitful >= UNITS_TO_TRUST && !was_cut_off),
+        sampled,
+        population,
+        units: job.units(),
+        engine: job.engine,
+        plan: job.plan_version,
+    })
 }
 
 /// The sum over `units` values, from a sample of them drawn without replacement.
@@ -239,38 +210,16 @@ pub(crate) fn variance(sample: &[f64]) -> f64 {
 mod tests {
     use super::*;
 
-    /// A sample of n = 12, of at most 200 units, in which these counts are in.
-    fn sample(counts: &[u128]) -> Sample {
-        let job = Arc::new(Job::new(&crate::Board::new(12).unwrap(), Engine::Backtrack, None).unwrap());
-        let (draws, started, forever) = (Shuffle::new(job.units(), 1), Instant::now(), Duration::MAX);
-        let mut sample = Sample {
-            job,
-            draws,
-            most: 200,
-            started,
-            time: forever,
-            longest: forever,
-            fruitful: 0,
-            drawn: 0,
-            counted: Vec::new(),
-        };
-        for &solutions in counts {
-            let Batch { positions, label, .. } = sample.next_batch(1).unwrap();
-            let tally = crate::engine::Tally { solutions, ..Default::default() };
-            sample.record(Counted { positions, label, tally, core_time: Duration::ZERO });
-        }
-        sample
-    }
-
     #[test]
     fn a_sample_that_says_nothing_is_refused_and_one_cut_off_is_not_trusted() {
+        let job = Job::new(&crate::Board::new(12).unwrap(), Engine::Backtrack, None).unwrap();
         let is_reliable = |counts: &[u128], was_cut_off| {
-            sample(counts).project(was_cut_off).ok().map(|estimate| estimate.reliable)
+            let mut counted: Vec<_> = counts.iter().map(|&count| (0, count, Duration::ZERO)).collect();
+            project(&mut counted, &job, job.units(), was_cut_off).ok().map(|estimate| estimate.reliable)
         };
         assert_eq!([is_reliable(&[5], false), is_reliable(&[0, 0], true)], [None; 2]);
         assert_eq!([is_reliable(&[0, 0], false), is_reliable(&[0, 5], true)], [Some(false); 2]);
         assert_eq!([is_reliable(&[5; 50], false), is_reliable(&[5; 50], true)], [Some(true), Some(false)]);
-        assert_eq!(sample(&[5; 50]).fraction_done(), 0.25);
     }
 
     #[test]

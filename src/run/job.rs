@@ -2,7 +2,7 @@
 
 use super::ledger::Ledger;
 use super::order::Order;
-use crate::engine::Plan;
+use crate::engine::{Context, Plan, Stopped, Tally};
 use crate::{Board, Engine, Error, Shard};
 
 /// A whole count of a board with fewer unfilled rows is stored as one shard.
@@ -30,18 +30,17 @@ impl Job {
     }
 
     pub fn from_plan(board: &Board, engine: Engine, plan_version: u32, plan: Box<dyn Plan>) -> Job {
-        Job {
-            board: board.clone(),
-            engine,
-            plan_version,
-            order: Order::golden(plan.unit_count()),
-            plan,
-            has_plainly_no_solution: board.has_plainly_no_solution(),
-        }
+        let (order, has_plainly_no_solution) =
+            (Order::golden(plan.unit_count()), board.has_plainly_no_solution());
+        Job { board: board.clone(), engine, plan_version, order, plan, has_plainly_no_solution }
     }
 
     pub fn units(&self) -> u64 {
         self.plan.unit_count()
+    }
+
+    pub fn count_at(&self, position: u64, context: &Context) -> Result<Tally, Stopped> {
+        self.plan.count_unit(self.order.unit_at(position), context)
     }
 
     /// The shards in which a new count of `shard` is stored. Those of a whole count are a power of two, so

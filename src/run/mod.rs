@@ -4,7 +4,7 @@
 //! job's units, and watches it. Finished work goes to a *sink*: nothing here knows of a file.
 
 mod counter;
-pub(crate) mod counting;
+mod counting;
 mod cpus;
 pub(crate) mod estimate;
 pub(crate) mod job;
@@ -12,10 +12,9 @@ pub(crate) mod ledger;
 pub(crate) mod memory;
 pub(crate) mod order;
 pub(crate) mod pool;
-mod scheduler;
+pub(crate) mod scheduler;
 mod self_test;
 pub(crate) mod session;
-pub(crate) mod settings;
 pub(crate) mod shard;
 pub(crate) mod sink;
 mod subtrees;

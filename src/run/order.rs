@@ -30,11 +30,6 @@ impl Order {
         Order { units, stride }
     }
 
-    /// A unit's position is its index.
-    pub fn by_index(units: u64) -> Order {
-        Order { units, stride: 1 }
-    }
-
     pub fn unit_at(self, position: u64) -> u64 {
         (u128::from(position) * u128::from(self.stride) % u128::from(self.units)) as u64
     }

@@ -3,14 +3,12 @@
 //! Workers take batches of units in turn, so the agenda stays small however many units there are.
 //! Once the batches are gone, idle workers steal parts of the units still in flight.
 
-use super::job::Job;
-use super::order::Order;
 use super::pool::lock;
 use crate::engine::{Context, CoreClock, Sharing, Stopped, Tally};
 use rayon::Scope;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Small units are handed out about this much at a time, so that hundreds of workers do not
@@ -22,52 +20,71 @@ const BATCHES_PER_WORKER: u64 = 8;
 /// A batch that proves slow is recorded in parts, so that a checkpoint loses little of it.
 const RECORD_EVERY: Duration = Duration::from_millis(10);
 
-/// Some units of a job, which one worker counts in turn.
-pub(crate) struct Batch {
-    pub job: Arc<Job>,
-    pub order: Order,
-    pub positions: Range<u64>,
-    /// The agenda's own name for the batch, handed back with its results.
-    pub label: usize,
-}
-
-/// The first positions of a batch that were not yet recorded, or all of them.
-pub(crate) struct Counted {
-    pub positions: Range<u64>,
-    pub label: usize,
-    pub tally: Tally,
-    /// The CPU time of the thread that took the batch, and of any parts that were stolen meanwhile.
-    pub core_time: Duration,
-}
+/// Counts what is at a position: a unit of a job, or a sample or a slice of one.
+pub(crate) type Work<'a> = &'a (dyn Fn(u64, &Context) -> Result<Tally, Stopped> + Sync);
 
 pub(crate) trait Agenda: Send {
-    /// The next batch, of at most `most` new units. After one `None` there are no more.
-    fn next_batch(&mut self, most: u64) -> Option<Batch>;
-    /// About how many units are still to be handed out.
+    /// The next batch, of at most `most` new positions. After one `None` there are no more.
+    fn next_batch(&mut self, most: u64) -> Option<Range<u64>>;
+    /// About how many are still to be handed out.
     fn units_left(&self) -> u64;
-    fn record(&mut self, counted: Counted);
+    /// Takes the first positions of a batch that were not yet recorded, or all of them. The time is that of the
+    /// thread that took the batch, and of any parts that were stolen meanwhile.
+    fn record(&mut self, positions: Range<u64>, tally: Tally, core_time: Duration);
+}
+
+/// The agenda of a count of some positions, from scratch and with no sink.
+#[derive(Default)]
+pub(crate) struct Stretch {
+    left: Range<u64>,
+    len: u64,
+    done: u64,
+    solutions: u128,
+}
+
+impl Stretch {
+    /// Counts on the current pool. Other threads may follow it in the `agenda`, which it replaces.
+    pub fn count(agenda: &Mutex<Stretch>, len: u64, work: Work, context: &Context) -> Result<u128, Stopped> {
+        *lock(agenda) = Stretch { left: 0..len, len, done: 0, solutions: 0 };
+        on_pool(agenda, work, context).map(|()| lock(agenda).solutions)
+    }
+
+    pub fn fraction_done(&self) -> f64 {
+        self.done as f64 / self.len.max(1) as f64
+    }
+}
+
+impl Agenda for Stretch {
+    fn next_batch(&mut self, most: u64) -> Option<Range<u64>> {
+        let batch = self.left.start..self.left.end.min(self.left.start + most);
+        self.left.start = batch.end;
+        (!batch.is_empty()).then_some(batch)
+    }
+
+    fn units_left(&self) -> u64 {
+        self.left.end - self.left.start
+    }
+
+    fn record(&mut self, positions: Range<u64>, tally: Tally, _: Duration) {
+        self.done += positions.end - positions.start;
+        self.solutions += tally.solutions;
+    }
 }
 
 /// Counts all that `agenda` hands out, on every thread of the current pool.
-pub(crate) fn on_pool(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<(), Stopped> {
-    let crew = Crew::new(agenda, context, rayon::current_num_threads());
-    rayon::scope(|scope| {
-        for _ in 0..crew.workers {
-            crew.recruit(scope);
-        }
-    });
+pub(crate) fn on_pool(agenda: &Mutex<impl Agenda>, work: Work, context: &Context) -> Result<(), Stopped> {
+    let is_working = (0..rayon::current_num_threads()).map(|_| AtomicBool::new(false)).collect();
+    let (handed_out, nanoseconds_spent, is_over, was_stopped) = Default::default();
+    let crew =
+        Crew { agenda, work, context, handed_out, nanoseconds_spent, is_over, was_stopped, is_working };
+    rayon::scope(|scope| crew.is_working.iter().for_each(|_| crew.recruit(scope)));
     if crew.was_stopped.into_inner() { Err(Stopped) } else { Ok(()) }
-}
-
-/// Counts all that `agenda` hands out, on this thread alone.
-pub(crate) fn on_this_thread(agenda: &Mutex<impl Agenda>, context: &Context) -> Result<(), Stopped> {
-    Crew::new(agenda, context, 1).work()
 }
 
 struct Crew<'a, A> {
     agenda: &'a Mutex<A>,
+    work: Work<'a>,
     context: &'a Context,
-    workers: u64,
     handed_out: AtomicU64,
     nanoseconds_spent: AtomicU64,
     /// No batch is left to take: they are gone, or the work was stopped.
@@ -77,28 +94,15 @@ struct Crew<'a, A> {
     is_working: Vec<AtomicBool>,
 }
 
-impl<'a, A: Agenda> Crew<'a, A> {
-    fn new(agenda: &'a Mutex<A>, context: &'a Context, workers: usize) -> Self {
-        Crew {
-            agenda,
-            context,
-            workers: workers as u64,
-            handed_out: AtomicU64::new(0),
-            nanoseconds_spent: AtomicU64::new(0),
-            is_over: AtomicBool::new(false),
-            was_stopped: AtomicBool::new(false),
-            is_working: (0..workers).map(|_| AtomicBool::new(false)).collect(),
-        }
-    }
-
+impl<A: Agenda> Crew<'_, A> {
     /// Posts a task for one more worker.
     fn recruit<'scope>(&'scope self, scope: &Scope<'scope>) {
         scope.spawn(|scope| {
             let is_working = &self.is_working[rayon::current_thread_index().expect("it runs in the pool")];
             if !is_working.swap(true, Relaxed) {
-                if self.work().is_err() {
-                    self.was_stopped.store(true, Relaxed);
-                }
+                let outcome =
+                    std::iter::from_fn(|| self.next_batch()).try_for_each(|batch| self.count(batch));
+                self.was_stopped.fetch_or(outcome.is_err(), Relaxed);
                 self.is_over.store(true, Relaxed);
                 is_working.store(false, Relaxed);
             } else if !self.is_over.load(Relaxed) && lock(self.agenda).units_left() > 0 {
@@ -110,43 +114,34 @@ impl<'a, A: Agenda> Crew<'a, A> {
         });
     }
 
-    fn work(&self) -> Result<(), Stopped> {
-        while let Some(batch) = self.next_batch() {
-            self.count(batch)?;
-        }
-        Ok(())
-    }
-
-    fn next_batch(&self) -> Option<Batch> {
-        let mut agenda = lock(self.agenda);
+    fn next_batch(&self) -> Option<Range<u64>> {
+        let (mut agenda, workers) = (lock(self.agenda), self.is_working.len() as u64);
         let spent = Duration::from_nanos(self.nanoseconds_spent.load(Relaxed));
-        let most = batch_length(self.workers, self.handed_out.load(Relaxed), spent, agenda.units_left());
+        let most = batch_length(workers, self.handed_out.load(Relaxed), spent, agenda.units_left());
         let batch = agenda.next_batch(most)?;
-        self.handed_out.fetch_add(batch.positions.end - batch.positions.start, Relaxed);
+        self.handed_out.fetch_add(batch.end - batch.start, Relaxed);
         Some(batch)
     }
 
-    fn count(&self, batch: Batch) -> Result<(), Stopped> {
-        let Batch { job, order, mut positions, label } = batch;
+    fn count(&self, mut positions: Range<u64>) -> Result<(), Stopped> {
         while !positions.is_empty() {
-            let (started, first) = (Instant::now(), positions.start);
-            let (tally, mut core_time) = CoreClock::time(|| {
-                let mut tally = Tally::default();
+            let (started, first, mut tally) = (Instant::now(), positions.start, Tally::default());
+            let (outcome, mut core_time) = CoreClock::time(|| {
                 for position in positions.by_ref() {
                     self.context.stop.check()?;
-                    tally += job.plan.count_unit(order.unit_at(position), self.context)?;
+                    tally += (self.work)(position, self.context)?;
                     if started.elapsed() >= RECORD_EVERY {
                         break;
                     }
                 }
-                Ok(tally)
+                Ok(())
             });
-            let tally = tally?;
+            outcome?;
             if let Sharing::Steal(stolen) = &self.context.sharing {
                 core_time += stolen.take();
             }
             self.nanoseconds_spent.fetch_add(core_time.as_nanos() as u64, Relaxed);
-            lock(self.agenda).record(Counted { positions: first..positions.start, label, tally, core_time });
+            lock(self.agenda).record(first..positions.start, tally, core_time);
         }
         Ok(())
     }

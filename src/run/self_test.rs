@@ -1,12 +1,11 @@
 //! Lets an installed program check itself on the CPU that it will run on.
 
-use super::counting::Stretch;
 use super::job::Job;
-use super::session::Session;
-use super::settings::Settings;
+use super::scheduler::Stretch;
+use super::session::{Session, Settings};
+use crate::engine::Context;
 use crate::simd::Backend;
 use crate::{Board, Engine, Error, Isa, published_count};
-use std::sync::Arc;
 
 /// One engine on one back end, set against the published counts.
 #[derive(Clone, Debug)]
@@ -31,51 +30,32 @@ pub struct SelfCheck {
 /// # Ok::<(), queencount::Error>(())
 /// ```
 pub fn self_test() -> Result<Vec<SelfCheck>, Error> {
-    let (vector, scalar): (Vec<_>, Vec<_>) =
-        Engine::real().partition(|engine| engine.facts().has_vector_code);
     let mut checks = Vec::new();
-    for engine in vector {
-        for backend in Backend::available() {
-            checks.push(check(engine, Some(backend), published_count)?);
-        }
+    for engine in Engine::real() {
+        let backends = Backend::available().into_iter().take(if engine.facts().has_vector_code {
+            usize::MAX
+        } else {
+            1
+        });
+        checks.extend(backends.map(|backend| check(engine, backend, published_count)));
     }
-    for engine in scalar {
-        checks.push(check(engine, None, published_count)?);
-    }
-    Ok(checks)
+    checks.into_iter().collect()
 }
 
-fn check(
-    engine: Engine,
-    backend: Option<Backend>,
-    expected: fn(usize) -> Option<u128>,
-) -> Result<SelfCheck, Error> {
-    let settings = Settings::default();
-    let mut session = Session::new(&settings)?;
-    if let Some(backend) = backend {
-        session.backend = backend;
-    }
-    let (largest_n, mut failure) = (engine.facts().self_test_n, None);
-    let plans = 1..=engine.facts().plans.len() as u32;
+fn check(engine: Engine, backend: Backend, expected: fn(usize) -> Option<u128>) -> Result<SelfCheck, Error> {
+    let (settings, largest_n, mut failure) = (Settings::default(), engine.facts().self_test_n, None);
+    let (session, plans) = (Session::new(&settings)?, 1..=engine.facts().plans.len() as u32);
     for (n, plan) in (0..=largest_n).flat_map(|n| plans.clone().map(move |plan| (n, plan))) {
-        let job = Arc::new(Job::new(&Board::new(n)?, engine, Some(plan))?);
+        let (job, context) = (Job::new(&Board::new(n)?, engine, Some(plan))?, session.context(engine, n)?);
+        let work = |position, context: &_| job.count_at(position, context);
         let counted =
-            Stretch::count(&Stretch::new(&job, 0..job.units()).into(), &session.context(engine, n)?)
-                .map_err(|_| Error::Cancelled)?;
-        if Some(counted) != expected(n) {
-            failure = Some((n, counted));
-            break;
-        }
+            Stretch::count(&Default::default(), job.units(), &work, &Context { backend, ..context });
+        let counted = counted.map_err(|_| Error::Cancelled)?;
+        failure = failure.or((Some(counted) != expected(n)).then_some((n, counted)));
     }
-    // From the session, so that it can only name the back end that really ran.
-    let used = engine.facts().has_vector_code.then_some(session.backend);
-    Ok(SelfCheck {
-        engine,
-        isa: used.map(Backend::isa),
-        backend: used.map_or("scalar", Backend::name),
-        largest_n,
-        failure,
-    })
+    let used = engine.facts().has_vector_code.then_some(backend);
+    let (isa, backend) = (used.map(Backend::isa), used.map_or("scalar", Backend::name));
+    Ok(SelfCheck { engine, isa, backend, largest_n, failure })
 }
 
 #[cfg(test)]
@@ -96,6 +76,9 @@ mod tests {
     #[test]
     fn the_first_count_that_differs_is_reported() {
         let wrong_from_8 = |n| if n < 8 { published_count(n) } else { Some(1) };
-        assert_eq!(check(Engine::Sparse, None, wrong_from_8).unwrap().failure, Some((8, 92)));
+        assert_eq!(
+            check(Engine::Sparse, Backend::available()[0], wrong_from_8).unwrap().failure,
+            Some((8, 92))
+        );
     }
 }

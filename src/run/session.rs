@@ -2,11 +2,11 @@
 //! work from a thread of its own: reports progress, keeps the time limit, and saves.
 
 use super::memory;
-use super::settings::Settings;
 use crate::engine::{Context, Sharing, Stop, Stopped};
 use crate::simd::Backend;
-use crate::{Board, Engine, Error};
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
+use crate::{Board, Engine, Error, Isa};
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::sync::{Arc, atomic::AtomicBool};
 use std::time::{Duration, Instant};
 
 /// How often the watcher wakes, at the slowest.
@@ -24,6 +24,20 @@ pub struct Progress {
     pub remaining: Option<Duration>,
 }
 
+/// What a run may use, and who hears of its progress. None of it changes a count.
+#[derive(Clone, Default)]
+pub(crate) struct Settings {
+    /// `None` is the best that the CPU has.
+    pub isa: Option<Isa>,
+    /// `None` is the current rayon pool.
+    pub threads: Option<usize>,
+    /// `None` is what is free.
+    pub memory: Option<u64>,
+    pub time_limit: Option<Duration>,
+    pub cancel: Arc<AtomicBool>,
+    pub progress: Option<Arc<dyn Fn(Progress) + Send + Sync>>,
+}
+
 /// What to call, and how often, while the work goes on. If that fails, so does the run.
 #[derive(Clone, Copy)]
 pub(crate) struct SaveTimer<'a> {
@@ -34,7 +48,8 @@ pub(crate) struct SaveTimer<'a> {
 pub(crate) struct Session<'a> {
     settings: &'a Settings,
     pub started: Instant,
-    deadline: Option<Instant>,
+    /// From the start.
+    pub time_limit: Duration,
     pub backend: Backend,
     pub stop: Stop,
 }
@@ -42,25 +57,9 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     /// Starts the clock.
     pub fn new(settings: &'a Settings) -> Result<Session<'a>, Error> {
-        let mut session = Session {
-            settings,
-            started: Instant::now(),
-            deadline: None,
-            backend: Backend::select(settings.isa)?,
-            stop: Stop::new(settings.cancel.clone()),
-        };
-        if let Some(limit) = settings.time_limit {
-            session.limit_time(limit);
-        }
-        Ok(session)
-    }
-
-    /// Stops the work `limit` after the start, unless it has an earlier deadline.
-    pub fn limit_time(&mut self, limit: Duration) {
-        // A time too far off to represent is no limit.
-        if let Some(deadline) = self.started.checked_add(limit) {
-            self.deadline = Some(self.deadline.unwrap_or(deadline).min(deadline));
-        }
+        let (backend, stop) = (Backend::select(settings.isa)?, Stop::new(settings.cancel.clone()));
+        let time_limit = settings.time_limit.unwrap_or(Duration::MAX);
+        Ok(Session { settings, started: Instant::now(), time_limit, backend, stop })
     }
 
     /// The engine for a new count. `auto` does not refuse a limit that a leaner engine can keep to.
@@ -81,12 +80,8 @@ impl<'a> Session<'a> {
     }
 
     pub fn context_without_lists(&self) -> Context {
-        Context {
-            backend: self.backend,
-            worker_memory: 0,
-            sharing: Sharing::Steal(Default::default()),
-            stop: self.stop.clone(),
-        }
+        let sharing = Sharing::Steal(Default::default());
+        Context { backend: self.backend, worker_memory: 0, sharing, stop: self.stop.clone() }
     }
 
     /// Runs `work`, reporting `fraction` of it done.
@@ -106,109 +101,56 @@ impl<'a> Session<'a> {
         work: impl FnOnce() -> Result<R, Stopped>,
     ) -> Result<R, Error> {
         let why_stopped = |Stopped| self.stop.reason();
-        let needs_watching = self.settings.progress.is_some() || saving.is_some() || self.deadline.is_some();
-        if !needs_watching {
+        if self.settings.progress.is_none() && saving.is_none() && self.time_limit == Duration::MAX {
             return work().map_err(why_stopped);
         }
         self.halt_if_late();
-        let (started, fraction_before) = (Instant::now(), fraction());
-        let watcher = Watcher { session: self, fraction: &fraction, saving, started, fraction_before };
+        let (started, before) = (Instant::now(), fraction());
+        let watch = |ended: std::sync::mpsc::Receiver<bool>| {
+            let (_halt_on_panic, mut last_save) = (HaltOnPanic(&self.stop), started);
+            let SaveTimer { save, interval } =
+                saving.unwrap_or(SaveTimer { save: &|| Ok(()), interval: Duration::MAX });
+            loop {
+                let until_due = interval.saturating_sub(last_save.elapsed()).min(self.halt_if_late());
+                let ending =
+                    ended.recv_timeout(if self.stop.check().is_ok() { until_due.min(TICK) } else { TICK });
+                if ending == Err(RecvTimeoutError::Timeout) && last_save.elapsed() >= interval {
+                    save().inspect_err(|_| self.stop.halt())?;
+                    last_save = Instant::now();
+                }
+                self.report(before, if ending == Ok(true) { 1.0 } else { fraction() }, started.elapsed());
+                if ending != Err(RecvTimeoutError::Timeout) {
+                    return Ok(());
+                }
+            }
+        };
         std::thread::scope(|scope| {
             // Made in here so that a panic in `work` drops the sender, and ends the watcher.
             let (end, ended) = channel();
-            let watching = std::thread::Builder::new().spawn_scoped(scope, move || watcher.run(&ended));
+            let watching = std::thread::Builder::new().spawn_scoped(scope, || watch(ended));
             let watching = watching.map_err(|error| Error::Threads(error.to_string()))?;
             let outcome = work();
             // A watcher that failed has gone already, and says why below.
-            let _ = end.send(if outcome.is_ok() { Ending::Finished } else { Ending::Stopped });
+            let _ = end.send(outcome.is_ok());
             watching.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             outcome.map_err(why_stopped)
         })
     }
 
-    /// For work that there was no need to watch to its end.
-    pub fn report_the_end(&self) {
+    /// Of work that has gone from the share `before` to `fraction`.
+    pub fn report(&self, before: f64, fraction: f64, elapsed: Duration) {
         if let Some(report) = &self.settings.progress {
-            report(Progress {
-                fraction: 1.0,
-                elapsed: self.started.elapsed(),
-                remaining: Some(Duration::ZERO),
-            });
+            report(Progress { fraction, elapsed, remaining: time_left(before, fraction, elapsed) });
         }
     }
 
-    fn halt_if_late(&self) {
-        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+    /// Returns the time that is left.
+    fn halt_if_late(&self) -> Duration {
+        let left = self.time_limit.saturating_sub(self.started.elapsed());
+        if left.is_zero() {
             self.stop.halt();
         }
-    }
-}
-
-enum Ending {
-    Finished,
-    Stopped,
-}
-
-struct Watcher<'a> {
-    session: &'a Session<'a>,
-    fraction: &'a (dyn Fn() -> f64 + Sync),
-    saving: Option<SaveTimer<'a>>,
-    started: Instant,
-    fraction_before: f64,
-}
-
-impl Watcher<'_> {
-    fn run(self, ended: &Receiver<Ending>) -> Result<(), Error> {
-        let stop = &self.session.stop;
-        let _halt_on_panic = HaltOnPanic(stop);
-        let mut last_save = self.started;
-        loop {
-            match ended.recv_timeout(self.nap(last_save)) {
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-                Ok(ending) => {
-                    self.report(match ending {
-                        Ending::Finished => 1.0,
-                        Ending::Stopped => (self.fraction)(),
-                    });
-                    return Ok(());
-                }
-            }
-            self.session.halt_if_late();
-            if let Some(SaveTimer { save, interval }) = self.saving
-                && last_save.elapsed() >= interval
-            {
-                save().inspect_err(|_| stop.halt())?;
-                last_save = Instant::now();
-            }
-            self.report((self.fraction)());
-        }
-    }
-
-    /// The time until there is something to do.
-    fn nap(&self, last_save: Instant) -> Duration {
-        let mut nap = TICK;
-        if self.session.stop.check().is_err() {
-            return nap;
-        }
-        if let Some(deadline) = self.session.deadline {
-            nap = nap.min(deadline.saturating_duration_since(Instant::now()));
-        }
-        if let Some(saving) = self.saving {
-            nap = nap.min(saving.interval.saturating_sub(last_save.elapsed()));
-        }
-        nap
-    }
-
-    fn report(&self, fraction: f64) {
-        if let Some(report) = &self.session.settings.progress {
-            let elapsed = self.started.elapsed();
-            report(Progress {
-                fraction,
-                elapsed,
-                remaining: time_left(self.fraction_before, fraction, elapsed),
-            });
-        }
+        left
     }
 }
 

@@ -55,11 +55,8 @@ pub(crate) trait Sink: Send {
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error>;
 
     /// None of the `missing` shards could be taken. Returns when it is worth trying again.
-    fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
-        Err(Error::Unfinished(format!(
-            "other processes are counting all {} shards that are left",
-            missing.len()
-        )))
+    fn wait_for_others(&mut self, _missing: &[Shard]) -> Result<(), Error> {
+        Err(Error::Unfinished("other processes are counting all the shards that are left".into()))
     }
 
     /// Notes that a check has shown the `total` to be wrong, and makes the error that says so.

@@ -3,12 +3,12 @@
 use super::Counter;
 use super::job::Job;
 use super::pool::{in_pool, lock};
-use super::scheduler::{self, Agenda, Batch, Counted};
+use super::scheduler::Stretch;
 use super::session::Session;
 use crate::engine::{Context, SubtreeSums};
 use crate::{Board, Engine, Error, Square};
-use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::collections::HashMap;
+use std::sync::Mutex;
 
 /// The solutions that begin with two given queens.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +48,8 @@ impl Counter {
             counts.extend(counts.clone().into_iter().rev());
             Ok(counts)
         })?;
-        Ok(columns
-            .into_iter()
-            .zip(counts)
-            .map(|(columns, solutions)| Subtree { columns, solutions })
-            .collect())
+        let subtree = |(columns, solutions)| Subtree { columns, solutions };
+        Ok(columns.into_iter().zip(counts).map(subtree).collect())
     }
 
     fn refuse_subtrees(&self, board: &Board) -> Result<(), Error> {
@@ -74,16 +71,11 @@ impl Counter {
 
 /// Each legal pair of columns for the first two rows, and the board with those queens on it.
 fn openings(board: &Board) -> Result<Vec<([usize; 2], Board)>, Error> {
-    let mut legal = Vec::new();
-    for first in 0..board.n() {
-        for second in 0..board.n() {
-            let mut opened = board.clone();
-            opened.place(Square::new(0, first))?;
-            opened.place(Square::new(1, second))?;
-            if opened.conflict().is_none() {
-                legal.push(([first, second], opened));
-            }
-        }
+    let (n, mut legal) = (board.n(), Vec::new());
+    for columns in (0..n * n).map(|pair| [pair / n, pair % n]) {
+        let mut opened = board.clone();
+        (0..2).try_for_each(|row| opened.place(Square::new(row, columns[row])))?;
+        legal.extend(opened.conflict().is_none().then_some((columns, opened)));
     }
     Ok(legal)
 }
@@ -97,85 +89,42 @@ fn count_at_once(session: &Session, engine: Engine, board: &Board) -> Result<Opt
         return Ok(None);
     };
     let job = Job::from_plan(board, engine, engine.usual_plan(board), plan);
-    count_series(session, &context, 1, [job].into_iter())?;
-    Ok(Some(sums))
+    count_in_turn(session, [(job, context)].into_iter()).map(|_| Some(sums))
 }
 
 /// The count of each of `boards`, which have the same size.
 fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec<u128>, Error> {
-    let Some(first) = boards.first() else { return Ok(Vec::new()) };
-    let fitting: Vec<_> =
-        Engine::real().filter(|&engine| session.has_memory_for(engine, first.n())).collect();
-    let resolve = |board| engine.resolve_among(board, |engine| fitting.contains(&engine));
-    let engines = boards.iter().map(resolve).collect::<Result<Vec<_>, _>>()?;
-    // `auto` may pick differently from board to board; the hungriest choice sets the memory.
-    let mut context = session.context(engines[0], first.n())?;
-    for engine in Engine::real().filter(|engine| engines.contains(engine)) {
-        context.worker_memory = context.worker_memory.max(session.context(engine, first.n())?.worker_memory);
+    let Some(n) = boards.first().map(Board::n) else { return Ok(Vec::new()) };
+    let fitting = Engine::real().filter_map(|engine| Some((engine, session.context(engine, n).ok()?)));
+    let contexts: HashMap<_, _> = fitting.collect();
+    if engine != Engine::Auto || contexts.is_empty() {
+        session.context(engine.resolve(&boards[0])?, n)?;
     }
-    let job = |(board, engine)| Job::new(board, engine, None).expect("the engine took this board");
-    count_series(session, &context, boards.len(), boards.iter().zip(engines).map(job))
+    let job = |board| {
+        let engine = engine.resolve_among(board, |engine| contexts.contains_key(&engine));
+        let job =
+            engine.and_then(|engine| Job::new(board, engine, None)).expect("it has taken the whole board");
+        let context = contexts[&job.engine].clone();
+        (job, context)
+    };
+    count_in_turn(session, boards.iter().map(job))
 }
 
-fn count_series(
+/// A job is made when its turn comes, so that only one holds memory.
+fn count_in_turn(
     session: &Session,
-    context: &Context,
-    job_count: usize,
-    jobs: impl Iterator<Item = Job> + Send,
+    jobs: impl ExactSizeIterator<Item = (Job, Context)>,
 ) -> Result<Vec<u128>, Error> {
-    let series = Mutex::new(Succession { jobs, begun: 0, current: None, counts: vec![0; job_count] });
-    session.watch(|| lock(&series).fraction_done(), || scheduler::on_pool(&series, context))?;
-    Ok(std::mem::take(&mut lock(&series).counts))
-}
-
-/// The agenda of many counts, one after the other. A job is made when its turn comes, and is
-/// dropped with its last run, so that only a few hold memory at once.
-struct Succession<Jobs> {
-    jobs: Jobs,
-    /// How many of them have been made.
-    begun: usize,
-    /// The latest job, and its positions still to hand out.
-    current: Option<(Arc<Job>, Range<u64>)>,
-    /// For each job.
-    counts: Vec<u128>,
-}
-
-impl<Jobs> Succession<Jobs> {
-    fn fraction_done(&self) -> f64 {
-        let Some((_, left)) = &self.current else { return 0.0 };
-        let of_latest = left.start.saturating_sub(1) as f64 / left.end.max(1) as f64;
-        ((self.begun - 1) as f64 + of_latest) / self.counts.len() as f64
-    }
-}
-
-impl<Jobs: Iterator<Item = Job> + Send> Agenda for Succession<Jobs> {
-    fn next_batch(&mut self, most: u64) -> Option<Batch> {
-        loop {
-            if let Some((job, left)) = &mut self.current
-                && !left.is_empty()
-            {
-                let positions = left.start..left.end.min(left.start + most);
-                left.start = positions.end;
-                return Some(Batch { job: job.clone(), order: job.order, positions, label: self.begun - 1 });
-            }
-            let job = self.jobs.next()?;
-            let units = if job.has_plainly_no_solution { 0 } else { job.units() };
-            self.current = Some((Arc::new(job), 0..units));
-            self.begun += 1;
-        }
-    }
-
-    fn units_left(&self) -> u64 {
-        let waiting = (self.counts.len() - self.begun) as u64;
-        match &self.current {
-            Some((job, left)) => {
-                waiting.saturating_mul(job.units().max(1)).saturating_add(left.end - left.start)
-            }
-            None => waiting,
-        }
-    }
-
-    fn record(&mut self, counted: Counted) {
-        self.counts[counted.label] += counted.tally.solutions;
-    }
+    let (agenda, counts, len) = (Mutex::<Stretch>::default(), Mutex::new(Vec::new()), jobs.len() as f64);
+    let fraction = || (lock(&counts).len() as f64 + lock(&agenda).fraction_done()) / len;
+    let count = |(job, context): (Job, Context)| {
+        let units = if job.has_plainly_no_solution { 0 } else { job.units() };
+        let solutions = Stretch::count(&agenda, units, &|at, context| job.count_at(at, context), &context)?;
+        let mut counts = lock(&counts);
+        *lock(&agenda) = Stretch::default();
+        counts.push(solutions);
+        Ok(())
+    };
+    session.watch(fraction, || jobs.into_iter().try_for_each(count))?;
+    Ok(std::mem::take(&mut lock(&counts)))
 }

@@ -1,10 +1,7 @@
 //! Times every unit, and every part of one that a worker could steal, to study scaling beyond the cores at hand.
 
 use super::Counter;
-use super::counting::Stretch;
-use super::job::Job;
 use super::pool::lock;
-use super::scheduler::{self, Agenda, Batch, Counted};
 use super::session::Session;
 use crate::Error;
 use crate::engine::{Context, Sharing};
@@ -42,51 +39,19 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn unit_times(&self) -> Result<CountTimes, Error> {
-        let session = Session::new(&self.settings)?;
-        let board = self.board()?;
-        let job = Arc::new(Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?);
-        let stages = Arc::<Mutex<_>>::default();
-        let sharing = Sharing::Timed(stages.clone());
-        let context = Context { sharing, ..session.context(job.engine, job.board.n())? };
-        let counting = Stretch::new(&job, 0..job.units());
-        let agenda =
-            Mutex::new(OneByOne { counting, stages, unit_started: Instant::now(), units: Vec::new() });
-        let setup = session.started.elapsed();
-
-        let fraction = || lock(&agenda).counting.ledger.fraction_done();
-        session.watch(fraction, || scheduler::on_this_thread(&agenda, &context))?;
-        let timing = &mut *lock(&agenda);
-        Ok(CountTimes {
-            solutions: timing.counting.ledger.total(),
-            setup,
-            units: std::mem::take(&mut timing.units),
-        })
-    }
-}
-
-/// A count that is handed out one unit at a time, to one worker.
-struct OneByOne {
-    counting: Stretch,
-    /// Of the unit being counted.
-    stages: Arc<Mutex<Vec<Vec<Duration>>>>,
-    unit_started: Instant,
-    units: Vec<UnitTimes>,
-}
-
-impl Agenda for OneByOne {
-    fn next_batch(&mut self, _most: u64) -> Option<Batch> {
-        let run = self.counting.next_batch(1);
-        self.unit_started = Instant::now();
-        run
-    }
-
-    fn units_left(&self) -> u64 {
-        self.counting.units_left()
-    }
-
-    fn record(&mut self, counted: Counted) {
-        let total = self.unit_started.elapsed();
-        self.units.push(UnitTimes { total, stages: std::mem::take(&mut lock(&self.stages)) });
-        self.counting.record(counted);
+        let (session, stages) = (Session::new(&self.settings)?, Arc::<Mutex<_>>::default());
+        let (job, context) = self.unsaved_job(&session)?;
+        let context = Context { sharing: Sharing::Timed(stages.clone()), ..context };
+        let (setup, units) = (session.started.elapsed(), Mutex::new(Vec::new()));
+        let count = |position| {
+            context.stop.check()?;
+            let (started, tally) = (Instant::now(), job.count_at(position, &context)?);
+            lock(&units)
+                .push(UnitTimes { total: started.elapsed(), stages: std::mem::take(&mut lock(&stages)) });
+            Ok(tally.solutions)
+        };
+        let fraction = || lock(&units).len() as f64 / job.units() as f64;
+        let solutions = session.watch(fraction, || (0..job.units()).map(count).sum())?;
+        Ok(CountTimes { solutions, setup, units: std::mem::take(&mut lock(&units)) })
     }
 }

@@ -1,7 +1,6 @@
 //! Times a workload over thread counts, over CPUs, or over time, and checks every count.
 
 mod counts;
-mod course;
 mod peers;
 mod series;
 mod soak;
@@ -13,14 +12,17 @@ mod warnings;
 
 pub use soak::Pulse;
 
-use super::machine::{Machine, Sensors};
-use super::report::{FORMAT, FORMAT_VERSION, Mode, Program, Report, Row, Slot, WorkloadRecord};
+use super::machine::{Machine, Reading, Sensors};
+use super::report::{FORMAT, FORMAT_VERSION, Mode, Program, Report, Slot, WorkloadRecord};
 use super::workload::{Task, Work, Workload};
 use counts::Counts;
 use queencount::{Error, Shard};
 use series::Series;
 use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering::SeqCst};
 use std::time::{Duration, SystemTime};
+
+/// The rows of a soak of the whole machine.
+const STRETCHES: usize = 20;
 
 pub struct Bench {
     pub task: Task,
@@ -44,8 +46,7 @@ struct Measurement {
 impl Measurement {
     /// Those that finished no run.
     fn idle_slots(&self) -> impl Iterator<Item = Slot> {
-        let is_idle = |series: &&Series| self.mode != Mode::Soak && series.is_empty();
-        self.series.iter().filter(is_idle).map(|series| series.slot)
+        self.series.iter().filter(|series| series.is_empty()).map(|series| series.slot)
     }
 }
 
@@ -65,9 +66,9 @@ impl Bench {
 
     /// `None` if no run was finished.
     fn report(&self, measurement: &Measurement) -> Option<Report> {
-        let results: Vec<_> = measurement.series.iter().filter_map(Series::row).collect();
-        let results: Vec<_> =
-            results.into_iter().map(|row| Row { copies: self.copies(row.slot()), ..row }).collect();
+        let rows =
+            measurement.series.iter().flat_map(|series| series.rows(STRETCHES, self.copies(series.slot)));
+        let results: Vec<_> = rows.collect();
         if results.is_empty() {
             return None;
         }
@@ -112,12 +113,7 @@ impl Bench {
         Some(report)
     }
 
-    /// Takes a reading for `series`, right after a run, unless it has a recent one.
-    fn read_sensors(&self, series: &mut Series) {
-        if series.wants_a_reading() {
-            let Slot { threads, cpu, .. } = series.slot;
-            let cpus = if cpu.is_some() { cpu.as_slice() } else { &self.machine.affinity };
-            series.add_reading(self.sensors.read(cpus, threads));
-        }
+    fn read_sensors(&self, Slot { threads, cpu, .. }: Slot) -> Reading {
+        self.sensors.read(if cpu.is_some() { cpu.as_slice() } else { &self.machine.affinity }, threads)
     }
 }

@@ -21,52 +21,29 @@ pub struct Lag {
 
 /// CPUs without peers have no standing.
 pub fn judge(report: &Report) -> Vec<Lag> {
-    let (rows, machine) = (&report.results, &report.machine);
-    let kinds: Vec<_> = rows.iter().map(|row| row.cpu.map(|id| Breed::of(id, machine))).collect();
-    let mut standings = Vec::new();
-    for (index, kind) in kinds.iter().enumerate() {
-        let Some(kind) = kind else { continue };
-        let is_peer =
-            |&other: &usize| other != index && kinds[other].as_ref().is_some_and(|other| kind.is_like(other));
-        let mut peers: Vec<&Row> = (0..rows.len()).filter(is_peer).map(|other| &rows[other]).collect();
-        if peers.is_empty() {
-            continue;
-        }
+    let rows = &report.results;
+    let standing = |(row, ours): (usize, &Row)| {
+        let (cpu, mut peers) = (ours.slot.cpu?, Vec::from_iter(rows));
+        peers.retain(|peer| {
+            peer.slot.cpu.is_some_and(|other| other != cpu && are_alike([cpu, other], &report.machine))
+        });
         peers.sort_by(|a, b| a.median_seconds.total_cmp(&b.median_seconds));
-        let typical = peers[(peers.len() - 1) / 2];
-        let change = Change::unpaired(&typical.seconds, &rows[index].seconds, ALPHA / rows.len() as f64);
-        let is_slow = match change.verdict(THRESHOLD_PERCENT) {
-            SpeedVerdict::Regression => Some(true),
-            SpeedVerdict::Pass => Some(false),
-            SpeedVerdict::Undecided => None,
-        };
-        standings.push(Lag { row: index, change, is_slow });
-    }
-    standings
+        let typical = peers[peers.len().checked_sub(1)? / 2];
+        let change = Change::unpaired(&typical.seconds, &ours.seconds, ALPHA / rows.len() as f64);
+        let verdict = change.verdict(THRESHOLD_PERCENT);
+        let is_slow = (verdict != SpeedVerdict::Undecided).then_some(verdict == SpeedVerdict::Regression);
+        Some(Lag { row, change, is_slow })
+    };
+    rows.iter().enumerate().filter_map(standing).collect()
 }
 
-/// All that gives a healthy CPU another speed.
-struct Breed {
-    cpu: Cpu,
-    /// The allowed CPUs on its core, which a soak keeps busy.
-    sharers: usize,
-}
-
-impl Breed {
-    fn of(id: usize, machine: &Machine) -> Breed {
-        let cpu = machine.cpu(id).cloned().unwrap_or_default();
-        let sharers =
-            cpu.siblings.iter().flatten().filter(|sibling| machine.affinity.contains(sibling)).count();
-        Breed { cpu, sharers }
-    }
-
-    fn is_like(&self, other: &Breed) -> bool {
-        let are_close = |a: Option<u64>, b: Option<u64>| {
-            a.zip(b).is_none_or(|(a, b)| a.max(b) as f64 <= MAX_RATING_RATIO * a.min(b) as f64)
-        };
-        self.cpu.kind == other.cpu.kind
-            && self.sharers == other.sharers
-            && are_close(self.cpu.max_mhz, other.cpu.max_mhz)
-            && are_close(self.cpu.capacity, other.cpu.capacity)
-    }
+/// In all that gives a healthy CPU another speed.
+fn are_alike(ids: [usize; 2], machine: &Machine) -> bool {
+    let [Some(a), Some(b)] = ids.map(|id| machine.cpu(id)) else { return true };
+    // The allowed CPUs on its core, which a soak keeps busy.
+    let sharers =
+        |cpu: &Cpu| cpu.siblings.iter().flatten().filter(|id| machine.affinity.contains(id)).count();
+    let are_close = |(a, b): (u64, u64)| a.max(b) as f64 <= MAX_RATING_RATIO * a.min(b) as f64;
+    let mut ratings = a.max_mhz.zip(b.max_mhz).into_iter().chain(a.capacity.zip(b.capacity));
+    a.kind == b.kind && sharers(a) == sharers(b) && ratings.all(are_close)
 }

@@ -1,7 +1,6 @@
 //! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run in
 //! the slot's pool, and the calling thread watches the clock.
 
-use super::course::Course;
 use super::timing::{start_pool, time};
 use super::{Bench, Counts, Measurement, Series};
 use crate::measure::report::{Mode, Report, Slot};
@@ -17,6 +16,7 @@ use std::time::{Duration, Instant};
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// Few and long batches: runs in a row share their noise, and would overstate the evidence against a CPU.
 const TIMES_PER_CPU: usize = 40;
+const TIMES_OF_THE_MACHINE: usize = 100_000;
 
 /// How a soak is going.
 pub struct Pulse {
@@ -76,13 +76,9 @@ impl Bench {
             }
             soak.stop.store(true, SeqCst);
             let outcomes: Vec<_> = lanes.into_iter().map(|lane| lane.join()).collect();
-            let mut series = Vec::new();
-            for (slot, outcome) in slots.iter().zip(outcomes) {
-                let crash =
-                    |_| Error::Mismatch(format!("the count on {slot} crashed: a bug, or a hardware fault"));
-                series.extend(outcome.map_err(crash)??);
-            }
-            Ok(series)
+            let crash =
+                |slot| Error::Mismatch(format!("the count on {slot} crashed: a bug, or a hardware fault"));
+            slots.iter().zip(outcomes).map(|(slot, outcome)| Ok(outcome.map_err(|_| crash(slot))??)).collect()
         })?;
 
         Ok(self.report(&Measurement {
@@ -94,30 +90,24 @@ impl Bench {
         }))
     }
 
-    /// One lane. It returns a series for its CPU, or one for each stretch.
+    /// One lane. It stops at a wrong count, unless there are other CPUs to try.
     fn repeat(
         &self,
         slot: Slot,
         soak: &Soak,
         run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error>,
-    ) -> Result<Vec<Series>, Error> {
-        let is_pinned = slot.cpu.is_some();
-        let (mut whole, mut stretches) = (Series::new(slot, TIMES_PER_CPU), Course::new(slot, soak.duration));
-        while !soak.stop.load(SeqCst) {
+    ) -> Result<Series, Error> {
+        let mut series =
+            Series::new(slot, if slot.cpu.is_some() { TIMES_PER_CPU } else { TIMES_OF_THE_MACHINE });
+        while !soak.stop.load(SeqCst) && (slot.cpu.is_some() || !soak.log().counts.has_fault()) {
             let Some(sample) = time(self.copies(slot), || run(&soak.stop))? else { break };
-            let series = if is_pinned { &mut whole } else { stretches.at(soak.started.elapsed()) };
-            self.read_sensors(series);
-            series.add(&sample);
-
+            let ended_at = slot.cpu.is_none().then(|| soak.started.elapsed().as_secs_f64());
+            series.add(&sample, ended_at, |slot| self.read_sensors(slot));
             let mut log = soak.log();
             log.counts.add(slot, sample.work);
             log.latest_speeds.insert(slot, sample.work.solutions as f64 / sample.seconds);
-            // Going on tells more only if there are other CPUs to try.
-            if log.counts.has_fault() && !is_pinned {
-                break;
-            }
         }
-        Ok(if is_pinned { vec![whole] } else { stretches.into_series() })
+        Ok(series)
     }
 }
 

@@ -40,40 +40,33 @@ impl Bench {
     ) -> Result<Option<Report>> {
         let started = Instant::now();
         let (least, most) = runs.map_or(DEFAULT_RUNS.into_inner(), |runs| (runs, runs));
-        let mut all: Vec<_> = slots.iter().map(|&slot| Series::new(slot, 2 * most)).collect();
+        let mut series: Vec<_> = slots.iter().map(|&slot| Series::new(slot, 2 * most)).collect();
         let mut counts = Counts::new(self.task.published_count());
 
-        let last = all.last_mut().context("there is no CPU to measure")?;
+        let last = series.last_mut().context("there is no CPU to measure")?;
         let mode = if last.slot.cpu.is_some() { Mode::PerCore } else { Mode::Scaling };
         let Some(warm_up) = run(last.slot)? else { return Ok(None) };
         counts.add(last.slot, warm_up.work);
         if counts.has_fault() {
             // No other run will follow to carry the fault.
-            last.add(&warm_up);
+            last.add(&warm_up, None, |slot| self.read_sensors(slot));
         }
 
         let (mut spent, mut rounds) = (warm_up.seconds * self.copies(last.slot) as f64, 0);
         'rounds: while rounds < least || (rounds < most && spent < DEFAULT_SECONDS) {
-            for (index, series) in all.iter_mut().enumerate() {
+            for (index, series) in series.iter_mut().enumerate() {
                 if counts.has_fault() {
                     break 'rounds;
                 }
                 let Some(sample) = run(series.slot)? else { break 'rounds };
-                self.read_sensors(series);
                 counts.add(series.slot, sample.work);
-                series.add(&sample);
+                series.add(&sample, None, |slot| self.read_sensors(slot));
                 spent += sample.seconds * self.copies(series.slot) as f64;
                 let done = rounds as f64 + (index + 1) as f64 / slots.len() as f64;
                 progress((spent / DEFAULT_SECONDS).clamp(done / most as f64, done / least as f64).min(1.0));
             }
             rounds += 1;
         }
-        Ok(self.report(&Measurement {
-            mode,
-            series: all,
-            counts,
-            elapsed: started.elapsed(),
-            duration: None,
-        }))
+        Ok(self.report(&Measurement { mode, series, counts, elapsed: started.elapsed(), duration: None }))
     }
 }

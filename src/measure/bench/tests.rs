@@ -32,7 +32,7 @@ fn soaked(bench: &Bench, elapsed: u64, rows: &[(Slot, Vec<Timing>)]) -> Report {
     for (slot, samples) in rows {
         let mut series = Series::new(*slot, 40);
         for sample in samples {
-            series.add(sample);
+            series.add(sample, None, |slot| bench.read_sensors(slot));
             counts.add(*slot, sample.work);
         }
         all.push(series);
@@ -51,7 +51,7 @@ fn soaked_cpus(bench: &Bench, times: [f64; 4], noise: f64) -> Report {
 }
 
 fn slow_cpus(report: &Report) -> Vec<usize> {
-    report.results.iter().filter(|row| row.slow == Some(true)).filter_map(|row| row.cpu).collect()
+    report.results.iter().filter(|row| row.slow == Some(true)).filter_map(|row| row.slot.cpu).collect()
 }
 
 fn warns(report: &Report, words: &str) -> bool {
@@ -237,7 +237,21 @@ fn a_soak_says_why_it_ran_over_and_what_it_left_unchecked() {
 fn many_runs_are_kept_as_the_means_of_batches() {
     let runs = (0..1000).map(|run| sample(f64::from(run + 1), 1.0)).collect();
     let row = &soaked(&bench(), 100, &[(pinned(0), runs)]).results[0];
-    assert_eq!((row.runs, row.seconds.len(), row.seconds[0], row.seconds[30]), (1000, 31, 16.5, 976.5));
+    assert_eq!((row.runs, row.seconds.len(), row.seconds[0], row.seconds[30]), (1000, 32, 16.5, 976.5));
+}
+
+#[test]
+fn a_soak_keeps_its_course_and_every_run_however_many_they_are() {
+    for runs in [56, 3202, 409_600] {
+        let (bench, mut series, mut elapsed) = (bench(), Series::new(TWO_THREADS, 1000), 0.0);
+        for seconds in (0..runs).map(|run| if run < runs / 2 { 1.0 } else { 2.0 }) {
+            elapsed += seconds;
+            series.add(&sample(seconds, 1.0), Some(elapsed), |slot| bench.read_sensors(slot));
+        }
+        let rows: Vec<_> = series.rows(STRETCHES, 1).collect();
+        assert_eq!((rows.len(), rows.iter().map(|row| row.runs).sum()), (STRETCHES, runs));
+        assert_eq!([rows[5].seconds[0], rows[7].seconds[0]], [1.0, 2.0]);
+    }
 }
 
 #[test]

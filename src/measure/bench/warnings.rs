@@ -70,15 +70,14 @@ fn on_slow_cpus(rows: &[Row], standings: &[Lag]) -> Vec<String> {
         if let (Some(true), Some([low, high])) = (is_slow, change.interval) {
             warnings.push(format!(
                 "{} is slow: a run takes {:.0}% longer ({low:.0}% to {high:.0}%) than on its peers",
-                rows[*row].slot(),
-                change.percent
+                rows[*row].slot, change.percent
             ));
         }
     }
     let is_suspect =
         |standing: &&Lag| standing.is_slow.is_none() && standing.change.percent > THRESHOLD_PERCENT;
     warnings.extend(about(
-        standings.iter().filter(is_suspect).map(|standing| rows[standing.row].slot()),
+        standings.iter().filter(is_suspect).map(|standing| rows[standing.row].slot),
         "behind the others of its kind, but within the noise; measure for longer to be sure",
     ));
     warnings
@@ -89,14 +88,14 @@ const CAUSES_OF_STARVING: &str = "other programs, a quota or the host took the r
 fn on_starved_rows(report: &Report) -> Option<String> {
     let starved = report.results.iter().filter(|&row| is_starved(std::slice::from_ref(row), report));
     about(
-        starved.map(Row::slot),
+        starved.map(|row| row.slot),
         &format!("starved, with under 80% of the CPU time wanted; {CAUSES_OF_STARVING}"),
     )
 }
 
 fn on_stretches(report: &Report) -> Vec<String> {
     let rows = &report.results;
-    let slot = rows[0].slot();
+    let slot = rows[0].slot;
     let (starved, fed): (Vec<_>, Vec<_>) =
         rows.iter().partition(|&row| is_starved(std::slice::from_ref(row), report));
     let is_starved_overall = is_starved(rows, report);
@@ -127,8 +126,9 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
     let steps = (2.0 * SHORT_SECONDS / shortest).log(6.0).ceil() as usize;
     let long_enough = (task.n + steps).max(task.workload.default_n());
     let remedy = if report.mode.is_soak() { "" } else { " or add --runs" };
-    let slots =
-        |applies: fn(&Row, usize) -> bool| rows.iter().filter(move |row| applies(row, usable)).map(Row::slot);
+    let slots = |applies: fn(&Row, usize) -> bool| {
+        rows.iter().filter(move |row| applies(row, usable)).map(|row| row.slot)
+    };
     [
         about(
             slots(|row, _| row.run_seconds() < SHORT_SECONDS),
@@ -141,7 +141,7 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
             ),
         ),
         about(
-            slots(|row, usable| row.threads > usable),
+            slots(|row, usable| row.slot.threads > usable),
             &format!("oversubscribed, with only {usable} usable CPU(s); lower --threads"),
         ),
     ]
@@ -152,7 +152,7 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
 
 /// For rows of one slot, taken together.
 fn is_starved(rows: &[Row], report: &Report) -> bool {
-    let threads = rows[0].threads.min(report.machine.usable_threads) as f64;
+    let threads = rows[0].slot.threads.min(report.machine.usable_threads) as f64;
     let occupies_all = rows[0].run_seconds() >= SHORT_SECONDS.min(threads * SECONDS_TO_OCCUPY_A_THREAD);
     let is_accounted = rows.iter().map(wall_seconds).sum::<f64>() >= ACCOUNTED_SECONDS;
     occupies_all && is_accounted && cpus_used(rows) < STARVED_SHARE * threads

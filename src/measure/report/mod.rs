@@ -138,11 +138,9 @@ mod by_name {
 /// One thread count, one CPU, or one stretch of a soak.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Row {
-    #[serde(default, skip_serializing_if = "Option::is_none", with = "by_name")]
-    pub isa: Option<Isa>,
-    pub threads: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub cpu: Option<usize>,
+    /// The stretches of a soak all measure the same.
+    #[serde(flatten)]
+    pub slot: Slot,
     /// When the stretch ended, from the start of the soak.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub at_seconds: Option<f64>,
@@ -169,11 +167,6 @@ pub struct Row {
 }
 
 impl Row {
-    /// What it measured. The stretches of a soak all measure the same.
-    pub fn slot(&self) -> Slot {
-        Slot { isa: self.isa, threads: self.threads, cpu: self.cpu }
-    }
-
     /// How long its median run lasted.
     pub fn run_seconds(&self) -> f64 {
         self.median_seconds * self.copies as f64
@@ -215,12 +208,12 @@ impl Report {
     /// The times of all runs, by what they measured.
     pub fn series(&self) -> Vec<(Slot, Vec<f64>)> {
         let times = |rows: &[Row]| rows.iter().flat_map(|row| &row.seconds).copied().collect();
-        self.results.chunk_by(|a, b| a.slot() == b.slot()).map(|rows| (rows[0].slot(), times(rows))).collect()
+        self.results.chunk_by(|a, b| a.slot == b.slot).map(|rows| (rows[0].slot, times(rows))).collect()
     }
 
     /// The instruction sets that it ran on, as a list.
     pub fn isas(&self) -> String {
-        let mut names: Vec<_> = self.results.iter().map(|row| self.isa_of(row.slot())).collect();
+        let mut names: Vec<_> = self.results.iter().map(|row| self.isa_of(row.slot)).collect();
         names.dedup();
         names.join(", ")
     }
@@ -230,7 +223,7 @@ impl Report {
     }
 
     pub fn fault_of(&self, row: &Row) -> Option<&Fault> {
-        self.faults.iter().find(|fault| fault.slot == row.slot())
+        self.faults.iter().find(|fault| fault.slot == row.slot)
     }
 
     /// A sentence for each fault.
@@ -282,14 +275,17 @@ impl Report {
         }
         // Threads are set against the fewest, taken to scale perfectly; the rest against the fastest.
         let is_scaling = self.mode == Mode::Scaling;
-        let least: Vec<_> = self.results.iter().rev().map(|row| (row.threads, row.median_seconds)).collect();
-        for rows in self.results.chunk_by_mut(|a, b| a.isa == b.isa) {
+        let least: Vec<_> =
+            self.results.iter().rev().map(|row| (row.slot.threads, row.median_seconds)).collect();
+        for rows in self.results.chunk_by_mut(|a, b| a.slot.isa == b.slot.isa) {
             let fastest = rows.iter().map(|row| row.median_seconds).fold(f64::INFINITY, f64::min);
-            let baseline = if is_scaling { rows[0].median_seconds * rows[0].threads as f64 } else { fastest };
+            let baseline =
+                if is_scaling { rows[0].median_seconds * rows[0].slot.threads as f64 } else { fastest };
             for row in rows {
                 row.speedup = baseline / row.median_seconds;
-                row.efficiency = if is_scaling { row.speedup / row.threads as f64 } else { row.speedup };
-                let alike = least.iter().find(|(threads, _)| *threads == row.threads && row.isa.is_some());
+                row.efficiency = if is_scaling { row.speedup / row.slot.threads as f64 } else { row.speedup };
+                let alike =
+                    least.iter().find(|(threads, _)| *threads == row.slot.threads && row.slot.isa.is_some());
                 row.gain = alike.map(|(_, seconds)| seconds / row.median_seconds);
             }
         }

@@ -63,7 +63,7 @@ impl Report {
         let mut report: Report = serde_json::from_str(text).context("the result is damaged")?;
         ensure!(!report.results.is_empty(), "it holds no results");
         ensure!(
-            report.results.iter().all(|row| row.threads > 0),
+            report.results.iter().all(|row| row.slot.threads > 0),
             "the result is damaged: a row has no threads"
         );
         for (name, text) in

@@ -2,24 +2,22 @@
 
 use super::journal::Journal;
 use super::pieces::{Piece, Pieces};
-use super::recounting::{Current, Recounting};
-use super::{Audit, PieceProgress, cost};
+use super::{Audit, PieceProgress, recounting};
+use crate::engine::Context;
 use crate::record::stored::Identity;
+use crate::record::stored::audit_log::{Method, Recount};
 use crate::record::{Coverage, Verdict};
-use crate::run::job::Job;
 use crate::run::order::Shuffle;
 use crate::run::pool::{available_threads, lock};
-use crate::run::session::{Progress, SaveTimer, Session};
-use crate::run::settings::Settings;
-use crate::{Campaign, Error, Isa};
+use crate::run::scheduler::Stretch;
+use crate::run::session::{Progress, SaveTimer, Session, Settings, time_left};
+use crate::{Campaign, Error, Isa, Shard};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const SAVE_EVERY: Duration = Duration::from_secs(5);
-/// A piece that took less than this to count is recounted in moments, by any means.
-const NEGLIGIBLE_CORE_SECONDS: f64 = 0.005;
-/// How long the second algorithm is sampled for a projection.
+/// How long a piece is sampled for a projection.
 const SAMPLE_TIME: Duration = Duration::from_millis(500);
 
 type Callback = Arc<dyn Fn(Progress, Option<PieceProgress>) + Send + Sync>;
@@ -51,14 +49,8 @@ pub struct Auditor<'a> {
 impl<'a> Auditor<'a> {
     /// Recounts every finished piece of `campaign`, however long that takes.
     pub fn new(campaign: &'a Campaign) -> Auditor<'a> {
-        Auditor {
-            campaign,
-            settings: Settings::default(),
-            report: None,
-            seed: 0,
-            piece: None,
-            is_recorded: false,
-        }
+        let settings = Settings::default();
+        Auditor { campaign, settings, report: None, seed: 0, piece: None, is_recorded: false }
     }
 
     /// Ends the audit after this long. The piece in hand is then given up.
@@ -77,8 +69,8 @@ impl<'a> Auditor<'a> {
         Auditor { piece: Some(piece), ..self }
     }
 
-    /// Chooses the instruction set. The default is, for each piece, the fastest that did not count it. A
-    /// second algorithm has no vector code, and takes no notice.
+    /// Chooses the instruction set. The default is, for each piece, the fastest that did not count it. Textbook
+    /// backtracking, which recounts plan 1 of `parity`, takes no notice.
     pub fn isa(mut self, isa: Isa) -> Self {
         self.settings.isa = Some(isa);
         self
@@ -111,49 +103,53 @@ impl<'a> Auditor<'a> {
     pub fn first_piece_time(&self) -> Result<Option<Duration>, Error> {
         let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
         let Some(piece) = self.in_order(&pieces, &coverage).next().transpose()? else { return Ok(None) };
-        let core_seconds = self.core_seconds(&Arc::new(self.campaign.job()?), &piece)?;
-        let threads = rayon::current_num_threads().min(available_threads());
-        Ok(Some(Duration::try_from_secs_f64(core_seconds / threads as f64).unwrap_or(Duration::MAX)))
-    }
-
-    fn core_seconds(&self, job: &Arc<Job>, piece: &Piece) -> Result<f64, Error> {
-        let (ledger, positions) = (&piece.checkpoint.ledger, piece.positions());
+        let (job, ledger, positions) = (self.campaign.job()?, &piece.checkpoint.ledger, piece.positions());
         let share = (positions.end - positions.start) as f64 / ledger.done() as f64;
-        let as_counted = ledger.core_time.as_secs_f64() * share;
-        if as_counted < NEGLIGIBLE_CORE_SECONDS {
-            return Ok(as_counted);
-        }
-        if let Some(seconds) = cost::of_second_algorithm(job, positions, &self.settings, SAMPLE_TIME)? {
-            return Ok(seconds);
-        }
-        let (_, backend) = piece.way_to_recount(job, self.settings.isa)?;
-        let counted_on = Isa::available().into_iter().find(|&isa| piece.was_counted_on(isa));
-        Ok(as_counted * cost::slowdown(job.engine, backend, counted_on.unwrap_or_else(Isa::best))?)
+        let (as_counted, way) =
+            (ledger.core_time.as_secs_f64() * share, piece.way_to_recount(&job, self.settings.isa)?);
+        let seconds =
+            recounting::core_seconds((&job, positions), as_counted, (way.1, &self.settings), SAMPLE_TIME)?;
+        let threads = rayon::current_num_threads().min(available_threads());
+        Ok(Some(Duration::try_from_secs_f64(seconds / threads as f64).unwrap_or(Duration::MAX)))
     }
 
     /// Audits. Fails with [`Error::Mismatch`] if a piece differs, which it names, or if the campaign was
     /// refuted before; and with [`Error::Unfinished`] or [`Error::TimeLimit`] if not one piece was recounted.
     pub fn run(&self) -> Result<Audit, Error> {
         let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
-        let current = Arc::<Current>::default();
-        let settings = self.settings_reporting(current.clone());
-        let session = Session::new(&settings)?;
-        let recounting = self.prepare(&session, pieces.len, current)?;
-
-        let wanted = if self.piece.is_some() { 1 } else { pieces.len };
+        let (mut settings, current) = (self.settings.clone(), Arc::<Current>::default());
+        if let Some((report, current)) = self.report.clone().zip(Some(current.clone())) {
+            settings.progress = Some(Arc::new(move |progress| report(progress, current.progress())));
+        }
+        let (session, job) = (Session::new(&settings)?, self.campaign.job()?);
+        let context = recounting::context(&session, &job)?;
+        let journal = Mutex::new(Journal::new(Identity::of(&job), self.seed, self.is_recorded));
+        let audit = Mutex::new(Audit::of(pieces.len, job.plan.second_algorithm().is_some()));
+        // One piece at a time, on all threads, so that even a short budget finishes some.
+        let check = |piece: Piece| {
+            let ((method, backend), (len, work)) =
+                (piece.way_to_recount(&job, settings.isa)?, recounting::steps(&job, piece.positions()));
+            *lock(&current.piece) = Some((piece.saved.shard, piece.index + 1, Instant::now()));
+            let sum = Stretch::count(&current.agenda, len, &work, &Context { backend, ..context.clone() });
+            let (sum, isa) = (sum.map_err(|_| context.stop.reason())?, backend.isa());
+            lock(&journal).add(&piece, Recount { piece: piece.index, sum, method, isa: isa.to_string() })?;
+            let mut audit = lock(&audit);
+            (*lock(&current.piece), *lock(&current.agenda)) = (None, Stretch::default());
+            audit.add(isa, method == Method::SameCode);
+            Ok(())
+        };
         let fraction = || {
-            let by_pieces = recounting.pieces_done() / wanted as f64;
-            let budget = settings.time_limit.unwrap_or(Duration::MAX);
-            by_pieces.max(session.started.elapsed().div_duration_f64(budget)).min(1.0)
+            let done = lock(&audit).checked as f64 + lock(&current.agenda).fraction_done();
+            let by_pieces = if self.piece.is_some() { done } else { done / pieces.len as f64 };
+            by_pieces.max(session.started.elapsed().div_duration_f64(session.time_limit)).min(1.0)
         };
         // A failure does not stop the audit. The last save reports it.
-        let save = || recounting.save().or(Ok(()));
-        let check_all = || self.in_order(&pieces, &coverage).try_for_each(|piece| recounting.check(&piece?));
-        let saving = SaveTimer { save: &save, interval: SAVE_EVERY };
+        let saving = SaveTimer { save: &|| lock(&journal).save().or(Ok(())), interval: SAVE_EVERY };
+        let check_all = || self.in_order(&pieces, &coverage).try_for_each(|piece| check(piece?));
         let outcome = session.watch_and_save(fraction, Some(saving), || Ok(check_all()));
 
-        let not_recorded = recounting.save().err().map(|error| error.to_string());
-        let audit = Audit { not_recorded, ..lock(&recounting.audit).clone() };
+        let not_recorded = lock(&journal).save().err().map(|error| error.to_string());
+        let audit = Audit { not_recorded, ..lock(&audit).clone() };
         match (outcome?, self.campaign.verdict()) {
             (Err(error), _) if !matches!(error, Error::TimeLimit) => Err(error),
             (_, Verdict::Refuted(reason)) => Err(Error::Mismatch(reason.clone())),
@@ -166,31 +162,6 @@ impl<'a> Auditor<'a> {
     fn earlier_coverage(&self) -> Result<Coverage, Error> {
         let is_refuted = matches!(self.campaign.verdict(), Verdict::Refuted(_));
         if self.is_recorded && !is_refuted { self.campaign.coverage() } else { Ok(Coverage::default()) }
-    }
-
-    fn settings_reporting(&self, current: Arc<Current>) -> Settings {
-        let mut settings = self.settings.clone();
-        if let Some(report) = self.report.clone() {
-            settings.progress = Some(Arc::new(move |progress| report(progress, current.progress())));
-        }
-        settings
-    }
-
-    fn prepare(&self, session: &Session, saved: u64, current: Arc<Current>) -> Result<Recounting, Error> {
-        let job = Arc::new(self.campaign.job()?);
-        let independent = job.plan.second_algorithm().is_some();
-        let context = super::slices::context_of_audit(session, &job)?;
-        let audit =
-            Audit { checked: 0, saved, independent, isas: Vec::new(), on_same_isa: 0, not_recorded: None };
-        let journal = self.is_recorded.then(|| Mutex::new(Journal::new(Identity::of(&job), self.seed)));
-        Ok(Recounting {
-            job,
-            context,
-            chosen_isa: self.settings.isa,
-            audit: Mutex::new(audit),
-            journal,
-            current,
-        })
     }
 
     /// At random, but those that were audited before come last.
@@ -208,5 +179,20 @@ impl<'a> Auditor<'a> {
             Shuffle::new(pieces.len, seed).filter(is_wanted).map(|number| pieces.load(number))
         };
         Box::new(has_new.then(|| pass(false)).into_iter().flatten().chain(pass(true)))
+    }
+}
+
+/// The piece that is being recounted, for the thread that watches.
+#[derive(Default)]
+struct Current {
+    piece: Mutex<Option<(Shard, usize, Instant)>>,
+    agenda: Mutex<Stretch>,
+}
+
+impl Current {
+    fn progress(&self) -> Option<PieceProgress> {
+        let (shard, piece, started) = (*lock(&self.piece))?;
+        let (fraction, elapsed) = (lock(&self.agenda).fraction_done(), started.elapsed());
+        Some(PieceProgress { shard, piece, fraction, elapsed, remaining: time_left(0.0, fraction, elapsed) })
     }
 }

@@ -1,51 +1,66 @@
-//! Keeps the records of a running audit, and writes those that have changed.
+//! Keeps what a running audit finds, and writes the records that have changed.
 
+use super::pieces::Piece;
 use crate::Error;
-use crate::record::SavedShard;
-use crate::record::stored::audit_log::{AuditLog, Recount};
+use crate::record::stored::audit_log::{AuditLog, Method, Recount};
+use crate::record::stored::refutation::Refutation;
 use crate::record::stored::{Identity, Origin, unique_name};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 pub(super) struct Journal {
     identity: Identity,
     origin: Origin,
     seed: u64,
-    /// Sets this audit's files apart from all others.
-    name: String,
-    records: BTreeMap<PathBuf, AuditLog>,
-    unsaved: BTreeSet<PathBuf>,
+    /// Sets this audit's files apart from all others; `None` if it is to write none.
+    name: Option<String>,
+    /// Each with the number of its recounts that are saved.
+    records: BTreeMap<PathBuf, (AuditLog, usize)>,
 }
 
 impl Journal {
-    pub fn new(identity: Identity, seed: u64) -> Journal {
-        let (records, unsaved) = Default::default();
-        Journal { identity, origin: Origin::here(), seed, name: unique_name(), records, unsaved }
+    pub fn new(identity: Identity, seed: u64, is_recorded: bool) -> Journal {
+        let name = is_recorded.then(unique_name);
+        Journal { identity, origin: Origin::here(), seed, name, records: BTreeMap::new() }
     }
 
-    pub fn add(&mut self, saved: &SavedShard, recount: Recount) {
-        let path = AuditLog::path(saved.folder(), saved.shard, &self.name);
-        let record = self.records.entry(path.clone()).or_insert_with(|| AuditLog {
-            identity: self.identity.clone(),
-            shard: saved.shard,
-            origin: self.origin.clone(),
-            seed: self.seed,
-            recounts: Vec::new(),
-        });
-        record.origin = self.origin.saving_now();
-        record.recounts.push(recount);
-        self.unsaved.insert(path);
+    /// Fails with [`Error::Mismatch`] if the piece differs. That is kept beside the shard, recorded or not.
+    pub fn add(&mut self, Piece { saved, checkpoint, index }: &Piece, recount: Recount) -> Result<(), Error> {
+        let (identity, shard, origin, seed) =
+            (self.identity.clone(), saved.shard, self.origin.saving_now(), self.seed);
+        if let Some(name) = &self.name {
+            let new = AuditLog {
+                identity: identity.clone(),
+                shard,
+                origin: origin.clone(),
+                seed,
+                recounts: Vec::new(),
+            };
+            let (record, _) =
+                self.records.entry(AuditLog::path(saved.folder(), shard, name)).or_insert((new, 0));
+            record.origin = origin;
+            record.recounts.push(recount.clone());
+        }
+        let (wrong_sum, Recount { sum, method, isa, .. }) = (checkpoint.ledger.sums[*index], recount);
+        if sum == wrong_sum {
+            return Ok(());
+        }
+        let how =
+            if method == Method::SecondAlgorithm { "by a second algorithm" } else { &format!("on {isa}") };
+        let reason = format!(
+            "piece {} of shard {shard} is saved as {wrong_sum}, but was recounted as {sum} {how}",
+            index + 1
+        );
+        let (finding, origin) = (format!("{}: {reason}", saved.path.display()), Origin::here());
+        let refutation = Refutation { identity, shard, origin, piece: Some(*index), wrong_sum, reason };
+        Err(refutation.keep_in(saved.folders(), &finding))
     }
 
     /// Writes all that it can, and returns the first failure. What failed is tried again next time.
     pub fn save(&mut self) -> Result<(), Error> {
-        let mut outcome = Ok(());
-        for path in std::mem::take(&mut self.unsaved) {
-            if let Err(error) = self.records[&path].save(&path) {
-                self.unsaved.insert(path);
-                outcome = outcome.and(Err(error));
-            }
-        }
-        outcome
+        let unsaved = self.records.iter_mut().filter(|(_, (record, saved))| *saved < record.recounts.len());
+        let outcomes =
+            unsaved.map(|(path, (record, saved))| record.save(path).map(|()| *saved = record.recounts.len()));
+        outcomes.collect::<Vec<_>>().into_iter().collect()
     }
 }

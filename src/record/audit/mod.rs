@@ -2,11 +2,9 @@
 //! has one, and otherwise with different machine code.
 
 mod auditor;
-pub(super) mod cost;
 mod journal;
 mod pieces;
-mod recounting;
-mod slices;
+pub(super) mod recounting;
 
 pub use auditor::Auditor;
 
@@ -23,13 +21,25 @@ pub struct Audit {
     pub saved: u64,
     /// Whether they were recounted by another algorithm than the one that counted them.
     pub independent: bool,
-    /// The instruction sets that recounted them. A second algorithm is portable code.
+    /// The instruction sets that recounted them. Textbook backtracking is portable code.
     pub isas: Vec<Isa>,
     /// How many of them ran the same machine code again: this CPU has no other instruction set, that
     /// one was asked for, or the engine has no vector code.
     pub on_same_isa: u64,
     /// Why [`Auditor::record`] could not keep all of it, as in a read-only folder.
     pub not_recorded: Option<String>,
+}
+
+impl Audit {
+    fn of(saved: u64, independent: bool) -> Audit {
+        Audit { checked: 0, saved, independent, isas: Vec::new(), on_same_isa: 0, not_recorded: None }
+    }
+
+    fn add(&mut self, isa: Isa, is_same_code: bool) {
+        self.checked += 1;
+        self.on_same_isa += u64::from(is_same_code);
+        self.isas.extend((!self.isas.contains(&isa)).then_some(isa));
+    }
 }
 
 /// How far the recount of one piece has come. See [`Auditor::progress`].

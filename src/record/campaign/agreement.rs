@@ -4,62 +4,42 @@ use super::{SavedShard, cover};
 use crate::Error;
 use crate::record::stored::checkpoint::{Checkpoint, load};
 use crate::run::ledger::Ledger;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Of some sorted `shards`.
 pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<(), Error> {
     let parents = cover::parents(shards)?;
     for (inner, parent) in shards.iter().zip(&parents) {
-        if inner.copies.len() > 1 {
-            check_copies(&inner.copies)?;
-        }
-        for outer in std::iter::successors(*parent, |&outer| parents[outer]) {
-            check_pieces(&shards[outer], inner)?;
+        let around = std::iter::successors(*parent, |&outer| parents[outer]).map(|outer| &shards[outer].path);
+        for (index, path) in inner.copies.iter().enumerate() {
+            inner.copies[..index]
+                .iter()
+                .chain(around.clone())
+                .try_for_each(|other| check_pieces([other, path]))?;
         }
     }
     check_totals(shards, &parents, units)
 }
 
-/// The copies of one shard must agree on every piece that two of them have finished.
-fn check_copies(copies: &[PathBuf]) -> Result<(), Error> {
-    let mut first_seen = BTreeMap::<usize, (u128, &Path)>::new();
-    for path in copies {
-        let Checkpoint { shard, ledger, .. } = load(path)?;
-        for piece in ledger.finished_pieces() {
-            let sum = ledger.sums[piece];
-            let (first_sum, first_path) = *first_seen.entry(piece).or_insert((sum, path));
-            if sum != first_sum {
-                return Err(Error::Mismatch(format!(
-                    "shard {shard} ran twice with different results: piece {} is {first_sum} in {}, but {sum} in {}",
-                    piece + 1,
-                    first_path.display(),
-                    path.display()
-                )));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// A shard must agree with those inside it, wherever they have finished the same positions.
-fn check_pieces(outer: &SavedShard, inner: &SavedShard) -> Result<(), Error> {
-    let ledgers = [load(&outer.path)?.ledger, load(&inner.path)?.ledger];
-    let mut stretches = common_stretches(&ledgers[0], &ledgers[1]).into_iter();
-    let Some((positions, [outer_sum, inner_sum])) = stretches.find(|(_, sums)| sums[0] != sums[1]) else {
-        return Ok(());
-    };
-    let [outer, inner] = [(outer, &ledgers[0]), (inner, &ledgers[1])].map(|(saved, ledger)| {
+/// Two copies of a shard, or a shard and one inside it, must agree wherever both have finished.
+fn check_pieces(paths: [&PathBuf; 2]) -> Result<(), Error> {
+    let saved = [load(paths[0])?, load(paths[1])?];
+    let mut stretches = common_stretches(&saved[0].ledger, &saved[1].ledger).into_iter();
+    let Some((positions, sums)) = stretches.find(|(_, sums)| sums[0] != sums[1]) else { return Ok(()) };
+    let [one, other] = [0, 1].map(|side| {
+        let Checkpoint { shard, ledger, .. } = &saved[side];
         let [first, last] =
             [positions.start, positions.end - 1].map(|position| ledger.piece_at(position) + 1);
         let pieces =
             if first == last { format!("piece {first}") } else { format!("pieces {first} to {last}") };
-        format!("{pieces} of shard {} in {}", saved.shard, saved.path.display())
+        format!("{} from {pieces} of shard {shard} in {}", sums[side], paths[side].display())
     });
-    Err(Error::Mismatch(format!(
-        "a shard and its recut differ: the same units sum to {outer_sum} from {outer}, but to {inner_sum} from {inner}"
-    )))
+    let is_copy = saved[0].shard == saved[1].shard;
+    let fault =
+        if is_copy { "a shard ran twice with different results" } else { "a shard and its recut differ" };
+    Err(Error::Mismatch(format!("{fault}: the same units sum to {one}, but to {other}")))
 }
 
 /// The shortest stretches of positions that are whole, finished pieces in both ledgers, and their sums in each.
@@ -74,32 +54,23 @@ pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<(Range<u6
     shared.windows(2).filter_map(|ends| summed(ends[0]..ends[1])).collect()
 }
 
-/// The outermost finished shards inside another.
-#[derive(Clone, Copy, Default)]
-struct Parts {
-    positions: u64,
-    sum: u128,
-}
-
 fn check_totals(shards: &[SavedShard], parents: &[Option<usize>], units: u64) -> Result<(), Error> {
-    let mut inside = vec![Parts::default(); shards.len()];
-    for (index, saved) in shards.iter().enumerate().rev() {
-        let mut parts = inside[index];
-        if let Some(count) = saved.count {
-            let positions = saved.shard.len(units);
-            if parts.sum > count || (parts.positions == positions && parts.sum != count) {
-                return Err(Error::Mismatch(format!(
-                    "a shard and its recut differ: shard {} is {count} in {}, but the finished shards inside it sum to {}",
-                    saved.shard,
-                    saved.path.display(),
-                    parts.sum
-                )));
-            }
-            parts = Parts { positions, sum: count };
+    // For each shard: the positions of the outermost finished ones inside it, and their sum.
+    let mut inside = vec![(0, 0); shards.len()];
+    for (index, SavedShard { shard, path, count, .. }) in shards.iter().enumerate().rev() {
+        let (positions, sum) = inside[index];
+        if let Some(count) =
+            count.filter(|&count| sum > count || (positions == shard.len(units) && sum != count))
+        {
+            let outer = format!("shard {shard} is {count} in {}", path.display());
+            let fault = format!(
+                "a shard and its recut differ: {outer}, but the finished shards inside it sum to {sum}"
+            );
+            return Err(Error::Mismatch(fault));
         }
         if let Some(parent) = parents[index] {
-            inside[parent].positions += parts.positions;
-            inside[parent].sum += parts.sum;
+            inside[parent].0 += count.map_or(positions, |_| shard.len(units));
+            inside[parent].1 += count.unwrap_or(sum);
         }
     }
     Ok(())

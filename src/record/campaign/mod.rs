@@ -15,12 +15,10 @@ pub use verdict::Verdict;
 
 use super::stored::{Contribution, Format, Identity, entries, has_extension};
 use crate::run::job::Job;
-use crate::run::session::{Session, time_left};
-use crate::run::settings::Settings;
+use crate::run::session::{Session, Settings, time_left};
 use crate::run::symmetry::{self, Symmetry};
 use crate::{Board, Engine, Error, Shard};
 use files::Files;
-use reading::Contents;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -72,33 +70,16 @@ impl Campaign {
     /// Reads the checkpoints in some folders and those below them, or the named files, and judges them.
     /// Fails with [`Error::Checkpoint`] if they are of different counts, or if shards overlap partly.
     pub fn read(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
-        Campaign::read_to(
-            &Vec::from_iter(places.into_iter().map(|place| place.as_ref().to_owned())),
-            Depth::AllBelow,
-        )
+        let places: Vec<_> = places.into_iter().map(|place| place.as_ref().to_owned()).collect();
+        Campaign::read_to(&places, Depth::AllBelow)
     }
 
     pub(super) fn read_to(places: &[PathBuf], depth: Depth) -> Result<Campaign, Error> {
-        let Files { checkpoints, folders } = Files::find(places, depth)?;
-        let Contents { identity, witness, mut shards, unreadable } =
-            reading::read(&Vec::from_iter(checkpoints))?;
-        let parents = cover::parents(&shards)?;
-        cover::mark_those_in_use(&mut shards, &parents);
-        let cuts = shards.iter().map(|saved| saved.shard.count()).collect();
-        let (missing, positions_done) =
-            (cover::missing(&shards, &cuts)?, cover::positions_done(&shards, &parents));
-        let verdict = Verdict::Unfinished;
-        let mut campaign = Campaign {
-            identity,
-            witness,
-            positions_done,
-            shards,
-            cuts,
-            missing,
-            folders,
-            unreadable,
-            verdict,
-        };
+        let mut campaign = reading::read(Files::find(places, depth)?)?;
+        let parents = cover::parents(&campaign.shards)?;
+        cover::mark_those_in_use(&mut campaign.shards, &parents);
+        campaign.missing = cover::missing(&campaign.shards, &campaign.cuts)?;
+        campaign.positions_done = cover::positions_done(&campaign.shards, &parents);
         campaign.verdict = match campaign.judge() {
             Err(Error::Mismatch(reason)) => Verdict::Refuted(reason),
             verdict => verdict?,
@@ -179,11 +160,8 @@ impl Campaign {
     }
 
     pub(super) fn whole_identity(&self) -> Result<Identity, Error> {
-        Ok(if self.identity.fingerprint.is_some() {
-            self.identity.clone()
-        } else {
-            Identity::of(&self.job()?)
-        })
+        let identity = &self.identity;
+        if identity.fingerprint.is_some() { Ok(identity.clone()) } else { Ok(Identity::of(&self.job()?)) }
     }
 
     /// The shards that have a checkpoint, in their order in the count. Each comes before those inside it.

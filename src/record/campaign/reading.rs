@@ -1,7 +1,8 @@
 //! Reads the checkpoints of a count, and keeps a summary of each shard.
 
 use super::cover::place_of;
-use super::files::folders_of;
+use super::files::{Files, folders_of};
+use super::{Campaign, Verdict};
 use crate::record::stored::checkpoint::{Checkpoint, load};
 use crate::record::stored::{Contribution, Identity, Origin};
 use crate::{Error, Shard};
@@ -55,17 +56,15 @@ impl SavedShard {
     }
 
     fn of(path: &Path, Checkpoint { shard, history, ledger, .. }: &Checkpoint) -> SavedShard {
-        let finished: Vec<_> = ledger.finished_pieces().collect();
-        let before_the_last = 0..finished.last().copied().unwrap_or(0);
+        let (finished, last) =
+            (ledger.finished_pieces().count(), ledger.finished_pieces().last().unwrap_or(0));
         SavedShard {
             shard: *shard,
             path: path.to_owned(),
             fraction_done: ledger.fraction_done(),
             count: ledger.is_finished().then(|| ledger.total()),
-            finished_pieces: finished.len() as u64,
-            unfinished_pieces: before_the_last
-                .filter(|piece| finished.binary_search(piece).is_err())
-                .collect(),
+            finished_pieces: finished as u64,
+            unfinished_pieces: (0..last).filter(|&piece| !ledger.is_piece_finished(piece)).collect(),
             core_time: ledger.core_time,
             contributions: history.contributions(),
             last_to_save: history.last_to_save().cloned(),
@@ -76,37 +75,21 @@ impl SavedShard {
     }
 }
 
-/// What some checkpoints hold.
-pub(super) struct Contents {
-    /// With a fingerprint if any file has one.
-    pub identity: Identity,
-    /// The file that `identity` is from.
-    pub witness: PathBuf,
-    /// Sorted by [`place_of`].
-    pub shards: Vec<SavedShard>,
-    pub unreadable: Vec<(PathBuf, String)>,
-}
-
-/// Fails if the files are of different counts, or none of them can be read.
-pub(super) fn read(paths: &[PathBuf]) -> Result<Contents, Error> {
+/// A campaign that is still to be put together and judged. Fails if the files are of different counts, or none
+/// of them can be read.
+pub(super) fn read(Files { checkpoints, folders }: Files) -> Result<Campaign, Error> {
     let (mut shards, mut unreadable) = (BTreeMap::<_, SavedShard>::new(), Vec::new());
     // The first file with a fingerprint, and the first without.
     let mut witnesses: [Option<(Identity, PathBuf)>; 2] = [None, None];
-    for paths in paths.chunks(FILES_AT_ONCE) {
+    for paths in Vec::from_iter(checkpoints).chunks(FILES_AT_ONCE) {
         for (path, loaded) in paths.iter().zip(paths.par_iter().map(|path| load(path)).collect::<Vec<_>>()) {
-            let checkpoint = match loaded {
-                Ok(checkpoint) => checkpoint,
-                Err(error) => {
-                    unreadable.push((path.clone(), cause_of(error)));
-                    continue;
-                }
+            let Ok(checkpoint) = loaded.map_err(|error| unreadable.push((path.clone(), cause_of(error))))
+            else {
+                continue;
             };
-            let witness = &mut witnesses[usize::from(checkpoint.identity.fingerprint.is_none())];
-            admit(
-                witness.get_or_insert_with(|| (checkpoint.identity.clone(), path.clone())),
-                path,
-                &checkpoint.identity,
-            )?;
+            let identity = &checkpoint.identity;
+            let witness = &mut witnesses[usize::from(identity.fingerprint.is_none())];
+            admit(witness.get_or_insert_with(|| (identity.clone(), path.clone())), path, identity)?;
             let saved = SavedShard::of(path, &checkpoint);
             let best = shards.entry(place_of(saved.shard)).or_insert_with(|| saved.clone());
             if saved.done > best.done {
@@ -124,16 +107,17 @@ pub(super) fn read(paths: &[PathBuf]) -> Result<Contents, Error> {
         let (path, why) = unreadable.swap_remove(0);
         return Err(Error::checkpoint(path, why));
     };
-    Ok(Contents { identity, witness, shards: shards.into_values().collect(), unreadable })
+    let (cuts, shards) = (shards.keys().map(|&(_, cut)| cut).collect(), shards.into_values().collect());
+    let (positions_done, missing, verdict) = (0, Vec::new(), Verdict::Unfinished);
+    Ok(Campaign { identity, witness, positions_done, shards, cuts, missing, folders, unreadable, verdict })
 }
 
 fn admit((known, witness): &(Identity, PathBuf), path: &Path, identity: &Identity) -> Result<(), Error> {
-    identity.difference(known).map_or(Ok(()), |difference| {
-        Err(Error::checkpoint(
-            path,
-            format!("it belongs to another count than {} ({difference})", witness.display()),
-        ))
-    })
+    let Some(difference) = identity.difference(known) else { return Ok(()) };
+    Err(Error::checkpoint(
+        path,
+        format!("it belongs to another count than {} ({difference})", witness.display()),
+    ))
 }
 
 fn cause_of(error: Error) -> String {

@@ -2,18 +2,17 @@
 //! with that, the count goes on in memory.
 
 use super::folder::Store;
-use crate::engine::Stop;
 use crate::record::stored::{Lock, SECOND_COUNT, checkpoint, entries, file_stem, unique_name};
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::pool::lock;
 use crate::run::sink::{Archive, Request, Sink, Standing, Unsaved};
-use crate::{Engine, Error, Isa, Shard};
+use crate::{Engine, Error, Shard};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// Its lock keeps two identical counts out of one folder, which either would remove under the other.
 const OWNER: &str = ".owner";
@@ -158,61 +157,43 @@ impl Archive for Autosave {
         if !request.is_second {
             self.adopt(name_of(request));
         }
-        let (job, store, memory) = match self.folder().map(|folder| self.resume(&folder, request)) {
-            Some(Ok((store, memory))) => (store.job.clone(), Some(store), memory),
+        let (store, memory, is_saving) = match self.folder().map(|folder| self.resume(&folder, request)) {
+            Some(Ok((store, memory))) => (store, memory, true),
             Some(Err(refuted @ Error::Mismatch(_))) => return Err(refuted),
             unusable => {
-                if let Some(Err(error)) = unusable {
-                    self.give_up(error);
-                }
+                unusable.and_then(Result::err).into_iter().for_each(|error| self.give_up(error));
                 let job = request.new_job()?;
                 let memory = Unsaved::new(&job, job.cut(request.shard), 0);
-                (job, None, memory)
+                (Store::new(Path::new(""), job, request.shard, request.isa, request.stop), memory, false)
             }
         };
-        let Request { shard: wanted, isa, is_second, save_every, .. } = *request;
-        let (autosave, stop, started) = (self.clone(), request.stop.clone(), Instant::now());
-        let early = store.is_none().then(BTreeMap::new).filter(|_| !lock(&self.place).has_given_up);
-        let sink = Lazy {
-            autosave,
-            job: job.clone(),
-            wanted,
-            isa,
-            stop,
-            is_second,
-            started,
-            save_every,
-            early,
-            store,
-            memory,
-        };
-        Ok((job, Box::new(sink)))
+        let early = (!is_saving && !lock(&self.place).has_given_up).then(BTreeMap::new);
+        let (autosave, Request { is_second, save_every, .. }) = (self.clone(), *request);
+        Ok((
+            store.job.clone(),
+            Box::new(Lazy { autosave, is_second, save_every, early, is_saving, store, memory }),
+        ))
     }
 }
 
 struct Lazy {
     autosave: Autosave,
-    job: Arc<Job>,
-    wanted: Shard,
-    isa: Isa,
-    stop: Stop,
     is_second: bool,
-    started: Instant,
     save_every: Duration,
     /// Until the first save is due: the latest ledger of each shard that was taken, by its index.
     early: Option<BTreeMap<u32, (Shard, Ledger)>>,
-    store: Option<Store>,
+    /// Otherwise the store has no folder yet, or has failed.
+    is_saving: bool,
+    store: Store,
     /// Follows the count all along, and so can take over at any time.
     memory: Unsaved,
 }
 
 impl Lazy {
     fn begin_saving(&mut self, early: BTreeMap<u32, (Shard, Ledger)>) -> Result<(), Error> {
-        let folder = self.autosave.make_folder()?;
-        let folder = if self.is_second { folder.join(SECOND_COUNT) } else { folder };
-        let store =
-            self.store.insert(Store::new(&folder, self.job.clone(), self.wanted, self.isa, &self.stop));
-        store.started = self.started;
+        let (folder, store) = (self.autosave.make_folder()?, &mut self.store);
+        store.folder = if self.is_second { folder.join(SECOND_COUNT) } else { folder };
+        self.is_saving = true;
         early
             .values()
             .try_for_each(|(shard, ledger)| store.take(*shard).and_then(|_| store.save(*shard, ledger)))
@@ -220,7 +201,7 @@ impl Lazy {
 
     /// Does `work` with the store, or failing that in memory.
     fn attempt<T>(&mut self, work: impl Fn(&mut dyn Sink) -> Result<T, Error>) -> Result<T, Error> {
-        match self.store.as_mut().map(|store| work(store)) {
+        match self.is_saving.then(|| work(&mut self.store)) {
             Some(Err(error @ (Error::Io { .. } | Error::Checkpoint { .. }))) => self.give_up(error),
             Some(outcome) => return outcome,
             None => {}
@@ -229,7 +210,8 @@ impl Lazy {
     }
 
     fn give_up(&mut self, error: Error) {
-        self.store = None;
+        self.is_saving = false;
+        self.store.held.clear();
         self.autosave.give_up(error);
     }
 }
@@ -253,7 +235,7 @@ impl Sink for Lazy {
         if let Some((_, latest)) = early.get_mut(&shard.index()).filter(|(_, latest)| !latest.is_finished()) {
             latest.clone_from(ledger);
         }
-        if let Some(early) = self.early.take_if(|_| self.started.elapsed() >= self.save_every) {
+        if let Some(early) = self.early.take_if(|_| self.store.started.elapsed() >= self.save_every) {
             self.begin_saving(early).unwrap_or_else(|error| self.give_up(error));
         }
         Ok(())
@@ -261,8 +243,9 @@ impl Sink for Lazy {
 
     /// Helpers were given this folder by name. A count without one ends with the total, whoever finishes it.
     fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
-        match self.store.as_mut().map(|store| store.wait_for_others(missing)) {
-            Some(Err(Error::Unfinished(_))) if self.stop.check().is_err() => return Err(self.stop.reason()),
+        let stop = self.store.stop.clone();
+        match self.is_saving.then(|| self.store.wait_for_others(missing)) {
+            Some(Err(Error::Unfinished(_))) if stop.check().is_err() => return Err(stop.reason()),
             Some(Err(Error::Unfinished(_))) => std::thread::sleep(WAIT_FOR_HELPERS),
             Some(Err(error)) => self.give_up(error),
             _ => {}
@@ -271,9 +254,6 @@ impl Sink for Lazy {
     }
 
     fn refute(&mut self, total: u128, reason: String) -> Error {
-        match &mut self.store {
-            Some(store) => store.refute(total, reason),
-            None => Error::Mismatch(reason),
-        }
+        if self.is_saving { self.store.refute(total, reason) } else { Error::Mismatch(reason) }
     }
 }

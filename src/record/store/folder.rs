@@ -22,17 +22,17 @@ pub(super) struct Store {
     identity: Identity,
     wanted: Shard,
     isa: Isa,
-    stop: Stop,
+    pub stop: Stop,
     /// Until it has a checkpoint, another count could take the folder.
     is_folder_ours: bool,
-    held: HashMap<Shard, Held>,
+    pub held: HashMap<Shard, Held>,
     /// These three make the pace that it publishes.
     name: String,
     pub started: Instant,
     positions_counted: u64,
 }
 
-struct Held {
+pub(super) struct Held {
     /// What its file had when it was taken.
     taken: Checkpoint,
     origin: Origin,
@@ -53,14 +53,14 @@ impl Store {
         let plan = request.plan.unwrap_or(found.plan);
         precedent.refuse_other_count(&Identity { board: request.board.clone(), engine, plan, ..*found })?;
         let job = Arc::new(found.job(&precedent.path)?);
-        Ok(Store {
-            is_folder_ours: true,
-            ..Store::new(folder, job, request.shard, request.isa, request.stop)
-        })
+        let store = Store::new(folder, job, request.shard, request.isa, request.stop);
+        Ok(Store { is_folder_ours: true, ..store })
     }
 
     pub fn new(folder: &Path, job: Arc<Job>, wanted: Shard, isa: Isa, stop: &Stop) -> Store {
         let (folder, identity, stop) = (folder.to_owned(), Identity::of(&job), stop.clone());
+        let (name, started, (is_folder_ours, held, positions_counted)) =
+            (unique_name(), Instant::now(), Default::default());
         Store {
             job,
             folder,
@@ -68,11 +68,11 @@ impl Store {
             wanted,
             isa,
             stop,
-            is_folder_ours: false,
-            held: HashMap::new(),
-            name: unique_name(),
-            started: Instant::now(),
-            positions_counted: 0,
+            is_folder_ours,
+            held,
+            name,
+            started,
+            positions_counted,
         }
     }
 
@@ -215,13 +215,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let open = |n, index| {
             let job = Job::new(&Board::new(n).unwrap(), Engine::Auto, None).unwrap();
-            Store::new(
-                folder.path(),
-                job.into(),
-                Shard::new(index, 3).unwrap(),
-                Isa::Portable,
-                &Stop::default(),
-            )
+            let shard = Shard::new(index, 3).unwrap();
+            Store::new(folder.path(), job.into(), shard, Isa::Portable, &Stop::default())
         };
         let [first, stranger, sibling] =
             [open(8, 1), open(9, 2), open(8, 3)].map(|mut store| store.take(store.wanted));

@@ -46,16 +46,15 @@ struct Stint {
 pub(crate) struct History(Vec<Stint>);
 
 impl History {
-    /// For a file that says only which instruction sets have counted in it. Any may have counted any piece.
-    fn unrecorded(isas: Vec<String>, ledger: &Ledger) -> History {
-        let pieces = ledger.pieces_changed_since(&Ledger::new(ledger.positions.clone()));
-        let mut history = History::default();
-        let mut core_time = ledger.core_time;
-        for isa in isas {
+    /// For a file that may say only which instruction sets have counted in it. Any may have counted any piece.
+    pub fn or_unrecorded(mut self, isas: Vec<String>, ledger: &Ledger) -> History {
+        let (is_recorded, mut core_time) = (!self.0.is_empty(), ledger.core_time);
+        for isa in isas.into_iter().filter(|_| !is_recorded) {
+            let pieces = ledger.pieces_changed_since(&Ledger::new(ledger.positions.clone()));
             let contribution = Contribution { origin: None, isa, core_time: std::mem::take(&mut core_time) };
-            history.add(Stint { contribution, pieces: pieces.clone() });
+            self.add(Stint { contribution, pieces }, usize::MAX);
         }
-        history
+        self
     }
 
     /// This history, after `origin` has taken the ledger from `before` to `now`.
@@ -65,34 +64,26 @@ impl History {
         history.0.retain(|entry| !entry.pieces.is_empty());
         let core_time = now.core_time.saturating_sub(before.core_time);
         let contribution = Contribution { origin: Some(origin), isa: isa.to_owned(), core_time };
-        history.add(Stint { contribution, pieces: now.pieces_changed_since(before) });
-        history.forget_oldest_origins();
+        history.add(Stint { contribution, pieces: now.pieces_changed_since(before) }, usize::MAX);
+        let has_origin = |entry: &Stint| entry.contribution.origin.is_some();
+        while history.0.iter().filter(|entry| has_origin(entry)).count() > MAX_ORIGINS {
+            let mut oldest = history.0.remove(history.0.iter().position(has_origin).expect("there are many"));
+            oldest.contribution.origin = None;
+            history.add(oldest, 0);
+        }
         history
     }
 
-    fn add(&mut self, mut entry: Stint) {
-        if let Some(earlier) = self.take_same_source(&entry) {
-            entry.include(earlier);
+    /// Puts it at this place, or else at the end, together with any earlier one of the same source.
+    fn add(&mut self, mut entry: Stint, place: usize) {
+        if let Some(index) =
+            self.0.iter().position(|ours| ours.contribution.source() == entry.contribution.source())
+        {
+            let earlier = self.0.remove(index);
+            entry.contribution.include(&earlier.contribution);
+            entry.pieces.extend(earlier.pieces);
         }
-        self.0.push(entry);
-    }
-
-    fn take_same_source(&mut self, entry: &Stint) -> Option<Stint> {
-        let index =
-            self.0.iter().position(|ours| ours.contribution.source() == entry.contribution.source())?;
-        Some(self.0.remove(index))
-    }
-
-    fn forget_oldest_origins(&mut self) {
-        let has_origin = |entry: &Stint| entry.contribution.origin.is_some();
-        while self.0.iter().filter(|entry| has_origin(entry)).count() > MAX_ORIGINS {
-            let mut oldest = self.0.remove(self.0.iter().position(has_origin).expect("there are many"));
-            oldest.contribution.origin = None;
-            if let Some(earlier) = self.take_same_source(&oldest) {
-                oldest.include(earlier);
-            }
-            self.0.insert(0, oldest);
-        }
+        self.0.insert(place.min(self.0.len()), entry);
     }
 
     /// Those that counted something.
@@ -122,9 +113,7 @@ impl History {
     pub(crate) fn fields(&self) -> Vec<String> {
         let mut fields = Vec::new();
         for Stint { contribution: Contribution { origin, isa, core_time }, pieces } in &self.0 {
-            if let Some(origin) = origin {
-                fields.extend(origin.fields());
-            }
+            fields.extend(origin.iter().flat_map(Origin::fields));
             fields.push(format!("work {isa} {:.3} {}", core_time.as_secs_f64(), list(ranges(pieces))));
         }
         fields
@@ -139,18 +128,9 @@ impl History {
         }
         Ok(history)
     }
-
-    pub(crate) fn or_unrecorded(self, isas: Vec<String>, ledger: &Ledger) -> History {
-        if self.0.is_empty() { History::unrecorded(isas, ledger) } else { self }
-    }
 }
 
 impl Stint {
-    fn include(&mut self, other: Stint) {
-        self.contribution.include(&other.contribution);
-        self.pieces.extend(other.pieces);
-    }
-
     fn parse(origin: Option<Origin>, work: &str) -> Option<Stint> {
         let mut words = work.split(' ');
         let isa = words.next()?.to_owned();

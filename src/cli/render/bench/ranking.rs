@@ -73,7 +73,8 @@ fn rows(entries: &[Contestant]) -> Table {
             cells[column] = significant(Speed::of(amount, &seconds).median);
         }
         for row in &report.results {
-            if let (Some(note), Some(cells)) = (note(report, row), by_slot.get_mut(&(row.cpu, row.slot()))) {
+            if let (Some(note), Some(cells)) = (note(report, row), by_slot.get_mut(&(row.slot.cpu, row.slot)))
+            {
                 cells[column].insert_str(0, &format!("{note} "));
             }
         }

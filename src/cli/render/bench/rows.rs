@@ -21,9 +21,9 @@ pub fn table(report: &Report) -> Table {
         Mode::PerCore | Mode::PerCoreSoak => "cpu",
         Mode::Soak => "time",
     };
-    add("isa", &|row| row.isa.map(|isa| isa.to_string()));
+    add("isa", &|row| row.slot.isa.map(|isa| isa.to_string()));
     add(first, &|row| {
-        Some(row.at_seconds.map_or_else(|| row.cpu.unwrap_or(row.threads).to_string(), duration))
+        Some(row.at_seconds.map_or_else(|| row.slot.cpu.unwrap_or(row.slot.threads).to_string(), duration))
     });
     add("median", &|row| Some(duration(row.median_seconds)));
     add("spread", &|row| {
@@ -49,7 +49,8 @@ pub fn table(report: &Report) -> Table {
 
 /// What sets a CPU apart.
 pub fn note(report: &Report, row: &Row) -> Option<String> {
-    let is_efficient = report.machine.cpu(row.cpu?).is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
+    let is_efficient =
+        report.machine.cpu(row.slot.cpu?).is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
     let mut words = Vec::new();
     words.extend(report.fault_of(row).map(|_| "WRONG"));
     words.extend((row.slow == Some(true)).then_some("SLOW"));

@@ -29,7 +29,7 @@ pub fn github(report: &Report) -> Value {
             report
                 .results
                 .iter()
-                .find(|row| row.slot() == slot)
+                .find(|row| row.slot == slot)
                 .and_then(|row| Some(format!("gain {:.2}", row.gain?))),
         );
         extra.extend(remarks::of_report(report));

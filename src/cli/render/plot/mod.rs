@@ -26,7 +26,7 @@ pub fn of_report(report: &Report) -> Result<String> {
     if report.results.iter().any(|row| row.measured_spread().is_some()) {
         subtitles.push(WHISKERS.to_owned());
     }
-    let fewest_threads = report.results.iter().map(|row| row.threads).min().unwrap_or(1);
+    let fewest_threads = report.results.iter().map(|row| row.slot.threads).min().unwrap_or(1);
     if report.mode == Mode::Scaling && fewest_threads > 1 {
         subtitles
             .push(format!("One thread was not timed, so {fewest_threads} are taken to scale perfectly."));
@@ -34,7 +34,7 @@ pub fn of_report(report: &Report) -> Result<String> {
     let title = format!("{} on {}: {}", report.title(), report.isas(), report.machine.model);
     let page = Page { title, subtitles, remarks: remarks::of_report(report) };
     let curve = match report.mode {
-        Mode::Scaling if report.results[0].isa.is_none() => scaling(report)?,
+        Mode::Scaling if report.results[0].slot.isa.is_none() => scaling(report)?,
         Mode::Soak => throughput(report)?,
         Mode::Scaling | Mode::PerCore | Mode::PerCoreSoak => {
             let bars = rows(report);
@@ -100,7 +100,8 @@ fn short_name(entry: &Contestant, entries: &[Contestant]) -> String {
 }
 
 fn scaling(report: &Report) -> Result<Curve> {
-    let point = |row: &Row| (row.threads as f64, Speed::of(row.speedup * row.median_seconds, &row.seconds));
+    let point =
+        |row: &Row| (row.slot.threads as f64, Speed::of(row.speedup * row.median_seconds, &row.seconds));
     let points: Vec<_> = report.results.iter().map(point).collect();
     let last = points.iter().map(|&(threads, _)| threads).fold(1.0, f64::max);
     // Threads past the CPUs could add nothing.
@@ -137,7 +138,7 @@ fn throughput(report: &Report) -> Result<Curve> {
 fn rows(report: &Report) -> Bars {
     let (unit, amount) = unit_and_amount(report);
     let bar = |row: &Row| Bar {
-        name: row.slot().to_string(),
+        name: row.slot.to_string(),
         speed: Some(Speed::of(amount, &row.seconds)),
         note: note(report, row).or(row.gain.map(|gain| format!("(gain {gain:.2})"))),
         is_alarming: row.slow == Some(true) || report.fault_of(row).is_some(),
