@@ -24,9 +24,7 @@ pub(crate) fn is_hopeless(start: &Partial) -> bool {
         board.place(queen.row, queen.column);
     }
     let pairings = [(ROW, COLUMN), (ROW, SUM), (ROW, DIFFERENCE), (COLUMN, SUM), (COLUMN, DIFFERENCE)];
-    pairings
-        .into_iter()
-        .any(|(needy, crossing)| largest_matching(&board, needy, crossing) < board.rows_left())
+    pairings.iter().any(|&(needy, crossing)| largest_matching(&board, needy, crossing) < board.rows_left())
 }
 
 /// The only open cell of some row or column.
@@ -54,14 +52,11 @@ fn largest_matching(board: &Partial, needy: Direction, crossing: Direction) -> u
             matching.choices[needy(square)] |= 1 << crossing(square);
         }
     }
-    let mut matched = 0;
-    for line in 0..matching.choices.len() {
+    let is_matched = |&line: &usize| {
         matching.tried = 0;
-        if matching.find_partner(line) {
-            matched += 1;
-        }
-    }
-    matched
+        matching.find_partner(line)
+    };
+    (0..64).filter(is_matched).count()
 }
 
 /// A bipartite matching, grown by augmenting paths.
@@ -73,11 +68,7 @@ struct Matching {
 
 impl Matching {
     fn find_partner(&mut self, line: usize) -> bool {
-        loop {
-            let untried = self.choices[line] & !self.tried;
-            if untried == 0 {
-                return false;
-            }
+        while let untried @ 1.. = self.choices[line] & !self.tried {
             let partner = untried.trailing_zeros() as usize;
             self.tried |= 1 << partner;
             if self.owners[partner].is_none_or(|owner| self.find_partner(owner)) {
@@ -85,6 +76,7 @@ impl Matching {
                 return true;
             }
         }
+        false
     }
 }
 
@@ -94,11 +86,9 @@ mod tests {
 
     fn is_plain(n: usize, is_blocked: impl Fn(usize, usize) -> bool) -> bool {
         let mut board = Board::new(n).unwrap();
-        for (row, column) in (0..n * n).map(|cell| (cell / n, cell % n)) {
-            if is_blocked(row, column) {
-                board.block(Square::new(row, column)).unwrap();
-            }
-        }
+        let blocked =
+            (0..n * n).map(|cell| (cell / n, cell % n)).filter(|&(row, column)| is_blocked(row, column));
+        blocked.for_each(|(row, column)| board.block(Square::new(row, column)).unwrap());
         board.has_plainly_no_solution()
     }
 

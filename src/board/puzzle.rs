@@ -146,20 +146,16 @@ impl Board {
     fn check(&self, square: Square) -> Result<(), Error> {
         let n = self.n();
         if square.row >= n || square.column >= n {
-            return Err(Error::Invalid(format!(
-                "{square} is off the board: rows and columns run from 1 to {n}"
-            )));
+            let fault = format!("{square} is off the board: rows and columns run from 1 to {n}");
+            return Err(Error::Invalid(fault));
         }
         Ok(())
     }
 }
 
 fn too_large(n: usize) -> Error {
-    Error::Invalid(format!(
-        "n = {n} is too large: n runs from 0 to {}, or to {} with placed queens or blocked squares",
-        Board::MAX_EMPTY_N,
-        Board::MAX_N
-    ))
+    let sizes = format!("n runs from 0 to {}, or to {}", Board::MAX_EMPTY_N, Board::MAX_N);
+    Error::Invalid(format!("n = {n} is too large: {sizes} with placed queens or blocked squares"))
 }
 
 fn squares(rows: &[u64]) -> impl Iterator<Item = Square> + '_ {
@@ -180,20 +176,13 @@ impl fmt::Display for Board {
         let n = self.n();
         if n == 0 || self.queens().any(|queen| self.is_blocked(queen)) {
             write!(f, "size({n}).")?;
-            let queens = self.queens().map(|queen| ("queen", queen));
-            for (name, Square { row, column }) in queens.chain(self.blocked().map(|square| ("block", square)))
-            {
-                write!(f, " {name}({},{}).", row + 1, column + 1)?;
-            }
-            return Ok(());
+            let mut fact = |name, Square { row, column }| write!(f, " {name}({},{}).", row + 1, column + 1);
+            self.queens().try_for_each(|queen| fact("queen", queen))?;
+            return self.blocked().try_for_each(|square| fact("block", square));
         }
         let mut rows = vec![vec!["."; n]; n];
-        for Square { row, column } in self.queens() {
-            rows[row][column] = "Q";
-        }
-        for Square { row, column } in self.blocked() {
-            rows[row][column] = "#";
-        }
+        self.queens().for_each(|Square { row, column }| rows[row][column] = "Q");
+        self.blocked().for_each(|Square { row, column }| rows[row][column] = "#");
         f.write_str(&rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("\n"))
     }
 }

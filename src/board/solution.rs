@@ -36,12 +36,10 @@ impl Solution {
             }
             let lines = [column, n + row + column, 4 * n + row - column];
             if columns[row] != NONE || lines.iter().any(|&line| taken[line]) {
-                let mut placed =
+                let placed =
                     (0..n).filter(|&row| columns[row] != NONE).map(|row| Square::new(row, columns[row]));
-                return Err(Conflict::Attack(
-                    placed.find(|other| other.attacks(queen)).unwrap_or(queen),
-                    queen,
-                ));
+                let attacker = placed.into_iter().find(|other| other.attacks(queen));
+                return Err(Conflict::Attack(attacker.unwrap_or(queen), queen));
             }
             columns[row] = column;
             lines.into_iter().for_each(|line| taken[line] = true);

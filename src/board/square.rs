@@ -42,9 +42,8 @@ impl Square {
             (None, Some(file)) if file.is_ascii_alphabetic() => {
                 let rank = number(&text[1..]);
                 if rank.is_some() && n > CHESS_MAX_N {
-                    return Err(invalid(format!(
-                        "is chess notation, which ends at n = {CHESS_MAX_N}; write ROW:COLUMN"
-                    )));
+                    let advice = format!("which ends at n = {CHESS_MAX_N}; write ROW:COLUMN");
+                    return Err(invalid(format!("is chess notation, {advice}")));
                 }
                 let column = usize::from(file.to_ascii_lowercase() - b'a') + 1;
                 (rank.map(|rank| (n + 1).saturating_sub(rank)), Some(column))

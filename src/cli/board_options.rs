@@ -1,6 +1,6 @@
 //! `--place`, `--block`, `--board` and `--marks`.
 
-use super::console;
+use super::{console, render::grid::describe};
 use anyhow::{Context, Result, bail, ensure};
 use queencount::notation::{Marks, Summary};
 use queencount::{Board, Reader, Square};
@@ -37,8 +37,10 @@ impl BoardOptions {
         self.board.is_some()
     }
 
-    pub fn reads_stdin(&self) -> bool {
-        self.board.as_deref().is_some_and(is_stdin)
+    pub fn leave_stdin_to(&self, step: bool) -> Result<()> {
+        let is_taken = self.board.as_deref().is_some_and(is_stdin);
+        ensure!(!step || !is_taken, "--step reads keys from stdin, so the board must come from a file");
+        Ok(())
     }
 
     pub fn marks(&self) -> Option<Marks> {
@@ -54,11 +56,7 @@ impl BoardOptions {
     /// For a command that also draws with `--marks`. A file that reads with the usual marks keeps them.
     pub fn board_to_draw(&self, n: Option<usize>) -> Result<Board> {
         let names_blocked_mark = self.marks.is_some_and(|marks| marks.blocked != Marks::default().blocked);
-        if names_blocked_mark {
-            self.board_read_by(n, &[self.marks, None])
-        } else {
-            self.board_read_by(n, &[None, self.marks])
-        }
+        self.board_read_by(n, &if names_blocked_mark { [self.marks, None] } else { [None, self.marks] })
     }
 
     fn board_read_by(&self, n: Option<usize>, choices: &[Option<Marks>]) -> Result<Board> {
@@ -71,10 +69,7 @@ impl BoardOptions {
         squares(&self.place, n).try_for_each(|square| board.place(square?)).context("--place")?;
         squares(&self.block, n).try_for_each(|square| board.block(square?)).context("--block")?;
         if let Some(conflict) = board.conflict() {
-            console::note(format_args!(
-                "note: {}, so there is no solution",
-                super::render::grid::describe(conflict, n)
-            ));
+            console::note(format!("note: {}, so there is no solution", describe(conflict, n)));
         }
         Ok(board)
     }
@@ -114,10 +109,8 @@ fn read(path: &Path, n: Option<usize>, choices: &[Option<Marks>]) -> Result<Boar
     let mut bytes = Vec::new();
     open_input(path)?.take(Board::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     let attempt = |marks| n.map_or(reader(marks), |n| reader(marks).size(n)).board(&bytes[..]);
-    let (board, summary) = match choices.iter().find_map(|&marks| attempt(marks).ok()) {
-        Some(read) => read,
-        None => attempt(choices.iter().find_map(|&marks| marks))?,
-    };
+    let read = choices.iter().find_map(|&marks| attempt(marks).ok());
+    let (board, summary) = read.map_or_else(|| attempt(choices.iter().find_map(|&marks| marks)), Ok)?;
     report_reading(path, &summary);
     Ok(board)
 }

@@ -47,12 +47,6 @@ impl Exit {
 
 /// Outermost first. The text of a library error already holds its source's.
 fn causes(error: &anyhow::Error) -> Vec<String> {
-    let mut causes = Vec::new();
-    for cause in error.chain() {
-        causes.push(cause.to_string());
-        if cause.is::<Error>() {
-            break;
-        }
-    }
-    causes
+    let last = error.chain().position(|cause| cause.is::<Error>());
+    error.chain().take(last.map_or(usize::MAX, |last| last + 1)).map(ToString::to_string).collect()
 }

@@ -51,10 +51,8 @@ pub fn main() -> ExitCode {
 
 /// Inserts `count` unless the first word after the global options names a command.
 fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let probe = GlobalOptions::augment_args(
-        clap::Command::new("queencount").version("").allow_external_subcommands(true),
-    );
-    let has_command = match probe.try_get_matches_from(&arguments) {
+    let probe = clap::Command::new("queencount").version("").allow_external_subcommands(true);
+    let has_command = match GlobalOptions::augment_args(probe).try_get_matches_from(&arguments) {
         Ok(matches) => matches.subcommand().is_none_or(|(word, rest)| {
             let next = rest.get_many::<OsString>("").and_then(|mut words| words.next());
             // A word before the size is a command, perhaps mistyped; clap then suggests one.

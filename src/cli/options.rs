@@ -15,15 +15,8 @@ const ONE_ISA: &str = "--isa takes one instruction set here; only `bench` takes 
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
     /// Worker threads; `bench` takes a list, as in 1,2,4 or 1..8 [default: RAYON_NUM_THREADS, or the usable CPUs up to SLURM_CPUS_PER_TASK]
-    #[arg(
-        short = 'j',
-        long,
-        global = true,
-        value_name = "T",
-        value_delimiter = ',',
-        allow_negative_numbers = true
-    )]
-    #[arg(value_parser = thread_range)]
+    #[arg(short = 'j', long, global = true, value_name = "T", value_delimiter = ',')]
+    #[arg(value_parser = thread_range, allow_negative_numbers = true)]
     threads: Vec<RangeInclusive<usize>>,
 
     /// Instruction set of the vector code; `bench` takes a list, or all [default: auto]
@@ -57,9 +50,9 @@ impl GlobalOptions {
     pub fn chosen_isa(&self) -> Result<Option<Isa>, Error> {
         match &self.isa[..] {
             [name] if name.eq_ignore_ascii_case("auto") => Ok(None),
-            [_, _, ..] => Err(Error::Invalid(ONE_ISA.into())),
-            [name] if name.eq_ignore_ascii_case("all") => Err(Error::Invalid(ONE_ISA.into())),
-            _ => Ok(self.isa_list()?.pop()),
+            [name] if !name.eq_ignore_ascii_case("all") => Ok(self.isa_list()?.pop()),
+            [] => Ok(None),
+            _ => Err(Error::Invalid(ONE_ISA.into())),
         }
     }
 
@@ -97,9 +90,8 @@ impl GlobalOptions {
         let wanted = self.thread_count()?;
         let threads = queencount::run::threads_worth_starting(wanted);
         if threads < wanted {
-            console::status(format_args!(
-                "note: starting {threads} of {wanted} threads, as more would only wait for a CPU"
-            ));
+            let why = "as more would only wait for a CPU";
+            console::status(format!("note: starting {threads} of {wanted} threads, {why}"));
         }
         let mut pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
         // A lone worker on a thread of its own would spin for a varying time while it waits for
@@ -173,9 +165,7 @@ pub enum TextOrSvg {
     Svg,
 }
 
-pub fn whole_number(
-    range: RangeInclusive<usize>,
-) -> impl Fn(&str) -> Result<usize, String> + Clone + Send + Sync {
+pub fn whole_number(range: RangeInclusive<usize>) -> impl Fn(&str) -> Result<usize, String> + Clone {
     move |text| {
         let number = text.parse().ok().filter(|number| range.contains(number));
         number.ok_or_else(|| format!("expected a whole number from {} to {}", range.start(), range.end()))
@@ -194,13 +184,9 @@ pub fn range(text: &str, bounds: RangeInclusive<usize>) -> Result<Option<RangeIn
 }
 
 fn thread_range(text: &str) -> Result<RangeInclusive<usize>, String> {
-    if let Some(range) = range(text, 1..=MAX_THREADS)? {
-        return Ok(range);
-    }
-    let threads = whole_number(1..=MAX_THREADS)(text);
-    threads
-        .map(|threads| threads..=threads)
-        .map_err(|wanted| format!("{wanted}, or for `bench` a range such as 1..8"))
+    let hint = |wanted| format!("{wanted}, or for `bench` a range such as 1..8");
+    let one = || whole_number(1..=MAX_THREADS)(text).map(|threads| threads..=threads).map_err(hint);
+    range(text, 1..=MAX_THREADS)?.map_or_else(one, Ok)
 }
 
 /// A length of time; a bare number is seconds.
@@ -231,9 +217,8 @@ pub fn percentage(text: &str) -> Result<f64, String> {
 }
 
 pub fn size(text: &str) -> Result<u64, String> {
-    let size =
-        text.parse::<bytesize::ByteSize>().map_err(|_| "expected a size, as in 512MB or 4GiB".to_owned());
-    size.map(|size| size.as_u64())
+    let size = text.parse::<bytesize::ByteSize>().or(Err("expected a size, as in 512MB or 4GiB"))?;
+    Ok(size.as_u64())
 }
 
 #[cfg(test)]
@@ -245,16 +230,8 @@ mod tests {
         for (text, seconds) in [("90", 90.0), ("1h 30m", 5400.0), ("2min3s 500 ms ", 123.5), ("1.5s", 1.5)] {
             assert_eq!(duration(text), Ok(Duration::from_secs_f64(seconds)));
         }
-        let most = u64::MAX;
-        for text in [
-            &format!("{most}s 1000000000ns"),
-            &format!("500ms {most}s500ms"),
-            "1h 30",
-            "h",
-            "",
-            "0s",
-            "1e400",
-        ] {
+        let too_long = [format!("{}s 1000000000ns", u64::MAX), format!("500ms {}s500ms", u64::MAX)];
+        for text in [&too_long[0], &too_long[1], "1h 30", "h", "", "0s", "1e400"] {
             assert!(duration(text).is_err(), "{text}");
         }
     }

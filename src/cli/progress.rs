@@ -1,7 +1,7 @@
 //! Shows progress on stderr: a bar on a terminal, and elsewhere a line now and then.
 
 use super::console;
-use super::render::numbers::duration;
+use super::render::numbers::time;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use queencount::Progress;
 use std::io::{IsTerminal, stderr};
@@ -51,11 +51,8 @@ impl Meter {
 
     pub fn show(&self, fraction: f64, remaining: Option<Duration>, details: &[String]) {
         let elapsed = self.started.elapsed();
-        let Some(mut state) =
-            self.state.try_lock().ok().filter(|state| elapsed >= state.0 && !console::is_quiet())
-        else {
-            return;
-        };
+        let state = self.state.try_lock().ok().filter(|state| elapsed >= state.0 && !console::is_quiet());
+        let Some(mut state) = state else { return };
         let text = message(details, fraction, elapsed, remaining);
         state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY.min(elapsed) };
         if !self.on_terminal {
@@ -75,10 +72,8 @@ impl Meter {
 
 /// The `details` come first, where a narrow terminal does not cut them off.
 fn message(details: &[String], fraction: f64, elapsed: Duration, remaining: Option<Duration>) -> String {
-    let eta = remaining.map_or("not known yet".to_owned(), |remaining| duration(remaining.as_secs_f64()));
-    let mut parts = details.to_vec();
-    parts.push(format!("{:.2}% in {}, ETA {eta}", 100.0 * fraction, duration(elapsed.as_secs_f64())));
-    parts.join("; ")
+    let (eta, elapsed) = (remaining.map_or("not known yet".to_owned(), time), time(elapsed));
+    [details, &[format!("{:.2}% in {elapsed}, ETA {eta}", 100.0 * fraction)]].concat().join("; ")
 }
 
 #[cfg(test)]
@@ -89,9 +84,7 @@ mod tests {
     fn details_are_set_apart_from_each_other_and_from_the_whole() {
         let seconds = Duration::from_secs;
         assert_eq!(message(&[], 0.25, seconds(10), None), "25.00% in 10.0 s, ETA not known yet");
-        assert_eq!(
-            message(&["one".into(), "two".into()], 0.25, seconds(10), Some(seconds(30))),
-            "one; two; 25.00% in 10.0 s, ETA 30.0 s"
-        );
+        let detailed = message(&["one".into(), "two".into()], 0.25, seconds(10), Some(seconds(30)));
+        assert_eq!(detailed, "one; two; 25.00% in 10.0 s, ETA 30.0 s");
     }
 }

@@ -93,13 +93,9 @@ mod system {
     use std::{mem, ptr};
 
     pub fn install() {
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            if is_ignored(signal) {
-                continue;
-            }
-            let handler = move |origin: &siginfo_t| {
-                super::receive(signal, signal == SIGINT && is_from_terminal(origin))
-            };
+        for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
+            let handler =
+                move |from: &siginfo_t| super::receive(signal, signal == SIGINT && is_from_terminal(from));
             // If it cannot be installed, the signal keeps its default effect.
             // SAFETY: the handler is async-signal-safe, and cannot panic.
             let _ = unsafe { signal_hook_registry::register_sigaction(signal, handler) };

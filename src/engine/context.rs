@@ -125,4 +125,10 @@ impl Context {
     pub fn for_test(backend: Backend) -> Context {
         Context { backend, worker_memory: 1 << 28, sharing: Sharing::Alone, stop: Stop::default() }
     }
+
+    /// The same, on the fastest back end.
+    #[cfg(test)]
+    pub fn ample() -> Context {
+        Context::for_test(Backend::available()[0])
+    }
 }

@@ -40,6 +40,24 @@ pub(crate) struct Facts {
     pub memory: fn(usize) -> MemoryNeeds,
 }
 
+impl Facts {
+    /// What holds of an engine unless it says otherwise: it takes any board, and is never the fastest.
+    pub const USUAL: Facts = Facts {
+        name: "",
+        plans: &[],
+        fastest_plan: |_| 1,
+        refusal: |_| None,
+        subtrees_refusal: None,
+        all_subtrees: |_, _, _| None,
+        is_faster_on: |_| false,
+        second_opinion: |_, _| (Engine::Backtrack, 1),
+        has_vector_code: true,
+        unit_patience: Duration::from_secs(3),
+        self_test_n: 14,
+        memory: |_| MemoryNeeds { least: 0, most: 0 },
+    };
+}
+
 /// Bytes that each worker holds in lists. Units are subdivided to fit anything in between.
 #[derive(Clone, Copy)]
 pub(crate) struct MemoryNeeds {
@@ -50,8 +68,6 @@ pub(crate) struct MemoryNeeds {
 }
 
 impl MemoryNeeds {
-    pub const NO_LISTS: MemoryNeeds = MemoryNeeds { least: 0, most: 0 };
-
     /// What the manual promises of the engines that hold lists, for a board of size `n`.
     pub fn for_lists(n: usize) -> MemoryNeeds {
         match n {

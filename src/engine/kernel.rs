@@ -98,17 +98,11 @@ impl Kernel {
         let mut solutions = 0;
         // A live board with one row to go has one column left, and that cell is open.
         let goal = rows.len().saturating_sub(1);
-        let mut search = Search::<S, 0, 0, true, _> {
-            simd,
-            rows,
-            goal,
-            stop,
-            sink: |finished: Finished| {
-                solutions += finished.free.len() as u128;
-                Ok(())
-            },
+        let sink = |finished: Finished| {
+            solutions += finished.free.len() as u128;
+            Ok(())
         };
-        search.run(self, &[board.columns as u32])?;
+        Search::<S, 0, 0, true, _> { simd, rows, goal, stop, sink }.run(self, &[board.columns as u32])?;
         Ok(solutions)
     }
 
@@ -147,8 +141,8 @@ impl Kernel {
         let columns_fit = rows.iter().all(|row| row.allowed >> LISTING_MARGIN == 0);
         assert!(row_span <= LISTING_MARGIN && columns_fit, "a diagonal would be lost");
         assert!(PATH == 0 || rows.len() <= PATH * ROWS_PER_WORD, "a queen of the path would be lost");
-        Search::<S, LISTING_MARGIN, PATH, false, _> { simd, rows, goal: rows.len(), stop, sink }
-            .run(self, sets)
+        let goal = rows.len();
+        Search::<S, LISTING_MARGIN, PATH, false, _> { simd, rows, goal, stop, sink }.run(self, sets)
     }
 }
 
@@ -185,15 +179,8 @@ where
             return Ok(());
         }
         if kernel.levels.len() <= self.goal {
-            let zeros = [0; CAPACITY];
-            let level = || Level {
-                free: zeros,
-                rising: zeros,
-                falling: zeros,
-                untried: zeros,
-                path: Vec::new(),
-                len: 0,
-            };
+            let [free, rising, falling, untried] = [[0; CAPACITY]; 4];
+            let level = || Level { free, rising, falling, untried, path: Vec::new(), len: 0 };
             kernel.levels.resize_with(self.goal + 1, level);
         }
         for level in &mut kernel.levels {
@@ -373,7 +360,7 @@ fn column_of<S: Simd>(simd: S, queen: S::Vector) -> S::Vector {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::simd::{Backend, with_simd};
+    use crate::simd::Portable;
 
     /// The diagonals of a queen in the first row, as seen from a row `gap` further on.
     fn diagonals_after(gap: u32, column: u32) -> [u32; 2] {
@@ -383,11 +370,8 @@ mod tests {
             seen = [rising[0] ^ 1 << 7, falling[0] ^ 1 << (7 + LISTING_MARGIN)];
             Ok::<(), Stopped>(())
         };
-        with_simd!(Backend::available()[0], |simd| {
-            Kernel::default()
-                .list::<_, 0, _>(simd, &rows, &[1 << column | 1 << 7], &Stop::default(), keep)
-                .unwrap();
-        });
+        let (sets, stop) = ([1 << column | 1 << 7], Stop::default());
+        Kernel::default().list::<_, 0, _>(Portable, &rows, &sets, &stop, keep).unwrap();
         seen
     }
 

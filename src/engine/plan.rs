@@ -11,8 +11,9 @@ use std::{iter::Sum, ops::AddAssign};
 pub(crate) trait Plan: Sync + Send {
     fn unit_count(&self) -> u64;
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped>;
-    /// Says which solutions a unit holds, from the same decoding that `count_unit` uses.
-    fn describe_unit(&self, index: u64, description: &mut Description);
+    /// Says which solutions a unit holds, from the same decoding that `count_unit` uses. Only a plan that has one
+    /// unit, or is never saved, may say nothing.
+    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 
     /// An estimate draws this many samples from each unit, where whole ones would take too long.
     fn samples_in_a_unit(&self) -> u64 {
@@ -51,8 +52,6 @@ impl Plan for NoSolutions {
     fn count_unit(&self, _index: u64, _context: &Context) -> Result<Tally, Stopped> {
         Ok(Tally::default())
     }
-
-    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 }
 
 /// The solutions found so far under each pair of columns for the first two rows. Clones share them.
@@ -79,11 +78,8 @@ impl Description {
     }
 
     pub fn board(&mut self, board: &Partial) {
-        self.number(board.rows);
-        self.number(board.columns);
-        for row in ones(board.rows) {
-            self.number(board.open[row]);
-        }
+        self.0.extend([board.rows, board.columns]);
+        self.0.extend(ones(board.rows).map(|row| board.open[row]));
     }
 }
 

@@ -1,22 +1,15 @@
 //! The plain backtracker that judges the other engines. It shares no search code with them.
 
-use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stop, Stopped, Tally};
+use super::{Context, Engine, Facts, Plan, Stop, Stopped, Tally};
 use crate::{Board, Square};
-use std::time::Duration;
 
 pub(super) static FACTS: Facts = Facts {
     name: "reference",
     plans: &[|board, _| Box::new(Reference(board.clone()))],
-    fastest_plan: |_| 1,
-    refusal: |_| None,
-    subtrees_refusal: None,
-    all_subtrees: |_, _, _| None,
-    is_faster_on: |_| false,
     second_opinion: |_, _| (Engine::Sparse, 1),
     has_vector_code: false,
-    unit_patience: Duration::from_secs(3),
     self_test_n: 11,
-    memory: |_| MemoryNeeds::NO_LISTS,
+    ..Facts::USUAL
 };
 
 /// The whole search is one unit.
@@ -32,8 +25,6 @@ impl Plan for Reference {
         search(&self.0, &context.stop, |_| tally.solutions += 1)?;
         Ok(tally)
     }
-
-    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 }
 
 /// Calls `found` with each solution's columns, in lexicographic order.
@@ -42,14 +33,9 @@ pub(crate) fn search(board: &Board, stop: &Stop, mut found: impl FnMut(&[usize])
     let permitted =
         |square: Square| !board.is_blocked(square) && board.queens().all(|queen| !queen.attacks(square));
     let choices = |row| (0..n).filter(|&column| permitted(Square::new(row, column))).collect();
-    let mut search = Textbook {
-        choices: &(0..n).map(choices).collect::<Vec<_>>(),
-        queens: Vec::new(),
-        attacked: vec![false; 5 * n],
-        stop,
-        found: &mut found,
-    };
-    search.fill_row()
+    let choices: Vec<_> = (0..n).map(choices).collect();
+    let (queens, attacked) = (Vec::new(), vec![false; 5 * n]);
+    Textbook { choices: &choices, queens, attacked, stop, found: &mut found }.fill_row()
 }
 
 struct Textbook<'a> {

@@ -2,31 +2,20 @@
 //! row or column with the fewest open cells. A row-by-row search finds such a board's dead ends
 //! far too late.
 
-use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stop, Stopped, Tally, kernel};
+use super::{Context, Description, Engine, Facts, Plan, Stop, Stopped, Tally, kernel::MAX_N};
 use crate::Square;
 use crate::board::{Partial, ones};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
-use std::time::Duration;
 
 pub(super) static FACTS: Facts = Facts {
     name: "sparse",
     plans: &[|_, start| Box::new(Sparse::new(start).cut_to_size())],
-    fastest_plan: |_| 1,
-    refusal: |_| None,
-    subtrees_refusal: None,
-    all_subtrees: |_, _, _| None,
-    is_faster_on: |board| match board.start() {
-        Some(start) => suits_sparse(board.n(), &start),
-        None => board.n() > kernel::MAX_N,
-    },
-    second_opinion: |board, _| {
-        (if board.n() > kernel::MAX_N { Engine::Reference } else { Engine::Backtrack }, 1)
-    },
+    is_faster_on: |board| board.start().map_or(board.n() > MAX_N, |start| suits_sparse(board.n(), &start)),
+    second_opinion: |board, _| (if board.n() > MAX_N { Engine::Reference } else { Engine::Backtrack }, 1),
     has_vector_code: false,
-    unit_patience: Duration::from_secs(3),
     self_test_n: 12,
-    memory: |_| MemoryNeeds::NO_LISTS,
+    ..Facts::USUAL
 };
 
 /// On random boards, `sparse` overtakes `backtrack` with about this many rows to fill and at most
@@ -48,7 +37,7 @@ const ROOTS_DESCRIBED: usize = 4;
 
 /// Whether choosing the tightest line saves more than the kernel's speed per placement gains.
 pub(crate) fn suits_sparse(n: usize, start: &Partial) -> bool {
-    n > kernel::MAX_N || (start.rows_left() >= SPARSE_FROM_ROWS && is_crowded(start))
+    n > MAX_N || (start.rows_left() >= SPARSE_FROM_ROWS && is_crowded(start))
 }
 
 pub(crate) fn is_crowded(board: &Partial) -> bool {
@@ -201,10 +190,8 @@ impl Sparse {
     pub(super) fn cut_to_size(self) -> Sparse {
         let stop = Stop::default();
         let is_long = |&probe: &usize| {
-            let mut search = TightestFirst {
-                budget: LONG_OPENING,
-                ..TightestFirst::new(&stop, |_: &_| ControlFlow::Continue(()))
-            };
+            let mut search = TightestFirst::new(&stop, |_: &_| ControlFlow::Continue(()));
+            search.budget = LONG_OPENING;
             self.run(self.openings.len() * (2 * probe + 1) / (2 * PROBES), &mut search).is_break()
         };
         let long = !self.openings.is_empty() && (0..PROBES).filter(is_long).nth(PROBES / 2).is_some();
@@ -247,9 +234,7 @@ impl Plan for Sparse {
             solutions += 1;
             ControlFlow::Continue(())
         });
-        if self.run(index as usize, &mut search).is_break() {
-            return Err(Stopped);
-        }
+        self.run(index as usize, &mut search).continue_value().ok_or(Stopped)?;
         let placements = search.placements;
         Ok(Tally { solutions, placements, lookups: 0 })
     }

@@ -6,16 +6,12 @@ use crate::simd::Backend;
 use crate::{Board, Square, published_count};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use std::io::Write;
+use std::{io::Write, ops::RangeInclusive};
 
 /// The same cases on every run.
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1850),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
+    let rng_seed = RngSeed::Fixed(1850);
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }
 
 /// The latest plan of `engine`, or of the one that `auto` picks.
@@ -57,23 +53,13 @@ fn says_which_back_ends_are_skipped() {
 }
 
 #[test]
-fn vector_engines_match_published_counts_on_every_back_end() {
-    for backend in Backend::available() {
-        for engine in Engine::real().filter(|engine| engine.facts().has_vector_code) {
-            for n in 0..=14 {
-                let counted = count(engine, &Board::new(n).unwrap(), backend);
-                assert_eq!(Some(counted), published_count(n), "{engine} on {} at n = {n}", backend.name());
-            }
-        }
-    }
-}
-
-#[test]
-fn scalar_engines_match_published_counts() {
-    for engine in [Engine::Reference, Engine::Sparse] {
-        for n in 0..=11 {
-            let counted = count(engine, &Board::new(n).unwrap(), Backend::available()[0]);
-            assert_eq!(Some(counted), published_count(n), "{engine} at n = {n}");
+fn every_engine_matches_the_published_counts_on_every_back_end() {
+    for (backend, engine) in
+        Backend::available().into_iter().flat_map(|b| Engine::real().map(move |e| (b, e)))
+    {
+        for n in 0..=engine.facts().self_test_n {
+            let counted = count(engine, &Board::new(n).unwrap(), backend);
+            assert_eq!(Some(counted), published_count(n), "{engine} on {} at n = {n}", backend.name());
         }
     }
 }
@@ -82,10 +68,7 @@ fn scalar_engines_match_published_counts() {
 fn sparse_units_cover_the_tree_once_however_finely_they_are_cut() {
     for (n, dealt_levels) in [(5, 4), (10, 3), (11, 2)] {
         let plan = sparse::Sparse { dealt_levels, ..sparse::Sparse::new(Partial::empty(n)) };
-        assert_eq!(
-            Some(total(&plan, &Context::for_test(Backend::available()[0])).solutions),
-            published_count(n)
-        );
+        assert_eq!(Some(total(&plan, &Context::ample()).solutions), published_count(n));
     }
     assert!(plan(Engine::Sparse, &Board::new(24).unwrap()).unit_count() > 500_000);
 }
@@ -93,27 +76,34 @@ fn sparse_units_cover_the_tree_once_however_finely_they_are_cut() {
 #[test]
 fn backtrack_leaves_thousands_of_real_units_at_18() {
     let plan = plan(Engine::Backtrack, &Board::new(18).unwrap());
-    let context = Context::for_test(Backend::available()[0]);
+    let context = Context::ample();
     // A unit with work to do notices the stop; an empty one does not.
     context.stop.halt();
     let real = (0..plan.unit_count()).filter(|&index| plan.count_unit(index, &context).is_err());
     assert!(real.count() >= 5000);
 }
 
-pub(super) fn squares(n: usize, most: usize) -> impl Strategy<Value = Vec<Square>> {
-    prop::collection::vec((0..n, 0..n).prop_map(|(row, column)| Square::new(row, column)), 0..=most)
+/// With up to so many `queens`, and so many `blocked` squares for each row.
+pub(super) fn boards(
+    sizes: RangeInclusive<usize>,
+    queens: usize,
+    blocked: usize,
+) -> impl Strategy<Value = Board> {
+    let squares = |n, most| prop::collection::vec((0..n, 0..n), 0..=most);
+    let parts = sizes.prop_flat_map(move |n| (Just(n), squares(n, queens), squares(n, blocked * n)));
+    parts.prop_map(|(n, queens, blocked)| {
+        let mut board = Board::new(n).unwrap();
+        queens.into_iter().for_each(|(row, column)| board.place(Square::new(row, column)).unwrap());
+        blocked.into_iter().for_each(|(row, column)| board.block(Square::new(row, column)).unwrap());
+        board
+    })
 }
 
 proptest! {
     #![proptest_config(seeded(150))]
 
     #[test]
-    fn random_boards_agree_with_the_reference(
-        (n, queens, blocked) in (1..=10usize).prop_flat_map(|n| (Just(n), squares(n, 2), squares(n, 2 * n)))
-    ) {
-        let mut board = Board::new(n).unwrap();
-        queens.into_iter().for_each(|square| board.place(square).unwrap());
-        blocked.into_iter().for_each(|square| board.block(square).unwrap());
+    fn random_boards_agree_with_the_reference(board in boards(1..=10, 2, 2)) {
         let expected = count(Engine::Reference, &board, Backend::available()[0]);
         prop_assert!(expected == 0 || !board.has_plainly_no_solution());
         for backend in Backend::available() {
@@ -150,16 +140,13 @@ proptest! {
 
 /// Unit by unit, as an audit compares them.
 fn assert_second_algorithm_agrees(board: &Board) {
-    let context = Context::for_test(Backend::available()[0]);
+    let context = Context::ample();
     for plan in [1, 2].map(|version| Engine::Parity.plan(version, board).unwrap()) {
         let Some(second) = plan.second_algorithm() else { return assert!(board.conflict().is_some()) };
         for unit in 0..plan.unit_count() {
             let slices = (0..SLICES).map(|slice| second.count_slice(unit, slice, &context).unwrap());
-            assert_eq!(
-                slices.sum::<u128>(),
-                plan.count_unit(unit, &context).unwrap().solutions,
-                "unit {unit}"
-            );
+            let first = plan.count_unit(unit, &context).unwrap().solutions;
+            assert_eq!(slices.sum::<u128>(), first, "unit {unit}");
         }
     }
 }
@@ -197,7 +184,7 @@ proptest! {
 
 #[test]
 fn a_stopped_second_algorithm_gives_no_number() {
-    let context = Context::for_test(Backend::available()[0]);
+    let context = Context::ample();
     context.stop.halt();
     for version in 1..=2 {
         let plan = Engine::Parity.plan(version, &Board::new(28).unwrap()).unwrap();

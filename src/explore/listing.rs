@@ -139,11 +139,8 @@ impl Solutions {
 
 impl fmt::Debug for Solutions {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("Solutions")
-            .field("n", &self.n)
-            .field("unique", &self.unique)
-            .field("descending", &self.descending)
-            .finish_non_exhaustive()
+        let Solutions { n, unique, descending, .. } = self;
+        write!(f, "Solutions {{ n: {n}, unique: {unique}, descending: {descending}, .. }}")
     }
 }
 
@@ -180,9 +177,7 @@ impl RowSearch<'_> {
     fn solutions(node: &mut Prefix) -> Vec<[u8; 64]> {
         let rows: Vec<OpenRow> =
             ones(node.board.rows).map(|row| (row as u32, node.board.open[row])).collect();
-        let Some(&(_, open)) = rows.first() else {
-            return vec![node.columns];
-        };
+        let Some(&(_, open)) = rows.first() else { return vec![node.columns] };
         let mut search = RowSearch { columns: &mut node.columns, found: Vec::new() };
         search.fill(&rows, open, node.board.columns, 0, 0);
         search.found

@@ -31,11 +31,8 @@ impl Node {
 
     fn children(self) -> impl Iterator<Item = Node> {
         let Node { free, rising, falling } = self;
-        let child = move |queen| Node {
-            free: free ^ queen,
-            rising: (rising | queen) << 1,
-            falling: (falling | queen) >> 1,
-        };
+        let child =
+            move |bit| Node { free: free ^ bit, rising: (rising | bit) << 1, falling: (falling | bit) >> 1 };
         ones(self.open()).map(move |column| child(1u64 << column))
     }
 
@@ -171,11 +168,10 @@ impl TreeEstimate {
         };
         let paths: Vec<_> = (0..samples).map(walk).collect();
         let mut levels = vec![0.0; n + 1];
-        for path in &paths {
-            levels
-                .iter_mut()
-                .zip(products(path.branching.iter().copied()))
-                .for_each(|(sum, nodes)| *sum += nodes as f64);
+        for (level, nodes) in
+            paths.iter().flat_map(|path| products(path.branching.iter().copied()).enumerate())
+        {
+            levels[level] += nodes as f64;
         }
         levels.iter_mut().for_each(|sum| *sum /= samples as f64);
         let variance = variance(&paths.iter().map(|path| path.nodes() as f64).collect::<Vec<_>>());

@@ -5,7 +5,6 @@ use super::statistics::{Change, SpeedVerdict};
 use anyhow::{Result, bail, ensure};
 use queencount::Error;
 use serde::Serialize;
-use std::collections::HashMap;
 
 /// The chance that any row's interval misses the truth.
 const ALPHA: f64 = 0.05;
@@ -37,6 +36,35 @@ pub struct Comparison {
 }
 
 impl Comparison {
+    /// Its verdict is the worst of the rows'.
+    pub fn of(
+        subject: String,
+        kind: &'static str,
+        [old, new]: [String; 2],
+        threshold_percent: f64,
+        rows: Vec<ComparedRow>,
+    ) -> Comparison {
+        let verdict = rows.iter().map(|row| row.verdict).fold(SpeedVerdict::Pass, SpeedVerdict::max);
+        let (failure, notes, missing, advice) = Default::default();
+        Comparison {
+            subject,
+            kind,
+            old,
+            new,
+            threshold_percent,
+            verdict,
+            failure,
+            rows,
+            notes,
+            missing,
+            advice,
+        }
+    }
+
+    pub fn advising(self, if_undecided: String) -> Comparison {
+        Comparison { advice: (self.verdict == SpeedVerdict::Undecided).then_some(if_undecided), ..self }
+    }
+
     /// Takes back a pass that left rows unjudged.
     pub fn require_every_row(&mut self) {
         if self.verdict == SpeedVerdict::Pass && !self.missing.is_empty() {
@@ -67,24 +95,18 @@ pub enum Runs {
     Counted { old_instructions: Vec<u64>, new_instructions: Vec<u64> },
 }
 
-pub fn compare(
-    [old, new]: [&Report; 2],
-    [old_name, new_name]: [String; 2],
-    threshold: f64,
-) -> Result<Comparison> {
-    old.ensure_same_work(new, [&old_name, &new_name])?;
-    for (report, name) in [(old, &old_name), (new, &new_name)] {
+pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> Result<Comparison> {
+    let [old_name, new_name] = &names;
+    old.ensure_same_work(new, [old_name, new_name])?;
+    for (report, name) in [(old, old_name), (new, new_name)] {
         if let Some(error) = report.errors().first() {
             bail!(Error::Mismatch(format!("{name} cannot be judged, as it {error}")));
         }
-        ensure!(
-            !report.unchecked,
-            Error::Unfinished(format!(
-                "{name} cannot be judged, as its count is unchecked; use a longer --duration"
-            ))
-        );
+        let unchecked =
+            format!("{name} cannot be judged, as its count is unchecked; use a longer --duration");
+        ensure!(!report.unchecked, Error::Unfinished(unchecked));
     }
-    old.ensure_same_count(new, [&old_name, &new_name])?;
+    old.ensure_same_count(new, [old_name, new_name])?;
     let facts = |report: &Report| {
         [
             ("instruction set", report.workload.isa.clone()),
@@ -101,46 +123,25 @@ pub fn compare(
     let mut notes: Vec<_> =
         differing.map(|((what, old), (_, new))| format!("{what} differs: was {old}, is {new}")).collect();
 
-    let new_series = new.series();
-    let new_labels: Vec<_> = new_series.iter().map(|(slot, _)| slot.to_string()).collect();
-    let mut unmatched: HashMap<_, _> =
-        new_series.into_iter().map(|(slot, seconds)| (slot.to_string(), seconds)).collect();
-    let (mut shared, mut missing) = (Vec::new(), Vec::new());
+    let (mut shared, mut missing, mut added) = (Vec::new(), Vec::new(), new.series());
     for (slot, old_seconds) in old.series() {
-        match unmatched.remove_entry(&slot.to_string()) {
-            Some((label, new_seconds)) => shared.push((label, old_seconds, new_seconds)),
+        match added.extract_if(.., |(other, _)| other.to_string() == slot.to_string()).next() {
+            Some((_, new_seconds)) => shared.push((slot.to_string(), old_seconds, new_seconds)),
             None => missing.push(slot.to_string()),
         }
     }
     notes.extend(missing.iter().map(|label| format!("{label} is only in the old result")));
-    let added = new_labels.iter().filter(|&label| unmatched.contains_key(label));
-    notes.extend(added.map(|label| format!("{label} is only in the new result")));
+    notes.extend(added.iter().map(|(slot, _)| format!("{slot} is only in the new result")));
     ensure!(!shared.is_empty(), "{old_name} and {new_name} have no thread count or CPU in common");
 
     // Shared out, or a machine with more rows would raise more false alarms.
     let alpha = ALPHA / shared.len() as f64;
     let judge = |(name, old_seconds, new_seconds): (_, Vec<_>, Vec<_>)| {
         let change = Change::unpaired(&old_seconds, &new_seconds, alpha);
-        ComparedRow {
-            name,
-            runs: Runs::Timed { old_seconds, new_seconds },
-            change,
-            verdict: change.verdict(threshold),
-        }
+        let verdict = change.verdict(threshold);
+        ComparedRow { name, runs: Runs::Timed { old_seconds, new_seconds }, change, verdict }
     };
-    let rows: Vec<_> = shared.into_iter().map(judge).collect();
-    let verdict = rows.iter().map(|row| row.verdict).fold(SpeedVerdict::Pass, SpeedVerdict::max);
-    Ok(Comparison {
-        subject: old.title(),
-        kind: "result",
-        old: old_name,
-        new: new_name,
-        threshold_percent: threshold,
-        verdict,
-        failure: None,
-        rows,
-        notes,
-        missing,
-        advice: (verdict == SpeedVerdict::Undecided).then(|| ADVICE.to_owned()),
-    })
+    let judged =
+        Comparison::of(old.title(), "result", names, threshold, shared.into_iter().map(judge).collect());
+    Ok(Comparison { notes, missing, ..judged }.advising(ADVICE.to_owned()))
 }

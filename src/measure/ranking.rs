@@ -14,13 +14,9 @@ pub struct Contestant {
 
 /// The fastest first: by the all-core score, and then by the single-core one.
 pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
-    let mut entries: Vec<_> = results
-        .into_iter()
-        .map(|(name, report)| Contestant { name, score: Score::of(&report), report })
-        .collect();
-    for entry in &entries[1..] {
-        ensure_alike(&entries[0], entry)?;
-    }
+    let contestant = |(name, report)| Contestant { name, score: Score::of(&report), report };
+    let mut entries: Vec<_> = results.into_iter().map(contestant).collect();
+    entries[1..].iter().try_for_each(|entry| ensure_alike(&entries[0], entry))?;
     let key = |entry: &Contestant| {
         [entry.score.multi, entry.score.single].map(|speed| speed.map_or(0.0, |speed: Speed| speed.median))
     };
@@ -32,18 +28,14 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
 }
 
 fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
-    first
-        .report
-        .ensure_same_work(&other.report, [&first.name, &other.name])
-        .context("cannot rank unlike workloads")?;
-    let workload = &first.report.workload;
-    let [a_release, b_release] = [first, other].map(|entry| &entry.report.program.version);
+    let ([ours, theirs], names @ [name, other_name]) =
+        ([&first.report, &other.report], [&*first.name, &*other.name]);
+    ours.ensure_same_work(theirs, names).context("cannot rank unlike workloads")?;
+    let [release, other_release, work] =
+        [&ours.program.version, &theirs.program.version, &ours.workload.name];
     ensure!(
-        workload.version != UNFIXED || a_release == b_release,
-        "cannot rank unlike workloads: {} is from queencount {a_release} and {} from {b_release}, and the work of `{}` changes between releases",
-        first.name,
-        other.name,
-        workload.name
+        ours.workload.version != UNFIXED || release == other_release,
+        "cannot rank unlike workloads: {name} is from queencount {release} and {other_name} from {other_release}, and the work of `{work}` changes between releases"
     );
-    Ok(first.report.ensure_same_count(&other.report, [&first.name, &other.name])?)
+    Ok(ours.ensure_same_count(theirs, names)?)
 }

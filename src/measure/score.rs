@@ -35,18 +35,13 @@ pub struct Speed {
 impl Speed {
     /// Of runs that each got through `amount`.
     pub fn of(amount: f64, seconds: &[f64]) -> Speed {
-        Speed {
-            median: amount / median(seconds),
-            middle_half: quartiles(seconds).map(|[short, long]| [amount / long, amount / short]),
-        }
+        let middle_half = quartiles(seconds).map(|[short, long]| [amount / long, amount / short]);
+        Speed { median: amount / median(seconds), middle_half }
     }
 
     fn plus(self, other: Speed) -> Speed {
-        let both = self.middle_half.zip(other.middle_half);
-        Speed {
-            median: self.median + other.median,
-            middle_half: both.map(|(a, b)| [a[0] + b[0], a[1] + b[1]]),
-        }
+        let middle_half = self.middle_half.zip(other.middle_half).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]);
+        Speed { median: self.median + other.median, middle_half }
     }
 
     fn faster(self, other: Speed) -> Speed {

@@ -39,11 +39,8 @@ impl Location {
         let kept = &values[cut..values.len() - cut];
         let winsorized = values.iter().map(|value| value.clamp(kept[0], kept[kept.len() - 1]));
         let size = kept.len() as f64;
-        Location {
-            mean: kept.mean(),
-            squared_error: winsorized.variance() * (len - 1.0) / (size * (size - 1.0)),
-            freedom: size - 1.0,
-        }
+        let squared_error = winsorized.variance() * (len - 1.0) / (size * (size - 1.0));
+        Location { mean: kept.mean(), squared_error, freedom: size - 1.0 }
     }
 
     fn change(&self, alpha: f64) -> Change {
@@ -51,10 +48,8 @@ impl Location {
         let student = StudentsT::new(0.0, 1.0, self.freedom).ok().filter(|_| self.squared_error.is_finite());
         let margin =
             student.map(|student| student.inverse_cdf(1.0 - alpha / 2.0) * self.squared_error.sqrt());
-        Change {
-            percent: percent(self.mean),
-            interval: margin.map(|margin| [self.mean - margin, self.mean + margin].map(percent)),
-        }
+        let interval = margin.map(|margin| [self.mean - margin, self.mean + margin].map(percent));
+        Change { percent: percent(self.mean), interval }
     }
 }
 

@@ -43,12 +43,10 @@ impl FromStr for Marks {
         let marks: Vec<_> = text.chars().collect();
         let are_usable = marks.iter().all(|&mark| can_be_mark(mark));
         let are_different = (0..marks.len()).all(|index| !marks[..index].contains(&marks[index]));
+        let usual = Some('#').filter(|usual| !marks.contains(usual));
         match marks[..] {
-            [queen, open] if are_usable && are_different => {
-                Ok(Marks { queen, open, blocked: Some('#').filter(|usual| !marks.contains(usual)) })
-            }
-            [queen, open, blocked] if are_usable && are_different => {
-                Ok(Marks { queen, open, blocked: Some(blocked) })
+            [queen, open] | [queen, open, _] if are_usable && are_different => {
+                Ok(Marks { queen, open, blocked: marks.get(2).copied().or(usual) })
             }
             _ => Err(Error::Invalid(
                 "expected different characters for a queen, an open square and perhaps a blocked one, \

@@ -17,4 +17,4 @@ pub use audit::{Audit, Auditor, PieceProgress};
 pub use campaign::{Campaign, Coverage, SavedShard, Verdict, shard_ranges};
 pub use sizing::Sizing;
 pub use store::{Autosave, AutosaveEvent};
-pub use stored::{Contribution, Origin, is_file_of_a_count};
+pub use stored::{Contribution, Origin, is_file_of_a_count, runs};

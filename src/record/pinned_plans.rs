@@ -6,81 +6,45 @@ use super::stored::Identity;
 use crate::engine::{Context, Sharing};
 use crate::run::job::Job;
 use crate::run::scheduler::Stretch;
-use crate::simd::Backend;
 use crate::{Board, Engine, Square};
-use std::ops::Range;
 
-struct Pin<'a> {
-    engine: Engine,
-    plan: u32,
-    board: Board,
-    units: u64,
-    fingerprint: &'a str,
-    /// Some runs of positions, and what each counts.
-    runs: Vec<(Range<u64>, u128)>,
-}
-
-fn pins() -> Vec<Pin<'static>> {
+/// The words of each row.
+fn pins() -> impl Iterator<Item = Vec<&'static str>> {
     let lines = include_str!("../../tests/data/pinned-plans.txt").lines();
-    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(parse).collect()
-}
-
-fn parse(line: &str) -> Pin<'_> {
-    let words: Vec<_> = line.split_whitespace().collect();
-    let [engine, plan, n, placed, blocked, units, fingerprint, ref runs @ ..] = words[..] else {
-        panic!("too few fields: {line}");
-    };
-    let mut board = Board::new(n.parse().unwrap()).unwrap();
-    let n = board.n();
-    for square in placed.split(',').filter(|&word| word != "-") {
-        board.place(Square::parse(square, n).unwrap()).unwrap();
-    }
-    for square in blocked.split(',').filter(|&word| word != "-") {
-        board.block(Square::parse(square, n).unwrap()).unwrap();
-    }
-    let run = |word: &&str| {
-        let (positions, solutions) = word.split_once('=').unwrap();
-        let (start, end) = positions.split_once("..").unwrap();
-        (start.parse().unwrap()..end.parse().unwrap(), solutions.parse().unwrap())
-    };
-    Pin {
-        engine: engine.parse().unwrap(),
-        plan: plan.parse().unwrap(),
-        board,
-        units: units.parse().unwrap(),
-        fingerprint,
-        runs: runs.iter().map(run).collect(),
-    }
+    lines.filter(|line| !line.is_empty() && !line.starts_with('#')).map(|line| line.split(' ').collect())
 }
 
 #[test]
 fn every_plan_of_every_engine_is_pinned() {
-    let pins = pins();
     for engine in Engine::real() {
-        for plan in 1..=engine.facts().plans.len() as u32 {
-            assert!(pins.iter().any(|pin| (pin.engine, pin.plan) == (engine, plan)), "{engine} plan {plan}");
+        for plan in 1..=engine.facts().plans.len() {
+            assert!(pins().any(|pin| pin[..2] == [engine.name(), &plan.to_string()]), "{engine} plan {plan}");
         }
     }
 }
 
 #[test]
 fn released_plans_keep_their_units() {
-    let context =
-        Context { sharing: Sharing::Steal(Default::default()), ..Context::for_test(Backend::available()[0]) };
-    for Pin { engine, plan, board, units, fingerprint, runs } in pins() {
-        let job = Job::new(&board, engine, Some(plan)).unwrap();
-        let name = format!("{engine} plan {plan} at n = {}", board.n());
-        assert_eq!(
-            (job.units(), Identity::of(&job).fingerprint_text().unwrap().as_str()),
-            (units, fingerprint),
-            "{name}"
-        );
-        for (positions, solutions) in runs {
-            let work = |at, context: &_| job.count_at(positions.start + at, context);
-            let counted =
-                Stretch::count(&Default::default(), positions.end - positions.start, &work, &context)
-                    .unwrap();
-            assert_eq!(counted, solutions, "{name}, positions {positions:?}");
+    let context = Context { sharing: Sharing::Steal(Default::default()), ..Context::ample() };
+    for pin in pins() {
+        let [engine, plan, n, placed, blocked, units, fingerprint, ref runs @ ..] = pin[..] else {
+            panic!("{pin:?}")
+        };
+        let n = n.parse().unwrap();
+        let squares = |list: &'static str| {
+            list.split(',').filter(|&word| word != "-").map(|word| Square::parse(word, n).unwrap())
+        };
+        let mut board = Board::new(n).unwrap();
+        squares(placed).for_each(|square| board.place(square).unwrap());
+        squares(blocked).for_each(|square| board.block(square).unwrap());
+        let job = Job::new(&board, engine.parse().unwrap(), plan.parse().ok()).unwrap();
+        let found = [job.units().to_string(), Identity::of(&job).fingerprint_text().unwrap()];
+        assert_eq!(found, [units, fingerprint], "{pin:?}");
+        for run in runs {
+            let numbers: Vec<u64> = run.split(['.', '=']).flat_map(str::parse).collect();
+            let work = |at, context: &_| job.count_at(numbers[0] + at, context);
+            let counted = Stretch::count(&Default::default(), numbers[1] - numbers[0], &work, &context);
+            assert_eq!(counted, Ok(numbers[2].into()), "{run} of {pin:?}");
         }
     }
 }

@@ -39,7 +39,7 @@ pub struct Sizing {
 
 impl Counter {
     /// Plans this count, of which `estimate` was made, as jobs that run on `threads` threads for
-    /// `job_time`. It spends up to a few seconds on timing an audit.
+    /// this `time`. It spends up to a few seconds on timing an audit.
     ///
     /// ```
     /// use queencount::{Counter, Sampling};
@@ -49,13 +49,8 @@ impl Counter {
     /// assert_eq!((sizing.shards, sizing.jobs), (1, 1));
     /// # Ok::<(), queencount::Error>(())
     /// ```
-    pub fn size_shards(
-        &self,
-        estimate: &Estimate,
-        job_time: Duration,
-        threads: usize,
-    ) -> Result<Sizing, Error> {
-        if threads == 0 || job_time.is_zero() {
+    pub fn size_shards(&self, estimate: &Estimate, time: Duration, threads: usize) -> Result<Sizing, Error> {
+        if threads == 0 || time.is_zero() {
             return Err(Error::Invalid("a job needs a thread and some time".into()));
         }
         let job = Job::new(&self.board()?, estimate.engine, Some(estimate.plan))?;
@@ -63,7 +58,7 @@ impl Counter {
         let audit_seconds = in_pool(self.settings.threads, || self.audit_seconds(&job, core_seconds))?;
 
         let (shards, wall_seconds) = (job.cut(Shard::WHOLE).len() as u32, core_seconds / threads as f64);
-        let needed = (wall_seconds / SHARE_OF_JOB / job_time.as_secs_f64()).ceil() as u32;
+        let needed = (wall_seconds / SHARE_OF_JOB / time.as_secs_f64()).ceil() as u32;
         let jobs = needed.min(shards).next_power_of_two();
         let pieces = job.units().clamp(1, u64::from(shards) * Ledger::MAX_PIECES);
 

@@ -116,19 +116,9 @@ pub struct Start {
 impl Counter {
     /// Counts the empty `n` board, for `n` up to 32.
     pub fn new(n: usize) -> Counter {
-        Counter {
-            n,
-            board: None,
-            engine: Engine::Auto,
-            settings: Settings::default(),
-            plan: None,
-            archive: None,
-            save_every: Duration::from_secs(30),
-            on_start: None,
-            shard: Shard::WHOLE,
-            unique: false,
-            verify: false,
-        }
+        let (board, engine, settings, plan, archive, on_start, unique, verify) = Default::default();
+        let (save_every, shard) = (Duration::from_secs(30), Shard::WHOLE);
+        Counter { n, board, engine, settings, plan, archive, save_every, on_start, shard, unique, verify }
     }
 
     /// Counts the solutions that keep the queens of `board` and avoid its blocked squares.
@@ -240,11 +230,9 @@ impl Counter {
                 self.open(&Request { engine: other, plan: Some(plan), is_second: true, ..request })?;
             let second = self.count(session, &second_job, &second_sink, None)?.solutions;
             if second != solutions {
-                let engine = job.engine;
-                let other = if other == engine { format!("its plan {plan}") } else { other.to_string() };
-                return Err(Error::Mismatch(format!(
-                    "{engine} counts {solutions}, but {other} counts {second}"
-                )));
+                let other = if other == job.engine { format!("its plan {plan}") } else { other.to_string() };
+                let fault = format!("{} counts {solutions}, but {other} counts {second}", job.engine);
+                return Err(Error::Mismatch(fault));
             }
         }
         let unique = match self.unique.then(|| symmetry::search(session, self.n, solutions)).transpose() {
@@ -284,9 +272,8 @@ impl Counter {
             symmetry::refuse_constraints(board)?;
         }
         if (self.unique || self.verify) && self.shard != Shard::WHOLE {
-            return Err(Error::Invalid(
-                "a shard is only a part of a count, so it cannot be unique or verified".into(),
-            ));
+            let why = "a shard is only a part of a count, so it cannot be unique or verified";
+            return Err(Error::Invalid(why.into()));
         }
         Ok(())
     }
@@ -307,18 +294,12 @@ impl Counter {
         sink: &SharedSink,
         verifier: Option<(Engine, u32)>,
     ) -> Result<Tally, Error> {
-        let share = |positions: u64| (positions as f64 / self.shard.len(job.units()).max(1) as f64).min(1.0);
+        let (engine, plan, units) = (job.engine, job.plan_version, self.shard.len(job.units()));
+        let share = |positions: u64| (positions as f64 / units.max(1) as f64).min(1.0);
+        let start = |fraction_done| Start { engine, plan, units, fraction_done, verifier };
         let (mut work, mut on_start, mut was_turned_away) = (Tally::default(), self.on_start.as_ref(), false);
         loop {
-            let standing = lock(sink).survey()?;
-            let (units, on_start) = (self.shard.len(job.units()), on_start.take().into_iter());
-            let start = |fraction_done| Start {
-                engine: job.engine,
-                plan: job.plan_version,
-                units,
-                fraction_done,
-                verifier,
-            };
+            let (standing, on_start) = (lock(sink).survey()?, on_start.take().into_iter());
             let (missing, done) = match standing {
                 Standing::Finished(solutions) => {
                     on_start.for_each(|report| report(start(1.0)));
@@ -336,7 +317,7 @@ impl Counter {
             let save = || Counting::save(&agenda);
             let saving = self.archive.as_ref().map(|_| SaveTimer { save: &save, interval: self.save_every });
             let fraction = || share(done + lock(&agenda).done);
-            let outcome = session.watch_and_save(fraction, saving, || {
+            let outcome = session.watch(fraction, saving, || {
                 scheduler::on_pool(&agenda, &|position, context| job.count_at(position, context), &context)?;
                 if lock(&agenda).is_finished() { Ok(()) } else { Err(Stopped) }
             });

@@ -109,7 +109,7 @@ pub(crate) fn estimate(
     let sample = Mutex::new(Sample { draws, most, started, times, fruitful: 0, drawn: 0, counted });
     let (fraction, context) =
         (|| lock(&sample).fraction_done(), Context { sharing: Sharing::Alone, ..context });
-    let was_cut_off = match session.watch(fraction, || scheduler::on_pool(&sample, work, &context)) {
+    let was_cut_off = match session.watch(fraction, None, || scheduler::on_pool(&sample, work, &context)) {
         Err(Error::TimeLimit) => true,
         outcome => outcome.map(|()| false)?,
     };
@@ -126,8 +126,11 @@ struct Sample {
     /// Counted positions that held solutions.
     fruitful: usize,
     drawn: u64,
-    counted: Vec<(u64, u128, Duration)>,
+    counted: Vec<Drawn>,
 }
+
+/// A position, its solutions and its time.
+type Drawn = (u64, u128, Duration);
 
 impl Sample {
     fn fraction_done(&self) -> f64 {
@@ -157,12 +160,7 @@ impl Agenda for Sample {
     }
 }
 
-fn project(
-    counted: &mut [(u64, u128, Duration)],
-    job: &Job,
-    population: u64,
-    was_cut_off: bool,
-) -> Result<Estimate, Error> {
+fn project(counted: &mut [Drawn], job: &Job, population: u64, was_cut_off: bool) -> Result<Estimate, Error> {
     // So that rounding does not depend on the threads.
     counted.sort_unstable();
     let (counts, seconds): (Vec<_>, Vec<_>) =

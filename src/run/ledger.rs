@@ -65,17 +65,14 @@ impl Ledger {
 
     /// What some `positions` hold, if they are whole pieces, all finished.
     pub fn sum_of(&self, positions: Range<u64>) -> Option<u128> {
-        if positions.is_empty()
-            || positions.start < self.positions.start
-            || positions.end > self.positions.end
-        {
+        let Range { start, end } = self.positions;
+        if positions.is_empty() || positions.start < start || positions.end > end {
             return None;
         }
         let (first, last) = (self.piece_at(positions.start), self.piece_at(positions.end - 1));
         let are_whole = self.piece(first).start == positions.start && self.piece(last).end == positions.end;
-        (first..=last)
-            .map(|piece| (are_whole && self.is_piece_finished(piece)).then_some(self.sums[piece]))
-            .sum()
+        let sum = |piece| (are_whole && self.is_piece_finished(piece)).then_some(self.sums[piece]);
+        (first..=last).map(sum).sum()
     }
 
     pub fn finished_pieces(&self) -> impl Iterator<Item = usize> {
@@ -127,18 +124,13 @@ impl Ledger {
 
     /// Whether the invariants hold, for a ledger read from a file.
     pub fn is_consistent(&self) -> bool {
-        if !(self.positions.start..=self.positions.end).contains(&self.next) {
-            return false;
-        }
         let mut previous_end = self.positions.start;
-        for (&start, &end) in &self.pending {
-            let is_in_order = previous_end <= start && start < end && end <= self.next;
-            if !is_in_order || self.piece_at(start) != self.piece_at(end - 1) {
-                return false;
-            }
-            previous_end = end;
-        }
-        true
+        let is_sound = |(&start, &end): (&u64, &u64)| {
+            let is_in_order =
+                std::mem::replace(&mut previous_end, end) <= start && start < end && end <= self.next;
+            is_in_order && self.piece_at(start) == self.piece_at(end - 1)
+        };
+        (self.positions.start..=self.positions.end).contains(&self.next) && self.pending.iter().all(is_sound)
     }
 }
 

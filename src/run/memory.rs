@@ -31,9 +31,7 @@ pub(crate) fn per_worker(
     let limit = if limit.is_none() && most > 0 { available_memory() } else { limit };
     // Passing the process's own limits aborts it, so they hold whatever the caller allows.
     let own_limit = if most > 0 { free_in_process().map(|free| free + shared) } else { None };
-    let Some(limit) = limit.into_iter().chain(own_limit).min() else {
-        return Ok(most as usize);
-    };
+    let Some(limit) = limit.into_iter().chain(own_limit).min() else { return Ok(most as usize) };
     let needed = shared + threads as u64 * (WORKER_OVERHEAD + least);
     if limit < needed {
         return Err(Error::NotEnoughMemory { needed, limit, threads });
@@ -112,9 +110,8 @@ mod tests {
         assert_eq!(share(18 * MIB, 26).unwrap(), 2 * MIB);
         assert_eq!(share(74 * MIB, 27).unwrap(), 10 * MIB);
         assert_eq!(share(u64::MAX, 27).unwrap(), 50 * MIB);
-        assert!(
-            matches!(share(18 * MIB - 1, 26), Err(Error::NotEnoughMemory { needed, .. }) if needed == 18 * MIB)
-        );
+        let refusal = share(18 * MIB - 1, 26);
+        assert!(matches!(refusal, Err(Error::NotEnoughMemory { needed, .. }) if needed == 18 * MIB));
     }
 
     #[cfg(target_os = "linux")]
@@ -127,9 +124,8 @@ mod tests {
     #[test]
     fn the_tighter_of_the_process_limits_counts() {
         let free = |data: &str, addresses: &str| {
-            let limits = format!(
-                "Max data size  {data}  unlimited  bytes\nMax address space  {addresses}  unlimited  bytes"
-            );
+            let limits =
+                format!("Max data size  {data}  unlimited\nMax address space  {addresses}  unlimited");
             free_under_limits(&limits, || "VmSize:\t  4 kB\nVmData:\t  1 kB\n".into())
         };
         assert_eq!(free("unlimited", "unlimited"), None);

@@ -32,11 +32,8 @@ pub struct SelfCheck {
 pub fn self_test() -> Result<Vec<SelfCheck>, Error> {
     let mut checks = Vec::new();
     for engine in Engine::real() {
-        let backends = Backend::available().into_iter().take(if engine.facts().has_vector_code {
-            usize::MAX
-        } else {
-            1
-        });
+        let most = if engine.facts().has_vector_code { usize::MAX } else { 1 };
+        let backends = Backend::available().into_iter().take(most);
         checks.extend(backends.map(|backend| check(engine, backend, published_count)));
     }
     checks.into_iter().collect()
@@ -76,9 +73,7 @@ mod tests {
     #[test]
     fn the_first_count_that_differs_is_reported() {
         let wrong_from_8 = |n| if n < 8 { published_count(n) } else { Some(1) };
-        assert_eq!(
-            check(Engine::Sparse, Backend::available()[0], wrong_from_8).unwrap().failure,
-            Some((8, 92))
-        );
+        let check = check(Engine::Sparse, Backend::available()[0], wrong_from_8).unwrap();
+        assert_eq!(check.failure, Some((8, 92)));
     }
 }

@@ -84,17 +84,8 @@ impl<'a> Session<'a> {
         Context { backend: self.backend, worker_memory: 0, sharing, stop: self.stop.clone() }
     }
 
-    /// Runs `work`, reporting `fraction` of it done.
+    /// Runs `work`, reporting `fraction` of it done, and saving now and then.
     pub fn watch<R>(
-        &self,
-        fraction: impl Fn() -> f64 + Sync,
-        work: impl FnOnce() -> Result<R, Stopped>,
-    ) -> Result<R, Error> {
-        self.watch_and_save(fraction, None, work)
-    }
-
-    /// As [`Session::watch`], saving now and then.
-    pub fn watch_and_save<R>(
         &self,
         fraction: impl Fn() -> f64 + Sync,
         saving: Option<SaveTimer>,

@@ -67,11 +67,11 @@ impl Shard {
     }
 
     pub(crate) fn start(self) -> Point {
-        Point { parts: self.index - 1, of: self.count }
+        Point::new(self.index - 1, self.count)
     }
 
     pub(crate) fn end(self) -> Point {
-        Point { parts: self.index, of: self.count }
+        Point::new(self.index, self.count)
     }
 
     /// Then it has all of `other`'s positions, however many units there are.
@@ -86,28 +86,28 @@ impl Shard {
 }
 
 /// A place in a count, as a fraction of it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Point {
-    parts: u32,
-    of: u32,
+    parts: u64,
+    /// In lowest terms, so it is the least number of shards that has a boundary here.
+    pub of: u64,
 }
 
 impl Point {
-    /// How many shards of a cut into `count` come before this point, if it is where one ends.
-    pub fn shards_before(self, count: u32) -> Option<u32> {
-        let scaled = u64::from(self.parts) * u64::from(count);
-        scaled.is_multiple_of(self.of.into()).then(|| (scaled / u64::from(self.of)) as u32)
+    fn new(parts: u32, of: u32) -> Point {
+        let common = greatest_common_divisor(parts.into(), of.into());
+        Point { parts: u64::from(parts) / common, of: u64::from(of) / common }
     }
 
-    /// The least number of shards that has a boundary here.
-    pub fn coarsest_cut(self) -> u64 {
-        u64::from(self.of) / greatest_common_divisor(self.parts.into(), self.of.into())
+    /// How many shards of a cut into `count` come before this point, which must be a boundary of it.
+    pub fn shards_before(self, count: u32) -> u32 {
+        (self.parts * u64::from(count) / self.of) as u32
     }
 }
 
 impl Ord for Point {
     fn cmp(&self, other: &Point) -> Ordering {
-        (u64::from(self.parts) * u64::from(other.of)).cmp(&(u64::from(other.parts) * u64::from(self.of)))
+        (self.parts * other.of).cmp(&(other.parts * self.of))
     }
 }
 
@@ -117,19 +117,9 @@ impl PartialOrd for Point {
     }
 }
 
-impl PartialEq for Point {
-    fn eq(&self, other: &Point) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Point {}
-
 fn invalid(text: &str) -> Error {
-    Error::Invalid(format!(
-        "{text:?} is not a shard; write I/K, with K from 1 to {} and I from 0 to K",
-        Shard::MAX_COUNT
-    ))
+    let most = Shard::MAX_COUNT;
+    Error::Invalid(format!("{text:?} is not a shard; write I/K, with K from 1 to {most} and I from 0 to K"))
 }
 
 impl FromStr for Shard {
@@ -158,10 +148,9 @@ mod tests {
     fn shards_visit_every_unit_once() {
         for units in (0..70).chain([210, 1024, 2310]) {
             for count in [1, 2, 7, 100] {
-                let positions =
-                    (0..count).flat_map(|index| Shard::new(index, count).unwrap().positions(units));
-                let mut visited: Vec<_> =
-                    positions.map(|position| Order::golden(units).unit_at(position)).collect();
+                let positions = |index| Shard::new(index, count).unwrap().positions(units);
+                let unit_at = |position| Order::golden(units).unit_at(position);
+                let mut visited: Vec<_> = (0..count).flat_map(positions).map(unit_at).collect();
                 visited.sort_unstable();
                 assert_eq!(visited, (0..units).collect::<Vec<_>>());
             }

@@ -37,12 +37,10 @@ pub(crate) trait Archive: Send + Sync {
 }
 
 pub(crate) enum Standing {
+    /// With its sum.
     Finished(u128),
     /// The shards that would complete it, and how many positions are counted.
-    Unfinished {
-        missing: Vec<Shard>,
-        done: u64,
-    },
+    Unfinished { missing: Vec<Shard>, done: u64 },
 }
 
 /// Of one request.

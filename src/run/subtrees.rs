@@ -61,9 +61,8 @@ impl Counter {
             return Err(Error::Unsupported { engine, reason });
         }
         if n < 2 {
-            return Err(Error::Invalid(format!(
-                "n = {n} has no second row to split on; subtrees need n of 2 or more"
-            )));
+            let why = format!("n = {n} has no second row to split on; subtrees need n of 2 or more");
+            return Err(Error::Invalid(why));
         }
         Ok(())
     }
@@ -89,7 +88,7 @@ fn count_at_once(session: &Session, engine: Engine, board: &Board) -> Result<Opt
         return Ok(None);
     };
     let job = Job::from_plan(board, engine, engine.usual_plan(board), plan);
-    count_in_turn(session, [(job, context)].into_iter()).map(|_| Some(sums))
+    count_in_turn(session, [(context, job)].into_iter()).map(|_| Some(sums))
 }
 
 /// The count of each of `boards`, which have the same size.
@@ -102,10 +101,8 @@ fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec
     }
     let job = |board| {
         let engine = engine.resolve_among(board, |engine| contexts.contains_key(&engine));
-        let job =
-            engine.and_then(|engine| Job::new(board, engine, None)).expect("it has taken the whole board");
-        let context = contexts[&job.engine].clone();
-        (job, context)
+        let job = engine.and_then(|engine| Job::new(board, engine, None)).expect("it took the whole board");
+        (contexts[&job.engine].clone(), job)
     };
     count_in_turn(session, boards.iter().map(job))
 }
@@ -113,11 +110,11 @@ fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec
 /// A job is made when its turn comes, so that only one holds memory.
 fn count_in_turn(
     session: &Session,
-    jobs: impl ExactSizeIterator<Item = (Job, Context)>,
+    jobs: impl ExactSizeIterator<Item = (Context, Job)>,
 ) -> Result<Vec<u128>, Error> {
     let (agenda, counts, len) = (Mutex::<Stretch>::default(), Mutex::new(Vec::new()), jobs.len() as f64);
     let fraction = || (lock(&counts).len() as f64 + lock(&agenda).fraction_done()) / len;
-    let count = |(job, context): (Job, Context)| {
+    let count = |(context, job): (Context, Job)| {
         let units = if job.has_plainly_no_solution { 0 } else { job.units() };
         let solutions = Stretch::count(&agenda, units, &|at, context| job.count_at(at, context), &context)?;
         let mut counts = lock(&counts);
@@ -125,6 +122,6 @@ fn count_in_turn(
         counts.push(solutions);
         Ok(())
     };
-    session.watch(fraction, || jobs.into_iter().try_for_each(count))?;
+    session.watch(fraction, None, || jobs.into_iter().try_for_each(count))?;
     Ok(std::mem::take(&mut lock(&counts)))
 }

@@ -32,7 +32,7 @@ pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Symmetr
     if n < 2 {
         return Ok(Symmetry { unique: total, half_turn: total, quarter_turn: total });
     }
-    let [half_turn, quarter_turn] = session.watch(|| 1.0, || rotations::unchanged(n, &session.stop))?;
+    let [half_turn, quarter_turn] = session.watch(|| 1.0, None, || rotations::unchanged(n, &session.stop))?;
     let fixed = total + half_turn + 2 * quarter_turn;
     if !fixed.is_multiple_of(8) {
         return Err(Error::Mismatch(format!("{total} solutions cannot form whole symmetry classes")));

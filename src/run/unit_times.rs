@@ -51,7 +51,7 @@ impl Counter {
             Ok(tally.solutions)
         };
         let fraction = || lock(&units).len() as f64 / job.units() as f64;
-        let solutions = session.watch(fraction, || (0..job.units()).map(count).sum())?;
+        let solutions = session.watch(fraction, None, || (0..job.units()).map(count).sum())?;
         Ok(CountTimes { solutions, setup, units: std::mem::take(&mut lock(&units)) })
     }
 }

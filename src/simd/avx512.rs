@@ -1,10 +1,8 @@
 //! Sixteen lanes on AVX-512, with and without the VBMI, VPOPCNTDQ, BITALG and GFNI extensions.
-//!
-//! Every `unsafe` block relies on the CPU features that [`Avx512::detect`] found.
 
 use super::avx2::Avx2;
 use super::sideways::Sideways;
-use super::{Simd, Vector, lanes, lanes_mut, lanewise};
+use super::{Simd, Vector, intrinsics, lanes, lanes_mut};
 use std::arch::x86_64::*;
 
 /// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ, BITALG and GFNI, which Skylake
@@ -75,32 +73,27 @@ where
         unsafe { if EXTENDED { enable_extended(body) } else { enable(body) } }
     }
 
-    #[inline(always)]
-    fn splat(self, value: u32) -> Self::Vector {
-        // SAFETY: `self` proves the features.
-        Zmm(unsafe { _mm512_set1_epi32(value as i32) })
-    }
+    intrinsics! {
+        fn sideways(self) -> <Self as Simd>::Sideways {
+            self.for_sideways()
+        }
 
-    #[inline(always)]
-    fn splat_entry(self, value: u64) -> Self::Vector {
-        // SAFETY: `self` proves the features.
-        Zmm(unsafe { _mm512_set1_epi64(value as i64) })
-    }
+        fn load(self, from: &[u32], at: usize) -> Self::Vector {
+            Zmm(bytemuck::cast(*lanes::<16>(from, at)))
+        }
 
-    #[inline(always)]
-    fn sideways(self) -> <Self as Simd>::Sideways {
-        self.for_sideways()
-    }
+        fn splat(self, value: u32) -> Self::Vector {
+            Zmm(_mm512_set1_epi32(value as i32))
+        }
 
-    #[inline(always)]
-    fn load(self, from: &[u32], at: usize) -> Self::Vector {
-        // SAFETY: the array is one vector long.
-        Zmm(unsafe { _mm512_loadu_si512(lanes::<16>(from, at).as_ptr().cast()) })
+        fn splat_entry(self, value: u64) -> Self::Vector {
+            Zmm(_mm512_set1_epi64(value as i64))
+        }
     }
 }
 
 impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
-    lanewise! {
+    intrinsics! {
         and = _mm512_and_si512;
         or = _mm512_or_si512;
         xor = _mm512_xor_si512;
@@ -112,83 +105,54 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
         add_bytes = _mm512_adds_epu8;
     }
 
-    #[inline(always)]
-    fn store(self, to: &mut [u32], at: usize) {
-        // SAFETY: the array is one vector long.
-        unsafe { _mm512_storeu_si512(lanes_mut::<16>(to, at).as_mut_ptr().cast(), self.0) }
-    }
+    intrinsics! {
+        fn store(self, to: &mut [u32], at: usize) {
+            *lanes_mut::<16>(to, at) = bytemuck::cast(self.0);
+        }
 
-    #[inline(always)]
-    fn without(self, other: Self) -> Self {
-        // SAFETY: `self` proves the features.
-        Self(unsafe { _mm512_andnot_si512(other.0, self.0) })
-    }
+        fn without(self, other: Self) -> Self {
+            Self(_mm512_andnot_si512(other.0, self.0))
+        }
 
-    #[inline(always)]
-    fn zero_lanes(self) -> u32 {
-        // SAFETY: `self` proves the features.
-        unsafe { _mm512_testn_epi32_mask(self.0, self.0).into() }
-    }
+        fn zero_lanes(self) -> u32 {
+            _mm512_testn_epi32_mask(self.0, self.0).into()
+        }
 
-    #[inline(always)]
-    fn nonzero_lanes(self) -> u32 {
-        // SAFETY: `self` proves the features.
-        unsafe { _mm512_test_epi32_mask(self.0, self.0).into() }
-    }
+        fn nonzero_lanes(self) -> u32 {
+            _mm512_test_epi32_mask(self.0, self.0).into()
+        }
 
-    #[inline(always)]
-    fn pack(self, mask: u32) -> Self {
-        // In a register, merging: the memory form is microcoded on Zen 4, and the zeroing form
-        // has a false dependency on Zen 4 and 5.
-        // SAFETY: `self` proves the features.
-        Self(unsafe { _mm512_mask_compress_epi32(self.0, mask as u16, self.0) })
-    }
+        fn pack(self, mask: u32) -> Self {
+            // In a register, merging: the memory form is microcoded on Zen 4, and the zeroing form
+            // has a false dependency on Zen 4 and 5.
+            Self(_mm512_mask_compress_epi32(self.0, mask as u16, self.0))
+        }
 
-    #[inline(always)]
-    fn join_disjoint(self, other: Self) -> (Self, usize) {
-        // SAFETY: `self` proves the features.
-        unsafe {
+        fn join_disjoint(self, other: Self) -> (Self, usize) {
             let (kept, joined) = (_mm512_testn_epi64_mask(self.0, other.0), self.or(other).0);
-            (
-                Self(_mm512_mask_compress_epi64(joined, kept, joined)),
-                2 * _mm512_mask2int(kept.into()).count_ones() as usize,
-            )
+            let lanes = 2 * _mm512_mask2int(kept.into()).count_ones() as usize;
+            (Self(_mm512_mask_compress_epi64(joined, kept, joined)), lanes)
         }
-    }
 
-    #[inline(always)]
-    fn unzip(self, other: Self) -> [Self; 2] {
-        // SAFETY: `self` proves the features.
-        unsafe {
+        fn unzip(self, other: Self) -> [Self; 2] {
             let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
-            [
-                Self(_mm512_permutex2var_epi32(self.0, even, other.0)),
-                Self(_mm512_permutex2var_epi32(self.0, odd, other.0)),
-            ]
+            let (odd, a, b) = (_mm512_add_epi32(even, _mm512_set1_epi32(1)), self.0, other.0);
+            [Self(_mm512_permutex2var_epi32(a, even, b)), Self(_mm512_permutex2var_epi32(a, odd, b))]
         }
-    }
 
-    #[inline(always)]
-    fn zip_bytes(self, other: Self) -> [Self; 2] {
-        // SAFETY: `self` proves the features.
-        unsafe { [Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0))] }
-    }
-
-    #[inline(always)]
-    fn ones_per_byte(self) -> Self {
-        if EXTENDED {
-            // SAFETY: `self` proves the features, BITALG among them.
-            return Self(unsafe { _mm512_popcnt_epi8(self.0) });
+        fn zip_bytes(self, other: Self) -> [Self; 2] {
+            [Self(_mm512_unpacklo_epi8(self.0, other.0)), Self(_mm512_unpackhi_epi8(self.0, other.0))]
         }
-        let [low, high] = self.ones_per_nibble();
-        low.add(high)
-    }
 
-    #[inline(always)]
-    fn ones_per_nibble(self) -> [Self; 2] {
-        // SAFETY: `self` proves the features.
-        unsafe {
+        fn ones_per_byte(self) -> Self {
+            if EXTENDED {
+                return Self(_mm512_popcnt_epi8(self.0));
+            }
+            let [low, high] = self.ones_per_nibble();
+            low.add(high)
+        }
+
+        fn ones_per_nibble(self) -> [Self; 2] {
             let nibble = Self(_mm512_set1_epi8(15));
             if EXTENDED {
                 return [self.and(nibble).ones_per_byte(), self.without(nibble).ones_per_byte()];

@@ -118,7 +118,11 @@ pub(crate) trait Vector: Copy {
     /// their low eight, then their high eight.
     fn zip_bytes(self, other: Self) -> [Self; 2];
     /// Replaces each byte by the number of its set bits.
-    fn ones_per_byte(self) -> Self;
+    #[inline(always)]
+    fn ones_per_byte(self) -> Self {
+        let [low, high] = self.ones_per_nibble();
+        low.add(high)
+    }
     /// For each byte, the number of set bits among its low four; then the same for its high four.
     fn ones_per_nibble(self) -> [Self; 2];
     /// Adds byte to byte, stopping at 255.
@@ -160,16 +164,20 @@ const fn pack_table<const LANES: usize, const MASKS: usize, const WIDTH: usize>(
     table
 }
 
-/// Defines lane-wise methods of [`Vector`] for a one-field wrapper around a register.
+/// Defines inlined methods that call the CPU's intrinsics. None of them may take a pointer.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-macro_rules! lanewise {
-    ($($name:ident = $operation:expr;)*) => {$(
+macro_rules! intrinsics {
+    ($($name:ident = $operation:expr;)+) => {
+        intrinsics! { $(fn $name(self, other: Self) -> Self { Self($operation(self.0, other.0)) })+ }
+    };
+    ($(fn $name:ident $parameters:tt $(-> $result:ty)? { $($body:tt)* })+) => {$(
         #[inline(always)]
-        fn $name(self, other: Self) -> Self {
-            // SAFETY: a vector exists only on a CPU that has its instructions.
-            Self(unsafe { $operation(self.0, other.0) })
+        #[allow(unused_unsafe)]
+        fn $name $parameters $(-> $result)? {
+            // SAFETY: `self` exists only on a CPU that has its instructions.
+            unsafe { $($body)* }
         }
-    )*};
+    )+};
 }
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-use lanewise;
+use intrinsics;

@@ -1,9 +1,8 @@
 //! Four lanes on 64-bit Arm.
-//!
-//! Every `unsafe` block relies on the CPU feature that [`Neon::detect`] found.
 
 use super::sideways::Bytes;
-use super::{Simd, Vector, lanes, lanes_mut, lanewise, pack_table};
+use super::{Simd, Vector, intrinsics, lanes, lanes_mut, pack_table};
+use bytemuck::cast;
 use std::arch::aarch64::*;
 
 /// Proof of NEON.
@@ -21,11 +20,6 @@ impl Neon {
     }
 }
 
-#[target_feature(enable = "neon")]
-fn enable<R>(body: impl FnOnce() -> R) -> R {
-    body()
-}
-
 impl Simd for Neon {
     type Vector = Quadword;
     type Sideways = Bytes<Neon>;
@@ -33,134 +27,85 @@ impl Simd for Neon {
 
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "neon")]
+        fn enable<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
         // SAFETY: `self` proves the feature.
         unsafe { enable(body) }
     }
 
-    #[inline(always)]
-    fn splat(self, value: u32) -> Quadword {
-        // SAFETY: `self` proves the feature.
-        Quadword(unsafe { vdupq_n_u32(value) })
-    }
+    intrinsics! {
+        fn sideways(self) -> Bytes<Neon> {
+            Bytes(self)
+        }
 
-    #[inline(always)]
-    fn splat_entry(self, value: u64) -> Quadword {
-        // SAFETY: `self` proves the feature.
-        Quadword(unsafe { vreinterpretq_u32_u64(vdupq_n_u64(value)) })
-    }
+        fn load(self, from: &[u32], at: usize) -> Quadword {
+            Quadword(cast(*lanes::<4>(from, at)))
+        }
 
-    #[inline(always)]
-    fn sideways(self) -> Bytes<Neon> {
-        Bytes(self)
-    }
+        fn splat(self, value: u32) -> Quadword {
+            Quadword(vdupq_n_u32(value))
+        }
 
-    #[inline(always)]
-    fn load(self, from: &[u32], at: usize) -> Quadword {
-        // SAFETY: the array is one vector long.
-        Quadword(unsafe { vld1q_u32(lanes::<4>(from, at).as_ptr()) })
+        fn splat_entry(self, value: u64) -> Quadword {
+            Quadword(vreinterpretq_u32_u64(vdupq_n_u64(value)))
+        }
     }
 }
 
 impl Vector for Quadword {
-    lanewise! {
+    intrinsics! {
         and = vandq_u32;
         or = vorrq_u32;
         xor = veorq_u32;
         without = vbicq_u32;
         add = vaddq_u32;
         min = vminq_u32;
+        look_up = |table, indexes| cast(vqtbl1q_u8(cast(table), cast(indexes)));
+        add_bytes = |a, b| cast(vqaddq_u8(cast(a), cast(b)));
+        shl = |lanes, by| vshlq_u32(lanes, cast(by));
+        shr = |lanes, by| vshlq_u32(lanes, vnegq_s32(cast(by)));
     }
 
-    #[inline(always)]
-    fn store(self, to: &mut [u32], at: usize) {
-        // SAFETY: the array is one vector long.
-        unsafe { vst1q_u32(lanes_mut::<4>(to, at).as_mut_ptr(), self.0) }
-    }
-
-    #[inline(always)]
-    fn shl(self, by: Self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe { vshlq_u32(self.0, vreinterpretq_s32_u32(by.0)) })
-    }
-
-    #[inline(always)]
-    fn shr(self, by: Self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe { vshlq_u32(self.0, vnegq_s32(vreinterpretq_s32_u32(by.0))) })
-    }
-
-    #[inline(always)]
-    fn zero_lanes(self) -> u32 {
-        self.nonzero_lanes() ^ 0xf
-    }
-
-    #[inline(always)]
-    fn nonzero_lanes(self) -> u32 {
-        let weights = [1, 2, 4, 8];
-        // SAFETY: `weights` is one vector long.
-        unsafe { vaddvq_u32(vandq_u32(vtstq_u32(self.0, self.0), vld1q_u32(weights.as_ptr()))) }
-    }
-
-    #[inline(always)]
-    fn pack(self, mask: u32) -> Self {
-        let order = &PACK[mask as usize & 0xf];
-        // SAFETY: `order` is the sixteen bytes that the load reads.
-        Self(unsafe {
-            vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vld1q_u8(order.as_ptr())))
-        })
-    }
-
-    #[inline(always)]
-    fn join_disjoint(self, other: Self) -> (Self, usize) {
-        // SAFETY: `self` proves the feature.
-        let clashes = Self(unsafe {
-            vreinterpretq_u32_u64(vtstq_u64(vreinterpretq_u64_u32(self.0), vreinterpretq_u64_u32(other.0)))
-        });
-        let kept = clashes.zero_lanes();
-        (self.or(other).pack(kept), ((kept & 2) + (kept >> 2 & 2)) as usize)
-    }
-
-    #[inline(always)]
-    fn unzip(self, other: Self) -> [Self; 2] {
-        // SAFETY: `self` proves the feature.
-        unsafe { [Self(vuzp1q_u32(self.0, other.0)), Self(vuzp2q_u32(self.0, other.0))] }
-    }
-
-    #[inline(always)]
-    fn look_up(self, indexes: Self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe {
-            vreinterpretq_u32_u8(vqtbl1q_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(indexes.0)))
-        })
-    }
-
-    #[inline(always)]
-    fn zip_bytes(self, other: Self) -> [Self; 2] {
-        // SAFETY: `self` proves the feature.
-        unsafe {
-            let (a, b) = (vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0));
-            [Self(vreinterpretq_u32_u8(vzip1q_u8(a, b))), Self(vreinterpretq_u32_u8(vzip2q_u8(a, b)))]
+    intrinsics! {
+        fn store(self, to: &mut [u32], at: usize) {
+            *lanes_mut::<4>(to, at) = cast(self.0);
         }
-    }
 
-    #[inline(always)]
-    fn ones_per_byte(self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe { vreinterpretq_u32_u8(vcntq_u8(vreinterpretq_u8_u32(self.0))) })
-    }
+        fn zero_lanes(self) -> u32 {
+            self.nonzero_lanes() ^ 0xf
+        }
 
-    #[inline(always)]
-    fn ones_per_nibble(self) -> [Self; 2] {
-        // SAFETY: `self` proves the feature.
-        let nibble = Self(unsafe { vdupq_n_u32(0x0f0f_0f0f) });
-        [self.and(nibble).ones_per_byte(), self.without(nibble).ones_per_byte()]
-    }
+        fn nonzero_lanes(self) -> u32 {
+            vaddvq_u32(vandq_u32(vtstq_u32(self.0, self.0), cast([1u32, 2, 4, 8])))
+        }
 
-    #[inline(always)]
-    fn add_bytes(self, other: Self) -> Self {
-        // SAFETY: `self` proves the feature.
-        Self(unsafe {
-            vreinterpretq_u32_u8(vqaddq_u8(vreinterpretq_u8_u32(self.0), vreinterpretq_u8_u32(other.0)))
-        })
+        fn pack(self, mask: u32) -> Self {
+            self.look_up(Self(cast(PACK[mask as usize & 0xf])))
+        }
+
+        fn join_disjoint(self, other: Self) -> (Self, usize) {
+            let kept = Self(cast(vtstq_u64(cast(self.0), cast(other.0)))).zero_lanes();
+            (self.or(other).pack(kept), ((kept & 2) + (kept >> 2 & 2)) as usize)
+        }
+
+        fn unzip(self, other: Self) -> [Self; 2] {
+            [Self(vuzp1q_u32(self.0, other.0)), Self(vuzp2q_u32(self.0, other.0))]
+        }
+
+        fn zip_bytes(self, other: Self) -> [Self; 2] {
+            let (a, b) = (cast(self.0), cast(other.0));
+            [Self(cast(vzip1q_u8(a, b))), Self(cast(vzip2q_u8(a, b)))]
+        }
+
+        fn ones_per_byte(self) -> Self {
+            Self(cast(vcntq_u8(cast(self.0))))
+        }
+
+        fn ones_per_nibble(self) -> [Self; 2] {
+            let nibble = Self(vdupq_n_u32(0x0f0f_0f0f));
+            [self.and(nibble).ones_per_byte(), self.without(nibble).ones_per_byte()]
+        }
     }
 }

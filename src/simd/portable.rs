@@ -68,12 +68,6 @@ fn ones_per_nibble(bits: u32) -> u32 {
     (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333)
 }
 
-#[inline(always)]
-fn ones_per_byte(bits: u32) -> u32 {
-    let nibbles = ones_per_nibble(bits);
-    (nibbles + (nibbles >> 4)) & 0x0f0f_0f0f
-}
-
 /// Not lane by lane where that changes nothing: the compiler would then miss the target's byte shuffles.
 #[inline(always)]
 fn little_endian(lanes: Four) -> Four {
@@ -164,11 +158,6 @@ impl Vector for Four {
         }
         let [low, high] = bytemuck::cast(zipped);
         [from_bytes(low), from_bytes(high)]
-    }
-
-    #[inline(always)]
-    fn ones_per_byte(self) -> Self {
-        each(self, ones_per_byte)
     }
 
     #[inline(always)]

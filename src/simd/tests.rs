@@ -13,11 +13,8 @@ macro_rules! on_every_back_end {
         for backend in Backend::available() {
             let mut random = Pcg64::seed_from_u64(8);
             for _ in 0..200 {
-                with_simd!(backend, |simd| $check(
-                    simd,
-                    operand(simd, &mut random),
-                    operand(simd, &mut random)
-                ));
+                let random = &mut random;
+                with_simd!(backend, |simd| $check(simd, operand(simd, random), operand(simd, random)));
             }
         }
     };
@@ -102,11 +99,10 @@ fn operations_across_lanes_do_what_they_say() {
 #[test]
 fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
     fn check<W: Sideways>(sideways: W, random: &mut Pcg64) {
-        let entries: [u64; MAX_GROUP] =
-            std::array::from_fn(|_| random.random::<u64>() & random.random::<u64>());
+        let entries = [0; MAX_GROUP].map(|_| random.random::<u64>() & random.random::<u64>());
         let [a, b, c, d] = [0; 4].map(|_| random.random_range(0..=48));
-        let sources: [[Option<u8>; 16]; 2] = [[0; 16]; 2]
-            .map(|lanes| lanes.map(|_| Some(random.random_range(0..18)).filter(|&lane| lane < 16)));
+        let mut source = |_| Some(random.random_range(0..18u8)).filter(|&lane| lane < 16);
+        let sources = [[0; 16]; 2].map(|lanes| lanes.map(&mut source));
         let before: Counts = std::array::from_fn(|lane| [7, u16::MAX - 3][lane % 2]);
         let kept: Counts = std::array::from_fn(|lane| if lane % 5 == 0 { 0 } else { u16::MAX });
 
@@ -121,12 +117,10 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
         sideways.add_to(&mut counts, sums, &kept);
         for lane in 0..16 {
             let common = sources[0][lane].zip(sources[1][lane]).map_or(0, |(i, j)| {
-                let planes = [(a, i), (b, i), (c, j), (d, j)]
-                    .map(|(plane, lane)| W::bit_of(plane + usize::from(lane)));
-                entries[..W::GROUP]
-                    .iter()
-                    .filter(|&entry| planes.iter().all(|bit| entry >> bit & 1 == 0))
-                    .count()
+                let planes = [(a, i), (b, i), (c, j), (d, j)];
+                let taken =
+                    planes.iter().fold(0, |all, &(plane, lane)| all | 1 << W::bit_of(plane + lane as usize));
+                entries[..W::GROUP].iter().filter(|&entry| entry & taken == 0).count()
             });
             assert_eq!(counts[lane], before[lane].saturating_add((times * common) as u16 & kept[lane]));
         }

@@ -2,7 +2,7 @@
 
 use super::status::report_trouble;
 use crate::cli::options::{self, GlobalOptions, SeedOption, TextOrJson};
-use crate::cli::render::numbers::duration;
+use crate::cli::render::numbers::time;
 use crate::cli::signals::Deferral;
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::Result;
@@ -59,10 +59,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     if let Verdict::Refuted(reason) = campaign.verdict() {
         console::status(format_args!("looking for the wrong piece, as the count is refuted: {reason}"));
     }
-    let outcome = {
-        let deferral = Deferral::new();
-        auditor.cancel_flag(deferral.flag().clone()).progress(meter()).run()
-    };
+    let deferral = Deferral::new();
+    let outcome = auditor.cancel_flag(deferral.flag().clone()).progress(meter()).run();
+    drop(deferral);
     let audit = match outcome {
         Err(Error::TimeLimit) => Err("one piece takes longer than that; give more --seconds".to_owned()),
         Err(Error::Unfinished(why)) => Err(why),
@@ -91,13 +90,10 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         })
         .to_string(),
         (TextOrJson::Text, None) => return Ok(Exit::Unfinished),
-        (TextOrJson::Text, Some(audit)) => format!(
-            "{} of {} saved pieces recounted on {}{}, and all agree (seed {seed})",
-            audit.checked,
-            audit.saved,
-            isas.join(" and "),
-            if is_independent { " by a second algorithm" } else { "" },
-        ),
+        (TextOrJson::Text, Some(Audit { checked, saved, .. })) => {
+let how = isas.join(" and ") + if is_independent { " by a second algorithm" } else { "" };
+format!("{checked} of {saved} saved pieces recounted on {how}, and all agree (seed {seed})")
+}
     };
     Ok(if audit.is_some() { exit } else { Exit::Unfinished }.after(console::print_line(line)))
 }
@@ -110,21 +106,17 @@ impl Args {
         }
         let budget = self.seconds.unwrap_or(USUAL_BUDGET);
         let piece_time = auditor.first_piece_time()?.unwrap_or_default();
-        let (projected, enough) = (duration(piece_time.as_secs_f64()), piece_time.saturating_mul(MARGIN));
+        let (projected, enough) = (time(piece_time), piece_time.saturating_mul(MARGIN));
         let may_stretch = self.seconds.is_none() && auditor.is_independent()?;
         if may_stretch && budget < enough && enough <= LONGEST_USUAL_BUDGET {
-            let time = duration(enough.as_secs_f64());
-            console::status(format_args!(
-                "auditing for {time}, as the first piece should take about {projected}"
-            ));
+            let why = format!("as the first piece should take about {projected}");
+            console::status(format!("auditing for {}, {why}", time(enough)));
             return Ok(Some(enough));
         }
         if budget < piece_time {
-            console::warning(format_args!(
-                "the budget of {} is too short for one piece, which should take about {projected} here; give --seconds {}",
-                duration(budget.as_secs_f64()),
-                enough.as_secs().saturating_add(1),
-            ));
+            let fault = format!("is too short for one piece, which should take about {projected} here");
+            let (given, enough) = (time(budget), enough.as_secs().saturating_add(1));
+            console::warning(format!("the budget of {given} {fault}; give --seconds {enough}"));
         }
         Ok(Some(budget))
     }
@@ -132,37 +124,27 @@ impl Args {
 
 fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
     let meter = Meter::new("auditing").starting_early();
+    let detail = |PieceProgress { shard, piece, fraction, remaining, .. }| {
+        let to_go = remaining.map_or(String::new(), |left| format!(", {} to go", time(left)));
+        format!("piece {piece} of shard {shard}: {:.0}%{to_go}", (100.0 * fraction).floor())
+    };
     move |progress, piece| {
-        let mut details = Vec::new();
-        if let Some(PieceProgress { shard, piece, fraction, remaining, .. }) =
-            piece.filter(|piece| piece.elapsed >= LONG_PIECE)
-        {
-            let mut detail = format!("piece {piece} of shard {shard}: {:.0}%", (100.0 * fraction).floor());
-            if let Some(remaining) = remaining {
-                detail += &format!(", {} to go", duration(remaining.as_secs_f64()));
-            }
-            details.push(detail);
-        }
-        meter.show(progress.fraction, progress.remaining, &details);
+        let detail = piece.filter(|piece| piece.elapsed >= LONG_PIECE).map(detail);
+        meter.show(progress.fraction, progress.remaining, detail.as_slice());
     }
 }
 
 fn remark(audit: &Audit, coverage: &Coverage, was_isa_chosen: bool) {
-    if audit.on_same_isa > 0 {
-        let reason =
+    let (Coverage { audited, saved, .. }, pieces) = (coverage, audit.on_same_isa);
+    if pieces > 0 {
+        let why =
             if was_isa_chosen { " that had counted them" } else { ", as this CPU or engine has no other" };
-        console::warning(format_args!(
-            "{} pieces were recounted by the same machine code{reason}",
-            audit.on_same_isa
-        ));
+        console::warning(format!("{pieces} pieces were recounted by the same machine code{why}"));
     }
     if let Some(why) = &audit.not_recorded {
         console::warning(format_args!("this audit is not kept beside the shards: {why}"));
     } else if coverage.audited > audit.checked {
-        console::status(format_args!(
-            "with earlier audits, {} of {} pieces are recounted",
-            coverage.audited, coverage.saved
-        ));
+        console::status(format!("with earlier audits, {audited} of {saved} pieces are recounted"));
     }
 }
 

@@ -95,20 +95,15 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
             }
         }
     }
-    ensure!(
-        count > 0,
-        "no solutions found ({}); expected columns (2 4 1 3), squares (b4 d3 a2 c1), a grid, FEN, JSON or facts",
-        claims.summary()
-    );
-    if let Some((line, total)) = claims.summary().wrong_total() {
-        return Ok(Finding::Fault(format!(
-            "line {line}: the total of {total} is neither the number of solutions read ({count}) nor the board's true count"
-        )));
+    let summary = claims.summary();
+    let expected = "columns (2 4 1 3), squares (b4 d3 a2 c1), a grid, FEN, JSON or facts";
+    ensure!(count > 0, "no solutions found ({summary}); expected {expected}");
+    if let Some((line, total)) = summary.wrong_total() {
+        let fault = format!("neither the number of solutions read ({count}) nor the board's true count");
+        return Ok(Finding::Fault(format!("line {line}: the total of {total} is {fault}")));
     }
     Ok(match checklists.values().find_map(Checklist::first_missing) {
-        Some(missing) => {
-            Finding::Fault(format!("{} is missing; read {}", name_of(missing, base), claims.summary()))
-        }
+        Some(missing) => Finding::Fault(format!("{} is missing; read {summary}", name_of(missing, base))),
         None => Finding::Valid(count),
     })
 }

@@ -1,6 +1,6 @@
 //! `compare`, and the reporting that it shares with `gate`.
 
-use crate::cli::output_file::{OutputFile, format_to_print};
+use crate::cli::output_file::{OutputFile, extension, format_to_print};
 use crate::cli::render::comparison::{Format, render};
 use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, options};
@@ -59,13 +59,8 @@ impl VerdictOptions {
         if !self.no_strict {
             comparison.require_every_row();
         }
-        let format = self.format.unwrap_or(match &self.output {
-            Some(path) if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("md")) => {
-                Format::Markdown
-            }
-            Some(_) => Format::Json,
-            None => Format::Table,
-        });
+        let is_markdown = extension(self.output.as_deref()) == "md";
+        let format = self.format.unwrap_or(if is_markdown { Format::Markdown } else { Format::Json });
         let mut exit = match comparison.verdict {
             SpeedVerdict::Regression => Exit::CheckFailed,
             SpeedVerdict::Undecided if !self.no_strict => Exit::Unfinished,
@@ -81,17 +76,13 @@ impl VerdictOptions {
         if let Some(file) = summary {
             exit = exit.after(file.append(&(render(&comparison, Format::Markdown) + "\n")));
         }
-        if let Some(failure) = &comparison.failure {
-            console::error(failure);
-        }
+        comparison.failure.iter().for_each(console::error);
         if let Some(advice) = &comparison.advice {
             console::warning(format_args!("undecided; to decide it, {advice}"));
         }
         if let Some(first) = comparison.missing.first() {
             let rows = counted(comparison.missing.len() as u64, "row");
-            console::warning(format_args!(
-                "{rows} of the old result went unjudged, as the new one lacks {first}"
-            ));
+            console::warning(format!("{rows} of the old result went unjudged, as the new one lacks {first}"));
         }
         Ok(exit)
     }

@@ -4,7 +4,7 @@ use crate::cli::board_options::BoardOptions;
 use crate::cli::options::{self, EngineOptions, GlobalOptions, SeedOption, TextOrJson};
 use crate::cli::render::estimate::{Jobs, Projection};
 use crate::cli::{Exit, console, progress::Meter};
-use anyhow::Result;
+use anyhow::{Context, Result};
 use queencount::{Board, Counter, Engine, Error, Sampling};
 use std::time::Duration;
 
@@ -56,22 +56,17 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         (None, Some(time)) => Sampling::For(time),
         (None, None) => usual_sampling(&board, args.engine.engine),
     };
-    let mut counter = args.engine.apply(Counter::for_board(board.clone()), global)?;
     // A job may have far more threads than this machine, where they would only get in each other's way.
     let busy_threads = threads.min(queencount::run::available_threads());
-    if busy_threads < threads {
-        counter = counter.threads(busy_threads);
-    }
-    let outcome = counter
-        .clone()
-        .progress(Meter::for_counter(format!("sampling n={}", board.n())))
-        .estimate(sampling, seed);
-    let estimate = outcome.map_err(|error| match error {
-        Error::TimeLimit => {
-            anyhow::Error::new(error).context("the sample is too small for any estimate; give more --seconds")
+    let counter = args.engine.apply(Counter::for_board(board.clone()), global)?;
+    let counter = if busy_threads < threads { counter.threads(busy_threads) } else { counter };
+    let meter = Meter::for_counter(format!("sampling n={}", board.n()));
+    let estimate = match counter.clone().progress(meter).estimate(sampling, seed) {
+        Err(error @ Error::TimeLimit) => {
+            Err(error).context("the sample is too small for any estimate; give more --seconds")?
         }
-        _ => error.into(),
-    })?;
+        estimate => estimate?,
+    };
     let mut jobs = None;
     if let Some(time) = args.job_time {
         let sizing = counter.size_shards(&estimate, time, threads)?;
@@ -83,17 +78,13 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         TextOrJson::Json => console::print_line(projection.json())?,
         TextOrJson::Text => console::print(projection.text())?,
     }
-    warn(&projection);
-    Ok(Exit::Done)
-}
-
-fn warn(Projection { estimate, jobs, .. }: &Projection) {
+    let Projection { estimate, jobs, .. } = projection;
     if !estimate.reliable {
-        console::warning(
-            "the sample is too small to trust, so the intervals may be too narrow; give more --seconds",
-        );
+        let doubt = "the sample is too small to trust, so the intervals may be too narrow";
+        console::warning(format!("{doubt}; give more --seconds"));
     }
     if jobs.as_ref().is_some_and(|jobs| jobs.sizing.job_time > jobs.time) {
         console::warning("one shard takes longer than a job; each job resumes where the last stopped");
     }
+    Ok(Exit::Done)
 }

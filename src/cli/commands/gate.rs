@@ -100,10 +100,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             budget: args.budget,
             timeout: args.timeout,
         };
-        let outcome = {
-            let (deferral, meter) = (Deferral::new(), Meter::new("running pairs"));
-            gate.run(deferral.flag(), |done| meter.update(done))?
-        };
+        let (deferral, meter) = (Deferral::new(), Meter::new("running pairs"));
+        let outcome = gate.run(deferral.flag(), |done| meter.update(done))?;
         Ok(comparison(subject(args), &gate, outcome))
     })
 }
@@ -112,10 +110,7 @@ fn count_arguments(args: &Args) -> Vec<OsString> {
     if !args.count.is_empty() {
         return args.count.clone();
     }
-    let n = match args.metric {
-        Metric::Time => "17",
-        Metric::Instructions => "14",
-    };
+    let n = if args.metric == Metric::Time { "17" } else { "14" };
     [n, "--threads", "1"].map(OsString::from).to_vec()
 }
 
@@ -130,31 +125,16 @@ fn subject(args: &Args) -> String {
 }
 
 fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
-    let mut comparison = Comparison {
-        subject,
-        kind: gate.new.kind(),
-        old: gate.old.name(),
-        new: gate.new.name(),
-        threshold_percent: gate.threshold,
-        verdict: SpeedVerdict::Regression,
-        failure: None,
-        rows: Vec::new(),
-        notes: Vec::new(),
-        missing: Vec::new(),
-        advice: None,
-    };
+    let (names, kind) = ([gate.old.name(), gate.new.name()], gate.new.kind());
+    let judged = |rows| Comparison::of(subject, kind, names, gate.threshold, rows);
     match outcome {
-        Outcome::NewFailed(failure) => comparison.failure = Some(failure),
+        Outcome::NewFailed(failure) => {
+            Comparison { verdict: SpeedVerdict::Regression, failure: Some(failure), ..judged(Vec::new()) }
+        }
         Outcome::Judged(judgement) => {
-            let row = row(gate, &judgement);
-            if row.verdict == SpeedVerdict::Undecided {
-                comparison.advice = Some(advice(gate.metric, &judgement));
-            }
-            comparison.verdict = row.verdict;
-            comparison.rows.push(row);
+            judged(vec![row(gate, &judgement)]).advising(advice(gate.metric, &judgement))
         }
     }
-    comparison
 }
 
 fn row(gate: &Gate, &Judgement { ref pairs, change, .. }: &Judgement) -> ComparedRow {
@@ -166,23 +146,18 @@ fn row(gate: &Gate, &Judgement { ref pairs, change, .. }: &Judgement) -> Compare
             new_instructions: side(1).map(|count| count as u64).collect(),
         },
     };
-    ComparedRow {
-        name: counted(pairs.len() as u64, "pair"),
-        runs,
-        change,
-        verdict: change.verdict(gate.threshold),
-    }
+    let verdict = change.verdict(gate.threshold);
+    ComparedRow { name: counted(pairs.len() as u64, "pair"), runs, change, verdict }
 }
 
 fn advice(metric: Metric, judgement: &Judgement) -> String {
-    let more_time = if judgement.deciding_budget <= LONGEST_ADVISED_SECONDS {
-        format!("give it more time (a projected --budget {}s)", judgement.deciding_budget.ceil())
-    } else {
-        "give it more time (a projected --budget of over an hour)".to_owned()
+    let budget = match judgement.deciding_budget.ceil() {
+        seconds @ ..=LONGEST_ADVISED_SECONDS => format!("{seconds}s"),
+        _ => "of over an hour".to_owned(),
     };
     let steadier = match metric {
         Metric::Time => "use --metric instructions",
         Metric::Instructions => "make them repeatable, with one thread and fixed seeds",
     };
-    format!("{more_time}, make the runs shorter, or {steadier}")
+    format!("give it more time (a projected --budget {budget}), make the runs shorter, or {steadier}")
 }

@@ -2,7 +2,7 @@
 
 use crate::cli::board_options::BoardOptions;
 use crate::cli::render::solution::{Format, FormatOptions};
-use crate::cli::{Exit, console, keys, options};
+use crate::cli::{Exit, console, keys, options, render::svg};
 use anyhow::{Result, ensure};
 use queencount::{Board, Solutions};
 use std::io::Write;
@@ -43,10 +43,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    ensure!(
-        !(args.step && args.board.reads_stdin()),
-        "--step reads keys from stdin, so the board must come from a file"
-    );
+    args.board.leave_stdin_to(args.step)?;
     let board = args.board.board_to_draw(args.n)?;
     ensure!(
         !args.unique || board.is_empty(),
@@ -56,18 +53,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut writer = args.format.writer(board.n(), Some(&board), &args.board, default, args.unique)?;
     let all = if args.unique { Solutions::unique(board.n())? } else { Solutions::new(&board)? };
     let limit = if args.last { 1 } else { args.limit.unwrap_or(usize::MAX) };
-    let solutions = (1..)
-        .map(|number| (!args.last).then_some(number))
-        .zip(if args.last { all.descending() } else { all })
-        .take(limit);
+    let numbers = (1..).map(|number| (!args.last).then_some(number));
+    let solutions = numbers.zip(if args.last { all.descending() } else { all }).take(limit);
 
     if writer.format == Format::Svg {
         ensure!(!args.step, "--step cannot show --format svg");
         let pictured: Vec<_> = solutions.take(MAX_PICTURED + 1).collect();
-        ensure!(
-            pictured.len() <= MAX_PICTURED,
-            "one picture holds at most {MAX_PICTURED} boards; add --limit {MAX_PICTURED} or less"
-        );
+        svg::check_room(pictured.len(), MAX_PICTURED, "boards")?;
         console::print(writer.picture(&pictured))?;
         return Ok(Exit::Done);
     }

@@ -8,10 +8,10 @@ use crate::cli::output_file::OutputFile;
 use crate::cli::render::campaign::{arrays, machines_json, shard_tally};
 use crate::cli::render::evidence::{Evidence, REFEREE, SecondOpinion, Whereabouts};
 use crate::cli::{Exit, console, progress::Meter};
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use queencount::record::{Coverage, Verdict, shard_ranges};
 use queencount::run::Symmetry;
-use queencount::{Campaign, Counter, Error, Sampling, published_count};
+use queencount::{Campaign, Counter, Error, Isa, Sampling, published_count};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
 use std::{fs, time::Duration};
@@ -73,7 +73,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let mut exit = Exit::Done;
     if has_report {
         let fingerprint = &campaign.fingerprint()?;
-        let second_opinion = &args.second_opinion(&campaign, total, fingerprint, global)?;
+        let second_opinion = &second_opinion(&campaign, total, args.seconds, global.isa()?)?;
         let (campaign, coverage, places) = (&campaign, &coverage, Whereabouts::AsNamed(&args.folders));
         let evidence =
             Evidence { campaign, places, total, published, fingerprint, symmetry, coverage, second_opinion };
@@ -81,18 +81,14 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             exit = exit.after(file.write(&evidence.markdown()));
         }
         if let Some(folder) = &args.publish {
-            exit = exit.after(
-                publish(evidence, folder).with_context(|| format!("{} is not complete", folder.display())),
-            );
+            let incomplete = || format!("{} is not complete", folder.display());
+            exit = exit.after(publish(evidence, folder).with_context(incomplete));
         }
     }
 
-    console::note(match published {
-        Some(_) => format!("the total matches the published Q({})", campaign.board().n()),
-        None => {
-            "there is no published count to check the total against; `queencount audit` can recheck it".into()
-        }
-    });
+    let none = "there is no published count to check the total against; `queencount audit` can recheck it";
+    let matches = format!("the total matches the published Q({})", campaign.board().n());
+    console::note(if published.is_some() { &matches } else { none });
     let count = symmetry.filter(|_| args.unique).map_or(total, |symmetry| symmetry.unique);
     let printed = match args.format {
         // The report holds the count.
@@ -146,42 +142,32 @@ impl Args {
         }
         object
     }
+}
 
-    /// An estimate by another engine; `None` if too little of it was finished to say anything.
-    fn second_opinion(
-        &self,
-        campaign: &Campaign,
-        total: u128,
-        fingerprint: &str,
-        global: &GlobalOptions,
-    ) -> Result<Option<SecondOpinion>> {
-        let (board, (engine, plan)) = (campaign.board(), campaign.second_opinion());
-        // Fixed, so that nobody can try seeds until one flatters the total.
-        let seed = u64::from_str_radix(fingerprint, 16)?;
-        let sampling = self.seconds.map_or_else(|| usual_sampling(board, engine), Sampling::For);
-        let counter = Counter::for_board(board.clone()).engine(engine).plan(plan).isa(global.isa()?);
-        let estimate =
-            match counter.progress(Meter::for_counter(format!("sampling {engine}"))).estimate(sampling, seed)
-            {
-                Err(Error::TimeLimit) => {
-                    console::warning(format_args!(
-                        "{engine} finished too little for an estimate; give more --seconds"
-                    ));
-                    return Ok(None);
-                }
-                estimate => estimate?,
-            };
-        if let Some(exact) = estimate.exact.filter(|&exact| exact != total) {
-            return Err(campaign
-                .refute(&format!("the shards add up to {total}, but {engine} counts {exact}"))
-                .into());
-        }
-        let opinion = SecondOpinion { estimate, seed };
-        if !opinion.admits(total) {
-            console::warning(format_args!(
-                "the total is outside the 95% interval that {engine} estimates, as one right total in twenty is; give more --seconds, and audit"
-            ));
-        }
-        Ok(Some(opinion))
+/// An estimate by another engine; `None` if too little of it was finished to say anything.
+fn second_opinion(
+    count: &Campaign,
+    total: u128,
+    time: Option<Duration>,
+    isa: Isa,
+) -> Result<Option<SecondOpinion>> {
+    let (board, (engine, plan)) = (count.board(), count.second_opinion());
+    // Fixed, so that nobody can try seeds until one flatters the total.
+    let seed = u64::from_str_radix(&count.fingerprint()?, 16)?;
+    let sampling = time.map_or_else(|| usual_sampling(board, engine), Sampling::For);
+    let counter = Counter::for_board(board.clone()).engine(engine).plan(plan).isa(isa);
+    let estimate =
+        counter.progress(Meter::for_counter(format!("sampling {engine}"))).estimate(sampling, seed);
+    if let Err(Error::TimeLimit) = estimate {
+        console::warning(format!("{engine} finished too little for an estimate; give more --seconds"));
+        return Ok(None);
     }
+    let opinion = SecondOpinion { estimate: estimate?, seed };
+    if let Some(exact) = opinion.estimate.exact.filter(|&exact| exact != total) {
+        bail!(count.refute(&format!("the shards add up to {total}, but {engine} counts {exact}")));
+    } else if !opinion.admits(total) {
+        let doubt = format!("the total is outside the 95% interval that {engine} estimates");
+        console::warning(doubt + ", as one right total in twenty is; give more --seconds, and audit");
+    }
+    Ok(Some(opinion))
 }

@@ -69,18 +69,8 @@ impl Command {
         if !matches!(self, Bench(_)) {
             global.chosen_isa()?;
         }
-        if matches!(
-            self,
-            Count(_)
-                | Estimate(_)
-                | Merge(_)
-                | Status(_)
-                | Audit(_)
-                | List(_)
-                | Solve(_)
-                | Tree(_)
-                | Selftest
-        ) {
+        let is_of_a_count = matches!(self, Count(_) | Estimate(_) | Merge(_) | Status(_) | Audit(_));
+        if is_of_a_count || matches!(self, List(_) | Solve(_) | Tree(_) | Selftest) {
             global.start_pool()?;
         }
         match self {

@@ -1,7 +1,7 @@
 //! `status`.
 
 use crate::cli::render::campaign::{percent_done, shard_tally, shards_json, shards_table};
-use crate::cli::render::numbers::duration;
+use crate::cli::render::numbers::time;
 use crate::cli::{Exit, console, options::TextOrJson};
 use anyhow::Result;
 use queencount::Campaign;
@@ -73,9 +73,7 @@ fn json(campaign: &Campaign, lists_shards: bool) -> Value {
 fn summary(campaign: &Campaign) -> String {
     let (board, (finished, all)) = (campaign.board(), shard_tally(campaign));
     let constraints = if board.is_empty() { "" } else { " with placed queens or blocked squares" };
-    let [wall, core] = [campaign.time_left(), campaign.core_time_left()]
-        .map(|left| left.map(|left| duration(left.as_secs_f64())));
-    let left = match (wall, core) {
+    let left = match (campaign.time_left().map(time), campaign.core_time_left().map(time)) {
         _ if finished == all => "none".to_owned(),
         (Some(wall), Some(core)) => {
             format!("about {wall} at the present pace, or {core} of core time (a projection)")
@@ -83,13 +81,10 @@ fn summary(campaign: &Campaign) -> String {
         (None, Some(core)) => format!("about {core} of core time (a projection)"),
         _ => "not known yet".to_owned(),
     };
+    let (n, engine, plan, verdict) = (board.n(), campaign.engine(), campaign.plan(), state(campaign));
+    let (done, core) = (percent_done(campaign.fraction_done()), time(campaign.core_time()));
     format!(
-        "count      n={}{constraints}, on {}, plan {}\nverdict    {}\nshards     {finished} of {all} finished\ndone       {}\ncore time  {}\ntime left  {left}\n",
-        board.n(),
-        campaign.engine(),
-        campaign.plan(),
-        state(campaign),
-        percent_done(campaign.fraction_done()),
-        duration(campaign.core_time().as_secs_f64())
+        "count      n={n}{constraints}, on {engine}, plan {plan}\nverdict    {verdict}\n\
+         shards     {finished} of {all} finished\ndone       {done}\ncore time  {core}\ntime left  {left}\n"
     )
 }

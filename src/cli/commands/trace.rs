@@ -54,18 +54,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    ensure!(
-        !(args.step && args.board.reads_stdin()),
-        "--step reads keys from stdin, so the board must come from a file"
-    );
+    args.board.leave_stdin_to(args.step)?;
     let board = args.board.board(args.n)?;
     let (trace, limit) = (Trace::for_board(&board)?, args.limit.unwrap_or(usize::MAX));
     if args.format == TextOrSvg::Svg {
-        ensure!(
-            !args.step && !args.attacks && !args.masks,
-            "--format svg cannot show --step, --attacks or --masks"
-        );
-        return draw_tree(board.n(), trace, limit);
+        let is_plain = !args.step && !args.attacks && !args.masks;
+        ensure!(is_plain, "--format svg cannot show --step, --attacks or --masks");
+        let steps: Vec<_> = trace.filter(is_step).take(limit.min(MAX_PICTURED + 1)).collect();
+        svg::check_room(steps.len(), MAX_PICTURED, "steps")?;
+        console::print(svg::search_tree(board.n(), steps.into_iter()))?;
+        return Ok(Exit::Done);
     }
     let view = View { board: &board, shows_attacks: args.attacks, shows_masks: args.masks };
     let mut walk =
@@ -91,16 +89,6 @@ pub fn run(args: &Args) -> Result<Exit> {
 /// A try and its outcome make one step.
 fn is_step(event: &Event) -> bool {
     !matches!(event, Event::Try(_))
-}
-
-fn draw_tree(n: usize, trace: Trace, limit: usize) -> Result<Exit> {
-    let steps: Vec<_> = trace.filter(is_step).take(limit.min(MAX_PICTURED + 1)).collect();
-    ensure!(
-        steps.len() <= MAX_PICTURED,
-        "one picture holds at most {MAX_PICTURED} steps; add --limit {MAX_PICTURED} or less"
-    );
-    console::print(svg::search_tree(n, steps.into_iter()))?;
-    Ok(Exit::Done)
 }
 
 fn step_through(walk: &mut Walk, view: &View) -> Result<()> {
@@ -177,10 +165,9 @@ impl Walk {
             self.behind -= 1;
             return true;
         }
-        if self.steps_left == 0 {
+        let Some(event) = (self.steps_left > 0).then(|| self.trace.find(is_step)).flatten() else {
             return false;
-        }
-        let Some(event) = self.trace.find(is_step) else { return false };
+        };
         self.steps_left -= 1;
         self.totals.count(&event);
         if self.seen.len() == MAX_REMEMBERED {
@@ -200,11 +187,7 @@ impl Walk {
             }
             Key::ToSolution => {
                 let has_moved = self.go_on();
-                for _ in 1..MAX_SKIPPED {
-                    if self.is_at_solution() || !self.go_on() {
-                        break;
-                    }
-                }
+                (1..MAX_SKIPPED).all(|_| !self.is_at_solution() && self.go_on());
                 has_moved
             }
             Key::Space | Key::Faster | Key::Slower | Key::Next => self.go_on(),

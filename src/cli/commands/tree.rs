@@ -5,7 +5,7 @@ use crate::cli::render::numbers::{grouped, significant};
 use crate::cli::render::table::Table;
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::Result;
-use queencount::{Board, TreeEstimate, TreeSize};
+use queencount::{Board, TreeEstimate, TreeSize, explore::RandomPath};
 use serde_json::json;
 
 /// Paths whose branching is shown. All of them count towards the estimate.
@@ -32,11 +32,9 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let (n, seed, exhaustive) = (args.n, args.seed.value(), TreeSize::exhaustive(args.n)?);
     let estimate = args.samples.map(|samples| TreeEstimate::sample(n, samples, seed)).transpose()?;
+    let rounded = |nodes: &f64| nodes.round() as u128;
     let (levels, nodes) = match &estimate {
-        Some(estimate) => (
-            estimate.levels.iter().map(|nodes| nodes.round() as u128).collect(),
-            estimate.nodes.round() as u128,
-        ),
+        Some(TreeEstimate { levels, nodes, .. }) => (levels.iter().map(rounded).collect(), rounded(nodes)),
         None => {
             let meter = Meter::new(format!("walking n={n}"));
             let tree = TreeSize::backtracking_with_progress(n, |fraction| meter.update(fraction))?;
@@ -54,32 +52,20 @@ pub fn run(args: &Args) -> Result<Exit> {
         });
         if estimate.is_some() {
             object["seed"] = seed.to_string().into();
-            object["paths"] = shown
-                .map(|path| json!({ "branching": path.branching, "nodes": path.nodes().to_string() }))
-                .collect();
+            let path =
+                |path: &RandomPath| json!({ "branching": path.branching, "nodes": path.nodes().to_string() });
+            object["paths"] = shown.map(path).collect();
         }
         console::print_line(object)?;
         return Ok(Exit::Done);
     }
 
-    let mut table = Table::new(&[
-        "level",
-        if estimate.is_some() { "estimated" } else { "nodes" },
-        "permutations",
-        "share",
-    ]);
-    let rows = levels
-        .iter()
-        .zip(&exhaustive.levels)
-        .enumerate()
-        .map(|(level, (&nodes, &all))| (level.to_string(), nodes, all));
+    let found = if estimate.is_some() { "estimated" } else { "nodes" };
+    let mut table = Table::new(&["level", found, "permutations", "share"]);
+    let rows = (0..=n).map(|level| (level.to_string(), levels[level], exhaustive.levels[level]));
     for (name, nodes, all) in rows.chain([("total".to_owned(), nodes, exhaustive.nodes())]) {
-        table.add([
-            name,
-            grouped(nodes),
-            grouped(all),
-            format!("{}%", significant(100.0 * nodes as f64 / all as f64)),
-        ]);
+        let share = significant(100.0 * nodes as f64 / all as f64) + "%";
+        table.add([name, grouped(nodes), grouped(all), share]);
     }
     let Some(estimate) = &estimate else {
         console::print(table.text())?;
@@ -88,18 +74,13 @@ pub fn run(args: &Args) -> Result<Exit> {
     let mut paths = Table::new(&["path", "nodes", "safe squares in each row"]);
     for (number, path) in (1..).zip(shown) {
         let branching: Vec<_> = path.branching.iter().map(|children| format!("{children:>2}")).collect();
-        paths.add([
-            format!("{number}"),
-            grouped(path.nodes()),
-            format!("{:1$}", branching.join(" "), (3 * n).max(24)),
-        ]);
+        let branching = format!("{:1$}", branching.join(" "), (3 * n).max(24));
+        paths.add([format!("{number}"), grouped(path.nodes()), branching]);
     }
     let error = estimate.standard_error.map_or("unknown".to_owned(), |error| grouped(error.round()));
-    let summary = format!(
-        "estimate {} nodes, standard error {error}, from {} paths (seed {seed})",
-        grouped(nodes),
-        estimate.paths.len()
-    );
+    let (nodes, samples) = (grouped(nodes), estimate.paths.len());
+    let summary =
+        format!("estimate {nodes} nodes, standard error {error}, from {samples} paths (seed {seed})");
     console::print(format_args!("{}\n{}\n{summary}\n", paths.text(), table.text()))?;
     Ok(Exit::Done)
 }

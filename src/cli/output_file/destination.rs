@@ -30,10 +30,8 @@ impl Destination {
             if holds_descriptors(&folder) {
                 return Destination::of_descriptor(path);
             }
-            match fs::read_link(&path) {
-                Ok(target) => path = folder.join(target),
-                Err(_) => break,
-            }
+            let Ok(target) = fs::read_link(&path) else { break };
+            path = folder.join(target);
         }
         let is_regular_or_new = fs::symlink_metadata(&path).ok().is_none_or(|found| found.is_file());
         if is_regular_or_new { Destination::File(path) } else { Destination::Stream(path) }
@@ -42,12 +40,10 @@ impl Destination {
     fn of_descriptor(path: PathBuf) -> Destination {
         let is_ours = path.starts_with("/dev/fd")
             || Path::new("/proc/self").canonicalize().is_ok_and(|ours| path.starts_with(ours));
-        if is_ours && path.ends_with("1") {
-            Destination::Stdout
-        } else if is_ours && path.ends_with("2") {
-            Destination::Stderr
-        } else {
-            Destination::Stream(path)
+        match path.file_name().and_then(|name| name.to_str()).filter(|_| is_ours) {
+            Some("1") => Destination::Stdout,
+            Some("2") => Destination::Stderr,
+            _ => Destination::Stream(path),
         }
     }
 }

@@ -25,21 +25,17 @@ impl OutputFile {
     ) -> Result<[Option<OutputFile>; N]> {
         let named = |path: &PathBuf| OutputFile { name: path.clone(), destination: Destination::of(path) };
         let files = options.map(|(_, path)| path.as_ref().map(named));
-        let given: Vec<_> = options
-            .iter()
-            .zip(&files)
-            .filter_map(|((option, _), file)| Some((option, file.as_ref()?)))
-            .collect();
-        for (index, (option, file)) in given.iter().enumerate() {
-            file.check_spoils_nothing(inputs)
-                .and_then(|()| file.check_writable())
-                .with_context(|| file.cannot_write())?;
-            for (other_option, other) in &given[..index] {
+        let given =
+            || options.iter().zip(&files).filter_map(|((option, _), file)| Some((option, file.as_ref()?)));
+        for (index, (option, file)) in given().enumerate() {
+            let checked = file.check_spoils_nothing(inputs).and_then(|()| file.check_writable());
+            checked.with_context(|| file.cannot_write())?;
+            for (earlier, other) in given().take(index) {
                 ensure!(
                     !file.is_stdout() || !other.is_stdout(),
-                    "{other_option} and {option} cannot both have stdout"
+                    "{earlier} and {option} cannot both have stdout"
                 );
-                ensure!(!file.is(&other.name), "{other_option} and {option} name the same file");
+                ensure!(!file.is(&other.name), "{earlier} and {option} name the same file");
             }
         }
         Ok(files)
@@ -130,6 +126,11 @@ pub fn format_to_print<F>(
     }
     let is_stdout_taken = [output, other].into_iter().flatten().any(OutputFile::is_stdout);
     (!is_stdout_taken).then_some(table)
+}
+
+/// In lower case; empty if there is none.
+pub fn extension(path: Option<&Path>) -> String {
+    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 fn draft_of(path: &Path) -> Result<NamedTempFile> {

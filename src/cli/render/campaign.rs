@@ -1,10 +1,10 @@
 //! The shards of a count, and the machines that counted them.
 
-use super::numbers::{date, duration, ranges};
+use super::numbers::{date, ranges, time};
 use super::table::Table;
 use crate::cli::console::one_line;
-use queencount::Campaign;
 use queencount::record::{Contribution, SavedShard, Verdict};
+use queencount::{Campaign, Shard};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
@@ -29,17 +29,16 @@ pub fn percent_done(fraction: f64) -> String {
 
 /// The missing shards as Slurm takes them. With several cuts, each has a line that ends in its K.
 pub fn arrays(campaign: &Campaign) -> String {
-    let mut by_cut = BTreeMap::<u32, Vec<u32>>::new();
-    for shard in campaign.missing() {
-        by_cut.entry(shard.count()).or_default().push(shard.index());
-    }
     let has_one_cut = campaign.shards().iter().all(|saved| saved.shard.count() == campaign.shard_count());
-    let mut lines = String::new();
-    for (cut, indexes) in by_cut {
-        let of_cut = if has_one_cut { String::new() } else { format!(" of {cut}") };
-        lines += &format!("--array={}{of_cut}\n", ranges(&indexes));
-    }
-    lines
+    let of = |cut| if has_one_cut { String::new() } else { format!(" of {cut}") };
+    by_cut(campaign.missing()).map(|(cut, indexes)| format!("--array={indexes}{}\n", of(cut))).collect()
+}
+
+/// Each number of shards, with the indexes of those that have it: `3,7-9`.
+pub fn by_cut(shards: &[Shard]) -> impl Iterator<Item = (u32, String)> {
+    let mut by_cut = BTreeMap::<u32, Vec<u32>>::new();
+    shards.iter().for_each(|shard| by_cut.entry(shard.count()).or_default().push(shard.index()));
+    by_cut.into_iter().map(|(cut, indexes)| (cut, ranges(&indexes)))
 }
 
 pub fn machines_json(contributions: &[Contribution]) -> Value {
@@ -74,14 +73,9 @@ pub fn shards_table(campaign: &Campaign, now: SystemTime) -> String {
     let usual_pace = paces.get(paces.len().saturating_sub(1) / 2).copied();
     let mut table = Table::new(&["shard", "done", "core time", "last save", "machine", "note"]);
     for saved in campaign.shards() {
-        table.add([
-            saved.shard.to_string(),
-            percent_done(saved.fraction_done),
-            duration(saved.core_time.as_secs_f64()),
-            saved.last_to_save.as_ref().map_or("unknown".to_owned(), |origin| date(origin.saved)),
-            hosts(saved),
-            notes(saved, usual_pace, now).join("; "),
-        ]);
+        let last_save = saved.last_to_save.as_ref().map_or("unknown".to_owned(), |origin| date(origin.saved));
+        let (done, notes) = (percent_done(saved.fraction_done), notes(saved, usual_pace, now).join("; "));
+        table.add([saved.shard.to_string(), done, time(saved.core_time), last_save, hosts(saved), notes]);
     }
     table.with_words_from(4).text()
 }
@@ -108,15 +102,11 @@ fn notes(saved: &SavedShard, usual_pace: Option<f64>, now: SystemTime) -> Vec<St
         notes.push("replaced by another cut".to_owned());
     } else if saved.count.is_none() {
         let idle = saved.last_to_save.as_ref().and_then(|origin| now.duration_since(origin.saved).ok());
-        notes.push(match idle.filter(|&idle| idle >= IDLE) {
-            Some(idle) => format!("unfinished, idle for {}", duration(idle.as_secs_f64())),
-            None => "unfinished".to_owned(),
-        });
+        let idle = idle.filter(|&idle| idle >= IDLE).map(|idle| format!(", idle for {}", time(idle)));
+        notes.push(format!("unfinished{}", idle.unwrap_or_default()));
     }
-    if let (Some(pace), Some(usual)) = (pace(saved), usual_pace)
-        && pace >= SLOW * usual
-    {
-        notes.push(format!("slow: {:.1} times the usual core time", pace / usual));
-    }
+    let slowdown =
+        pace(saved).zip(usual_pace).map(|(pace, usual)| pace / usual).filter(|&times| times >= SLOW);
+    notes.extend(slowdown.map(|times| format!("slow: {times:.1} times the usual core time")));
     notes
 }

@@ -6,16 +6,13 @@ use std::path::Path;
 
 /// What `count` and `estimate` need after N, to take this `board` by this `engine` and `plan`.
 pub fn count_options(board: &Board, engine: Engine, plan: u32) -> String {
-    let mut options = format!("--engine {engine} --plan {plan}");
-    let lists: [(_, Vec<_>); 2] =
-        [("--place", board.queens().collect()), ("--block", board.blocked().collect())];
-    for (option, squares) in lists {
-        if !squares.is_empty() {
-            options +=
-                &format!(" {option} {}", squares.iter().map(Square::to_string).collect::<Vec<_>>().join(","));
-        }
-    }
-    options
+    let option = |name, squares: Vec<Square>| match Vec::from_iter(squares.iter().map(Square::to_string)) {
+        squares if squares.is_empty() => String::new(),
+        squares => format!(" {name} {}", squares.join(",")),
+    };
+    let (place, block) =
+        (option("--place", board.queens().collect()), option("--block", board.blocked().collect()));
+    format!("--engine {engine} --plan {plan}{place}{block}")
 }
 
 /// One word, which is neither expanded nor taken for an option.

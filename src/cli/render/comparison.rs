@@ -17,10 +17,9 @@ pub fn render(comparison: &Comparison, format: Format) -> String {
     let Comparison { subject, old, new, failure, rows, notes, advice, .. } = comparison;
     let conclusion = conclusion(comparison);
     let mut table = Table::new(&["", "old", "new", "change", "95% interval", "verdict"]);
-    for row in rows {
-        table.add(cells(row));
-    }
+    rows.iter().for_each(|row| table.add(cells(row)));
     let remarks = failure.iter().chain(notes);
+    let [quoted_subject, quoted_new, quoted_old] = [subject, new, old].map(|text| markdown_text(text));
     let (opening, table, remarks, closing): (_, _, String, _) = match format {
         Format::Json => return format!("{:#}\n", serde_json::json!(comparison)),
         Format::Table => (
@@ -30,12 +29,7 @@ pub fn render(comparison: &Comparison, format: Format) -> String {
             conclusion + "\n",
         ),
         Format::Markdown => (
-            format!(
-                "### {conclusion}\n\n{}: {} against {}",
-                markdown_text(subject),
-                markdown_text(new),
-                markdown_text(old)
-            ),
+            format!("### {conclusion}\n\n{quoted_subject}: {quoted_new} against {quoted_old}"),
             table.markdown(),
             remarks.map(|remark| format!("- {}\n", markdown_text(remark))).collect(),
             // On a terminal this is a warning, which the reader of a job summary would not see.
@@ -80,10 +74,8 @@ fn cells(row: &ComparedRow) -> [String; 6] {
         }
     };
     let percent = |percent: f64| format!("{percent:+.decimals$}%");
-    let interval = match row.change.interval {
-        Some([low, high]) => format!("{} to {}", percent(low), percent(high)),
-        None => "too few runs".to_owned(),
-    };
+    let interval =
+        row.change.interval.map_or("too few runs".to_owned(), |ends| ends.map(percent).join(" to "));
     let verdict = format!("{:?}", row.verdict).to_lowercase();
     [row.name.clone(), old, new, percent(row.change.percent), interval, verdict]
 }

@@ -1,7 +1,7 @@
 //! An estimate, and the jobs that it calls for.
 
 use super::commands::count_options;
-use super::numbers::{bytes, counted, duration, grouped};
+use super::numbers::{bytes, counted, duration, grouped, time};
 use queencount::record::Sizing;
 use queencount::run::{Estimate, Interval};
 use queencount::{Board, Isa};
@@ -29,11 +29,8 @@ pub struct Jobs {
 
 /// What goes before the number of units, if a sample was of parts of them.
 pub fn parts_of(estimate: &Estimate) -> String {
-    if estimate.population == estimate.units {
-        String::new()
-    } else {
-        format!("the {} parts of ", grouped(estimate.population))
-    }
+    let are_parts = estimate.population != estimate.units;
+    if are_parts { format!("the {} parts of ", grouped(estimate.population)) } else { String::new() }
 }
 
 fn ends(interval: Interval) -> [f64; 3] {
@@ -76,42 +73,32 @@ impl Projection<'_> {
         };
         let count =
             |count: f64| estimate.exact.map_or_else(|| format!("{count:.3e}"), |exact| exact.to_string());
-        let time = |threads: usize| {
-            range(ends(estimate.core_seconds).map(|seconds| duration(seconds / threads as f64)))
-        };
-        let mut text = format!(
-            "solutions  {}\ncore time  {}\ntime here  {} on {}\nsample     {} of {}{} units, {} with plan {} on {isa}, seed {seed}\n",
-            range(ends(estimate.count).map(count)),
-            time(1),
-            time(*busy_threads),
-            counted(*busy_threads as u64, "thread"),
-            grouped(estimate.sampled),
-            parts_of(estimate),
-            grouped(estimate.units),
-            estimate.engine,
-            estimate.plan,
-        );
-        if let Some(jobs) = &self.jobs {
-            text += &self.jobs_text(jobs);
-        }
-        text
+        let on =
+            |threads: usize| range(ends(estimate.core_seconds).map(|all| duration(all / threads as f64)));
+        let (count, core, here) = (range(ends(estimate.count).map(count)), on(1), on(*busy_threads));
+        let (Estimate { engine, plan, .. }, threads) = (estimate, counted(*busy_threads as u64, "thread"));
+        let sample =
+            format!("{} of {}{}", grouped(estimate.sampled), parts_of(estimate), grouped(estimate.units));
+        let jobs = self.jobs.as_ref().map_or(String::new(), |jobs| self.jobs_text(jobs));
+        format!(
+            "solutions  {count}\ncore time  {core}\ntime here  {here} on {threads}\n\
+             sample     {sample} units, {engine} with plan {plan} on {isa}, seed {seed}\n{jobs}"
+        )
     }
 
     fn jobs_text(&self, jobs: &Jobs) -> String {
-        let Sizing { shards, shard_time, job_time, memory, pieces, audit_time, independent, .. } =
-            jobs.sizing;
-        let memory = memory.map_or("a few MB".to_owned(), |most| format!("up to {}", bytes(most)));
+        let Sizing { shards, jobs: count, shard_time, job_time, audit_time, .. } = jobs.sizing;
+        let [shard_time, job_time, audit_time] = [shard_time, job_time, audit_time].map(time);
+        let memory =
+            jobs.sizing.memory.map_or("a few MB".to_owned(), |most| format!("up to {}", bytes(most)));
+        let (threads, pieces) = (counted(self.threads as u64, "thread"), grouped(jobs.sizing.pieces));
+        let algorithm = if jobs.sizing.independent { "a second algorithm" } else { "the same algorithm" };
+        let (command, slurm) = (self.command(jobs), self.slurm_command(jobs));
         format!(
-            "shards     {shards}, of about {} each\njobs       {}, of about {} each on {}\nmemory     {memory} a job\naudit      about {} of core time for each of {} pieces, by {}\ncommand    {}\non Slurm   {}\n",
-            duration(shard_time.as_secs_f64()),
-            jobs.sizing.jobs,
-            duration(job_time.as_secs_f64()),
-            counted(self.threads as u64, "thread"),
-            duration(audit_time.as_secs_f64()),
-            grouped(pieces),
-            if independent { "a second algorithm" } else { "the same algorithm" },
-            self.command(jobs),
-            self.slurm_command(jobs),
+            "shards     {shards}, of about {shard_time} each\n\
+             jobs       {count}, of about {job_time} each on {threads}\nmemory     {memory} a job\n\
+             audit      about {audit_time} of core time for each of {pieces} pieces, by {algorithm}\n\
+             command    {command}\non Slurm   {slurm}\n"
         )
     }
 
@@ -130,11 +117,7 @@ impl Projection<'_> {
         let (n, minutes) = (self.board.n(), (jobs.time.as_secs_f64() / 60.0).ceil());
         let memory =
             jobs.sizing.memory.map_or(String::new(), |bytes| format!(" --mem {}M", bytes.div_ceil(1 << 20)));
-        format!(
-            "scripts/slurm-count {n} q{n} --jobs {} --time {minutes} --cpus-per-task {}{memory} -- {}",
-            jobs.sizing.jobs,
-            self.threads,
-            self.options(jobs)
-        )
+        let job = format!("--time {minutes} --cpus-per-task {}{memory}", self.threads);
+        format!("scripts/slurm-count {n} q{n} --jobs {} {job} -- {}", jobs.sizing.jobs, self.options(jobs))
     }
 }

@@ -1,20 +1,19 @@
 //! Numbers for people to read.
 
 use std::fmt::Display;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 /// Three significant digits, in a unit that suits.
 pub fn duration(seconds: f64) -> String {
-    let units = [
-        ("years", 31_557_600.0, 2.0),
-        ("days", 86_400.0, 2.0),
-        ("h", 3_600.0, 2.0),
-        ("min", 60.0, 2.0),
-        ("s", 1.0, 1.0),
-    ];
-    let (unit, size, _) =
-        units.into_iter().find(|(_, size, from)| seconds >= size * from).unwrap_or(("ms", 0.001, 0.0));
+    let long = [("years", 31_557_600.0), ("days", 86_400.0), ("h", 3_600.0), ("min", 60.0)];
+    let short = if seconds >= 1.0 { ("s", 1.0) } else { ("ms", 0.001) };
+    let (unit, size) = long.into_iter().find(|(_, size)| seconds >= 2.0 * size).unwrap_or(short);
     format!("{} {unit}", significant(seconds / size))
+}
+
+/// As [`duration`].
+pub fn time(length: Duration) -> String {
+    duration(length.as_secs_f64())
 }
 
 /// Three significant digits, or all the whole ones up to a million.
@@ -48,11 +47,7 @@ pub fn counted(count: u64, noun: &str) -> String {
 
 /// Ascending numbers, as in `3,7-9`.
 pub fn ranges(numbers: &[u32]) -> String {
-    let range = |run: &[u32]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(range).collect::<Vec<_>>().join(",")
+    queencount::record::runs(numbers).join(",")
 }
 
 /// In binary units, as in `32.0 KiB`.

@@ -64,19 +64,15 @@ impl FormatOptions {
         let draws = options.marks().is_some() && !self.zero_based;
         let format = self.format.unwrap_or(if draws { Format::Board } else { default });
         let uses_marks = format == Format::Board || options.has_file();
-        ensure!(
-            options.marks().is_none() || uses_marks,
-            "--marks applies only to --format board, and to --board"
-        );
+        let are_unused = options.marks().is_some() && !uses_marks;
+        ensure!(!are_unused, "--marks applies only to --format board, and to --board");
         let has_columns = matches!(format, Format::Columns | Format::Json);
         ensure!(!self.zero_based || has_columns, "--zero-based applies only to --format columns and json");
         let marks = options.marks().unwrap_or_default();
         let draws_blocked =
             format == Format::Board && board.is_some_and(|board| board.blocked().next().is_some());
-        ensure!(
-            !draws_blocked || marks.blocked.is_some(),
-            "--marks uses #, so it needs a third character for blocked squares"
-        );
+        let lacks_a_mark = draws_blocked && marks.blocked.is_none();
+        ensure!(!lacks_a_mark, "--marks uses #, so it needs a third character for blocked squares");
         let largest = match format {
             Format::Columns | Format::Json => usize::MAX,
             Format::Algebraic => MAX_ALGEBRAIC_N,
@@ -84,14 +80,8 @@ impl FormatOptions {
         };
         let name = format!("{format:?}").to_lowercase();
         ensure!(n <= largest, "--format {name} ends at n = {largest}; for n = {n} use columns or json");
-        Ok(Writer {
-            format,
-            marks,
-            base: usize::from(!self.zero_based),
-            board,
-            with_class_size,
-            line: Vec::new(),
-        })
+        let base = usize::from(!self.zero_based);
+        Ok(Writer { format, marks, base, board, with_class_size, line: Vec::new() })
     }
 }
 
@@ -113,12 +103,8 @@ impl Writer<'_> {
             }
             Format::Fen => {
                 let gap = |squares: usize| if squares == 0 { String::new() } else { squares.to_string() };
-                let ranks: Vec<_> = solution
-                    .columns()
-                    .iter()
-                    .map(|&column| format!("{}Q{}", gap(column), gap(n - 1 - column)))
-                    .collect();
-                self.line.extend(ranks.join("/").bytes());
+                let rank = |&column: &usize| format!("{}Q{}", gap(column), gap(n - 1 - column));
+                self.line.extend(Vec::from_iter(solution.columns().iter().map(rank)).join("/").bytes());
             }
             Format::Json => {
                 write!(self.line, r#"{{"n":{n},"columns":["#)?;

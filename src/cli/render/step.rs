@@ -62,27 +62,31 @@ impl View<'_> {
 
     /// The board, and the words below it.
     pub fn frame(&self, step: &Step) -> String {
-        format!("{}{}\n", self.picture(step), self.words(step).1)
+        format!("{}{}\n", self.picture(step), self.words(step))
     }
 
     /// The words, indented by depth. The board follows a solution, or any new queen if there is more to see.
     pub fn log_entry(&self, step: &Step) -> String {
-        let (depth, words) = self.words(step);
+        let depth = match &step.event {
+            Event::Clash { square, .. }
+            | Event::Blocked(square)
+            | Event::Place(square)
+            | Event::StepBack(square) => square.row,
+            _ => self.board.n(),
+        };
+        let words = self.words(step);
         let shows_board = match step.event {
             Event::Solution(_) => true,
             Event::Place(queen) => (self.shows_attacks || self.shows_masks) && queen.row + 1 < self.board.n(),
             _ => false,
         };
-        format!(
-            "{}{words}\n{}",
-            "  ".repeat(depth),
-            if shows_board { self.picture(step) } else { String::new() }
-        )
+        let picture = if shows_board { self.picture(step) } else { String::new() };
+        format!("{}{words}\n{picture}", "  ".repeat(depth))
     }
 
-    /// Its depth in the search, and what it does.
-    fn words(&self, step: &Step) -> (usize, String) {
+    fn words(&self, step: &Step) -> String {
         let is_given = |square| self.board.queens().any(|queen| queen == square);
+        let is_last = |square: Square| square.row + 1 == self.board.n();
         match step.event {
             Event::Clash { square, attacker } => {
                 let line = match (square.row == attacker.row, square.column == attacker.column) {
@@ -90,27 +94,18 @@ impl View<'_> {
                     (_, true) => "column",
                     _ => "diagonal",
                 };
-                (square.row, format!("try {square}: clash, same {line} as the queen on {attacker}"))
+                format!("try {square}: clash, same {line} as the queen on {attacker}")
             }
-            Event::Blocked(square) => (square.row, format!("try {square}: blocked")),
-            Event::Place(square) if is_given(square) => {
-                (square.row, format!("try {square}: safe, keep the given queen"))
+            Event::Blocked(square) => format!("try {square}: blocked"),
+            Event::Place(square) if is_given(square) => format!("try {square}: safe, keep the given queen"),
+            Event::Place(square) => format!("try {square}: safe, place a queen"),
+            Event::Solution(ref solution) => format!("solution {}: {solution}", step.totals.solutions),
+            Event::StepBack(at) if is_given(at) => format!("step back: past the given queen on {at}"),
+            Event::StepBack(at) if is_last(at) => format!("step back: remove {at} to look for more"),
+            Event::StepBack(at) => {
+                format!("step back: nothing left to try in row {}, remove {at}", at.row + 2)
             }
-            Event::Place(square) => (square.row, format!("try {square}: safe, place a queen")),
-            Event::Solution(ref solution) => {
-                (solution.n(), format!("solution {}: {solution}", step.totals.solutions))
-            }
-            Event::StepBack(queen) if is_given(queen) => {
-                (queen.row, format!("step back: past the given queen on {queen}"))
-            }
-            Event::StepBack(queen) if queen.row + 1 == self.board.n() => {
-                (queen.row, format!("step back: remove {queen} to look for more"))
-            }
-            Event::StepBack(queen) => (
-                queen.row,
-                format!("step back: nothing left to try in row {}, remove {queen}", queen.row + 2),
-            ),
-            _ => (0, String::new()),
+            _ => String::new(),
         }
     }
 

@@ -10,6 +10,11 @@ const RED: &str = "#c0392b";
 /// A crown, in a square of `CELL`.
 const QUEEN: &str = "M7 23 4 10l7 7 5-12 5 12 7-7-3 13zM7 25h18v3H7z";
 
+pub fn check_room(count: usize, most: usize, things: &str) -> anyhow::Result<()> {
+    anyhow::ensure!(count <= most, "one picture holds at most {most} {things}; add --limit {most} or less");
+    Ok(())
+}
+
 fn document(width: usize, height: usize, body: &str) -> String {
     format!(
         r##"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="sans-serif" font-size="13" text-anchor="middle">
@@ -68,6 +73,7 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
 }
 
 /// One try of a search, as a node of its tree.
+#[derive(Default)]
 struct Try {
     parent: usize,
     depth: usize,
@@ -80,16 +86,7 @@ struct Try {
 }
 
 fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
-    let mut nodes = vec![Try {
-        parent: 0,
-        depth: 0,
-        column: 0,
-        attacker: None,
-        is_blocked: false,
-        leads_to_solution: false,
-        leaves: 0..0,
-    }];
-    let mut path = vec![0];
+    let (mut nodes, mut path) = (vec![Try::default()], vec![0]);
     for event in events {
         let (square, attacker) = match event {
             Event::Place(square) | Event::Blocked(square) => (square, None),
@@ -107,15 +104,8 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
         path.iter().for_each(|&node| nodes[node].leaves.end = leaf + 1);
         let (parent, depth, column) = (path[square.row], square.row + 1, square.column);
         path.push(nodes.len());
-        nodes.push(Try {
-            parent,
-            depth,
-            column,
-            attacker,
-            is_blocked: matches!(event, Event::Blocked(_)),
-            leads_to_solution: false,
-            leaves: leaf..leaf + 1,
-        });
+        let (is_blocked, leaves) = (matches!(event, Event::Blocked(_)), leaf..leaf + 1);
+        nodes.push(Try { parent, depth, column, attacker, is_blocked, leads_to_solution: false, leaves });
     }
     nodes
 }
@@ -149,11 +139,9 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
             marks.extend((node.depth > 0).then(|| label(x, y + 5, r##"fill="#fff""##, node.column + 1)));
         }
     }
-    marks.extend(
-        (1..=n).map(|row| {
-            label(LEFT / 2, MARGIN + row * LEVEL + 5, r##"fill="#666""##, format_args!("row {row}"))
-        }),
-    );
+    for row in 1..=n {
+        marks += &label(LEFT / 2, MARGIN + row * LEVEL + 5, r##"fill="#666""##, format!("row {row}"));
+    }
     let (width, height) = ((LEFT + nodes[0].leaves.end * LEAF + 12).max(800), MARGIN + (n + 1) * LEVEL);
     let legend = "Circle: a queen placed in that column. Cross: a clash with the queen in the row given. Green: the way to a solution.";
     marks += &label(LEFT, height - 12, r#"text-anchor="start" font-size="12""#, legend);

@@ -11,10 +11,8 @@ pub struct Table {
 
 impl Table {
     pub fn new(header: &[&str]) -> Table {
-        Table {
-            rows: vec![header.iter().map(|&title| title.to_owned()).collect()],
-            first_of_words: header.len(),
-        }
+        let titles = header.iter().map(|&title| title.to_owned()).collect();
+        Table { rows: vec![titles], first_of_words: header.len() }
     }
 
     /// To be filled by columns.
@@ -41,18 +39,12 @@ impl Table {
         let width =
             |column: usize| self.rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
         let widths: Vec<_> = (0..self.rows[0].len()).map(width).collect();
-        let line = |row: &Vec<String>| {
-            let mut cells = Vec::new();
-            for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
-                cells.push(if column < self.first_of_words {
-                    format!("{cell:>width$}")
-                } else {
-                    format!("{cell:<width$}")
-                });
-            }
-            cells.join("  ").trim_end().to_owned() + "\n"
+        let padded = |(column, cell): (usize, &String)| match widths[column] {
+            width if column < self.first_of_words => format!("{cell:>width$}"),
+            width => format!("{cell:<width$}"),
         };
-        self.rows.iter().map(line).collect()
+        let line = |row: &Vec<String>| Vec::from_iter(row.iter().enumerate().map(padded)).join("  ");
+        self.rows.iter().map(|row| line(row).trim_end().to_owned() + "\n").collect()
     }
 
     /// The cells are our own words and numbers; other people's text needs [`markdown_cell`].

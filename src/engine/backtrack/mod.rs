@@ -8,28 +8,21 @@
 mod border;
 
 use super::kernel::{self, Kernel};
-use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally};
+use super::{Context, Description, Engine, Facts, Plan, Stopped, Tally};
 use crate::Board;
 use crate::board::{Partial, ones};
 use crate::simd::with_simd;
 use border::Border;
 use std::cell::RefCell;
-use std::time::Duration;
 use thread_local::ThreadLocal;
 
 pub(super) static FACTS: Facts = Facts {
     name: "backtrack",
     plans: &[|board, start| Box::new(Backtrack::new(board, start))],
-    fastest_plan: |_| 1,
     refusal: kernel::refusal,
-    subtrees_refusal: None,
-    all_subtrees: |_, _, _| None,
     is_faster_on: |_| true,
     second_opinion: |board, _| (if board.is_empty() { Engine::Halves } else { Engine::Sparse }, 1),
-    has_vector_code: true,
-    unit_patience: Duration::from_secs(3),
-    self_test_n: 14,
-    memory: |_| MemoryNeeds::NO_LISTS,
+    ..Facts::USUAL
 };
 
 // These constants fix the numbering of units: changing one needs a new plan version.
@@ -138,12 +131,9 @@ impl Plan for Backtrack {
 /// How many of the bottom rows it takes to reach [`KERNEL_PERMUTATIONS`]. Plain IEEE arithmetic,
 /// so every machine agrees.
 fn kernel_rows(board: &Partial) -> usize {
-    let shares: Vec<_> = ones(board.rows)
-        .map(|row| f64::from(board.open[row].count_ones()) / board.rows_left() as f64)
-        .collect();
-    let mut permutations = 1.0;
-    let mut rows = 0;
-    for share in shares.iter().rev() {
+    let share = |row: usize| f64::from(board.open[row].count_ones()) / board.rows_left() as f64;
+    let (mut permutations, mut rows) = (1.0, 0);
+    for share in Vec::from_iter(ones(board.rows).map(share)).iter().rev() {
         if permutations >= KERNEL_PERMUTATIONS {
             break;
         }

@@ -11,30 +11,22 @@ mod listing;
 mod tests;
 mod tiling;
 
-use super::{Context, Description, Engine, Facts, MemoryNeeds, Plan, Stopped, Tally};
+use super::{Context, Description, Facts, MemoryNeeds, Plan, Stopped, Tally};
 use crate::board::{Partial, ones};
 use crate::simd::with_simd;
 use frame::{Frame, Half};
 use join::Join;
-use std::time::Duration;
 use tiling::{Flank, Grain, Tiling};
+
+const NEEDS_SYMMETRY: &str = "it relies on the symmetry of an empty board; use parity, backtrack or sparse";
 
 pub(super) static FACTS: Facts = Facts {
     name: "halves",
     plans: &[|board, _| Box::new(Halves::new(board.n()))],
-    fastest_plan: |_| 1,
-    refusal: |board| {
-        (!board.is_empty())
-            .then_some("it relies on the symmetry of an empty board; use parity, backtrack or sparse")
-    },
+    refusal: |board| (!board.is_empty()).then_some(NEEDS_SYMMETRY),
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
-    all_subtrees: |_, _, _| None,
-    is_faster_on: |_| false,
-    second_opinion: |_, _| (Engine::Backtrack, 1),
-    has_vector_code: true,
-    unit_patience: Duration::from_secs(3),
-    self_test_n: 14,
     memory: MemoryNeeds::for_lists,
+    ..Facts::USUAL
 };
 
 struct Halves {
@@ -71,9 +63,7 @@ impl Plan for Halves {
 
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
         let unit = self.tiling.unit(index);
-        let Some(frame) = self.frame(&unit) else {
-            return Ok(Tally::default());
-        };
+        let Some(frame) = self.frame(&unit) else { return Ok(Tally::default()) };
         let sets = unit.lefts.iter().flat_map(|&left| unit.rights.iter().map(move |&right| [left, right]));
         let sets: Vec<_> = sets.filter(|[left, right]| right.rank <= left.rank).collect();
         context.share(&sets, |&set| count_set(&frame, set, context)).into_iter().sum()

@@ -15,14 +15,9 @@ fn belts_and_other_tiles_give_the_published_counts() {
     for backend in Backend::available() {
         for (tile, belt, largest) in [(1, true, 12), (1, false, 12), (3, false, 13)] {
             for n in 0..=largest {
-                let plan = Halves::with_grain(n, Grain { tile, belt });
-                let counted = total(&plan, &Context::for_test(backend)).solutions;
-                assert_eq!(
-                    Some(counted),
-                    published_count(n),
-                    "n = {n}, tile {tile}, belt {belt}, {}",
-                    backend.name()
-                );
+                let counted =
+                    total(&Halves::with_grain(n, Grain { tile, belt }), &Context::for_test(backend));
+                assert_eq!(Some(counted.solutions), published_count(n), "{n} {tile} {belt} {backend:?}");
             }
         }
     }
@@ -30,9 +25,9 @@ fn belts_and_other_tiles_give_the_published_counts() {
 
 #[test]
 fn too_little_memory_subdivides_units_without_changing_them() {
-    let ample = Context::for_test(Backend::available()[0]);
+    let ample = Context::ample();
     for (n, worker_memory) in [(12, 8 << 10), (13, 8 << 10), (14, 48 << 10)] {
-        let (plan, scarce) = (Halves::new(n), Context { worker_memory, ..Context::for_test(ample.backend) });
+        let (plan, scarce) = (Halves::new(n), Context { worker_memory, ..Context::ample() });
         for index in 0..plan.unit_count() {
             let [a, b] = [&ample, &scarce].map(|context| plan.count_unit(index, context).unwrap().solutions);
             assert_eq!(a, b, "unit {index} of n = {n}");

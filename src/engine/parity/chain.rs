@@ -1,11 +1,10 @@
 //! Multiplies out patterns in turn, keeping a side's matrix for as long as its shape stays the same.
 
-use super::arm::Squares;
 use super::join::Join;
 use super::lists::Lists;
 use super::matrix::Matrix;
 use super::sides::{self, KEYS, Link, PROBES, Shape, Side};
-use super::tuning::Tuning;
+use super::tile::Joiner;
 use super::units::{ColumnSet, Tile};
 use crate::engine::kernel::Kernel;
 use crate::engine::{Stop, Stopped, Tally};
@@ -28,8 +27,7 @@ impl Matrices {
 }
 
 pub(super) struct Chain<'a> {
-    squares: &'a Squares,
-    tuning: &'a Tuning,
+    lists: &'a Lists<'a>,
     stop: &'a Stop,
     tile: &'a Tile,
     matrices: &'a mut Matrices,
@@ -39,14 +37,8 @@ pub(super) struct Chain<'a> {
 }
 
 impl<'a> Chain<'a> {
-    pub fn new(
-        squares: &'a Squares,
-        tuning: &'a Tuning,
-        stop: &'a Stop,
-        tile: &'a Tile,
-        matrices: &'a mut Matrices,
-    ) -> Chain<'a> {
-        Chain { squares, tuning, stop, tile, matrices, held: [None; 2], tally: Tally::default() }
+    pub fn new(lists: &'a Lists, stop: &'a Stop, tile: &'a Tile, matrices: &'a mut Matrices) -> Chain<'a> {
+        Chain { lists, stop, tile, matrices, held: [None; 2], tally: Tally::default() }
     }
 
     /// Adds a pattern's solutions to the tally.
@@ -54,12 +46,11 @@ impl<'a> Chain<'a> {
         &mut self,
         simd: S,
         step: &Link,
-        lists: &Lists,
         bands: &Bands,
         kernel: &mut Kernel,
     ) -> Result<(), Stopped> {
         for side in 0..2 {
-            self.make_matrix(simd, step, side, lists, kernel)?;
+            self.make_matrix(simd, step, side, kernel)?;
         }
         for (even_set, lines) in &bands.lines {
             for (odd_set, cells) in &bands.cells {
@@ -82,9 +73,9 @@ impl<'a> Chain<'a> {
         simd: S,
         step: &Link,
         side: usize,
-        lists: &Lists,
         kernel: &mut Kernel,
     ) -> Result<(), Stopped> {
+        let (lists, Joiner { squares, tuning, .. }) = (self.lists, self.lists.joiner);
         let Matrices { join, joined, of_sides } = &mut *self.matrices;
         let (matrix, shape) = (&mut of_sides[side], &step.shapes[side]);
         if self.held[side].replace(*shape) == Some(*shape) {
@@ -92,11 +83,11 @@ impl<'a> Chain<'a> {
         }
         let [lines, width] = self.tile.sets.each_ref().map(Vec::len);
         let is_by_top_queen = matches!(lists.sides[side], Side::ByTopQueen(_));
-        matrix.clear(if is_by_top_queen { lines * self.squares.even_columns() } else { lines }, width);
+        matrix.clear(if is_by_top_queen { lines * squares.even_columns() } else { lines }, width);
         let mut join_into = |matrix: &mut Matrix| {
             for (index, pass) in lists.sides[side].passes().iter().enumerate() {
                 let (arms, cells) = (lists.of(shape, side, index), (&mut *matrix, pass.first_cell));
-                self.tally.lookups += join.count(simd, arms, shape.offset, self.tuning, cells, self.stop)?;
+                self.tally.lookups += join.count(simd, arms, shape.offset, tuning, cells, self.stop)?;
             }
             Ok(())
         };
@@ -108,13 +99,13 @@ impl<'a> Chain<'a> {
                 shifts.spread(joined, matrix);
             }
             Side::Searched(search) => {
-                let board = sides::board(self.squares, &step.pattern, side);
+                let board = sides::board(squares, &step.pattern, side);
                 self.tally.placements += search.count(simd, board, kernel, matrix, self.stop)?;
             }
         }
-        matrix.mend_full_cells(simd, self.tuning.full_cell, |line, cell| {
+        matrix.mend_full_cells(simd, tuning.full_cell, |line, cell| {
             let sets = [&self.tile.sets[KEYS][line % lines], &self.tile.sets[PROBES][cell]];
-            let mut board = sides::cell(self.squares, &step.pattern, sets, side);
+            let mut board = sides::cell(squares, &step.pattern, sets, side);
             if is_by_top_queen && let Some(top) = board.first_row() {
                 board.open[top] &= 1 << (2 * (line / lines));
             }

@@ -1,14 +1,14 @@
 //! The lists of keys and of probes that a tile's patterns share.
 
 use super::Abandoned;
-use super::arm::{ArmRows, Lister, Squares, Unsorted};
+use super::arm::{ArmRows, Lister, Unsorted};
 use super::join::{Bins, Blocks, Budget, Keys, Opposite, Probes};
 use super::sides::{KEYS, Link, PROBES, Shape, Side};
-use super::tuning::Tuning;
+use super::tile::Joiner;
 use crate::engine::Stop;
 use crate::engine::kernel::Kernel;
 use crate::simd::Simd;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// All that a list depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,8 +34,7 @@ pub(super) enum List {
 }
 
 pub(super) struct Lists<'a> {
-    squares: &'a Squares,
-    tuning: &'a Tuning,
+    pub joiner: &'a Joiner,
     pub sides: [Side; 2],
     budget: Budget,
     lists: BTreeMap<Arm, List>,
@@ -44,27 +43,19 @@ pub(super) struct Lists<'a> {
 }
 
 impl<'a> Lists<'a> {
-    pub fn new(squares: &'a Squares, tuning: &'a Tuning, sides: [Side; 2], budget: Budget) -> Lists<'a> {
-        Lists { squares, tuning, sides, budget, lists: BTreeMap::new(), placements: 0 }
+    pub fn new(joiner: &'a Joiner, sides: [Side; 2], budget: Budget) -> Lists<'a> {
+        Lists { joiner, sides, budget, lists: BTreeMap::new(), placements: 0 }
     }
 
     /// The arms that `steps` need, sorted.
     pub fn arms(&self, steps: &[Link]) -> Vec<Arm> {
-        let mut arms = Vec::new();
-        for side in 0..2 {
+        let mut arms = BTreeSet::new();
+        for (side, parity) in [(0, KEYS), (0, PROBES), (1, KEYS), (1, PROBES)] {
             for pass in 0..self.sides[side].passes().len() {
-                for parity in [KEYS, PROBES] {
-                    let first = arms.len();
-                    for step in steps {
-                        let arm = Arm::of(&step.shapes[side], side, pass, parity);
-                        if let Err(place) = arms[first..].binary_search(&arm) {
-                            arms.insert(first + place, arm);
-                        }
-                    }
-                }
+                arms.extend(steps.iter().map(|step| Arm::of(&step.shapes[side], side, pass, parity)));
             }
         }
-        arms
+        Vec::from_iter(arms)
     }
 
     /// The list of an arm, and the queens that were placed to make it.
@@ -75,27 +66,17 @@ impl<'a> Lists<'a> {
         (kernel, unsorted): (&mut Kernel, &mut Unsorted),
         stop: &Stop,
     ) -> Result<(List, u64), Abandoned> {
-        let rows = self.squares.rows(arm.rows, arm.column_parity as u32);
-        let sets = &self.sides[arm.side].passes()[arm.pass].sets;
+        let (Lists { joiner, budget, .. }, side) = (self, &self.sides[arm.side]);
+        let (rows, sets) =
+            (joiner.squares.rows(arm.rows, arm.column_parity as u32), &side.passes()[arm.pass].sets);
         let mut lister =
-            Lister { simd, kernel, stop, unsorted, limit: self.budget.longest_list(), queens_placed: 0 };
+            Lister { simd, kernel, stop, unsorted, limit: budget.longest_list(), queens_placed: 0 };
         let list = if arm.column_parity == KEYS {
             let probes = Opposite { rows: arm.opposite_rows as usize, bins: sets[PROBES].len() };
-            let bins = if matches!(self.sides[arm.side], Side::ByTopQueen(_)) {
-                Bins::BySetAndTopQueen
-            } else {
-                Bins::BySet
-            };
-            List::Keys(Keys::list(
-                &mut lister,
-                &rows,
-                (&sets[KEYS], bins),
-                probes,
-                self.tuning,
-                &self.budget,
-            )?)
+            let bins = if matches!(side, Side::ByTopQueen(_)) { Bins::BySetAndTopQueen } else { Bins::BySet };
+            List::Keys(Keys::list(&mut lister, &rows, (&sets[KEYS], bins), probes, &joiner.tuning, budget)?)
         } else {
-            List::Probes(Probes::list(&mut lister, rows, &sets[PROBES], &self.budget)?)
+            List::Probes(Probes::list(&mut lister, rows, &sets[PROBES], budget)?)
         };
         Ok((list, lister.queens_placed))
     }

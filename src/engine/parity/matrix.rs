@@ -149,8 +149,7 @@ impl Matrix {
     #[inline(always)]
     pub fn read(&self, indexes: &[u32], mut take: impl FnMut(usize, u128)) {
         if !self.large.is_empty() {
-            return (0..indexes.len())
-                .for_each(|position| take(position, self.count(indexes[position] as usize)));
+            return (0..).zip(indexes).for_each(|(at, &index)| take(at, self.count(index as usize)));
         }
         let (cells, mut counts) = (self.cells(), [0; BATCH]);
         for (count, &index) in counts.iter_mut().zip(indexes) {
@@ -163,19 +162,13 @@ impl Matrix {
 
     /// The sum of the products of some `cells`, over some pairs of a line of ours and one of theirs.
     pub fn dot<S: Simd>(&self, simd: S, other: &Matrix, lines: &[[usize; 2]], cells: &Range<usize>) -> u128 {
-        let mut sum = 0;
         if !self.large.is_empty() || !other.large.is_empty() {
-            for &[ours, theirs] in lines {
-                sum += cells
-                    .clone()
-                    .map(|cell| {
-                        self.count(index(self.lines, [ours, cell]))
-                            * other.count(index(other.lines, [theirs, cell]))
-                    })
-                    .sum::<u128>();
-            }
-            return sum;
+            let count = |matrix: &Matrix, at| matrix.count(index(matrix.lines, at));
+            let product =
+                |[ours, theirs]: [usize; 2], cell| count(self, [ours, cell]) * count(other, [theirs, cell]);
+            return lines.iter().flat_map(|&pair| cells.clone().map(move |cell| product(pair, cell))).sum();
         }
+        let mut sum = 0;
         let largest_product = u32::from(self.largest) * u32::from(other.largest);
         let lines_at_once = (u32::MAX / largest_product.max(1)) as usize;
         for group in cells.start / GROUP..cells.end.div_ceil(GROUP) {

@@ -32,13 +32,9 @@ mod units;
 use super::{Context, Description, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stopped, Tally, kernel};
 use crate::Board;
 use crate::board::Partial;
-use arm::Squares;
 use families::Families;
-use std::cell::RefCell;
 use std::time::Duration;
-use thread_local::ThreadLocal;
-use tile::{TileCounter, Workspace};
-use tuning::Tuning;
+use tile::Joiner;
 use units::Units;
 
 pub(super) static FACTS: Facts = Facts {
@@ -49,14 +45,12 @@ pub(super) static FACTS: Facts = Facts {
     ],
     fastest_plan: crossover::fastest_plan,
     refusal: kernel::refusal,
-    subtrees_refusal: None,
     all_subtrees: subtrees::plan,
     is_faster_on: crossover::is_faster_on,
     second_opinion: crossover::second_opinion,
-    has_vector_code: true,
     unit_patience: Duration::from_secs(60),
-    self_test_n: 14,
     memory: MemoryNeeds::for_lists,
+    ..Facts::USUAL
 };
 
 /// Why a list was not finished.
@@ -70,24 +64,6 @@ enum Abandoned {
 impl From<Stopped> for Abandoned {
     fn from(Stopped: Stopped) -> Abandoned {
         Abandoned::Stopped
-    }
-}
-
-/// All that the join needs to count tiles of one board.
-struct Joiner {
-    squares: Squares,
-    tuning: Tuning,
-    workspaces: ThreadLocal<RefCell<Workspace>>,
-}
-
-impl Joiner {
-    fn new(board: &Board, start: Partial) -> Joiner {
-        let squares = Squares { start, is_uniform: board.is_empty() };
-        Joiner { squares, tuning: Tuning::new(board), workspaces: ThreadLocal::new() }
-    }
-
-    fn counter<'a>(&'a self, context: &'a Context) -> TileCounter<'a> {
-        TileCounter { squares: &self.squares, tuning: self.tuning, context, workspaces: &self.workspaces }
     }
 }
 
@@ -111,7 +87,7 @@ impl Plan for Parity {
     }
 
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
-        self.joiner.counter(context).count(&self.units.tile(index))
+        self.joiner.count(&self.units.tile(index), context)
     }
 
     fn describe_unit(&self, index: u64, description: &mut Description) {

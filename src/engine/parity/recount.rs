@@ -3,7 +3,7 @@
 //! It must not share a fault with the first. So it uses no kernel, list, join, vector code or moved
 //! matrix: only the tile, which defines what is to be counted. `scripts/referee.rs` does without even that.
 
-use super::units::{Pattern, Tile};
+use super::units::Tile;
 use crate::board::{Partial, ones};
 use crate::engine::{SLICES, Stop, Stopped};
 
@@ -17,15 +17,15 @@ pub(super) fn count_slice(start: &Partial, tile: &Tile, slice: u64, stop: &Stop)
     let (slots, mut solutions) = (Slots::new(start), 0);
     for pair in (slice as usize..tile.patterns.len() * odds.len()).step_by(SLICES as usize) {
         let (pattern, odd) = (&tile.patterns[pair / odds.len()], &odds[pair % odds.len()]);
-        let ours = Colour::of(pattern, columns(odd.mask) << 1);
+        let (rows, odd_columns) = (pattern.rows.into(), columns(odd.mask) << 1);
+        let ours = Colour { parity: pattern.colour.into(), rows, odd_columns };
         let (our_ways, their_ways) =
             (ours.placements(start, stop)?, ours.other(start).placements(start, stop)?);
         for even in evens {
-            let our_columns = columns(even.mask);
-            let their_columns = start.columns & !our_columns;
-            let ways =
-                u128::from(our_ways[slots.of(our_columns)]) * u128::from(their_ways[slots.of(their_columns)]);
-            solutions += pattern.weight([even, odd]) * ways;
+            let [ours, theirs] =
+                [columns(even.mask), start.columns & !columns(even.mask)].map(|set| slots.of(set));
+            solutions +=
+                pattern.weight([even, odd]) * u128::from(our_ways[ours]) * u128::from(their_ways[theirs]);
         }
     }
     Ok(solutions)
@@ -69,10 +69,6 @@ struct Colour {
 }
 
 impl Colour {
-    fn of(pattern: &Pattern, odd_columns: u64) -> Colour {
-        Colour { parity: pattern.colour.into(), rows: pattern.rows.into(), odd_columns }
-    }
-
     fn other(&self, start: &Partial) -> Colour {
         let odd_columns = start.columns & !EVEN_COLUMNS & !self.odd_columns;
         Colour { parity: 1 - self.parity, rows: start.rows & !self.rows, odd_columns }
@@ -121,12 +117,8 @@ impl Backtracker<'_> {
             if rows.len() == 1 {
                 self.ways[self.slots.of(columns | queen)] += 1;
             } else {
-                self.fill(
-                    &rows[1..],
-                    columns | queen,
-                    sums | queen << row,
-                    differences | queen << (31 - row),
-                );
+                let (sum, difference) = (queen << row, queen << (31 - row));
+                self.fill(&rows[1..], columns | queen, sums | sum, differences | difference);
             }
         }
     }

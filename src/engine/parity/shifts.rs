@@ -104,9 +104,8 @@ impl Shifts {
                 };
                 shifts.sources.push(cells.iter().map(source).collect());
             }
-            shifts
-                .lines
-                .push(ShiftedLine { sources: bytemuck::cast(tracks.map(|track| track.places)), kind });
+            let sources = bytemuck::cast(tracks.map(|track| track.places));
+            shifts.lines.push(ShiftedLine { sources, kind });
         }
         let all = with_bins(even.iter().copied());
         let with_first = all.iter().copied().filter(|set| set & 1 == 1).collect();

@@ -14,18 +14,16 @@ use super::lists::Lists;
 use super::matrix::{BATCH, Matrix, Places};
 use super::shifts::Pass;
 use super::sides::{self, KEYS, Link, PROBES, Side};
-use super::tile::Workspace;
+use super::tile::{Joiner, Workspace};
 use super::tuning::Tuning;
 use super::units::{Tile, Units};
 use super::{Abandoned, FACTS};
 use crate::Board;
 use crate::board::{Partial, low_bits, ones};
 use crate::engine::kernel::{Kernel, Root};
-use crate::engine::{Context, Description, Plan, Stop, Stopped, SubtreeSums, Tally};
+use crate::engine::{Context, Plan, Stop, Stopped, SubtreeSums, Tally};
 use crate::simd::{Simd, with_simd};
-use std::cell::RefCell;
 use std::ops::RangeInclusive;
-use thread_local::ThreadLocal;
 
 /// Smaller boards take no time either way. On larger ones the matrices outgrow the caches, and
 /// counting each subtree by itself is about as quick.
@@ -44,22 +42,20 @@ pub(super) fn plan(board: &Board, worker_memory: usize, sums: SubtreeSums) -> Op
 pub(super) struct Subtrees {
     n: usize,
     sweeps: Vec<Sweep>,
-    tuning: Tuning,
     sums: SubtreeSums,
-    workspaces: ThreadLocal<RefCell<Workspace>>,
 }
 
 /// The cells whose first queen is dark, once the board is `moved` this many columns to the right.
 struct Sweep {
     moved: usize,
-    squares: Squares,
+    joiner: Joiner,
     units: Units,
     /// The columns of the first two queens, where their colours differ and where they are the same.
     openings: [Vec<[usize; 2]>; 2],
 }
 
 impl Sweep {
-    fn new(n: usize, moved: usize) -> Sweep {
+    fn new(n: usize, moved: usize, tuning: Tuning) -> Sweep {
         let mut start = Partial::empty(n);
         start.columns <<= moved;
         for row in 0..n {
@@ -72,12 +68,8 @@ impl Sweep {
                 openings[second % 2].push([first, second]);
             }
         }
-        Sweep {
-            moved,
-            units: Units::of_subtrees(n, &start),
-            squares: Squares { start, is_uniform: false },
-            openings,
-        }
+        let units = Units::of_subtrees(n, &start);
+        Sweep { moved, units, joiner: Joiner::on(Squares { start, is_uniform: false }, tuning), openings }
     }
 }
 
@@ -94,50 +86,28 @@ impl Plan for Subtrees {
         for is_one_colour in [false, true] {
             let mut tile = tile.clone();
             tile.patterns.retain(|pattern| (pattern.rows & 2 != 0) == is_one_colour);
-            self.count_tile(sweep, &tile, is_one_colour, context)?;
+            if !tile.patterns.is_empty() {
+                self.count_tile(sweep, &tile, context)?;
+            }
         }
         Ok(Tally::default())
     }
-
-    /// Nothing is saved of these units.
-    fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 }
 
 impl Subtrees {
     pub fn new(n: usize, tuning: Tuning, sums: SubtreeSums) -> Subtrees {
-        let sweeps = (0..=n % 2).map(|moved| Sweep::new(n, moved)).collect();
-        Subtrees { n, sweeps, tuning, sums, workspaces: ThreadLocal::new() }
+        let sweeps = (0..=n % 2).map(|moved| Sweep::new(n, moved, tuning)).collect();
+        Subtrees { n, sweeps, sums }
     }
 
-    fn count_tile(
-        &self,
-        sweep: &Sweep,
-        tile: &Tile,
-        is_one_colour: bool,
-        context: &Context,
-    ) -> Result<(), Stopped> {
-        if tile.patterns.is_empty() {
-            return Ok(());
-        }
-        let openings = &sweep.openings[usize::from(is_one_colour)];
-        let counted = with_simd!(context.backend, |simd| self.count_openings(
-            simd,
-            sweep,
-            tile,
-            is_one_colour,
-            context
-        ));
-        let counts = match counted {
+    /// Its patterns all give the first two queens one colour, or none does.
+    fn count_tile(&self, sweep: &Sweep, tile: &Tile, context: &Context) -> Result<(), Stopped> {
+        let counts = match with_simd!(context.backend, |simd| sweep.count(simd, tile, context)) {
             Ok(counts) => counts,
             Err(Abandoned::Stopped) => return Err(Stopped),
-            Err(Abandoned::TooLong) => {
-                return tile
-                    .halves()
-                    .iter()
-                    .try_for_each(|half| self.count_tile(sweep, half, is_one_colour, context));
-            }
+            Err(_) => return tile.halves().iter().try_for_each(|half| self.count_tile(sweep, half, context)),
         };
-        for (opening, count) in openings.iter().zip(counts) {
+        for (opening, count) in sweep.openings[usize::from(has_one_colour(tile))].iter().zip(counts) {
             let columns = opening.map(|column| column - sweep.moved);
             self.sums.add(columns, count);
             if 2 * columns[0] + 1 != self.n {
@@ -146,18 +116,17 @@ impl Subtrees {
         }
         Ok(())
     }
+}
 
-    /// The solutions in `tile` for each of the sweep's openings of one kind.
-    fn count_openings<S: Simd>(
-        &self,
-        simd: S,
-        Sweep { squares, openings, .. }: &Sweep,
-        tile: &Tile,
-        is_one_colour: bool,
-        Context { worker_memory, stop, .. }: &Context,
-    ) -> Result<Vec<u128>, Abandoned> {
-        let Workspace { kernel, unsorted, spare_blocks, matrices } =
-            &mut *self.workspaces.get_or_default().borrow_mut();
+fn has_one_colour(tile: &Tile) -> bool {
+    tile.patterns[0].rows & 2 != 0
+}
+
+impl Sweep {
+    /// The solutions in `tile` for each of the openings of its kind.
+    fn count<S: Simd>(&self, simd: S, tile: &Tile, context: &Context) -> Result<Vec<u128>, Abandoned> {
+        let (squares, stop, is_one_colour) = (&self.joiner.squares, &context.stop, has_one_colour(tile));
+        let Workspace { kernel, unsorted, spare_blocks, matrices } = &mut *self.joiner.workspace();
         let [dark, light] = [0, 1].map(|side| sides::masks(squares, tile, side));
         let sides = if is_one_colour {
             [Side::Unused, Side::Joined(Pass::of_all(light))]
@@ -166,27 +135,27 @@ impl Subtrees {
         };
         let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(squares, pattern)).collect();
         // The matrices take up to 10 MB of the rest.
-        let budget = Budget::new(worker_memory / 2, std::mem::take(spare_blocks));
-        let mut lists = Lists::new(squares, &self.tuning, sides, budget);
+        let budget = Budget::new(context.worker_memory / 2, std::mem::take(spare_blocks));
+        let mut lists = Lists::new(&self.joiner, sides, budget);
         for arm in lists.arms(&steps) {
             lists.add(arm, lists.make(simd, &arm, (kernel, unsorted), stop)?);
         }
 
-        let openings = &openings[usize::from(is_one_colour)];
+        let openings = &self.openings[usize::from(is_one_colour)];
         let mut counts = vec![0; openings.len()];
-        let mut chain = Chain::new(squares, &self.tuning, stop, tile, matrices);
+        let mut chain = Chain::new(&lists, stop, tile, matrices);
         if is_one_colour {
             let places = Places::new(squares.start.columns, &dark);
             for step in &steps {
-                chain.make_matrix(simd, step, 1, &lists, kernel)?;
+                chain.make_matrix(simd, step, 1, kernel)?;
                 let board = sides::board(squares, &step.pattern, 0);
                 search(simd, board, openings, (&places, chain.matrix(1)), &mut counts, kernel, stop)?;
             }
         } else {
             let lines: Vec<_> = openings.iter().map(|&opening| lines_of(opening, &dark[KEYS])).collect();
             for step in &steps {
-                chain.make_matrix(simd, step, 0, &lists, kernel)?;
-                chain.make_matrix(simd, step, 1, &lists, kernel)?;
+                chain.make_matrix(simd, step, 0, kernel)?;
+                chain.make_matrix(simd, step, 1, kernel)?;
                 for (count, lines) in counts.iter_mut().zip(&lines) {
                     *count += chain.matrix(0).dot(simd, chain.matrix(1), lines, &(0..dark[PROBES].len()));
                 }
@@ -201,10 +170,8 @@ impl Subtrees {
 fn lines_of(columns: [usize; 2], dark_sets: &[u32]) -> Vec<[usize; 2]> {
     let [dark, light] = columns.map(|column| column / 2);
     let has_both = |&line: &usize| dark_sets[line] >> dark & 1 == 1 && dark_sets[line] >> light & 1 == 0;
-    (0..dark_sets.len())
-        .filter(has_both)
-        .map(|line| [dark, light].map(|top| top * dark_sets.len() + line))
-        .collect()
+    let pair = |line| [dark, light].map(|top| top * dark_sets.len() + line);
+    (0..dark_sets.len()).filter(has_both).map(pair).collect()
 }
 
 /// Adds to each opening's count, for every way to fill the other rows of the dark `board`, the

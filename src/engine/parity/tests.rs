@@ -1,10 +1,11 @@
 //! Single cells and units against the reference search, and whole counts by every path of the join.
 
-use super::arm::{arm_lines, board_lines};
+use super::arm::{Squares, arm_lines, board_lines};
+use super::tuning::Tuning;
 use super::units::{ColumnSet, Grain, Pattern, Tile};
 use super::*;
 use crate::board::{low_bits, reversed};
-use crate::engine::tests::{plan, seeded, squares, total};
+use crate::engine::tests::{boards, plan, seeded, total};
 use crate::engine::{Stop, SubtreeSums, reference};
 use crate::simd::Backend;
 use crate::{Engine, Square, published_count};
@@ -36,16 +37,12 @@ fn tuned(mut plan: Parity, tuning: Tuning) -> Parity {
     plan
 }
 
-fn on(squares: Squares) -> Parity {
-    Parity { joiner: Joiner { squares, ..empty(0).joiner }, ..empty(0) }
+fn on(start: Partial, tuning: Tuning) -> Joiner {
+    Joiner::on(Squares { start, is_uniform: false }, tuning)
 }
 
 fn with_grain(n: usize, grain: Grain) -> Parity {
     Parity { units: Units::of_empty_board_with(n, |_| grain), ..empty(n) }
-}
-
-fn ample() -> Context {
-    Context::for_test(Backend::available()[0])
 }
 
 #[test]
@@ -64,10 +61,11 @@ fn every_method_gives_the_published_counts_on_every_back_end() {
 fn too_little_memory_tiles_units_without_changing_them() {
     // The least leaves no room for any list.
     for (n, worker_memory) in [(10, 1), (11, 1), (13, 40 << 10), (14, 100 << 10)] {
-        let (plan, scarce) = (empty(n), Context { worker_memory, ..ample() });
+        let (plan, scarce) = (empty(n), Context { worker_memory, ..Context::ample() });
         let mut placements = [0, 0];
         for index in 0..plan.unit_count() {
-            let [whole, tiled] = [&ample(), &scarce].map(|context| plan.count_unit(index, context).unwrap());
+            let [whole, tiled] =
+                [&Context::ample(), &scarce].map(|context| plan.count_unit(index, context).unwrap());
             assert_eq!(whole.solutions, tiled.solutions, "unit {index} of n = {n}");
             placements = [placements[0] + whole.placements, placements[1] + tiled.placements];
         }
@@ -81,7 +79,7 @@ fn bytes_and_cells_that_fill_up_are_counted_exactly() {
     for (n, full_cell) in [(11, 1), (12, 2), (13, 3)] {
         for tuning in tunings() {
             let plan = tuned(empty(n), Tuning { full_byte: !(full_cell as u8 - 1), full_cell, ..tuning });
-            assert_eq!(Some(total(&plan, &ample()).solutions), published_count(n));
+            assert_eq!(Some(total(&plan, &Context::ample()).solutions), published_count(n));
         }
     }
 }
@@ -112,11 +110,10 @@ fn check_lone_cell(rows: [u32; 2], columns: [u32; 2]) -> u128 {
         patterns: vec![Pattern { rows: row_lines, colour: 0, weights: [[1; 2]; 2] }],
         sets: columns.map(|mask| vec![ColumnSet::plain(mask)]),
     };
-    let mut plan = on(Squares { start, is_uniform: false });
     for backend in Backend::available() {
         for tuning in tunings() {
-            plan.joiner.tuning = tuning;
-            let counted = plan.joiner.counter(&Context::for_test(backend)).count(&tile).unwrap().solutions;
+            let counted =
+                on(start.clone(), tuning).count(&tile, &Context::for_test(backend)).unwrap().solutions;
             assert_eq!(counted, expected, "{rows:x?} {columns:x?} on {}, {tuning:?}", backend.name());
         }
     }
@@ -208,9 +205,8 @@ fn holds(tile: &Tile, columns: &[usize], colour: usize) -> bool {
     let has_set = |parity: usize| {
         tile.sets[parity].iter().any(|set| set.mask == arm_lines(columns.into(), parity as u32))
     };
-    has_set(0)
-        && has_set(1)
-        && tile.patterns.iter().any(|pattern| (pattern.rows, usize::from(pattern.colour)) == (rows, colour))
+    let is_ours = |pattern: &Pattern| (pattern.rows, usize::from(pattern.colour)) == (rows, colour);
+    has_set(0) && has_set(1) && tile.patterns.iter().any(is_ours)
 }
 
 fn solutions_of(board: &Board) -> Vec<Vec<usize>> {
@@ -220,7 +216,7 @@ fn solutions_of(board: &Board) -> Vec<Vec<usize>> {
 }
 
 /// Counts a tile on every back end, and returns what the reference found in it.
-fn check_tile(plan: &Parity, tile: &Tile, solutions: &[Vec<usize>]) -> u128 {
+fn check_tile(joiner: &Joiner, tile: &Tile, solutions: &[Vec<usize>]) -> u128 {
     let mut expected = 0;
     for columns in solutions {
         for colour in (0..2).filter(|&colour| holds(tile, columns, colour)) {
@@ -228,7 +224,7 @@ fn check_tile(plan: &Parity, tile: &Tile, solutions: &[Vec<usize>]) -> u128 {
         }
     }
     for backend in Backend::available() {
-        let counted = plan.joiner.counter(&Context::for_test(backend)).count(tile).unwrap().solutions;
+        let counted = joiner.count(tile, &Context::for_test(backend)).unwrap().solutions;
         assert_eq!(counted, expected, "{tile:?} on {}", backend.name());
     }
     expected
@@ -241,8 +237,9 @@ fn each_unit_holds_exactly_its_own_solutions_and_every_tie_occurs() {
         let solutions = solutions_of(&Board::new(n).unwrap());
         let size = if n < 10 { 1 } else { 7 };
         let plan = with_grain(n, Grain { groups: size, even: size, odd: size });
-        let sum =
-            (0..plan.unit_count()).map(|unit| check_tile(&plan, &plan.units.tile(unit), &solutions)).sum();
+        let sum = (0..plan.unit_count())
+            .map(|unit| check_tile(&plan.joiner, &plan.units.tile(unit), &solutions))
+            .sum();
         assert_eq!(Some(sum), published_count(n));
         ties.extend(solutions.iter().filter_map(|columns| weight(columns, 0).1));
     }
@@ -259,8 +256,9 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
         while checked < 2 {
             let tile = plan.units.tile(random.random_range(0..plan.unit_count()));
             let Some(board) = cut_down(n, &tile, &mut random) else { continue };
-            let squares = Squares { start: board.start().unwrap(), is_uniform: false };
-            assert!(check_tile(&on(squares), &tile, &solutions_of(&board)) > 0);
+            assert!(
+                check_tile(&on(board.start().unwrap(), plan.joiner.tuning), &tile, &solutions_of(&board)) > 0
+            );
             checked += 1;
         }
     }
@@ -292,24 +290,29 @@ fn cut_down(n: usize, tile: &Tile, random: &mut Pcg64) -> Option<Board> {
     Some(board)
 }
 
+/// Of the empty `n` board, but for those that have no room for their queens.
+pub(super) fn assert_weighs_as_all_cells(n: usize, tiles: impl Iterator<Item = Tile>) {
+    let mut weighed = 0;
+    for Tile { patterns, sets } in tiles {
+        let tied = |sets: &[ColumnSet], is_tied| -> u128 {
+            sets.iter().filter(|set| set.is_tied == is_tied).map(|set| u128::from(set.weight)).sum()
+        };
+        for (even, odd) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+            let rows: u128 = patterns.iter().map(|pattern| u128::from(pattern.weights[even][odd])).sum();
+            weighed += rows * tied(&sets[0], even == 1) * tied(&sets[1], odd == 1);
+        }
+    }
+    let choose = |n: usize, k: usize| (0..k).fold(1u128, |ways, i| ways * (n - i) as u128 / (i + 1) as u128);
+    // The dark queens have `size` even rows and columns, and as many odd ones or one fewer.
+    let fits = |size: &usize| units::has_room(n, (2 * size - n % 2).max(n + n % 2 - 2 * size));
+    let cells = |size| (choose(n.div_ceil(2), size) * choose(n / 2, size - n % 2)).pow(2);
+    assert_eq!(weighed, (n % 2..=n.div_ceil(2)).filter(fits).map(cells).sum(), "n = {n}");
+}
+
 #[test]
 fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
-    let choose =
-        |n: usize, k: usize| (0..k).fold(1u128, |product, i| product * (n - i) as u128 / (i + 1) as u128);
-    for n in 2..=26 {
-        let (mut weighed, mut crowds) = (0, BTreeSet::new());
-        let plan = empty(n);
-        for tile in (0..plan.unit_count()).map(|unit| plan.units.tile(unit)) {
-            crowds.extend(tile.patterns.iter().map(|pattern| pattern.rows.count_ones() as usize));
-            weighed += tile.weight();
-        }
-        // The dark queens have `size` even rows and columns, and as many odd ones or one fewer.
-        let sizes = (n % 2..=n.div_ceil(2)).filter(|size| {
-            let dark = 2 * size - n % 2;
-            crowds.contains(&dark.max(n - dark))
-        });
-        let cells = sizes.map(|size| (choose(n.div_ceil(2), size) * choose(n / 2, size - n % 2)).pow(2));
-        assert_eq!(weighed, cells.sum(), "n = {n}");
+    for (n, units) in (2..=26).map(|n| (n, Units::of_empty_board(n))) {
+        assert_weighs_as_all_cells(n, (0..units.len()).map(|unit| units.tile(unit)));
     }
 }
 
@@ -339,8 +342,8 @@ fn a_colour_is_not_crowded_by_queens_on_the_other() {
     {
         board.place(Square::parse(square, 32).unwrap()).unwrap();
     }
-    let tally = total(&*plan(Engine::Parity, &board), &ample());
-    assert_eq!(tally.solutions, total(&*plan(Engine::Backtrack, &board), &ample()).solutions);
+    let tally = total(&*plan(Engine::Parity, &board), &Context::ample());
+    assert_eq!(tally.solutions, total(&*plan(Engine::Backtrack, &board), &Context::ample()).solutions);
     // Searching the dark colour would take five billion.
     assert!(tally.placements < 100_000_000, "{tally:?}");
 }
@@ -354,9 +357,9 @@ fn matrices_kept_across_rotations_equal_plain_backtracking() {
         for sets in &mut tile.sets {
             *sets = vec![sets[sets.len() / 3], sets[sets.len() / 2]];
         }
-        let count = |context: &Context| plan.joiner.counter(context).count(&tile).unwrap();
+        let count = |context: &Context| plan.joiner.count(&tile, context).unwrap();
         // Without memory for lists, each cell goes to the kernel, where it really lies.
-        let expected = count(&Context { worker_memory: 0, ..ample() });
+        let expected = count(&Context { worker_memory: 0, ..Context::ample() });
         assert!(expected.solutions > 0 && expected.lookups == 0, "n = {n}");
         for backend in Backend::available() {
             assert_eq!(count(&Context::for_test(backend)).solutions, expected.solutions, "n = {n}");
@@ -367,7 +370,7 @@ fn matrices_kept_across_rotations_equal_plain_backtracking() {
 #[test]
 fn sets_that_shifts_lead_out_of_are_all_joined() {
     let cut = tuned(with_grain(14, Grain { groups: 64, even: 20, odd: 9 }), tunings()[4]);
-    assert_eq!(Some(total(&cut, &ample()).solutions), published_count(14));
+    assert_eq!(Some(total(&cut, &Context::ample()).solutions), published_count(14));
 }
 
 #[test]
@@ -397,8 +400,8 @@ fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
         let mut tile = tiles.filter(has_crowd).nth(8).unwrap();
         tile.patterns.truncate(2);
         let tuning = Tuning { search_from: [u32::MAX; 2], shift_from: u32::MAX, ..plan.joiner.tuning };
-        let joined = tuned(empty(n), tuning).joiner.counter(&ample()).count(&tile).unwrap();
-        let usual = plan.joiner.counter(&ample()).count(&tile).unwrap();
+        let joined = tuned(empty(n), tuning).joiner.count(&tile, &Context::ample()).unwrap();
+        let usual = plan.joiner.count(&tile, &Context::ample()).unwrap();
         assert!(usual.solutions > 0 && usual.lookups < joined.lookups, "n = {n}");
         assert_eq!(usual.solutions, joined.solutions, "n = {n}");
     }
@@ -409,9 +412,10 @@ fn one_sweep_gives_every_subtree_by_every_path() {
     for n in 4..=12 {
         let solutions = solutions_of(&Board::new(n).unwrap());
         let usual = empty(n).joiner.tuning;
-        let scarce = Context { worker_memory: 400 << 10, ..ample() };
-        let mut ways = vec![(Tuning { full_byte: 0xff, full_cell: 1, ..usual }, ample()), (usual, scarce)];
-        ways.extend(tunings().map(|tuning| (tuning, ample())));
+        let scarce = Context { worker_memory: 400 << 10, ..Context::ample() };
+        let mut ways =
+            vec![(Tuning { full_byte: 0xff, full_cell: 1, ..usual }, Context::ample()), (usual, scarce)];
+        ways.extend(tunings().map(|tuning| (tuning, Context::ample())));
         ways.extend(Backend::available().into_iter().map(|backend| (usual, Context::for_test(backend))));
         for (tuning, context) in ways {
             let sums = SubtreeSums::default();
@@ -429,14 +433,11 @@ proptest! {
 
     #[test]
     fn random_boards_agree_with_sparse(
-        (n, queens, blocked) in (11..=14usize).prop_flat_map(|n| (Just(n), squares(n, 3), squares(n, 4 * n))),
+        board in boards(11..=14, 3, 4),
         tuning in prop::sample::select(tunings().to_vec()),
     ) {
-        let mut board = Board::new(n).unwrap();
-        queens.into_iter().for_each(|square| board.place(square).unwrap());
-        blocked.into_iter().for_each(|square| board.block(square).unwrap());
         let Some(start) = board.start() else { return Ok(()) };
-        let expected = total(&*plan(Engine::Sparse, &board), &ample()).solutions;
+        let expected = total(&*plan(Engine::Sparse, &board), &Context::ample()).solutions;
         let parity = tuned(Parity::new(&board, start), tuning);
         for backend in Backend::available() {
             prop_assert_eq!(total(&parity, &Context::for_test(backend)).solutions, expected, "{}", backend.name());

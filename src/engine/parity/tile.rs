@@ -9,6 +9,7 @@ use super::lists::Lists;
 use super::sides::{self, Link, Side};
 use super::tuning::Tuning;
 use super::units::Tile;
+use crate::board::{Board, Partial};
 use crate::engine::kernel::Kernel;
 use crate::engine::{Context, Stopped, Tally};
 use crate::simd::with_simd;
@@ -24,68 +25,76 @@ pub(super) struct Workspace {
     pub matrices: Matrices,
 }
 
-pub(super) struct TileCounter<'a> {
-    pub squares: &'a Squares,
+/// All that the join needs to count tiles of one board.
+pub(super) struct Joiner {
+    pub squares: Squares,
     pub tuning: Tuning,
-    pub context: &'a Context,
-    pub workspaces: &'a ThreadLocal<RefCell<Workspace>>,
+    workspaces: ThreadLocal<RefCell<Workspace>>,
 }
 
-impl TileCounter<'_> {
-    pub fn count(&self, tile: &Tile) -> Result<Tally, Stopped> {
-        self.context.stop.check()?;
+impl Joiner {
+    pub fn new(board: &Board, start: Partial) -> Joiner {
+        Joiner::on(Squares { start, is_uniform: board.is_empty() }, Tuning::new(board))
+    }
+
+    pub fn on(squares: Squares, tuning: Tuning) -> Joiner {
+        Joiner { squares, tuning, workspaces: ThreadLocal::new() }
+    }
+
+    pub fn count(&self, tile: &Tile, context: &Context) -> Result<Tally, Stopped> {
+        context.stop.check()?;
         if tile.patterns.is_empty() || tile.sets.iter().any(Vec::is_empty) {
             return Ok(Tally::default());
         }
-        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(self.squares, pattern)).collect();
-        match self.count_by_joining(tile, &steps) {
+        match self.count_by_joining(tile, context) {
             Ok(tally) => Ok(tally),
             Err(Abandoned::Stopped) => Err(Stopped),
-            Err(Abandoned::TooLong) if tile.sets.iter().all(|sets| sets.len() == 1) => self.backtrack(tile),
+            Err(_) if tile.sets.iter().all(|sets| sets.len() == 1) => self.backtrack(tile, context),
             Err(Abandoned::TooLong) => {
                 // The rotations of one group share too much to be parted.
                 let has_several_groups = tile.patterns.len() > self.squares.start.rows_left();
                 let halves = if has_several_groups { tile.halves() } else { tile.halves_by_columns() };
-                halves.iter().map(|half| self.count(half)).sum()
+                halves.iter().map(|half| self.count(half, context)).sum()
             }
         }
     }
 
-    fn workspace(&self) -> RefMut<'_, Workspace> {
+    pub fn workspace(&self) -> RefMut<'_, Workspace> {
         self.workspaces.get_or_default().borrow_mut()
     }
 
-    fn count_by_joining(&self, tile: &Tile, steps: &[Link]) -> Result<Tally, Abandoned> {
-        let memory = self.context.worker_memory;
+    fn count_by_joining(&self, tile: &Tile, context: &Context) -> Result<Tally, Abandoned> {
+        let memory = context.worker_memory;
         if Matrices::bytes(tile) > memory / 8 {
             return Err(Abandoned::TooLong);
         }
-        let sides = [0, 1].map(|side| Side::new(self.squares, tile, side, &self.tuning));
+        let sides = [0, 1].map(|side| Side::new(&self.squares, tile, side, &self.tuning));
         let budget = Budget::new(memory / 8 * 7, std::mem::take(&mut self.workspace().spare_blocks));
-        let mut lists = Lists::new(self.squares, &self.tuning, sides, budget);
-        let tally = self.count_in_parallel(tile, steps, &mut lists);
+        let mut lists = Lists::new(self, sides, budget);
+        let tally = self.in_parallel(tile, &mut lists, context);
         let placements = lists.placements;
         self.workspace().spare_blocks = lists.into_spare_blocks();
         tally.map(|tally| Tally { placements: tally.placements + placements, ..tally })
     }
 
     /// Makes all the lists and then counts all the chains, both in parts that others may steal.
-    fn count_in_parallel(&self, tile: &Tile, steps: &[Link], lists: &mut Lists) -> Result<Tally, Abandoned> {
-        let (arms, stop) = (lists.arms(steps), &self.context.stop);
-        let made = self.context.share(&arms, |arm| {
+    fn in_parallel(&self, tile: &Tile, lists: &mut Lists, context: &Context) -> Result<Tally, Abandoned> {
+        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(&self.squares, pattern)).collect();
+        let (arms, stop) = (lists.arms(&steps), &context.stop);
+        let made = context.share(&arms, |arm| {
             let Workspace { kernel, unsorted, .. } = &mut *self.workspace();
-            with_simd!(self.context.backend, |simd| lists.make(simd, arm, (kernel, unsorted), stop))
+            with_simd!(context.backend, |simd| lists.make(simd, arm, (kernel, unsorted), stop))
         });
         for (arm, list) in arms.into_iter().zip(made) {
             lists.add(arm, list?);
         }
         let bands = Bands::of(tile);
         let chains: Vec<_> = steps.chunk_by(Link::shares_a_matrix).collect();
-        let tallies = self.context.share(&chains, |&steps| {
+        let tallies = context.share(&chains, |&steps| {
             let Workspace { kernel, matrices, .. } = &mut *self.workspace();
-            let mut chain = Chain::new(self.squares, &self.tuning, stop, tile, matrices);
+            let mut chain = Chain::new(lists, stop, tile, matrices);
             for step in steps {
-                with_simd!(self.context.backend, |simd| chain.count(simd, step, lists, &bands, kernel))?;
+                with_simd!(context.backend, |simd| chain.count(simd, step, &bands, kernel))?;
             }
             Ok(chain.tally)
         });
@@ -93,15 +102,14 @@ impl TileCounter<'_> {
     }
 
     /// Counts a tile of one column set each way, without any lists.
-    fn backtrack(&self, tile: &Tile) -> Result<Tally, Stopped> {
+    fn backtrack(&self, tile: &Tile, context: &Context) -> Result<Tally, Stopped> {
         let kernel = &mut self.workspace().kernel;
         let (sets, mut tally) = (tile.sets.each_ref().map(|sets| &sets[0]), Tally::default());
         for pattern in &tile.patterns {
             let mut solutions = pattern.weight(sets);
             for side in 0..2 {
-                let board = sides::cell(self.squares, pattern, sets, side);
-                solutions *=
-                    with_simd!(self.context.backend, |simd| kernel.count(simd, &board, &self.context.stop))?;
+                let board = sides::cell(&self.squares, pattern, sets, side);
+                solutions *= with_simd!(context.backend, |simd| kernel.count(simd, &board, &context.stop))?;
                 tally.placements += kernel.placements;
             }
             tally.solutions += solutions;

@@ -57,20 +57,13 @@ impl Counts {
 
     pub fn faults(&self) -> Vec<Fault> {
         let right = self.right_count();
-        let mut faults = Vec::new();
-        for (&slot, SlotCounts { runs, values }) in &self.by_slot {
-            let is_right = |(work, _): &&(Work, u64)| Some(work.solutions) == right;
-            if let Some((wrong, _)) = values.iter().find(|value| !is_right(value)) {
-                faults.push(Fault {
-                    slot,
-                    counted: wrong.solutions.to_string(),
-                    expected: right.map(|count| count.to_string()),
-                    wrong_runs: runs - values.iter().find(is_right).map_or(0, |(_, runs)| *runs),
-                    runs: *runs,
-                });
-            }
-        }
-        faults
+        let is_right = |(work, _): &&(Work, u64)| Some(work.solutions) == right;
+        let fault = |(&slot, &SlotCounts { runs, ref values }): (&Slot, &SlotCounts)| {
+            let counted = values.iter().find(|value| !is_right(value))?.0.solutions.to_string();
+            let wrong_runs = runs - values.iter().find(is_right).map_or(0, |(_, runs)| *runs);
+            Some(Fault { slot, counted, expected: right.map(|count| count.to_string()), wrong_runs, runs })
+        };
+        self.by_slot.iter().filter_map(fault).collect()
     }
 
     /// The published one, or the one that the most slots found. Runs do not vote: a broken CPU may be
@@ -98,27 +91,20 @@ mod tests {
         let mut counts = Counts::new(published);
         for (cpu, found) in by_cpu.iter().enumerate() {
             for &solutions in *found {
-                counts.add(
-                    Slot { isa: None, threads: 1, cpu: Some(cpu) },
-                    Work { solutions, placements: 1, engine: None },
-                );
+                let work = Work { solutions, placements: 1, engine: None };
+                counts.add(Slot { isa: None, threads: 1, cpu: Some(cpu) }, work);
             }
         }
         assert_eq!(counts.has_fault(), !counts.faults().is_empty());
-        counts
-            .faults()
-            .into_iter()
-            .map(|fault| (fault.slot.cpu.unwrap(), fault.expected, fault.wrong_runs))
-            .collect()
+        let summary = |fault: Fault| (fault.slot.cpu.unwrap(), fault.expected, fault.wrong_runs);
+        counts.faults().into_iter().map(summary).collect()
     }
 
     #[test]
     fn the_published_count_outweighs_any_majority() {
         let right = Some("92".to_owned());
-        assert_eq!(
-            faults(Some(92), &[&[91], &[91, 92], &[92]]),
-            [(0, right.clone(), 1), (1, right.clone(), 1)]
-        );
+        let found = faults(Some(92), &[&[91], &[91, 92], &[92]]);
+        assert_eq!(found, [(0, right.clone(), 1), (1, right.clone(), 1)]);
         assert_eq!(faults(Some(92), &[&(0..100).collect::<Vec<_>>()]), [(0, right, 99)]);
     }
 

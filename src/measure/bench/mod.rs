@@ -66,12 +66,9 @@ impl Bench {
 
     /// `None` if no run was finished.
     fn report(&self, measurement: &Measurement) -> Option<Report> {
-        let rows =
-            measurement.series.iter().flat_map(|series| series.rows(STRETCHES, self.copies(series.slot)));
-        let results: Vec<_> = rows.collect();
-        if results.is_empty() {
-            return None;
-        }
+        let rows = |series: &Series| Vec::from_iter(series.rows(STRETCHES, self.copies(series.slot)));
+        let results =
+            Some(Vec::from_iter(measurement.series.iter().flat_map(rows))).filter(|all| !all.is_empty())?;
         let (task, work) = (&self.task, measurement.counts.work()?);
         let mut report = Report {
             format: FORMAT.to_owned(),
@@ -106,9 +103,7 @@ impl Bench {
         };
         report.derive_figures();
         let standings = peers::judge(&report);
-        for standing in &standings {
-            report.results[standing.row].slow = standing.is_slow;
-        }
+        standings.iter().for_each(|standing| report.results[standing.row].slow = standing.is_slow);
         report.warnings = warnings::of(&report, measurement, task, &standings);
         Some(report)
     }

@@ -50,13 +50,8 @@ impl Series {
 
     /// Call it right after the run. It reads the sensors, unless it has a recent reading.
     pub fn add(&mut self, run: &Timing, ended_at: Option<f64>, read: impl FnOnce(Slot) -> Reading) {
-        let mut batch = Batch {
-            runs: 1,
-            seconds: run.seconds,
-            cpu_seconds: run.cpu_seconds,
-            ended_at,
-            ..Batch::default()
-        };
+        let Timing { seconds, cpu_seconds, .. } = *run;
+        let mut batch = Batch { runs: 1, seconds, cpu_seconds, ended_at, ..Batch::default() };
         if self.last_reading.is_none_or(|last| last.elapsed() >= READING_EVERY) {
             let Reading { clock_mhz, celsius } = read(self.slot);
             (batch.total_mhz, batch.clock_readings) = clock_mhz.map_or((0.0, 0), |mhz| (mhz, 1));

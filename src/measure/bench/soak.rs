@@ -27,6 +27,9 @@ pub struct Pulse {
     pub has_fault: bool,
 }
 
+/// One run, which a flag cancels.
+type Run<'a> = &'a (dyn Fn(&Arc<AtomicBool>) -> Result<Work, Error> + Sync);
+
 /// What the lanes share.
 struct Soak {
     started: Instant,
@@ -44,7 +47,7 @@ impl Bench {
     /// `slots` are pinned ones, or one that is not, which stops at a wrong count. `None` if it was
     /// interrupted before any run was finished.
     pub fn soak(&self, slots: &[Slot], duration: Duration, watch: impl Fn(Pulse)) -> Result<Option<Report>> {
-        self.soak_with(slots, duration, |stop| self.run(slots[0], stop), watch)
+        self.soak_with(slots, duration, &|stop| self.run(slots[0], stop), watch)
     }
 
     /// Tests put faults into `run`.
@@ -52,7 +55,7 @@ impl Bench {
         &self,
         slots: &[Slot],
         duration: Duration,
-        run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error> + Sync,
+        run: Run,
         watch: impl Fn(Pulse),
     ) -> Result<Option<Report>> {
         let is_per_core = slots.first().context("there is no CPU to measure")?.cpu.is_some();
@@ -61,7 +64,7 @@ impl Bench {
         let soak = Soak { started: Instant::now(), duration, stop: Arc::default(), log: Mutex::new(log) };
 
         let series = thread::scope(|scope| -> Result<Vec<Series>> {
-            let (soak, run, mut lanes) = (&soak, &run, Vec::new());
+            let (soak, mut lanes) = (&soak, Vec::new());
             for (&slot, pool) in slots.iter().zip(&pools) {
                 let lane = move || pool.install(|| self.repeat(slot, soak, run));
                 let spawned = thread::Builder::new().spawn_scoped(scope, lane);
@@ -81,24 +84,16 @@ impl Bench {
             slots.iter().zip(outcomes).map(|(slot, outcome)| Ok(outcome.map_err(|_| crash(slot))??)).collect()
         })?;
 
-        Ok(self.report(&Measurement {
-            mode: if is_per_core { Mode::PerCoreSoak } else { Mode::Soak },
-            series,
-            counts: soak.log.into_inner().unwrap_or_else(PoisonError::into_inner).counts,
-            elapsed: soak.started.elapsed(),
-            duration: Some(duration),
-        }))
+        let (mode, elapsed) =
+            (if is_per_core { Mode::PerCoreSoak } else { Mode::Soak }, soak.started.elapsed());
+        let counts = soak.log.into_inner().unwrap_or_else(PoisonError::into_inner).counts;
+        Ok(self.report(&Measurement { mode, series, counts, elapsed, duration: Some(duration) }))
     }
 
     /// One lane. It stops at a wrong count, unless there are other CPUs to try.
-    fn repeat(
-        &self,
-        slot: Slot,
-        soak: &Soak,
-        run: impl Fn(&Arc<AtomicBool>) -> Result<Work, Error>,
-    ) -> Result<Series, Error> {
-        let mut series =
-            Series::new(slot, if slot.cpu.is_some() { TIMES_PER_CPU } else { TIMES_OF_THE_MACHINE });
+    fn repeat(&self, slot: Slot, soak: &Soak, run: Run) -> Result<Series, Error> {
+        let most_times = if slot.cpu.is_some() { TIMES_PER_CPU } else { TIMES_OF_THE_MACHINE };
+        let mut series = Series::new(slot, most_times);
         while !soak.stop.load(SeqCst) && (slot.cpu.is_some() || !soak.log().counts.has_fault()) {
             let Some(sample) = time(self.copies(slot), || run(&soak.stop))? else { break };
             let ended_at = slot.cpu.is_none().then(|| soak.started.elapsed().as_secs_f64());
@@ -121,10 +116,8 @@ impl Soak {
         let log = self.log();
         let remaining = self.duration.checked_sub(self.started.elapsed());
         let all_have_run = log.latest_speeds.len() == lanes;
-        if remaining.is_none() && all_have_run {
-            return None;
-        }
         let solutions_per_second = all_have_run.then(|| log.latest_speeds.values().sum());
-        Some(Pulse { remaining, solutions_per_second, has_fault: log.counts.has_fault() })
+        let pulse = Pulse { remaining, solutions_per_second, has_fault: log.counts.has_fault() };
+        (remaining.is_some() || !all_have_run).then_some(pulse)
     }
 }

@@ -12,12 +12,7 @@ const DEFAULT_RUNS: std::ops::RangeInclusive<usize> = 3..=30;
 
 impl Bench {
     /// Stops at a wrong count. `None` if it was interrupted before any run was timed.
-    pub fn sweep(
-        &self,
-        slots: &[Slot],
-        runs: Option<usize>,
-        progress: impl Fn(f64),
-    ) -> Result<Option<Report>> {
+    pub fn sweep(&self, slots: &[Slot], runs: Option<usize>, watch: impl Fn(f64)) -> Result<Option<Report>> {
         // A pool lasts while its slot is in use, and starts before the clock does.
         let mut current = None;
         let run = |slot: Slot| {
@@ -27,7 +22,7 @@ impl Bench {
             };
             Ok(pool.install(|| time(self.copies(slot), || self.run(slot, &self.interrupt)))?)
         };
-        self.sweep_with(slots, runs, run, progress)
+        self.sweep_with(slots, runs, run, watch)
     }
 
     /// Tests put a fake clock behind `run`.

@@ -69,10 +69,8 @@ fn a_sweep_reports_scaling_and_fills_its_time() {
     let run = |slot: Slot| Ok(Some(sample(1.0 / slot.threads.min(2) as f64, 2.0)));
     let report = bench().sweep_with(&slots, None, run, |_| {}).unwrap().unwrap();
     let row = &report.results[1];
-    assert_eq!(
-        (row.speedup, row.efficiency, row.solutions_per_second, row.cpu_over_wall),
-        (2.0, 0.5, 184.0, 2.0)
-    );
+    let figures = [row.speedup, row.efficiency, row.solutions_per_second, row.cpu_over_wall];
+    assert_eq!(figures, [2.0, 0.5, 184.0, 2.0]);
     assert_eq!(row.seconds.len(), 5);
     assert!(warns(&report, "8 threads: oversubscribed") && !warns(&report, "1 thread"));
     assert!(warns(&report, "4 threads, 8 threads: starved"));
@@ -93,10 +91,8 @@ fn a_large_server_ranks_beside_a_laptop_and_is_done_within_a_minute() {
     };
     let ranked = crate::measure::ranking::rank(vec![sweep(4), sweep(512)]).unwrap();
     let server = &ranked[0].report;
-    assert_eq!(
-        [scores(server), scores(&ranked[1].report)],
-        [[Some(2.0), Some(1024.0)], [Some(2.0), Some(8.0)]]
-    );
+    assert_eq!(scores(server), [Some(2.0), Some(1024.0)]);
+    assert_eq!(scores(&ranked[1].report), [Some(2.0), Some(8.0)]);
     assert!(!warns(server, "too short") && !warns(server, "starved"));
     assert!(server.results.iter().map(|row| row.runs as f64 * row.run_seconds()).sum::<f64>() < 15.0);
 }
@@ -104,11 +100,8 @@ fn a_large_server_ranks_beside_a_laptop_and_is_done_within_a_minute() {
 #[test]
 fn instruction_sets_take_turns_and_each_has_its_gain() {
     use queencount::Isa::{Avx2, Portable};
-    let slots = [(Avx2, 1), (Avx2, 4), (Portable, 1), (Portable, 4)].map(|(isa, threads)| Slot {
-        isa: Some(isa),
-        threads,
-        cpu: None,
-    });
+    let slot = |(isa, threads)| Slot { isa: Some(isa), threads, cpu: None };
+    let slots = [(Avx2, 1), (Avx2, 4), (Portable, 1), (Portable, 4)].map(slot);
     let (bench, mut order) = (Bench { task: bench().task.on(Some(Avx2)), ..bench() }, Vec::new());
     let run = |slot: Slot| {
         order.push(slot);
@@ -126,9 +119,8 @@ fn a_soak_is_scored_by_the_speed_that_it_sustains() {
     // Half the speed for the last 40% of the time, in which only a quarter of the runs end.
     let runs = [vec![sample(1.0, 1.0); 60], vec![sample(2.0, 1.0); 20]].concat();
     let stretches = runs.chunks(5).map(|runs| (Slot { threads: 4, ..TWO_THREADS }, runs.to_vec())).collect();
-    for (rows, cpus) in
-        [(stretches, 1.0), (Vec::from([0, 1, 2, 3].map(|cpu| (pinned(cpu), runs.clone()))), 4.0)]
-    {
+    let per_core = Vec::from([0, 1, 2, 3].map(|cpu| (pinned(cpu), runs.clone())));
+    for (rows, cpus) in [(stretches, 1.0), (per_core, 4.0)] {
         let Score { multi, first, sustained, .. } = Score::of(&soaked(&bench(), 100, &rows));
         assert_eq!([first, sustained, multi].map(|speed| speed.unwrap().median / cpus), [1.0, 0.5, 0.5]);
     }
@@ -184,10 +176,7 @@ fn a_cpu_is_slow_only_beyond_the_noise() {
 #[test]
 fn a_cpu_is_set_only_against_its_own_kind() {
     let unlike: [fn(usize) -> Cpu; 4] = [
-        |id| Cpu {
-            kind: Some(if id < 2 { CoreKind::Performance } else { CoreKind::Efficiency }),
-            ..Cpu::default()
-        },
+        |id| Cpu { kind: Some([CoreKind::Performance, CoreKind::Efficiency][id / 2]), ..Cpu::default() },
         |id| Cpu { max_mhz: Some(if id < 2 { 5100 } else { 3300 }), ..Cpu::default() },
         |id| Cpu { capacity: Some(if id < 2 { 1024 } else { 800 }), ..Cpu::default() },
         |id| Cpu { siblings: Some(if id < 2 { vec![id, id + 8] } else { vec![2, 3] }), ..Cpu::default() },
@@ -258,14 +247,12 @@ fn a_soak_keeps_its_course_and_every_run_however_many_they_are() {
 fn a_soak_of_the_machine_stops_at_a_wrong_count_or_a_crash() {
     let runs = AtomicU64::new(0);
     let run = |_: &_| Ok(if runs.fetch_add(1, SeqCst) == 29 { WRONG } else { RIGHT });
-    let report = bench().soak_with(&[TWO_THREADS], Duration::MAX, run, |_| {}).unwrap().unwrap();
-    assert!(
-        report.errors()[0].contains("on 2 threads, not 92 (1 of 30 runs wrong): likely a hardware fault")
-    );
-    let crash = bench().soak_with(&[TWO_THREADS], Duration::MAX, |_| panic!("a bit flipped"), |_| {});
-    assert!(
-        matches!(crash.unwrap_err().downcast_ref(), Some(Error::Mismatch(text)) if text.contains("crashed"))
-    );
+    let report = bench().soak_with(&[TWO_THREADS], Duration::MAX, &run, |_| {}).unwrap().unwrap();
+    let error = &report.errors()[0];
+    assert!(error.contains("on 2 threads, not 92 (1 of 30 runs wrong): likely a hardware fault"));
+    let crash = bench().soak_with(&[TWO_THREADS], Duration::MAX, &|_| panic!("a bit flipped"), |_| {});
+    let crash = crash.unwrap_err();
+    assert!(matches!(crash.downcast_ref(), Some(Error::Mismatch(text)) if text.contains("crashed")));
 }
 
 #[test]
@@ -280,7 +267,7 @@ fn a_soak_drops_the_run_in_flight_at_its_deadline() {
         }
         Err(Error::Cancelled)
     };
-    let report = bench().soak_with(&[TWO_THREADS], Duration::from_millis(50), run, |_| {}).unwrap().unwrap();
+    let report = bench().soak_with(&[TWO_THREADS], Duration::from_millis(50), &run, |_| {}).unwrap().unwrap();
     assert!(report.results.len() == 1 && report.results[0].runs == 1 && !report.interrupted);
 }
 
@@ -302,7 +289,7 @@ fn a_wrong_count_is_laid_at_the_cpu_that_made_it() {
         let has_gone_on = its_runs.load(SeqCst) > 10 && pulse.solutions_per_second.is_some();
         bench.interrupt.store(pulse.has_fault && has_gone_on, SeqCst);
     };
-    let report = bench.soak_with(&slots, Duration::from_secs(60), run, watch).unwrap().unwrap();
+    let report = bench.soak_with(&slots, Duration::from_secs(60), &run, watch).unwrap().unwrap();
     assert_eq!((report.mode, report.results.len()), (Mode::PerCoreSoak, slots.len()));
     let [fault] = &report.faults[..] else { panic!("{:?}", report.faults) };
     assert_eq!((fault.slot, fault.counted.as_str(), fault.wrong_runs), (faulty, "88", 1));

@@ -17,11 +17,8 @@ pub struct Timing {
 
 pub fn start_pool(slot: Slot) -> Result<ThreadPool> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(slot.threads).build()?;
-    let ready = pool.broadcast(|_| slot.cpu.is_none_or(pin_thread));
-    ensure!(
-        !ready.contains(&false),
-        "this system does not let a thread be pinned to a CPU, which --per-core needs"
-    );
+    let is_ready = !pool.broadcast(|_| slot.cpu.is_none_or(pin_thread)).contains(&false);
+    ensure!(is_ready, "this system does not let a thread be pinned to a CPU, which --per-core needs");
     Ok(pool)
 }
 
@@ -36,9 +33,6 @@ pub fn time(copies: usize, run: impl FnOnce() -> Result<Work, Error>) -> Result<
     };
     // A coarse clock may not have moved, and a time must be positive.
     let seconds = started.elapsed().as_secs_f64().max(1e-9) / copies as f64;
-    Ok(Some(Timing {
-        seconds,
-        cpu_seconds: cpu_clock().saturating_sub(cpu_before).as_secs_f64() / copies as f64,
-        work,
-    }))
+    let cpu_seconds = cpu_clock().saturating_sub(cpu_before).as_secs_f64() / copies as f64;
+    Ok(Some(Timing { seconds, cpu_seconds, work }))
 }

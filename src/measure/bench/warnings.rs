@@ -41,26 +41,20 @@ fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
     let planned = measurement.duration.map(|duration| duration.as_secs_f64());
     if report.interrupted {
         let of_planned = planned.map_or(String::new(), |planned| format!(" of {planned} s"));
-        warnings.push(format!(
-            "interrupted after {elapsed:.1} s{of_planned}; this is what was measured until then"
-        ));
+        let ending = format!("interrupted after {elapsed:.1} s{of_planned}");
+        warnings.push(ending + "; this is what was measured until then");
     } else if let Some(planned) = planned.filter(|planned| elapsed > planned + SLACK_SECONDS) {
         let longest = report.results.iter().flat_map(|row| &row.seconds).copied().fold(0.0, f64::max);
-        let cause = if longest > planned {
-            format!(
-                "it waited for a first run, which took {longest:.1} s; use a smaller --n or a longer --duration"
-            )
-        } else {
-            "the machine was too busy for it to stop sooner".to_owned()
-        };
+        let waited = format!(
+            "it waited for a first run, which took {longest:.1} s; use a smaller --n or a longer --duration"
+        );
+        let cause =
+            if longest > planned { &waited } else { "the machine was too busy for it to stop sooner" };
         warnings.push(format!("the soak took {elapsed:.1} s, not {planned} s, as {cause}"));
     }
     warnings.extend(about(measurement.idle_slots(), "not measured, as no run was finished"));
-    if measurement.counts.is_unchecked() {
-        warnings.push(
-            "its one count is unchecked: a shard's runs check each other; use a longer --duration".to_owned(),
-        );
-    }
+    let unchecked = "its one count is unchecked: a shard's runs check each other; use a longer --duration";
+    warnings.extend(measurement.counts.is_unchecked().then(|| unchecked.to_owned()));
     warnings
 }
 
@@ -68,18 +62,14 @@ fn on_slow_cpus(rows: &[Row], standings: &[Lag]) -> Vec<String> {
     let mut warnings = Vec::new();
     for Lag { row, change, is_slow } in standings {
         if let (Some(true), Some([low, high])) = (is_slow, change.interval) {
-            warnings.push(format!(
-                "{} is slow: a run takes {:.0}% longer ({low:.0}% to {high:.0}%) than on its peers",
-                rows[*row].slot, change.percent
-            ));
+            let lag = format!("{:.0}% longer ({low:.0}% to {high:.0}%)", change.percent);
+            warnings.push(format!("{} is slow: a run takes {lag} than on its peers", rows[*row].slot));
         }
     }
-    let is_suspect =
-        |standing: &&Lag| standing.is_slow.is_none() && standing.change.percent > THRESHOLD_PERCENT;
-    warnings.extend(about(
-        standings.iter().filter(is_suspect).map(|standing| rows[standing.row].slot),
-        "behind the others of its kind, but within the noise; measure for longer to be sure",
-    ));
+    let suspects =
+        standings.iter().filter(|lag| lag.is_slow.is_none() && lag.change.percent > THRESHOLD_PERCENT);
+    let doubt = "behind the others of its kind, but within the noise; measure for longer to be sure";
+    warnings.extend(about(suspects.map(|lag| rows[lag.row].slot), doubt));
     warnings
 }
 
@@ -87,10 +77,8 @@ const CAUSES_OF_STARVING: &str = "other programs, a quota or the host took the r
 
 fn on_starved_rows(report: &Report) -> Option<String> {
     let starved = report.results.iter().filter(|&row| is_starved(std::slice::from_ref(row), report));
-    about(
-        starved.map(|row| row.slot),
-        &format!("starved, with under 80% of the CPU time wanted; {CAUSES_OF_STARVING}"),
-    )
+    let message = format!("starved, with under 80% of the CPU time wanted; {CAUSES_OF_STARVING}");
+    about(starved.map(|row| row.slot), &message)
 }
 
 fn on_stretches(report: &Report) -> Vec<String> {
@@ -112,9 +100,8 @@ fn on_stretches(report: &Report) -> Vec<String> {
     let cpu_seconds = |row: &&Row| row.median_seconds * row.cpu_over_wall;
     let least = fed.iter().map(cpu_seconds).fold(f64::INFINITY, f64::min);
     if fed.iter().any(|row| row.speedup < LAGGING_SPEED && least < LAGGING_SPEED * cpu_seconds(row)) {
-        warnings.push(format!(
-            "{slot}: throughput fell over 15% below its best; check cooling, power limits and other load"
-        ));
+        let advice = "check cooling, power limits and other load";
+        warnings.push(format!("{slot}: throughput fell over 15% below its best; {advice}"));
     }
     warnings
 }
@@ -126,28 +113,18 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
     let steps = (2.0 * SHORT_SECONDS / shortest).log(6.0).ceil() as usize;
     let long_enough = (task.n + steps).max(task.workload.default_n());
     let remedy = if report.mode.is_soak() { "" } else { " or add --runs" };
-    let slots = |applies: fn(&Row, usize) -> bool| {
-        rows.iter().filter(move |row| applies(row, usable)).map(|row| row.slot)
+    let on = |applies: &dyn Fn(&Row) -> bool, message: String| {
+        about(rows.iter().filter(|row| applies(row)).map(|row| row.slot), &message)
     };
-    [
-        about(
-            slots(|row, _| row.run_seconds() < SHORT_SECONDS),
-            &format!("runs under 50 ms are too short to time well; use a larger --n, such as {long_enough}"),
-        ),
-        about(
-            slots(|row, _| row.spread > NOISY_SPREAD),
-            &format!(
-                "noisy, with a spread over 5%; stop other programs{remedy}, and use `gate` on shared machines"
-            ),
-        ),
-        about(
-            slots(|row, usable| row.slot.threads > usable),
-            &format!("oversubscribed, with only {usable} usable CPU(s); lower --threads"),
-        ),
-    ]
-    .into_iter()
-    .flatten()
-    .collect()
+    let short =
+        format!("runs under 50 ms are too short to time well; use a larger --n, such as {long_enough}");
+    let noisy = format!(
+        "noisy, with a spread over 5%; stop other programs{remedy}, and use `gate` on shared machines"
+    );
+    let crowded = format!("oversubscribed, with only {usable} usable CPU(s); lower --threads");
+    let (short, noisy) =
+        (on(&|row| row.run_seconds() < SHORT_SECONDS, short), on(&|row| row.spread > NOISY_SPREAD, noisy));
+    [short, noisy, on(&|row| row.slot.threads > usable, crowded)].into_iter().flatten().collect()
 }
 
 /// For rows of one slot, taken together.

@@ -70,13 +70,10 @@ impl Profile {
     /// The command that runs `words` and writes this profile.
     pub fn wrap(&self, words: &[OsString]) -> Vec<OsString> {
         let folder = self.folder.path().to_string_lossy().replace('%', "%%");
-        let mut command = vec![OsString::from("valgrind")];
-        command.extend(OPTIONS.map(OsString::from));
-        command.push(format!("--cachegrind-out-file={folder}/%p.count").into());
-        command.push(format!("--log-file={folder}/%p.log").into());
-        command.push("--".into());
-        command.extend_from_slice(words);
-        command
+        let files =
+            [format!("--cachegrind-out-file={folder}/%p.count"), format!("--log-file={folder}/%p.log")];
+        let options = ["valgrind"].into_iter().chain(OPTIONS).chain([&*files[0], &*files[1], "--"]);
+        options.map(OsString::from).chain(words.iter().cloned()).collect()
     }
 
     /// Of all processes, less what is `exempt` for the command line of each.
@@ -87,9 +84,9 @@ impl Profile {
         for path in paths {
             let bytes = fs::read(path).context("cannot read Valgrind's counts")?;
             let text = String::from_utf8_lossy(&bytes);
-            let counted = summary(&text).context(
-                "Valgrind left a count unfinished: is the disk full, or was a child still running?",
-            )?;
+            let unfinished =
+                "Valgrind left a count unfinished: is the disk full, or was a child still running?";
+            let counted = summary(&text).context(unfinished)?;
             let command = text.lines().find(|line| line.starts_with("cmd:")).unwrap_or_default();
             total += counted.saturating_sub(exempt(command));
         }

@@ -19,19 +19,13 @@ impl Contender {
         let line = line.into_string().map_err(|line| anyhow::anyhow!("{} is not UTF-8", line.display()))?;
         let is_comment = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
         ensure!(!line.lines().all(is_comment), "a command is empty");
-        let ends_in_background = line.trim_end().strip_suffix('&').is_some_and(|rest| !rest.ends_with('\\'));
-        ensure!(
-            !ends_in_background,
-            "the command {line} does not wait for its work; end it with `& wait $!`"
-        );
+        let waits = line.trim_end().strip_suffix('&').is_none_or(|rest| rest.ends_with('\\'));
+        ensure!(waits, "the command {line} does not wait for its work; end it with `& wait $!`");
         Ok(Contender::Command(line))
     }
 
     pub fn kind(&self) -> &'static str {
-        match self {
-            Contender::Binary { .. } => "binary",
-            Contender::Command(_) => "command",
-        }
+        if let Contender::Binary { .. } = self { "binary" } else { "command" }
     }
 
     pub fn name(&self) -> String {

@@ -72,9 +72,7 @@ impl Input {
             Input::File(path) => path,
             Input::Bytes(_) => &scratch.join("input"),
         };
-        if let Input::Bytes(bytes) = self
-            && !path.exists()
-        {
+        if let (Input::Bytes(bytes), false) = (self, path.exists()) {
             fs::write(path, bytes).context("cannot keep the input in a temporary file")?;
         }
         Ok(File::open(path).with_context(|| path.display().to_string())?.into())

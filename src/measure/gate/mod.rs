@@ -82,18 +82,11 @@ impl Gate {
     /// A fault of OLD is an error, as there is then nothing to compare against.
     pub fn run(&self, cancel: &AtomicBool, progress: impl Fn(f64)) -> Result<Outcome> {
         let runner = Runner::new(self, cancel)?;
-        let mut umpire = Umpire {
-            gate: self,
-            runner,
-            expected: None,
-            slowest_old: 0.0,
-            failed_steps: 0,
-            old_leaves_children: false,
-        };
-        let budget = match self.budget {
-            Some(budget) => Budget::Exactly(budget.as_secs_f64()),
-            None => Budget::AtLeast(USUAL_BUDGET.as_secs_f64()),
-        };
+        let (expected, slowest_old, failed_steps, old_leaves_children) = Default::default();
+        let mut umpire =
+            Umpire { gate: self, runner, expected, slowest_old, failed_steps, old_leaves_children };
+        let budget = self.budget.map(|budget| Budget::Exactly(budget.as_secs_f64()));
+        let budget = budget.unwrap_or(Budget::AtLeast(USUAL_BUDGET.as_secs_f64()));
         let judged = pairs::judge(self.metric, self.threshold, budget, |side| umpire.checked(side), progress);
         while judged.is_ok() && self.input.may_yet_come() {
             ensure!(!cancel.load(Relaxed), queencount::Error::Cancelled);
@@ -159,10 +152,8 @@ impl Umpire<'_> {
             }
             difference.map_or(Ok(()), |difference| Err(blame(difference)))?;
             if self.skips_work(&run) {
-                return Err(Mishap::Gate(anyhow!(
-                    "the new {} ends with children still running, unlike the old, so their work is not measured; wait for them",
-                    gate.new
-                )));
+                let fault = "ends with children still running, unlike the old, so their work is not measured";
+                return Err(Mishap::Gate(anyhow!("the new {} {fault}; wait for them", gate.new)));
             }
         }
         Ok(run.cost)

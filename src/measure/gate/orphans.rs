@@ -51,12 +51,10 @@ mod system {
         /// Sends each one SIGTERM, and waits up to `grace` for all to end. Call it between runs.
         pub fn ask_to_end(&self, grace: Duration) {
             let (started, mut asked) = (Instant::now(), Vec::new());
-            while started.elapsed() < grace {
-                let orphans = self.all();
-                if orphans.is_empty() {
-                    break;
-                }
-                for orphan in orphans {
+            while let orphans @ [_, ..] = &self.all()[..]
+                && started.elapsed() < grace
+            {
+                for &orphan in orphans {
                     if !asked.contains(&orphan) {
                         let _ = kill_process(orphan, Signal::TERM);
                         asked.push(orphan);
@@ -70,15 +68,11 @@ mod system {
         /// Call it between runs.
         pub fn end_all(&self) {
             // Each one that ends hands its own children on to us.
-            let mut has_ended_one = true;
-            while has_ended_one {
-                has_ended_one = false;
-                for orphan in self.all() {
-                    if kill_process(orphan, Signal::KILL).is_ok() {
-                        has_ended_one |= waitpid(Some(orphan), WaitOptions::empty()).is_ok();
-                    }
-                }
-            }
+            let ends = |&orphan: &Pid| {
+                kill_process(orphan, Signal::KILL).is_ok()
+                    && waitpid(Some(orphan), WaitOptions::empty()).is_ok()
+            };
+            while self.all().into_iter().filter(ends).count() > 0 {}
         }
 
         fn all(&self) -> Vec<Pid> {
@@ -88,18 +82,14 @@ mod system {
 
     fn children() -> Vec<Pid> {
         let only_ask = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        let has_children = waitid(WaitId::All, only_ask).is_ok();
-        if !has_children {
+        if waitid(WaitId::All, only_ask).is_err() {
             return Vec::new();
         }
         // Not by `sysinfo`, which raises the limit on open files that the runs would inherit.
-        let all = procfs::process::all_processes()
-            .into_iter()
-            .flatten()
-            .filter_map(|found| found.ok()?.stat().ok());
-        all.filter(|stat| stat.ppid == std::process::id() as i32)
-            .filter_map(|stat| Pid::from_raw(stat.pid))
-            .collect()
+        let all =
+            procfs::process::all_processes().into_iter().flatten().flatten().flat_map(|found| found.stat());
+        let ours = all.filter(|stat| stat.ppid == std::process::id() as i32);
+        ours.filter_map(|stat| Pid::from_raw(stat.pid)).collect()
     }
 }
 

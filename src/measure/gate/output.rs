@@ -1,6 +1,7 @@
 //! What a run printed, and whether two runs agree.
 
 use anyhow::{Result, bail, ensure};
+use serde_json::Value;
 use std::io;
 
 /// Output past this counts only towards the checksum.
@@ -50,13 +51,12 @@ impl Output {
     fn counts(&self) -> String {
         let printed = self.text();
         let has_timings = printed.starts_with("n,count,");
-        let count = |line: &str| match serde_json::from_str::<serde_json::Value>(line) {
-            Ok(object) if object["count"].is_string() => {
-                object["count"].as_str().unwrap_or_default().to_owned()
-            }
-            _ if has_timings => line.split(',').nth(1).unwrap_or_default().to_owned(),
-            _ => line.trim().to_owned(),
-        };
+        let count =
+            |line: &str| match serde_json::from_str::<Value>(line).unwrap_or_default()["count"].as_str() {
+                Some(count) => count.to_owned(),
+                None if has_timings => line.split(',').nth(1).unwrap_or_default().to_owned(),
+                None => line.trim().to_owned(),
+            };
         printed.lines().skip(has_timings.into()).map(count).collect::<Vec<_>>().join(", ")
     }
 }
@@ -95,19 +95,14 @@ impl OutputCheck {
 
 fn first_difference(expected: &Output, found: &Output) -> String {
     let (expected, found) = (expected.text(), found.text());
-    let (mut expected_lines, mut found_lines) = (expected.split_inclusive('\n'), found.split_inclusive('\n'));
-    let quoted = |line: Option<&str>| match line {
-        Some(line) => format!("{:?}", line.chars().take(60).collect::<String>()),
-        None => "nothing".to_owned(),
-    };
-    for number in 1.. {
-        match (expected_lines.next(), found_lines.next()) {
-            (None, None) => break,
-            (expected, found) if expected == found => {}
-            (expected, found) => {
-                return format!(" in line {number}: {}, not {}", quoted(found), quoted(expected));
-            }
+    let (mut wanted, mut lines) = (expected.split_inclusive('\n'), found.split_inclusive('\n'));
+    let quoted =
+        |line: Option<&str>| line.map_or("nothing".to_owned(), |line| format!("{:?}", format!("{line:.60}")));
+    let mut pairs = (1..).map(|number| (number, wanted.next(), lines.next()));
+    match pairs.find(|(_, wanted, line)| wanted != line || line.is_none()) {
+        Some((number, wanted, line)) if wanted != line => {
+            format!(" in line {number}: {}, not {}", quoted(line), quoted(wanted))
         }
+        _ => ", past its first megabyte or in bytes that are not text".to_owned(),
     }
-    ", past its first megabyte or in bytes that are not text".to_owned()
 }

@@ -19,18 +19,12 @@ const LARGE_SPEED_UP: f64 = -25.0;
 impl Metric {
     /// Pairs at the first look; each later one has twice as many.
     fn first_look(self) -> usize {
-        match self {
-            Metric::Time => 10,
-            Metric::Instructions => 3,
-        }
+        if self == Metric::Time { 10 } else { 3 }
     }
 
     /// With fewer pairs than this, the gate does not decide.
     fn least_pairs(self) -> usize {
-        match self {
-            Metric::Time => 4,
-            Metric::Instructions => 3,
-        }
+        if self == Metric::Time { 4 } else { 3 }
     }
 }
 
@@ -57,9 +51,11 @@ pub struct Cost {
     pub seconds: f64,
 }
 
+/// The old amount, and the new one.
+type Pair = [f64; 2];
+
 pub struct Judgement {
-    /// The old and the new amount of each pair.
-    pub pairs: Vec<[f64; 2]>,
+    pub pairs: Vec<Pair>,
     pub change: Change,
     /// The seconds that would decide it, projected from these pairs.
     pub deciding_budget: f64,
@@ -138,28 +134,17 @@ pub fn judge<E>(
 }
 
 /// Whether to go on though the budget is spent. `change` is that of all `pairs`.
-fn gets_overtime(
-    metric: Metric,
-    threshold: f64,
-    warm_up: [f64; 2],
-    pairs: &[[f64; 2]],
-    change: Change,
-) -> bool {
+fn gets_overtime(metric: Metric, threshold: f64, warm_up: Pair, pairs: &[Pair], change: Change) -> bool {
     // Half the threshold, so that noise does not end the overtime of a real slowdown.
     let suspect_percent = threshold / 2.0;
     if pairs.len() >= metric.least_pairs() {
         return change.percent > suspect_percent && pairs.len() < OVERTIME_PAIRS;
     }
-    match metric {
-        // The least pairs nearly always decide.
-        Metric::Instructions => true,
-        Metric::Time => {
-            // Among so few pairs, one stall of OLD could outweigh the others.
-            let is_suspect = |[old, new]: &[f64; 2]| 100.0 * (new / old - 1.0) > suspect_percent;
-            let has_suspect_pair = is_suspect(&warm_up) || pairs.iter().any(is_suspect);
-            has_suspect_pair || change.percent < LARGE_SPEED_UP.min(-threshold)
-        }
-    }
+    // Among so few pairs, one stall of OLD could outweigh the others.
+    let is_suspect = |[old, new]: &Pair| 100.0 * (new / old - 1.0) > suspect_percent;
+    let has_suspect_pair = is_suspect(&warm_up) || pairs.iter().any(is_suspect);
+    // The least pairs of counted instructions nearly always decide.
+    metric == Metric::Instructions || has_suspect_pair || change.percent < LARGE_SPEED_UP.min(-threshold)
 }
 
 #[cfg(test)]
@@ -216,10 +201,8 @@ mod tests {
 
     #[test]
     fn a_clear_case_stops_at_the_first_look_and_a_short_budget_decides_nothing() {
-        assert_eq!(
-            timed(1000.0, |side| if side == Party::New { 2.0 } else { 1.0 }),
-            (SpeedVerdict::Regression, 10)
-        );
+        let doubled = |side| if side == Party::New { 2.0 } else { 1.0 };
+        assert_eq!(timed(1000.0, doubled), (SpeedVerdict::Regression, 10));
         assert_eq!(timed(7.0, |_| 1.0), (SpeedVerdict::Undecided, 2));
     }
 
@@ -288,17 +271,11 @@ mod tests {
     }
 
     #[test]
-    fn the_usual_budget_stretches_to_a_verdict_on_a_slow_command() {
+    fn a_slow_command_gets_a_verdict_by_the_usual_budget_and_by_the_advised_one() {
         let slow = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
         let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), slow, |_| {}).unwrap();
         assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (SpeedVerdict::Pass, 10));
-    }
-
-    #[test]
-    fn the_budget_that_is_advised_is_enough_for_steady_runs() {
-        let steady = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
-        let advised =
-            judge(Metric::Time, 5.0, Budget::Exactly(55.0), steady, |_| {}).unwrap().deciding_budget;
+        let advised = judge(Metric::Time, 5.0, Budget::Exactly(55.0), slow, |_| {}).unwrap().deciding_budget;
         assert_eq!(timed(advised, |_| 20.0), (SpeedVerdict::Pass, 10));
     }
 }

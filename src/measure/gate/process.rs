@@ -2,7 +2,7 @@
 
 use super::orphans::{Leftovers, Orphans};
 use super::output::Output;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use shared_child::SharedChild;
 use std::ffi::OsString;
 use std::io::{self, Read};
@@ -38,12 +38,8 @@ impl Launcher<'_> {
     /// An error is in words that follow the command's name.
     pub fn run(&self, words: &[OsString], stdin: Stdio, timeout: Duration) -> Result<Ended> {
         let mut command = Command::new(&words[0]);
-        command
-            .args(&words[1..])
-            .env(super::NO_CHECKPOINT, "1")
-            .stdin(stdin)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        command.args(&words[1..]).env(super::NO_CHECKPOINT, "1");
+        command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let started = Instant::now();
@@ -67,14 +63,14 @@ impl Launcher<'_> {
     }
 
     fn wait_for<T>(&self, receiver: &Receiver<T>, since: Instant, timeout: Duration) -> Result<T> {
+        let seconds = timeout.as_secs_f64();
         loop {
             ensure!(!self.cancel.load(Relaxed), queencount::Error::Cancelled);
             match receiver.recv_timeout(LOOK_EVERY.min(timeout)) {
-                Err(RecvTimeoutError::Timeout) => ensure!(
-                    since.elapsed() < timeout,
-                    "hangs: no answer within {:.1} s (see --timeout)",
-                    timeout.as_secs_f64()
-                ),
+                Err(RecvTimeoutError::Timeout) if since.elapsed() < timeout => {}
+                Err(RecvTimeoutError::Timeout) => {
+                    bail!("hangs: no answer within {seconds:.1} s (see --timeout)")
+                }
                 received => return Ok(received?),
             }
         }

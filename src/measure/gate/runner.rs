@@ -5,7 +5,7 @@ use super::orphans::Leftovers;
 use super::output::Output;
 use super::pairs::{Cost, Party};
 use super::process::{Ended, Launcher};
-use super::shell::{self, Shell, Watch};
+use super::shell::{self, HiddenFailures, Shell, Watch};
 use super::{Contender, Gate, Metric, Mishap};
 use anyhow::{Context, Result, anyhow, ensure};
 use std::ffi::OsString;
@@ -50,11 +50,9 @@ impl<'a> Runner<'a> {
         let words = gate.old.words().zip(gate.new.words()).map(<[_; 2]>::from);
         let needs_shell = words.is_none() || gate.prepare.is_some();
         let shell = needs_shell.then(|| Shell::find(scratch.path())).transpose()?;
-        if let Some(shell) = &shell {
-            for contender in [&gate.old, &gate.new].into_iter().chain(&gate.prepare) {
-                if let Contender::Command(line) = contender {
-                    shell.check_syntax(line).with_context(|| format!("the {contender} is not valid"))?;
-                }
+        for contender in [&gate.old, &gate.new].into_iter().chain(&gate.prepare) {
+            if let (Some(shell), Contender::Command(line)) = (&shell, contender) {
+                shell.check_syntax(line).with_context(|| format!("the {contender} is not valid"))?;
             }
         }
         let launcher = Launcher::new(cancel, grace);
@@ -113,9 +111,8 @@ impl<'a> Runner<'a> {
         }
         let run = run?;
         if profile.lacks_a_process() {
-            return Err(Mishap::Gate(anyhow!(
-                "a child of the {contender} was killed before Valgrind could count it; wait for it, end it with SIGTERM, or gate by time"
-            )));
+            let advice = "wait for it, end it with SIGTERM, or gate by time";
+            Err(anyhow!("a child of the {contender} was killed before Valgrind could count it; {advice}"))?;
         }
         // A subshell's count begins with all of its parent's.
         let ours =
@@ -142,16 +139,11 @@ impl<'a> Runner<'a> {
             if error.is::<queencount::Error>() { Mishap::Gate(error) } else { Mishap::Other(side, error) }
         })?;
         let allowed = &self.gate.exit_codes;
-        let hidden =
-            if self.words.is_none() { self.shell().hidden_failures(allowed)? } else { Default::default() };
-        check_ending(&ended, allowed, hidden.fatal).map_err(|error| Mishap::Failed(side, error))?;
+        let hidden = self.words.is_none().then(|| self.shell().hidden_failures(allowed)).transpose()?;
+        let HiddenFailures { fatal, failed_steps } = hidden.unwrap_or_default();
+        check_ending(&ended, allowed, fatal).map_err(|error| Mishap::Failed(side, error))?;
         let cost = Cost { amount: ended.seconds, seconds: ended.seconds };
-        Ok(Measured {
-            cost,
-            stdout: ended.stdout,
-            failed_steps: hidden.failed_steps,
-            leftovers: ended.leftovers,
-        })
+        Ok(Measured { cost, stdout: ended.stdout, failed_steps, leftovers: ended.leftovers })
     }
 
     fn prepare(&self) -> Result<()> {

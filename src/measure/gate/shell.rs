@@ -73,9 +73,8 @@ impl Shell {
         for entry in fs::read_to_string(&self.log).context("cannot read a temporary file")?.lines() {
             let (kind, statuses) = entry.split_once(' ').unwrap_or_default();
             let statuses = statuses.split(' ').filter_map(|word| word.parse().ok());
-            for status in
-                statuses.filter(|status| ![0, BROKEN_PIPE].contains(status) && !allowed.contains(status))
-            {
+            let is_allowed = |status: &i32| [0, BROKEN_PIPE].contains(status) || allowed.contains(status);
+            for status in statuses.filter(|status| !is_allowed(status)) {
                 let how = match status - SIGNALLED {
                     signal @ 1..=64 => format!("crashed (signal: {signal})"),
                     _ => format!("failed (exit status: {status})"),

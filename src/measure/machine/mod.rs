@@ -87,10 +87,7 @@ impl std::fmt::Display for Machine {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         let Machine { model, logical_cores, physical_cores, usable_threads, .. } = self;
         let physical = physical_cores.map_or(String::new(), |cores| format!("{cores} physical, "));
-        write!(
-            f,
-            "{model}; {logical_cores} logical, {physical}{usable_threads} usable ({})",
-            self.thread_limit()
-        )
+        let limit = self.thread_limit();
+        write!(f, "{model}; {logical_cores} logical, {physical}{usable_threads} usable ({limit})")
     }
 }

@@ -26,10 +26,9 @@ impl Signature {
         let text = |on_x86, on_arm| field(on_x86).or_else(|| field(on_arm));
         let number = |on_x86, on_arm| {
             let text: &str = text(on_x86, on_arm)?;
-            match text.strip_prefix("0x") {
-                Some(digits) => u64::from_str_radix(digits, 16).ok(),
-                None => text.parse().ok(),
-            }
+            text.strip_prefix("0x")
+                .map_or_else(|| text.parse(), |digits| u64::from_str_radix(digits, 16))
+                .ok()
         };
         Signature {
             vendor: text("vendor_id", "CPU implementer").map(str::to_owned),

@@ -104,11 +104,8 @@ fn kinds(root: &SystemFiles) -> BTreeMap<usize, CoreKind> {
         let small = rated.iter().filter(|(_, capacity)| *capacity < EFFICIENCY_CAPACITY * largest);
         efficient.extend(small.map(|&(id, _)| id));
     }
-    if efficient.is_empty() {
-        return BTreeMap::new();
-    }
     let kind = |id| if efficient.contains(&id) { CoreKind::Efficiency } else { CoreKind::Performance };
-    all.into_iter().map(|id| (id, kind(id))).collect()
+    all.into_iter().filter(|_| !efficient.is_empty()).map(|id| (id, kind(id))).collect()
 }
 
 #[cfg(test)]

@@ -195,14 +195,9 @@ impl Report {
     /// The workload, with all that makes results comparable.
     pub fn title(&self) -> String {
         let WorkloadRecord { name, version, n, engine, plan, shard, .. } = &self.workload;
-        let mut title = format!("{name} v{version} n={n}");
-        if let (Some(engine), Some(plan)) = (engine, plan) {
-            title += &format!(" {engine} plan {plan}");
-        }
-        if let Some(shard) = shard {
-            title += &format!(" shard {shard}");
-        }
-        title
+        let engine = engine.as_ref().zip(*plan).map(|(engine, plan)| format!(" {engine} plan {plan}"));
+        let shard = shard.as_ref().map(|shard| format!(" shard {shard}"));
+        format!("{name} v{version} n={n}{}{}", engine.unwrap_or_default(), shard.unwrap_or_default())
     }
 
     /// The times of all runs, by what they measured.
@@ -233,22 +228,17 @@ impl Report {
                 Some(expected) => format!("not {expected} ({wrong_runs} of {runs} runs wrong)"),
                 None => "where the same work also gave another count".to_owned(),
             };
-            format!(
-                "counted {counted} for n = {} on {slot}, {contrast}: likely a hardware fault; check cooling, overclocking and memory",
-                self.workload.n
-            )
+            let advice = "likely a hardware fault; check cooling, overclocking and memory";
+            format!("counted {counted} for n = {} on {slot}, {contrast}: {advice}", self.workload.n)
         };
         self.faults.iter().map(describe).collect()
     }
 
     /// Even a score, which is a rate, changes with n.
     pub fn ensure_same_work(&self, other: &Report, [name, other_name]: [&str; 2]) -> anyhow::Result<()> {
-        anyhow::ensure!(
-            self.title() == other.title(),
-            "{name} holds {} but {other_name} holds {}; the workload, its version and n must match, so give `bench` the same --n and --workload",
-            self.title(),
-            other.title()
-        );
+        let (ours, theirs) = (self.title(), other.title());
+        let rule = "the workload, its version and n must match, so give `bench` the same --n and --workload";
+        anyhow::ensure!(ours == theirs, "{name} holds {ours} but {other_name} holds {theirs}; {rule}");
         Ok(())
     }
 
@@ -256,10 +246,9 @@ impl Report {
     pub fn ensure_same_count(&self, other: &Report, [name, other_name]: [&str; 2]) -> Result<(), Error> {
         let (ours, theirs) = (&self.workload.solutions, &other.workload.solutions);
         if self.title() == other.title() && ours != theirs {
-            return Err(Error::Mismatch(format!(
-                "{name} counted {ours} but {other_name} counted {theirs} for {}: one of the two machines is wrong",
-                self.title()
-            )));
+            let fault =
+                format!("{name} counted {ours} but {other_name} counted {theirs} for {}", self.title());
+            return Err(Error::Mismatch(fault + ": one of the two machines is wrong"));
         }
         Ok(())
     }

@@ -20,55 +20,42 @@ impl Report {
         ensure!(bytes.len() as u64 <= MAX_BYTES, "the file is over 16 MB, the limit for a result");
         let text = &*encoding_rs::UTF_8.decode(bytes).0;
         ensure!(!text.trim().is_empty(), "the file is empty");
-        ensure!(
-            !text.contains('\0'),
-            "it holds NUL bytes: it is not text, or it is UTF-16 without a byte order mark"
-        );
+        let cause = "it is not text, or it is UTF-16 without a byte order mark";
+        ensure!(!text.contains('\0'), "it holds NUL bytes: {cause}");
+        let is_no_number = |line: &str| line.contains("NaN") || line.contains("Infinity");
         let not_ours = "this is not a result of `queencount bench --format json`";
         let value: serde_json::Value = match serde_json::from_str(text) {
             Ok(value) => value,
             Err(error) if error.is_eof() => bail!("the file is truncated: it ends at line {}", error.line()),
-            Err(error)
-                if text
-                    .lines()
-                    .nth(error.line() - 1)
-                    .is_some_and(|line| line.contains("NaN") || line.contains("Infinity")) =>
-            {
+            Err(error) if text.lines().nth(error.line() - 1).is_some_and(is_no_number) => {
                 bail!("line {} holds NaN or Infinity; times must be positive numbers", error.line())
             }
             Err(error) => bail!("{not_ours}: it is not valid JSON ({error})"),
         };
-        ensure!(
-            value[0]["format"] != FORMAT,
-            "it holds several results, as --show writes them; name the files that they came from"
-        );
+        let advice = "as --show writes them; name the files that they came from";
+        ensure!(value[0]["format"] != FORMAT, "it holds several results, {advice}");
         ensure!(value["format"] == FORMAT, "{not_ours}");
-        let version = value["format_version"]
-            .as_u64()
-            .filter(|&version| version > 0)
-            .context("it has no valid format_version")?;
+        let version = value["format_version"].as_u64().filter(|&version| version > 0);
+        let version = version.context("it has no valid format_version")?;
         ensure!(
             version <= FORMAT_VERSION,
             "its format version {version} is newer than this program's {FORMAT_VERSION}; upgrade queencount"
         );
         for (row, result) in (1..).zip(value["results"].as_array().into_iter().flatten()) {
             let times = result["seconds"].as_array().filter(|times| !times.is_empty());
-            for time in times.with_context(|| format!("result {row} has no times in `seconds`"))? {
-                ensure!(
-                    time.as_f64().is_some_and(|time| time > 0.0),
+            let times = times.with_context(|| format!("result {row} has no times in `seconds`"))?;
+            if let Some(time) = times.iter().find(|time| time.as_f64().is_none_or(|time| time <= 0.0)) {
+                bail!(
                     "result {row} holds the time {time}; times must be positive numbers, not negative or NaN"
                 );
             }
         }
         let mut report: Report = serde_json::from_str(text).context("the result is damaged")?;
         ensure!(!report.results.is_empty(), "it holds no results");
-        ensure!(
-            report.results.iter().all(|row| row.slot.threads > 0),
-            "the result is damaged: a row has no threads"
-        );
-        for (name, text) in
-            [("solutions", &report.workload.solutions), ("placements", &report.workload.placements)]
-        {
+        let (has_threads, workload) =
+            (report.results.iter().all(|row| row.slot.threads > 0), &report.workload);
+        ensure!(has_threads, "the result is damaged: a row has no threads");
+        for (name, text) in [("solutions", &workload.solutions), ("placements", &workload.placements)] {
             ensure!(
                 text.parse::<u128>().is_ok(),
                 "the result is damaged: its `{name}` is not a whole number"

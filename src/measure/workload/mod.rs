@@ -50,29 +50,17 @@ mod tests {
     use super::*;
     use queencount::Isa;
 
-    /// If this fails, the work has changed: raise the version and add its line. Never edit one.
+    /// If this fails, the work has changed: raise the version along with its figures.
     #[test]
     fn each_version_does_exactly_its_own_work() {
-        let pinned = [
-            ("simd", 1, 14, 3_259_248),
-            ("simd", 1, 15, 19_424_547),
-            ("scalar", 1, 12, 856_188),
-            ("scalar", 1, 14, 27_358_552),
-        ];
-        for workload in [Workload::Simd, Workload::Scalar] {
-            let current: Vec<_> =
-                pinned.iter().filter(|pin| (pin.0, pin.1) == (workload.name(), workload.version())).collect();
-            assert!(!current.is_empty(), "{workload:?} has a version with no pinned work");
-            for (&&(.., n, placements), isa) in
-                current.iter().flat_map(|pin| Isa::available().into_iter().map(move |isa| (pin, isa)))
-            {
-                let solutions = queencount::published_count(n).unwrap();
+        let simd = [(Workload::Simd, 1, 14, 3_259_248), (Workload::Simd, 1, 15, 19_424_547)];
+        let scalar = [(Workload::Scalar, 1, 12, 856_188), (Workload::Scalar, 1, 14, 27_358_552)];
+        for (workload, version, n, placements) in [simd, scalar].concat() {
+            assert_eq!(workload.version(), version);
+            let work = Work { solutions: queencount::published_count(n).unwrap(), placements, engine: None };
+            for isa in Isa::available() {
                 let task = Task::new(Wishes { n: Some(n), isa, ..Wishes::usual(workload) }).unwrap();
-                assert_eq!(
-                    task.run(&Default::default()).unwrap(),
-                    Work { solutions, placements, engine: None },
-                    "{workload:?} {n} {isa}"
-                );
+                assert_eq!(task.run(&Default::default()).unwrap(), work, "{workload:?} {n} {isa}");
             }
         }
     }

@@ -33,11 +33,8 @@ impl Masks {
     }
 
     fn child(self, queen: u32) -> Masks {
-        Masks {
-            free: self.free ^ queen,
-            rising: (self.rising | queen) << 1,
-            falling: (self.falling | queen) >> 1,
-        }
+        let Masks { free, rising, falling } = self;
+        Masks { free: free ^ queen, rising: (rising | queen) << 1, falling: (falling | queen) >> 1 }
     }
 
     fn split(self, rows: usize, cancel: &AtomicBool) -> Option<Sums> {

@@ -9,7 +9,7 @@ mod summary;
 
 pub use claim::{Claim, Notation, Purpose, Spot, limit_queens};
 pub use grid::{Cell, EMPTY, Header, Label, MAX_GRID, Row, is_rule_character};
-pub use numbers::Size;
+pub use numbers::{Size, Total};
 pub use squares::Named;
 pub use summary::Summary;
 
@@ -63,10 +63,8 @@ impl Boards {
         let (Claim { place, n, .. }, wanted) = (&claim, self.wanted.unwrap_or(claim.n));
         let is_wanted = !self.is_puzzle() || self.last.is_none();
         place.ensure(is_wanted, "a second board starts here, but the file must hold one")?;
-        place.ensure(
-            *n == wanted,
-            format_args!("the file's board has n = {n}, but n = {wanted} was asked for"),
-        )?;
+        let misfit = format_args!("the file's board has n = {n}, but n = {wanted} was asked for");
+        place.ensure(*n == wanted, misfit)?;
         self.last = Some((claim.n, claim.notation));
         self.numbers.count_board(claim.n);
         self.summary.add(&claim);

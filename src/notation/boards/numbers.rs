@@ -18,10 +18,12 @@ pub struct Size {
     pub n: usize,
 }
 
+#[derive(Clone, Copy)]
 pub struct Total {
-    place: Place,
-    count: u128,
-    is_bare: bool,
+    pub place: Place,
+    pub count: u128,
+    /// Whether it is a number with no words.
+    pub is_bare: bool,
 }
 
 #[derive(Default)]
@@ -75,10 +77,8 @@ impl Boards {
         let Some(Size { line, n: said, .. }) = self.numbers.size.take() else { return Ok(()) };
         let sizes = [next.map(|claim| claim.n), self.last.map(|(n, _)| n)];
         let n = sizes[0].or(sizes[1]).unwrap_or(said);
-        line.ensure(
-            n == said || sizes[1] == Some(said),
-            format!("this says n = {said}, but the board has n = {n}"),
-        )
+        let is_met = n == said || sizes[1] == Some(said);
+        line.ensure(is_met, format!("this says n = {said}, but the board has n = {n}"))
     }
 
     fn explain_number(&mut self, next: Option<&Claim>) -> Result<(), Error> {
@@ -86,6 +86,7 @@ impl Boards {
         let neighbours = || next.map(|claim| (claim.n, claim.notation)).into_iter().chain(self.last);
         let is_beside_grid = neighbours().any(|(n, notation)| n > 1 && notation == Notation::Grid);
         let is_alone = neighbours().count() + self.numbers.waiting.len() + self.summary.skipped_lines == 0;
+        let as_total = Total { place, count: number as u128, is_bare: true };
         let is_ordinal = next.is_some() && number as u128 == self.numbers.boards_since_total + 1;
         match (number, self.is_puzzle()) {
             (0, true) if is_alone => return self.push(Claim::new(place, Notation::Grid, 1)),
@@ -98,46 +99,40 @@ impl Boards {
             // Below a puzzle, any number may be its total.
             (_, true) if self.last.is_some() => {}
             (_, false) if is_ordinal => {}
-            (_, false) if neighbours().count() > 0 => self.state_total(place, number as u128, None, true)?,
-            _ => return Err(self.unexplained(place, number as u128)),
+            (_, false) if neighbours().count() > 0 => self.state_total(as_total, None)?,
+            _ => return Err(self.unexplained(as_total)),
         }
         self.summary.skipped_lines += 1;
         Ok(())
     }
 
     /// The `size` is one that the text has named for it.
-    pub fn state_total(
-        &mut self,
-        place: Place,
-        count: u128,
-        size: Option<usize>,
-        is_bare: bool,
-    ) -> Result<(), Error> {
+    pub fn state_total(&mut self, total: Total, size: Option<usize>) -> Result<(), Error> {
+        let Total { count, is_bare, .. } = total;
         self.settle_total()?;
         let size = size.or(self.numbers.size.map(|size| size.n).filter(|_| !is_bare));
         let is_true = size.or(self.last.map(|(n, _)| n)).and_then(published_count) == Some(count);
         let is_met = is_true || self.is_puzzle() || (count > 0 && self.were_read(count));
-        self.numbers.total = (!is_met).then_some(Total { place, count, is_bare });
+        self.numbers.total = (!is_met).then_some(total);
         self.numbers.boards_since_total = 0;
         Ok(())
     }
 
     pub fn settle_total(&mut self) -> Result<(), Error> {
-        let Some(total) = self.numbers.total.take().filter(|total| !self.were_read(total.count)) else {
-            return Ok(());
-        };
+        let unmet = self.numbers.total.take().filter(|total| !self.were_read(total.count));
+        let Some(total) = unmet else { return Ok(()) };
         self.summary.other_total.get_or_insert((total.place.line, total.count));
         // A bare number may as well be a damaged solution, which no caller may miss.
-        if total.is_bare { Err(self.unexplained(total.place, total.count)) } else { Ok(()) }
+        if total.is_bare { Err(self.unexplained(total)) } else { Ok(()) }
     }
 
     fn were_read(&self, count: u128) -> bool {
         count == self.numbers.boards_since_total || count == self.summary.boards().into()
     }
 
-    fn unexplained(&self, place: Place, number: u128) -> Error {
+    fn unexplained(&self, Total { place, count, .. }: Total) -> Error {
         let kinds =
             format!("a solution, a board's size, nor the number of boards ({})", self.summary.boards());
-        place.error(format!("{number} is neither {kinds}; $ starts a comment"))
+        place.error(format!("{count} is neither {kinds}; $ starts a comment"))
     }
 }

@@ -49,9 +49,8 @@ impl Squares {
 
     /// The first line's number, if facts gave it. They also give the size.
     fn settle_lines(&mut self) -> Result<Option<u32>, Error> {
-        for (lines, name) in
-            self.lines.iter_mut().zip(["rows", "columns"]).filter(|(lines, _)| !lines.is_empty())
-        {
+        let named = self.lines.iter_mut().zip(["rows", "columns"]);
+        for (lines, name) in named.filter(|(lines, _)| !lines.is_empty()) {
             lines.sort_unstable();
             let mut next = lines[0][0].min(1) as usize;
             for &[start, end] in &*lines {
@@ -71,12 +70,8 @@ impl Boards {
         self.end_grid()?;
         let are_facts =
             matches!(named, Named::Queen(_) | Named::Blocked(_) | Named::Lines(..) | Named::Size(_));
-        let all = self.squares.get_or_insert_with(|| Squares {
-            place,
-            are_facts,
-            are_bare: true,
-            ..Squares::default()
-        });
+        let first = || Squares { place, are_facts, are_bare: true, ..Squares::default() };
+        let all = self.squares.get_or_insert_with(first);
         let mixed = "facts and bare squares are mixed; write queen(ROW,COLUMN) or block(ROW,COLUMN)";
         place.ensure(all.are_facts == are_facts, mixed)?;
         all.are_bare &= matches!(named, Named::BarePair(_));
@@ -94,10 +89,8 @@ impl Boards {
             Named::Lines(axis, range) => all.lines[axis].push(range),
             Named::Size(n) => place.ensure(*all.size.get_or_insert(n) == n, TWO_SIZES)?,
         }
-        limit_queens(
-            place,
-            all.queens().max(all.blocked.len()).max(all.lines[0].len()).max(all.lines[1].len()),
-        )
+        let lines = all.lines[0].len().max(all.lines[1].len());
+        limit_queens(place, all.queens().max(all.blocked.len()).max(lines))
     }
 
     /// The facts of a puzzle go on to the end of the text, and those of a solution until it has queens.
@@ -109,23 +102,18 @@ impl Boards {
     /// Squares may stand one to a line, but `a1` above a longer line is the 1x1 solution.
     pub fn end_lone_square(&mut self) -> Result<(), Error> {
         let is_lone = |all: &Squares| all.queens() == 1 && (all.count_from_one || !all.chess.is_empty());
-        if self.squares.as_ref().is_some_and(is_lone) && !self.is_puzzle() {
-            self.finish_squares()
-        } else {
-            Ok(())
-        }
+        let is_over = self.squares.as_ref().is_some_and(is_lone) && !self.is_puzzle();
+        if is_over { self.finish_squares() } else { Ok(()) }
     }
 
     /// Above a grid, `8 8` is its size.
     pub fn end_squares_before_row(&mut self) -> Result<(), Error> {
         let is_size =
             |all: &mut Squares| all.is_lone_pair() && matches!(all.pairs[0], [a, b] if a == b && a > 1);
-        match self.squares.take_if(is_size) {
-            Some(Squares { place, pairs, .. }) => {
-                self.size(Size { line: place, number: place, n: pairs[0][0] as usize })
-            }
-            None => self.end_squares(),
-        }
+        let Some(Squares { place, pairs, .. }) = self.squares.take_if(is_size) else {
+            return self.end_squares();
+        };
+        self.size(Size { line: place, number: place, n: pairs[0][0] as usize })
     }
 
     pub fn finish_squares(&mut self) -> Result<(), Error> {

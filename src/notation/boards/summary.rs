@@ -74,25 +74,22 @@ impl fmt::Display for Summary {
                 parts.extend((self.blocked > 0).then(|| format!("{} blocked", self.blocked)));
             }
             (notations, Some((least, greatest))) => {
-                parts.extend(
-                    notations.iter().map(|&(kind, count)| format!("{count} {}", self.name(kind, count))),
-                );
+                let kinds =
+                    notations.iter().map(|&(kind, count)| format!("{count} {}", self.name(kind, count)));
+                parts.extend(kinds);
                 let others = if least < greatest { &format!(" to {greatest}x{greatest}") } else { "" };
                 parts.push(format!("{least}x{least}{others}"));
             }
         }
-        if let Some((used, listed)) = self.diagonals {
-            parts.push(format!("the first {used} of {}", counted(listed, "diagonal")));
-        }
-        if self.skipped_lines > 0 {
-            parts.push(format!("{} of text skipped", counted(self.skipped_lines, "line")));
-        }
-        if self.comments > 0 {
-            parts.push(format!("{} skipped", counted(self.comments, "comment")));
-        }
-        if let Some((line, total)) = self.other_total {
-            parts.push(format!("but line {line} gives a total of {total}"));
-        }
+        let Summary { skipped_lines: lines, comments, .. } = *self;
+        parts.extend(
+            self.diagonals.map(|(used, all)| format!("the first {used} of {}", counted(all, "diagonal"))),
+        );
+        parts.extend((lines > 0).then(|| format!("{} of text skipped", counted(lines, "line"))));
+        parts.extend((comments > 0).then(|| format!("{} skipped", counted(comments, "comment"))));
+        parts.extend(
+            self.other_total.map(|(line, total)| format!("but line {line} gives a total of {total}")),
+        );
         f.write_str(&parts.join(", "))
     }
 }

@@ -31,16 +31,11 @@ pub fn read(cursor: &mut Cursor) -> Result<Claim, Error> {
             }
             end => {
                 let n = if rank == 0 { width } else { claim.n };
-                place.ensure(
-                    width == n,
-                    format_args!("this rank of the FEN has {width} squares, and the first has {n}"),
-                )?;
+                let misfit = format_args!("this rank of the FEN has {width} squares, and the first has {n}");
+                place.ensure(width == n, misfit)?;
                 (claim.n, rank, width) = (n, rank + 1, 0);
-                let is_square = if end == Some('/') { rank < n } else { rank == n };
-                claim.place.ensure(
-                    is_square,
-                    format_args!("the FEN is not square: it has {n} files, but not as many ranks"),
-                )?;
+                let misfit = format_args!("the FEN is not square: it has {n} files, but not as many ranks");
+                claim.place.ensure(if end == Some('/') { rank < n } else { rank == n }, misfit)?;
                 if rank == n {
                     break;
                 }

@@ -37,11 +37,8 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
             (empty_field, last_end) = (None, token.end());
         } else if token.sign.is_some_and(|sign| sign == '\n' || ends_field(sign)) {
             let is_margin = has_bars && ((index == 0 && !has_boxes) || index + 1 == fields);
-            words.extend(empty_field.filter(|_| fields > 1 && !is_margin).map(|column| Word {
-                column,
-                text: "",
-                gap: 0,
-            }));
+            let empty = |column| Word { column, text: "", gap: 0 };
+            words.extend(empty_field.filter(|_| fields > 1 && !is_margin).map(empty));
             (index, empty_field) = (index + 1, Some(place.column + 1));
         }
         (words.len() <= MAX_GRID + 3).then_some(())?;

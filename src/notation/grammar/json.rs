@@ -52,9 +52,7 @@ pub fn read(cursor: &mut Cursor, start: Place, out: &mut Boards) -> Result<(), E
     })?;
     drop(text);
     let is_whole = !out.is_puzzle() || (blocked.is_none() && n.is_none_or(|n| n == columns.len()));
-    start.ensure(
-        is_whole,
-        "JSON holds only whole solutions; draw this board as a grid, or use --place and --block",
-    )?;
+    let advice = "draw this board as a grid, or use --place and --block";
+    start.ensure(is_whole, format_args!("JSON holds only whole solutions; {advice}"))?;
     out.columns(start, columns, n)
 }

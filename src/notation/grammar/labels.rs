@@ -49,18 +49,14 @@ fn worded(text: &str) -> Vec<Label> {
 /// As in `3:`, `3.`, `3)`, `#3` or `[3]`.
 fn ordinal(text: &str) -> Option<Label> {
     let (first, rest) = text.trim_start().split_once([' ', '\t'])?;
-    let (number, next) = (
-        first.trim_start_matches(['#', '[']).trim_end_matches([':', '.', ')', ']']),
-        rest.split_whitespace().next()?,
-    );
+    let number = first.trim_start_matches(['#', '[']).trim_end_matches([':', '.', ')', ']']);
+    let next = rest.split_whitespace().next()?;
     let is_first_entry = (first.starts_with('[') && (!first.ends_with(']') || next.starts_with('[')))
         || (first.ends_with('.') && next.ends_with('.'));
     let is_mistyped_solution = is_unseparated(next) && number.len() + 1 >= next.len();
     let is_one = number.len() < first.len() && is_number(number) && !is_first_entry && !is_mistyped_solution;
-    is_one.then(|| Label {
-        length: text.len() - rest.len(),
-        vouches: is_unseparated(rest.trim()) || next.starts_with('['),
-    })
+    let vouches = is_unseparated(rest.trim()) || next.starts_with('[');
+    is_one.then_some(Label { length: text.len() - rest.len(), vouches })
 }
 
 /// The length of a line without the remark at its end: ` (2)` as `list --unique` writes it, or some

@@ -14,7 +14,7 @@ mod row;
 mod surroundings;
 mod terms;
 
-use super::boards::{Boards, Claim, Summary};
+use super::boards::{Boards, Claim, Summary, Total};
 use super::marks::Alphabet;
 use super::text::{Cursor, is_number};
 use crate::Error;
@@ -166,8 +166,8 @@ impl<'a> Grammar<'a> {
         self.out.end_board()?;
         self.out.block.has_heading = prose::is_heading_of_list(text);
         self.out.summary.skipped_lines += 1;
-        if let Some((total, size)) = prose::stated_total(text) {
-            self.out.state_total(place, total, size, false)?;
+        if let Some((count, size)) = prose::stated_total(text) {
+            self.out.state_total(Total { place, count, is_bare: false }, size)?;
         }
         self.surroundings.note(place, text);
         self.surroundings.note_prose(place, text, self.out.numbers.size.is_some())

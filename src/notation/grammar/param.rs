@@ -38,10 +38,8 @@ fn words(mut place: Place, text: &str) -> impl Iterator<Item = Word> {
 
 /// A line such as `n = 8` or `8x8`.
 pub fn size(line: Place, text: &str) -> Option<Size> {
-    let statement = text
-        .trim_start_matches(['/', '#', ' ', '\t'])
-        .trim_end()
-        .trim_end_matches([';', ',', '.', ':', ' ', '\t']);
+    let statement = text.trim_start_matches(['/', '#', ' ', '\t']).trim_end();
+    let statement = statement.trim_end_matches([';', ',', '.', ':', ' ', '\t']);
     let spaced = statement.to_ascii_lowercase().replace(['=', ':'], " = ").replace(['x', '×'], " x ");
     let digits = match spaced.split_whitespace().take(5).collect::<Vec<_>>()[..] {
         ["n", "=", size] | ["letting" | "const", "n", "=" | "be", size] => size,
@@ -57,11 +55,8 @@ pub fn starts(line: &str, is_puzzle: bool) -> bool {
     let words: Vec<_> = words(Place::default(), line).take(if is_puzzle { usize::MAX } else { 7 }).collect();
     let words: Vec<_> = words.iter().map(|word| word.1.as_str()).collect();
     match words[..] {
-        ["letting"]
-        | ["letting", _, "=" | "be", ..]
-        | ["numdiags", "=" | "be", ..]
-        | ["n", "="]
-        | ["n", "=", _] => true,
+        ["letting"] | ["letting", _, "=" | "be", ..] | ["numdiags", "=" | "be", ..] => true,
+        ["n", "="] | ["n", "=", _] => true,
         ["letting", name, ..] => is_any(name, NAMES),
         ["init" | "blocks" | "diags", "=" | "be", ref value @ ..] => matches!(value, [] | ["[", ..]),
         ["n", "=", ref rest @ ..] => rest.windows(2).any(|pair| is_any(pair[0], NAMES) && pair[1] == "="),
@@ -81,17 +76,14 @@ impl Parser {
             while !cursor.rest().is_empty() {
                 line += cursor.rest();
                 bytes += cursor.rest().len();
-                place.ensure(
-                    bytes <= Board::MAX_FILE_BYTES,
-                    "the parameters are over 1 MB, the limit for a board",
-                )?;
+                let limit = "the parameters are over 1 MB, the limit for a board";
+                place.ensure(bytes <= Board::MAX_FILE_BYTES, limit)?;
                 cursor.advance(cursor.rest().len())?;
             }
             all.extend(words(place, &line));
         }
-        all.push(
-            all.last().map(|Word(place, text)| Word(place.after(text), String::new())).unwrap_or_default(),
-        );
+        let end = all.last().map(|Word(place, text)| place.after(text)).unwrap_or_default();
+        all.push(Word(end, String::new()));
         all.reverse();
         Ok(Parser(all))
     }
@@ -145,9 +137,8 @@ pub fn read(cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
         parser.accept(";");
     }
     let value = |name| values.get(name).map_or(&[][..], Vec::as_slice);
-    let size = value("n")
-        .first()
-        .ok_or_else(|| parser.next().0.error("the size is missing; add `letting n = ...`"))?;
+    let missing = "the size is missing; add `letting n = ...`";
+    let size = value("n").first().ok_or_else(|| parser.next().0.error(missing))?;
     let n = size.number("a size", 0, Board::MAX_N + 1)?;
     let pairs = |name, [a, b]: [(&str, usize); 2], first| -> Result<Vec<_>, Error> {
         let pair = |two: &[Word]| {

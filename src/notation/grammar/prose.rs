@@ -15,10 +15,8 @@ pub fn is_prose(text: &str) -> bool {
     let is_json = text.contains("\":") && text.contains(['{', '[']);
     let is_row = is_mostly_one(&names) || is_table_row(text);
     let has_solution = has_list(text, &terms) || has_board(text) || is_json;
-    let is_ordinal = text
-        .trim()
-        .strip_prefix('#')
-        .is_some_and(|rest| is_number(rest.trim_end_matches(':')) && rest.len() < FEWEST_QUEENS - 1);
+    let is_short = |rest: &str| is_number(rest.trim_end_matches(':')) && rest.len() < FEWEST_QUEENS - 1;
+    let is_ordinal = text.trim().strip_prefix('#').is_some_and(is_short);
     !has_solution && (is_prolog_query || is_ordinal || (words > 0 && !is_mostly_values && !is_row))
 }
 
@@ -32,12 +30,8 @@ fn has_list(text: &str, terms: &[Term]) -> bool {
     let is_file = |term: &Term| term.kind == Kind::Letters && term.text.len() == 1;
     let has_files = terms.windows(FEWEST_QUEENS).any(|run| run.iter().all(is_file));
     let has_many_numbers = terms.iter().filter(|term| term.is_small_number()).count() >= 2 * FEWEST_QUEENS;
-    has_run
-        || has_array
-        || has_files
-        || has_many_numbers
-        || terms.iter().any(is_chain)
-        || has_digits_of_solution(text)
+    let has_one_word = terms.iter().any(is_chain) || has_digits_of_solution(text);
+    has_run || has_array || has_files || has_many_numbers || has_one_word
 }
 
 /// As in `Solution 1: 2413`. The same digits after `nodes:` are a statistic.
@@ -45,15 +39,15 @@ pub fn has_digits_of_solution(text: &str) -> bool {
     let [label @ .., last] = &terms(text)[..] else { return false };
     let digits = last.text.bytes().filter(u8::is_ascii_digit).count();
     let is_after_label = last.kind == Kind::Value && text[..last.start].trim_end().ends_with([':', '=']);
-    is_after_label
-        && match label {
-            [.., name, ordinal] if is_number(ordinal.text) => {
-                name.kind == Kind::Word && digits >= FEWEST_QUEENS - 1
-            }
-            [.., name] if name.is("queens") => is_unseparated(last.text),
-            [.., name] => name.is("solution answer placement") && digits >= FEWEST_QUEENS,
-            [] => false,
+    match label {
+        _ if !is_after_label => false,
+        [.., name, number] if is_number(number.text) => {
+            name.kind == Kind::Word && digits + 1 >= FEWEST_QUEENS
         }
+        [.., name] if name.is("queens") => is_unseparated(last.text),
+        [.., name] => name.is("solution answer placement") && digits >= FEWEST_QUEENS,
+        [] => false,
+    }
 }
 
 /// Whether this is `#7`, `7.` or `Answer: 7`, for a `number` of 7.
@@ -139,10 +133,7 @@ pub fn stated_total(text: &str) -> Option<(u128, Option<usize>)> {
 /// Whether this is how `list` heads a board.
 pub fn is_heading_of_list(text: &str) -> bool {
     let heading = text.split('(').next().unwrap_or_default().trim_end_matches([',', ';', ' ', '\t']);
-    match &terms(heading)[..] {
-        [first, second] if heading.ends_with(second.text) => {
-            (first.is("solution") && is_number(second.text)) || (first.is("last") && second.is("solution"))
-        }
-        _ => false,
-    }
+    let [first, second] = &terms(heading)[..] else { return false };
+    let is_numbered = first.is("solution") && is_number(second.text);
+    heading.ends_with(second.text) && (is_numbered || (first.is("last") && second.is("solution")))
 }

@@ -74,22 +74,19 @@ fn as_listed(text: &str, place: Place, is_first: bool) -> Option<Row> {
 
 /// Whether it is the first row of one, or the labels of its columns.
 pub fn starts_solution(text: &str, alphabet: Alphabet) -> bool {
-    let row = read(text, Place::default(), alphabet, false);
-    row.is_some_and(|row| {
-        row.width() >= FEWEST_QUEENS && row.as_number().is_none() && queens_in(&row, alphabet) > 0
-    }) || header(text, Place::default())
-        .is_some_and(|header| header.are_names && header.width >= FEWEST_QUEENS)
+    let has_a_queen = |row: Row| row.as_number().is_none() && queens_in(&row, alphabet) > 0;
+    let row = read(text, Place::default(), alphabet, false).filter(|row| row.width() >= FEWEST_QUEENS);
+    let are_names = |header: Header| header.are_names && header.width >= FEWEST_QUEENS;
+    row.is_some_and(has_a_queen) || header(text, Place::default()).is_some_and(are_names)
 }
 
 /// Of the first kind of mark for a queen that it has at all.
 fn queens_in(row: &Row, alphabet: Alphabet) -> usize {
     let count = |marks: &str| row.marks().filter(|&mark| marks.contains(mark)).count();
-    match alphabet {
-        Alphabet::Named(marks) => row.marks().filter(|&mark| mark == marks.queen).count(),
-        Alphabet::Usual => {
-            [QUEENS, "1", "X", "*"].into_iter().map(count).find(|&count| count > 0).unwrap_or(0)
-        }
-    }
+    let Alphabet::Named(marks) = alphabet else {
+        return [QUEENS, "1", "X", "*"].into_iter().map(count).find(|&count| count > 0).unwrap_or(0);
+    };
+    count(marks.queen.encode_utf8(&mut [0; 4]))
 }
 
 /// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than a list.
@@ -118,16 +115,14 @@ pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> 
             None => text.chars().take(MAX_GRID + 3).map(|mark| alphabet.mark(mark)).collect(),
         };
         let side = [0, words.len() - 1].iter().position(|&end| end == index).filter(|_| words.len() > 1);
+        let cells = marks.as_ref().map(Vec::len);
         match side.zip(label_value(text)) {
-            Some((side, value)) => {
-                row.labels[side] = Some(Label { value, cells: marks.as_ref().map_or(0, Vec::len) })
-            }
-            None => drop(marks.as_ref()?),
+            Some((side, value)) => row.labels[side] = Some(Label { value, cells: cells.unwrap_or(0) }),
+            None => _ = cells?,
         }
-        gaps.extend(marks.is_some().then_some((row.width(), gap)));
-        row.cells.extend(
-            (column as u32..).zip(marks.into_iter().flatten()).map(|(column, mark)| Cell { mark, column }),
-        );
+        gaps.extend(cells.map(|_| (row.width(), gap)));
+        let cell = |(mark, column)| Cell { mark, column };
+        row.cells.extend(marks.into_iter().flatten().zip(column as u32..).map(cell));
     }
     row.is_spaced = has_bars || gaps.len() == row.width();
     // Boards side by side have a queen each, and the widest gaps or an empty cell between them.
@@ -164,15 +159,12 @@ fn header(text: &str, place: Place) -> Option<Header> {
     let (start, are_numbers) = (value(labels[0]).filter(|&start| start <= 1)?, !are_letters && !has_prefix);
     // `0 1` is a row, or a square.
     let is_long_enough = labels.len() > 2 || (labels.len() == 2 && is_spaced && !are_numbers);
-    (is_long_enough && (start..).zip(labels).all(|(next, label)| value(label) == Some(next))).then(|| {
-        Header {
-            place: Place { column: words[0].column, ..place },
-            width: labels.len(),
-            first_number: (are_numbers && !has_corner).then_some(start as u32),
-            are_names: !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']),
-            is_spaced: Some(is_spaced),
-        }
-    })
+    let count_up = (start..).zip(labels).all(|(next, label)| value(label) == Some(next));
+    let first_number = (are_numbers && !has_corner).then_some(start as u32);
+    let are_names = !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']);
+    let (place, width, is_spaced) =
+        (Place { column: words[0].column, ..place }, labels.len(), Some(is_spaced));
+    (is_long_enough && count_up).then_some(Header { place, width, first_number, are_names, is_spaced })
 }
 
 /// `0` or `1`, for a word that numeric tools write for one: `false`, `1.0` or `0.000e+00`.

@@ -22,10 +22,8 @@ pub fn tokens(line: &str, is_sign: impl Fn(char, usize) -> bool) -> impl Iterato
     std::iter::from_fn(move || {
         let (start, first) = characters.find(|&(at, next)| !next.is_whitespace() || is_sign(next, at))?;
         let sign = is_sign(first, start).then_some(first);
-        while sign.is_none()
-            && characters.next_if(|&(at, next)| !next.is_whitespace() && !is_sign(next, at)).is_some()
-        {
-        }
+        let goes_on = |&(at, next): &(usize, char)| !next.is_whitespace() && !is_sign(next, at);
+        while sign.is_none() && characters.next_if(goes_on).is_some() {}
         let end = characters.peek().map_or(line.len(), |&(at, _)| at);
         Some(Token { start, text: &line[start..end], sign })
     })

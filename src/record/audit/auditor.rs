@@ -146,7 +146,7 @@ impl<'a> Auditor<'a> {
         // A failure does not stop the audit. The last save reports it.
         let saving = SaveTimer { save: &|| lock(&journal).save().or(Ok(())), interval: SAVE_EVERY };
         let check_all = || self.in_order(&pieces, &coverage).try_for_each(|piece| check(piece?));
-        let outcome = session.watch_and_save(fraction, Some(saving), || Ok(check_all()));
+        let outcome = session.watch(fraction, Some(saving), || Ok(check_all()));
 
         let not_recorded = lock(&journal).save().err().map(|error| error.to_string());
         let audit = Audit { not_recorded, ..lock(&audit).clone() };

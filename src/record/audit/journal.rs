@@ -29,15 +29,9 @@ impl Journal {
         let (identity, shard, origin, seed) =
             (self.identity.clone(), saved.shard, self.origin.saving_now(), self.seed);
         if let Some(name) = &self.name {
-            let new = AuditLog {
-                identity: identity.clone(),
-                shard,
-                origin: origin.clone(),
-                seed,
-                recounts: Vec::new(),
-            };
-            let (record, _) =
-                self.records.entry(AuditLog::path(saved.folder(), shard, name)).or_insert((new, 0));
+            let (identity, path) = (identity.clone(), AuditLog::path(saved.folder(), shard, name));
+            let new = AuditLog { identity, shard, origin: origin.clone(), seed, recounts: Vec::new() };
+            let (record, _) = self.records.entry(path).or_insert((new, 0));
             record.origin = origin;
             record.recounts.push(recount.clone());
         }
@@ -47,10 +41,8 @@ impl Journal {
         }
         let how =
             if method == Method::SecondAlgorithm { "by a second algorithm" } else { &format!("on {isa}") };
-        let reason = format!(
-            "piece {} of shard {shard} is saved as {wrong_sum}, but was recounted as {sum} {how}",
-            index + 1
-        );
+        let piece = format!("piece {} of shard {shard}", index + 1);
+        let reason = format!("{piece} is saved as {wrong_sum}, but was recounted as {sum} {how}");
         let (finding, origin) = (format!("{}: {reason}", saved.path.display()), Origin::here());
         let refutation = Refutation { identity, shard, origin, piece: Some(*index), wrong_sum, reason };
         Err(refutation.keep_in(saved.folders(), &finding))

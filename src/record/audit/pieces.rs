@@ -41,11 +41,8 @@ impl<'a> Pieces<'a> {
     pub fn load(&self, number: u64) -> Result<Piece<'a>, Error> {
         let (saved, index) = self.locate(number);
         let checkpoint = self.reload(saved)?;
-        if checkpoint.ledger.is_piece_finished(index) {
-            Ok(Piece { saved, index, checkpoint })
-        } else {
-            Err(replaced(saved))
-        }
+        let is_finished = checkpoint.ledger.is_piece_finished(index);
+        if is_finished { Ok(Piece { saved, index, checkpoint }) } else { Err(replaced(saved)) }
     }
 
     /// The piece with this number, from 1, in the campaign's only shard.

@@ -15,11 +15,10 @@ use std::time::Duration;
 /// Work that took less than this to count is recounted in moments, by any means.
 const NEGLIGIBLE_CORE_SECONDS: f64 = 0.005;
 
+type Counted = Result<Tally, Stopped>;
+
 /// How many steps it has, and what counts each.
-pub(super) fn steps(
-    job: &Job,
-    positions: Range<u64>,
-) -> (u64, impl Fn(u64, &Context) -> Result<Tally, Stopped>) {
+pub(super) fn steps(job: &Job, positions: Range<u64>) -> (u64, impl Fn(u64, &Context) -> Counted) {
     let slices = job.plan.second_algorithm().map_or(1, |_| SLICES);
     let count = move |step: u64, context: &Context| {
         let position = positions.start + step / slices;

@@ -14,10 +14,8 @@ pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<(), Error> {
     for (inner, parent) in shards.iter().zip(&parents) {
         let around = std::iter::successors(*parent, |&outer| parents[outer]).map(|outer| &shards[outer].path);
         for (index, path) in inner.copies.iter().enumerate() {
-            inner.copies[..index]
-                .iter()
-                .chain(around.clone())
-                .try_for_each(|other| check_pieces([other, path]))?;
+            let mut others = inner.copies[..index].iter().chain(around.clone());
+            others.try_for_each(|other| check_pieces([other, path]))?;
         }
     }
     check_totals(shards, &parents, units)
@@ -59,14 +57,11 @@ fn check_totals(shards: &[SavedShard], parents: &[Option<usize>], units: u64) ->
     let mut inside = vec![(0, 0); shards.len()];
     for (index, SavedShard { shard, path, count, .. }) in shards.iter().enumerate().rev() {
         let (positions, sum) = inside[index];
-        if let Some(count) =
-            count.filter(|&count| sum > count || (positions == shard.len(units) && sum != count))
-        {
-            let outer = format!("shard {shard} is {count} in {}", path.display());
-            let fault = format!(
-                "a shard and its recut differ: {outer}, but the finished shards inside it sum to {sum}"
-            );
-            return Err(Error::Mismatch(fault));
+        let is_contradicted = |&count: &u128| sum > count || (positions == shard.len(units) && sum != count);
+        if let Some(count) = count.filter(is_contradicted) {
+            let outer =
+                format!("a shard and its recut differ: shard {shard} is {count} in {}", path.display());
+            return Err(Error::Mismatch(format!("{outer}, but the finished shards inside it sum to {sum}")));
         }
         if let Some(parent) = parents[index] {
             inside[parent].0 += count.map_or(positions, |_| shard.len(units));

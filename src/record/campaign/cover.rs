@@ -22,16 +22,15 @@ pub(super) fn parents(shards: &[SavedShard]) -> Result<Vec<Option<usize>>, Error
         while around.last().is_some_and(|&outer| shards[outer].shard.end() <= saved.shard.start()) {
             around.pop();
         }
-        if let Some(outer) = around.last().map(|&outer| &shards[outer])
-            && !outer.shard.contains(saved.shard)
+        if let Some(SavedShard { shard: outer, path, .. }) = around.last().map(|&outer| &shards[outer])
+            && !outer.contains(saved.shard)
         {
-            let message = format!(
-                "its shard {} partly overlaps shard {} in {}, so they cannot be added up; leave one out",
-                saved.shard,
-                outer.shard,
-                outer.path.display()
-            );
-            return Err(Error::checkpoint(&saved.path, message));
+            let fault =
+                format!("its shard {} partly overlaps shard {outer} in {}", saved.shard, path.display());
+            return Err(Error::checkpoint(
+                &saved.path,
+                fault + ", so they cannot be added up; leave one out",
+            ));
         }
         parents.push(around.last().copied());
         around.push(index);
@@ -69,22 +68,14 @@ pub(super) fn positions_done(shards: &[SavedShard], parents: &[Option<usize>]) -
 pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Vec<Shard>, Error> {
     // A new shard may cross no boundary of the coarsest cut, nor of a recut shard.
     let coarsest = *cuts.first().expect("a campaign has a shard");
-    let mut boundaries = BTreeSet::new();
-    for index in 1..=coarsest {
-        boundaries.insert(Shard::new(index, coarsest)?.end());
-    }
+    let mut boundaries: BTreeSet<_> = Shard::WHOLE.overlapping(coarsest).map(Shard::end).collect();
     boundaries.extend(shards.iter().flat_map(|saved| [saved.shard.start(), saved.shard.end()]));
 
     let mut in_use = shards.iter().filter(|saved| saved.is_in_use).peekable();
     let (mut missing, mut reached) = (Vec::new(), Shard::WHOLE.start());
     for boundary in boundaries {
-        if boundary <= reached {
-            continue;
-        }
-        if let Some(saved) = in_use.next_if(|saved| saved.shard.start() == reached) {
-            if saved.count.is_none() {
-                missing.push(saved.shard);
-            }
+        if let Some(saved) = in_use.next_if(|saved| reached < boundary && saved.shard.start() == reached) {
+            missing.extend(saved.count.is_none().then_some(saved.shard));
             reached = saved.shard.end();
         }
         if reached < boundary {
@@ -101,10 +92,7 @@ pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Vec
 
 /// The shards from `start` to `end`: of the coarsest of `cuts` that has both as boundaries, or else of a new one.
 fn fill(start: Point, end: Point, cuts: &BTreeSet<u32>) -> Option<Vec<Shard>> {
-    let [first, second] = [start.coarsest_cut(), end.coarsest_cut()];
-    let needed = u32::try_from(first / greatest_common_divisor(first, second) * second).ok()?;
+    let needed = u32::try_from(start.of / greatest_common_divisor(start.of, end.of) * end.of).ok()?;
     let cut = cuts.iter().copied().find(|cut| cut.is_multiple_of(needed)).unwrap_or(needed);
-    (start.shards_before(cut)? + 1..=end.shards_before(cut)?)
-        .map(|index| Shard::new(index, cut).ok())
-        .collect()
+    (start.shards_before(cut) + 1..=end.shards_before(cut)).map(|index| Shard::new(index, cut).ok()).collect()
 }

@@ -57,9 +57,7 @@ impl Campaign {
             // Before the end, the checkpoint may just not be among those that were opened.
             if self.missing.is_empty() && self.overlapping(shard).all(|saved| saved.shard != shard) {
                 let reason = format!("shard {shard} has no checkpoint here to compare it with");
-                coverage
-                    .skipped
-                    .extend(logs.iter().map(|(path, _)| Error::checkpoint(path, &reason).to_string()));
+                coverage.skipped.extend(logs.iter().map(|(path, _)| format!("{}: {reason}", path.display())));
             }
         }
         Ok(coverage)
@@ -67,29 +65,20 @@ impl Campaign {
 
     pub(crate) fn load_audit_log(&self, path: &Path) -> Result<AuditLog, Error> {
         let log = AuditLog::load(path)?;
-        match log.identity.difference(&self.identity) {
-            Some(difference) => {
-                Err(Error::checkpoint(path, format!("it is of another count ({difference})")))
-            }
-            None => Ok(log),
-        }
+        let Some(difference) = log.identity.difference(&self.identity) else { return Ok(log) };
+        Err(Error::checkpoint(path, format!("it is of another count ({difference})")))
     }
 }
 
 /// Wherever a recounted piece is whole pieces of a `saved` shard, which may be of another cut.
 fn compare(path: &Path, log: &AuditLog, saved: &SavedShard, ledger: &Ledger) -> Result<(), Error> {
     let audited = Ledger::new(log.shard.positions(log.identity.units));
-    for &Recount { piece, sum, .. } in
-        log.recounts.iter().filter(|recount| recount.piece < audited.sums.len())
-    {
+    for &Recount { piece, sum, .. } in log.recounts.iter().filter(|found| found.piece < audited.sums.len()) {
         if let Some(other) = ledger.sum_of(audited.piece(piece)).filter(|&other| other != sum) {
-            return Err(Error::Mismatch(format!(
-                "{}: piece {} of shard {} is saved as {other}, but was recounted as {sum} in {}; move the checkpoint away and count its shard again",
-                saved.path.display(),
-                piece + 1,
-                log.shard,
-                path.display()
-            )));
+            let piece = format!("{}: piece {} of shard {}", saved.path.display(), piece + 1, log.shard);
+            let fault =
+                format!("{piece} is saved as {other}, but was recounted as {sum} in {}", path.display());
+            return Err(Error::Mismatch(fault + "; move the checkpoint away and count its shard again"));
         }
     }
     Ok(())
@@ -104,9 +93,8 @@ impl Coverage {
         let mut pieces = BTreeMap::<usize, Method>::new();
         for log in logs {
             // The shard may have been begun again since.
-            let is_finished = |recount: &&Recount| {
-                recount.piece < ledger.sums.len() && ledger.is_piece_finished(recount.piece)
-            };
+            let is_finished =
+                |Recount { piece, .. }: &&_| *piece < ledger.sums.len() && ledger.is_piece_finished(*piece);
             for recount in log.recounts.iter().filter(is_finished) {
                 let best = pieces.entry(recount.piece).or_insert(recount.method);
                 *best = recount.method.max(*best);

@@ -26,10 +26,8 @@ impl Files {
             if place.is_file() { files.add(place.clone()) } else { files.search(place, depth)? }
         }
         if files.checkpoints.is_empty() {
-            return Err(Error::checkpoint(
-                places.first().cloned().unwrap_or_default(),
-                "no *.checkpoint files here",
-            ));
+            let place = places.first().cloned().unwrap_or_default();
+            return Err(Error::checkpoint(place, "no *.checkpoint files here"));
         }
         Ok(files)
     }

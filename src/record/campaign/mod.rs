@@ -13,7 +13,7 @@ pub(super) use files::Depth;
 pub use reading::SavedShard;
 pub use verdict::Verdict;
 
-use super::stored::{Contribution, Format, Identity, entries, has_extension};
+use super::stored::{Contribution, Format, Identity, entries, has_extension, runs};
 use crate::run::job::Job;
 use crate::run::session::{Session, Settings, time_left};
 use crate::run::symmetry::{self, Symmetry};
@@ -114,13 +114,11 @@ impl Campaign {
 
     /// The saved shards, of any cut, that have a part of `shard`.
     fn overlapping(&self, shard: Shard) -> impl Iterator<Item = &SavedShard> {
-        let find = |shard| {
-            self.shards.binary_search_by_key(&cover::place_of(shard), |saved| cover::place_of(saved.shard))
+        let place = |saved: &SavedShard| cover::place_of(saved.shard);
+        let find = move |shard| {
+            Some(&self.shards[self.shards.binary_search_by_key(&cover::place_of(shard), place).ok()?])
         };
-        self.cuts
-            .iter()
-            .flat_map(move |&cut| shard.overlapping(cut))
-            .filter_map(move |shard| Some(&self.shards[find(shard).ok()?]))
+        self.cuts.iter().flat_map(move |&cut| shard.overlapping(cut)).filter_map(find)
     }
 
     /// The board being counted.
@@ -243,9 +241,9 @@ impl Campaign {
 
 /// Some shards in order, with each run of neighbours as one range: `3/8`, `5-7/8`.
 pub fn shard_ranges(shards: &[Shard]) -> Vec<String> {
-    let range = |run: &[Shard]| match run {
-        [first, .., last] => format!("{}-{last}", first.index()),
-        _ => run[0].to_string(),
+    let of_cut = |cut: &[Shard]| {
+        let (indexes, count) = (Vec::from_iter(cut.iter().map(|shard| shard.index())), cut[0].count());
+        runs(&indexes).into_iter().map(move |run| format!("{run}/{count}"))
     };
-    shards.chunk_by(|a, b| a.count() == b.count() && a.index() + 1 == b.index()).map(range).collect()
+    shards.chunk_by(|a, b| a.count() == b.count()).flat_map(of_cut).collect()
 }

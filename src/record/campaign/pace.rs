@@ -1,6 +1,6 @@
 //! How long a count will go on, at the pace of the processes that are at work on it.
 
-use super::{Campaign, SavedShard};
+use super::Campaign;
 use crate::record::stored::{Lock, Origin};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -25,19 +25,15 @@ impl Campaign {
         }
         // A process that has just begun is taken to be like the others, or like the last one to finish a shard.
         let known: Vec<_> = paces.values().filter(|&&pace| pace > 0.0).collect();
-        let usual = if known.is_empty() {
-            self.latest_pace()?
-        } else {
-            known.iter().copied().sum::<f64>() / known.len() as f64
-        };
+        let mean = known.iter().copied().sum::<f64>() / known.len() as f64;
+        let usual = if known.is_empty() { self.latest_pace()? } else { mean };
         let left = (self.units() - self.positions_done) as f64;
         Duration::try_from_secs_f64(left / (usual * paces.len() as f64)).ok()
     }
 
     fn latest_pace(&self) -> Option<f64> {
         let finished = self.shards.iter().filter(|saved| saved.count.is_some());
-        let latest: &SavedShard =
-            finished.max_by_key(|saved| saved.last_to_save.as_ref().map(|origin| origin.saved))?;
+        let latest = finished.max_by_key(|saved| saved.last_to_save.as_ref().map(|origin| origin.saved))?;
         Some(Lock::look_at(&latest.path.with_extension("lock"))?.1.positions_per_second)
     }
 }

@@ -83,10 +83,8 @@ pub(super) fn read(Files { checkpoints, folders }: Files) -> Result<Campaign, Er
     let mut witnesses: [Option<(Identity, PathBuf)>; 2] = [None, None];
     for paths in Vec::from_iter(checkpoints).chunks(FILES_AT_ONCE) {
         for (path, loaded) in paths.iter().zip(paths.par_iter().map(|path| load(path)).collect::<Vec<_>>()) {
-            let Ok(checkpoint) = loaded.map_err(|error| unreadable.push((path.clone(), cause_of(error))))
-            else {
-                continue;
-            };
+            let loaded = loaded.map_err(|error| unreadable.push((path.clone(), cause_of(error))));
+            let Ok(checkpoint) = loaded else { continue };
             let identity = &checkpoint.identity;
             let witness = &mut witnesses[usize::from(identity.fingerprint.is_none())];
             admit(witness.get_or_insert_with(|| (identity.clone(), path.clone())), path, identity)?;
@@ -114,10 +112,8 @@ pub(super) fn read(Files { checkpoints, folders }: Files) -> Result<Campaign, Er
 
 fn admit((known, witness): &(Identity, PathBuf), path: &Path, identity: &Identity) -> Result<(), Error> {
     let Some(difference) = identity.difference(known) else { return Ok(()) };
-    Err(Error::checkpoint(
-        path,
-        format!("it belongs to another count than {} ({difference})", witness.display()),
-    ))
+    let fault = format!("it belongs to another count than {} ({difference})", witness.display());
+    Err(Error::checkpoint(path, fault))
 }
 
 fn cause_of(error: Error) -> String {

@@ -29,11 +29,11 @@ impl Campaign {
         }
         let Some(total) = total else { return Ok(Verdict::Unfinished) };
         let n = self.board().n();
-        if let Some(published) = published_count(n).filter(|&count| self.board().is_empty() && count != total)
-        {
-            return Err(Error::Mismatch(format!(
-                "the shards add up to {total}, which does not match the published Q({n}) = {published}; run `queencount audit`"
-            )));
+        let published = published_count(n).filter(|_| self.board().is_empty());
+        if let Some(published) = published.filter(|&count| count != total) {
+            let fault =
+                format!("which does not match the published Q({n}) = {published}; run `queencount audit`");
+            return Err(Error::Mismatch(format!("the shards add up to {total}, {fault}")));
         }
         for folder in self.second_counts() {
             self.check_second_count(folder, total)?;
@@ -49,14 +49,11 @@ impl Campaign {
 
     fn check_second_count(&mut self, folder: PathBuf, total: u128) -> Result<(), Error> {
         let second = Campaign::read_to(std::slice::from_ref(&folder), Depth::OneFolder)?;
+        let (ours, theirs, folder) = (self.engine(), second.engine(), folder.display());
         if let Some(other) = second.total().filter(|&other| other != total && second.board() == self.board())
         {
-            return Err(Error::Mismatch(format!(
-                "{} counts {total}, but {} counts {other} in {}; audit both, and count the wrong shard again",
-                self.engine(),
-                second.engine(),
-                folder.display()
-            )));
+            let fault = format!("{ours} counts {total}, but {theirs} counts {other} in {folder}");
+            return Err(Error::Mismatch(fault + "; audit both, and count the wrong shard again"));
         }
         self.unreadable.extend(second.unreadable);
         Ok(())
@@ -73,18 +70,17 @@ impl Campaign {
             None => (total == Some(refutation.wrong_sum)).then(|| "the total".to_owned()),
             Some(_) => self.holder_of(&refutation)?.map(|saved| saved.path.display().to_string()),
         };
-        refuted.map_or(Ok(()), |refuted| {
-            Err(Error::Mismatch(format!(
-                "{refuted} is refuted: {}; move the wrong work away and count it again, or remove {} if that is wrong",
-                refutation.reason,
-                path.display()
-            )))
-        })
+        let Some(refuted) = refuted else { return Ok(()) };
+        let advice = format!(
+            "move the wrong work away and count it again, or remove {} if that is wrong",
+            path.display()
+        );
+        Err(Error::Mismatch(format!("{refuted} is refuted: {}; {advice}", refutation.reason)))
     }
 
     /// A shard, of any cut, that still has the refuted piece's units as they were counted then.
     fn holder_of(&self, refutation: &Refutation) -> Result<Option<&SavedShard>, Error> {
-        let positions = refutation.positions();
+        let (positions, found) = (refutation.positions(), &refutation.origin);
         let (mut mended, mut suspects) = (Vec::new(), Vec::new());
         for saved in self.overlapping(refutation.shard) {
             let ledger = checkpoint::load(&saved.path)?.ledger;
@@ -93,9 +89,7 @@ impl Campaign {
                 Some(sum) if sum == refutation.wrong_sum => return Ok(Some(saved)),
                 Some(_) => mended.push(ledger),
                 // Its pieces end elsewhere, so its sums cannot be compared.
-                None if has_some && saved.was_begun_before(&refutation.origin) => {
-                    suspects.push((saved, ledger))
-                }
+                None if has_some && saved.was_begun_before(found) => suspects.push((saved, ledger)),
                 None => {}
             }
         }
@@ -112,14 +106,9 @@ impl Campaign {
         let (Some(wrong_sum), Ok(identity)) = (self.total(), self.whole_identity()) else {
             return Error::Mismatch(reason.to_owned());
         };
-        let refutation = Refutation {
-            identity,
-            shard: Shard::WHOLE,
-            origin: Origin::here(),
-            piece: None,
-            wrong_sum,
-            reason: reason.into(),
-        };
+        let (shard, origin) = (Shard::WHOLE, Origin::here());
+        let refutation =
+            Refutation { identity, shard, origin, piece: None, wrong_sum, reason: reason.into() };
         refutation.keep_in(self.shards[0].folders(), reason)
     }
 }

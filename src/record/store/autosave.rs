@@ -71,10 +71,8 @@ impl Autosave {
     /// Where it is being saved, or will be if it lasts; `None` if it has given up.
     pub fn planned_folder(&self) -> Option<PathBuf> {
         let place = lock(&self.place);
-        let planned = || {
-            place.owned.as_ref().map_or_else(|| self.unused_folder(&place.name), |(folder, _)| folder.clone())
-        };
-        (!place.has_given_up).then(planned)
+        let owned = place.owned.as_ref().map(|(folder, _)| folder.clone());
+        (!place.has_given_up).then(|| owned.unwrap_or_else(|| self.unused_folder(&place.name)))
     }
 
     /// Removes the folder of a finished count, so that the next one counts again.
@@ -169,10 +167,8 @@ impl Archive for Autosave {
         };
         let early = (!is_saving && !lock(&self.place).has_given_up).then(BTreeMap::new);
         let (autosave, Request { is_second, save_every, .. }) = (self.clone(), *request);
-        Ok((
-            store.job.clone(),
-            Box::new(Lazy { autosave, is_second, save_every, early, is_saving, store, memory }),
-        ))
+        let lazy = Lazy { autosave, is_second, save_every, early, is_saving, store, memory };
+        Ok((lazy.store.job.clone(), Box::new(lazy)))
     }
 }
 
@@ -194,9 +190,8 @@ impl Lazy {
         let (folder, store) = (self.autosave.make_folder()?, &mut self.store);
         store.folder = if self.is_second { folder.join(SECOND_COUNT) } else { folder };
         self.is_saving = true;
-        early
-            .values()
-            .try_for_each(|(shard, ledger)| store.take(*shard).and_then(|_| store.save(*shard, ledger)))
+        let save = |(shard, ledger): &_| store.take(*shard).and_then(|_| store.save(*shard, ledger));
+        early.values().try_for_each(save)
     }
 
     /// Does `work` with the store, or failing that in memory.

@@ -26,10 +26,10 @@ pub(super) struct Store {
     /// Until it has a checkpoint, another count could take the folder.
     is_folder_ours: bool,
     pub held: HashMap<Shard, Held>,
-    /// These three make the pace that it publishes.
+    /// With the positions that it has counted since it `started`, this makes the pace that it publishes.
     name: String,
     pub started: Instant,
-    positions_counted: u64,
+    counted: u64,
 }
 
 pub(super) struct Held {
@@ -59,21 +59,9 @@ impl Store {
 
     pub fn new(folder: &Path, job: Arc<Job>, wanted: Shard, isa: Isa, stop: &Stop) -> Store {
         let (folder, identity, stop) = (folder.to_owned(), Identity::of(&job), stop.clone());
-        let (name, started, (is_folder_ours, held, positions_counted)) =
+        let (name, started, (is_folder_ours, held, counted)) =
             (unique_name(), Instant::now(), Default::default());
-        Store {
-            job,
-            folder,
-            identity,
-            wanted,
-            isa,
-            stop,
-            is_folder_ours,
-            held,
-            name,
-            started,
-            positions_counted,
-        }
+        Store { job, folder, identity, wanted, isa, stop, is_folder_ours, held, name, started, counted }
     }
 
     /// All that bears on what is wanted; `None` if nothing of it is begun.
@@ -168,8 +156,8 @@ impl Sink for Store {
 
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
         let Some(Held { taken, origin, lock, done }) = self.held.get_mut(&shard) else { return Ok(()) };
-        self.positions_counted += ledger.done().saturating_sub(std::mem::replace(done, ledger.done()));
-        let positions_per_second = self.positions_counted as f64 / self.started.elapsed().as_secs_f64();
+        self.counted += ledger.done().saturating_sub(std::mem::replace(done, ledger.done()));
+        let positions_per_second = self.counted as f64 / self.started.elapsed().as_secs_f64();
         lock.publish(&Pace { process: self.name.clone(), positions_per_second });
         let history = taken.history.continued(origin.saving_now(), self.isa.name(), &taken.ledger, ledger);
         let now = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
@@ -182,19 +170,15 @@ impl Sink for Store {
 
     fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
         if self.wanted != Shard::WHOLE {
-            let path = checkpoint::path(&self.folder, self.wanted);
-            return Err(Error::checkpoint(
-                path,
-                format!("another process is counting shard {}", self.wanted),
-            ));
+            let fault = format!("another process is counting shard {}", self.wanted);
+            return Err(Error::checkpoint(checkpoint::path(&self.folder, self.wanted), fault));
         }
         self.campaign()?.map_or(Ok(()), |campaign| campaign.refuse_unreadable())?;
         missing.iter().try_for_each(|&shard| self.load(shard).map(drop))?;
-        Err(Error::Unfinished(format!(
-            "no shard is free in {}: another process is counting each that is left ({}); the last to finish prints the total",
-            self.folder.display(),
-            shard_ranges(missing).join(", ")
-        )))
+        let busy =
+            format!("another process is counting each that is left ({})", shard_ranges(missing).join(", "));
+        let why = format!("no shard is free in {}: {busy}", self.folder.display());
+        Err(Error::Unfinished(why + "; the last to finish prints the total"))
     }
 
     fn refute(&mut self, _total: u128, reason: String) -> Error {

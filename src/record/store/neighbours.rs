@@ -21,13 +21,8 @@ impl Precedent {
     }
 
     pub fn refuse_other_count(&self, other: &Identity) -> Result<(), Error> {
-        match self.identity.difference(other) {
-            Some(difference) => Err(Error::checkpoint(
-                &self.path,
-                format!("it belongs to another count ({difference}); {ADVICE}"),
-            )),
-            None => Ok(()),
-        }
+        let Some(difference) = self.identity.difference(other) else { return Ok(()) };
+        Err(Error::checkpoint(&self.path, format!("it belongs to another count ({difference}); {ADVICE}")))
     }
 }
 
@@ -40,11 +35,8 @@ pub(super) fn refuse_other_cut(folder: &Path, shard: Shard) -> Result<(), Error>
         shard.count().is_multiple_of(other.count()) || other.count().is_multiple_of(shard.count())
     };
     let overlapped = neighbours.iter().find(|(_, other)| other.overlaps_partly(shard));
-    let Some((path, other)) =
-        overlapped.or(neighbours.first().filter(|_| !neighbours.iter().any(is_related)))
-    else {
-        return Ok(());
-    };
+    let stranger = neighbours.first().filter(|_| !neighbours.iter().any(is_related));
+    let Some((path, other)) = overlapped.or(stranger) else { return Ok(()) };
     let (theirs, ours) = (other.count(), shard.count());
     let message = format!(
         "it belongs to another count (its number of shards is {theirs}, not {ours}, and shard {shard} is no recut of those in the folder, or overlaps one partly); {ADVICE}"

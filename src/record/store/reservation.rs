@@ -32,8 +32,7 @@ impl Reservation {
             match File::create_new(&path) {
                 Ok(mut file) => {
                     let reservation = Reservation(path);
-                    file.write_all(name.as_bytes()).map_err(Error::io(folder))?;
-                    return Ok(reservation);
+                    return file.write_all(name.as_bytes()).map(|()| reservation).map_err(Error::io(folder));
                 }
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
                 Err(cause) => return Err(Error::io(folder)(cause)),

@@ -18,15 +18,12 @@ pub(crate) enum Method {
 }
 
 impl Method {
-    const ALL: [Method; 3] = [Method::SameCode, Method::OtherIsa, Method::SecondAlgorithm];
-
-    fn name(self) -> &'static str {
-        match self {
-            Method::SameCode => "same-code",
-            Method::OtherIsa => "other-isa",
-            Method::SecondAlgorithm => "second-algorithm",
-        }
-    }
+    /// In the order of the variants.
+    const NAMES: [(Method, &str); 3] = [
+        (Method::SameCode, "same-code"),
+        (Method::OtherIsa, "other-isa"),
+        (Method::SecondAlgorithm, "second-algorithm"),
+    ];
 }
 
 #[derive(Clone)]
@@ -43,7 +40,7 @@ impl Recount {
     fn parse(text: &str) -> Option<Recount> {
         let [piece, sum, method, isa] = text.split(' ').collect::<Vec<_>>()[..] else { return None };
         let piece = piece.parse().ok().filter(|piece| (1..=Ledger::MAX_PIECES as usize).contains(piece))? - 1;
-        let method = Method::ALL.into_iter().find(|known| known.name() == method)?;
+        let (method, _) = Method::NAMES.into_iter().find(|&(_, name)| name == method)?;
         Some(Recount { piece, sum: sum.parse().ok()?, method, isa: isa.to_owned() })
     }
 }
@@ -64,12 +61,11 @@ impl AuditLog {
     }
 
     pub fn save(&self, path: &Path) -> Result<(), Error> {
-        let mut fields = self.identity.fields();
-        fields.push(format!("shard {}", self.shard));
+        let mut fields = self.identity.fields(self.shard);
         fields.extend(self.origin.fields());
         fields.push(format!("seed {}", self.seed));
         for Recount { piece, sum, method, isa } in &self.recounts {
-            fields.push(format!("recount {} {sum} {} {isa}", piece + 1, method.name()));
+            fields.push(format!("recount {} {sum} {} {isa}", piece + 1, Method::NAMES[*method as usize].1));
         }
         super::save(path, &FORMAT, fields)
     }

@@ -32,8 +32,8 @@ pub(crate) fn in_folder(folder: &Path) -> Vec<PathBuf> {
 impl Checkpoint {
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         let Checkpoint { identity, shard, history, ledger } = self;
-        let mut fields = identity.fields();
-        fields.extend([format!("shard {shard}"), format!("isas {}", list(history.isas()))]);
+        let mut fields = identity.fields(*shard);
+        fields.push(format!("isas {}", list(history.isas())));
         fields.extend(history.fields());
         fields.extend([
             format!("core-seconds {:.3}", ledger.core_time.as_secs_f64()),
@@ -76,22 +76,14 @@ fn read_ledger(fields: &mut Fields, positions: Range<u64>) -> Result<Ledger, Wro
     for (piece, sum) in (1usize..).zip(&mut ledger.sums) {
         let numbered =
             fields.text("piece")?.split_once(' ').filter(|(number, _)| number.parse() == Ok(piece));
-        *sum = numbered
-            .and_then(|(_, sum)| sum.parse().ok())
-            .filter(|&sum| sum < MAX_PIECE_SUM)
-            .ok_or("piece")?;
+        let stated = numbered.and_then(|(_, sum)| sum.parse().ok());
+        *sum = stated.filter(|&sum| sum < MAX_PIECE_SUM).ok_or("piece")?;
     }
-    if !fields.are_all_read() {
-        return Err("piece");
+    match () {
+        () if !fields.are_all_read() => Err("piece"),
+        () if !ledger.is_consistent() => Err("pending"),
+        () if stated_state != state(&ledger) => Err("state"),
+        () if count != ledger.total() => Err("count"),
+        () => Ok(ledger),
     }
-    if !ledger.is_consistent() {
-        return Err("pending");
-    }
-    if stated_state != state(&ledger) {
-        return Err("state");
-    }
-    if count != ledger.total() {
-        return Err("count");
-    }
-    Ok(ledger)
 }

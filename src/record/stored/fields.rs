@@ -32,17 +32,15 @@ impl Format {
         let damaged =
             |how: &str| format!("{how}; restore it from a copy, or move it away and {}", self.remedy);
         let first = lines.first().ok_or_else(|| damaged("the file is empty"))?;
-        let version = first.strip_prefix(&format!("queencount-{}", self.name));
-        let Some(version) = version.and_then(|version| version.trim().parse().ok()) else {
-            return Err(damaged(&format!(
-                "this is not a queencount {}, or its first line is damaged",
-                self.name
-            )));
-        };
-        if version > self.version {
+        let Format { name, version: newest, .. } = self;
+        let version =
+            first.strip_prefix(&format!("queencount-{name}")).and_then(|rest| rest.trim().parse().ok());
+        let version = version.ok_or_else(|| {
+            damaged(&format!("this is not a queencount {name}, or its first line is damaged"))
+        })?;
+        if version > *newest {
             return Err(format!(
-                "its format version {version} is newer than this program's {}; upgrade queencount",
-                self.version
+                "its format version {version} is newer than this program's {newest}; upgrade queencount"
             ));
         }
         let stated = lines.pop_if(|line| line.starts_with("crc32 ") && line.len() >= "crc32 01234567".len());
@@ -70,6 +68,15 @@ fn checksum<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     if items.is_empty() { "none".into() } else { items.join(" ") }
+}
+
+/// Ascending numbers, with each run of neighbours as one range: `3`, `7-9`.
+pub fn runs(numbers: &[u32]) -> Vec<String> {
+    let range = |run: &[u32]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(range).collect()
 }
 
 /// Reads fields in order.
@@ -102,11 +109,7 @@ impl<'a> Fields<'a> {
         self.text(name)?.parse().map_err(|_| name)
     }
 
-    pub fn list<T>(
-        &mut self,
-        name: &'static str,
-        item: impl FnMut(&str) -> Option<T>,
-    ) -> Result<Vec<T>, Wrong> {
+    pub fn list<T>(&mut self, name: Wrong, item: impl FnMut(&str) -> Option<T>) -> Result<Vec<T>, Wrong> {
         let words = self.text(name)?.split(' ').filter(|&word| word != "none");
         words.map(item).collect::<Option<_>>().ok_or(name)
     }

@@ -1,6 +1,6 @@
 //! Which machines counted which pieces of a shard.
 
-use super::{Fields, Origin, Wrong, list};
+use super::{Fields, Origin, Wrong, list, runs};
 use crate::run::ledger::Ledger;
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -76,9 +76,8 @@ impl History {
 
     /// Puts it at this place, or else at the end, together with any earlier one of the same source.
     fn add(&mut self, mut entry: Stint, place: usize) {
-        if let Some(index) =
-            self.0.iter().position(|ours| ours.contribution.source() == entry.contribution.source())
-        {
+        let source = entry.contribution.source();
+        if let Some(index) = self.0.iter().position(|ours| ours.contribution.source() == source) {
             let earlier = self.0.remove(index);
             entry.contribution.include(&earlier.contribution);
             entry.pieces.extend(earlier.pieces);
@@ -114,7 +113,8 @@ impl History {
         let mut fields = Vec::new();
         for Stint { contribution: Contribution { origin, isa, core_time }, pieces } in &self.0 {
             fields.extend(origin.iter().flat_map(Origin::fields));
-            fields.push(format!("work {isa} {:.3} {}", core_time.as_secs_f64(), list(ranges(pieces))));
+            let numbers: Vec<_> = pieces.iter().map(|&piece| piece as u32 + 1).collect();
+            fields.push(format!("work {isa} {:.3} {}", core_time.as_secs_f64(), list(runs(&numbers))));
         }
         fields
     }
@@ -149,16 +149,6 @@ impl Stint {
     }
 }
 
-/// Counted from 1, as in `3`, `7-9`.
-fn ranges(pieces: &BTreeSet<usize>) -> Vec<String> {
-    let numbers: Vec<_> = pieces.iter().map(|piece| piece + 1).collect();
-    let range = |run: &[usize]| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    };
-    numbers.chunk_by(|a, b| a + 1 == *b).map(range).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -178,9 +168,8 @@ mod tests {
     fn each_piece_knows_all_that_added_to_it_and_an_idle_visit_leaves_no_trace() {
         // Pieces are two positions long.
         let (mut history, mut ledger) = (History::default(), Ledger::new(0..2048));
-        for (host, isa, positions) in
-            [("a", "avx2", 3), ("login", "neon", 0), ("b", "portable", 3), ("a", "avx2", 2)]
-        {
+        let stints = [("a", "avx2", 3), ("login", "neon", 0), ("b", "portable", 3), ("a", "avx2", 2)];
+        for (host, isa, positions) in stints {
             work(&mut history, &mut ledger, host, isa, positions);
             assert_eq!(history.last_to_save().unwrap().host, host);
         }

@@ -3,7 +3,7 @@
 use super::{Fields, Wrong, list};
 use crate::engine::Description;
 use crate::run::job::Job;
-use crate::{Board, Engine, Error, Square};
+use crate::{Board, Engine, Error, Shard, Square};
 use std::fmt::Display;
 use std::path::Path;
 
@@ -24,13 +24,8 @@ pub(crate) struct Identity {
 
 impl Identity {
     pub fn of(job: &Job) -> Identity {
-        Identity {
-            board: job.board.clone(),
-            engine: job.engine,
-            plan: job.plan_version,
-            units: job.units(),
-            fingerprint: Some(fingerprint(job)),
-        }
+        let (board, engine, plan) = (job.board.clone(), job.engine, job.plan_version);
+        Identity { board, engine, plan, units: job.units(), fingerprint: Some(fingerprint(job)) }
     }
 
     /// The job that the file at `path` describes, unless this program would cut it differently.
@@ -38,10 +33,7 @@ impl Identity {
         let refuse = |why: String| Error::checkpoint(path, format!("this version cannot count it ({why})"));
         let job = Job::new(&self.board, self.engine, Some(self.plan))
             .map_err(|error| refuse(format!("{error}; upgrade queencount")))?;
-        match self.difference(&Identity::of(&job)) {
-            Some(difference) => Err(refuse(difference)),
-            None => Ok(job),
-        }
+        self.difference(&Identity::of(&job)).map_or(Ok(job), |difference| Err(refuse(difference)))
     }
 
     /// How this differs from `other`, in words, if it does.
@@ -60,7 +52,8 @@ impl Identity {
         self.fingerprint.map(|fingerprint| format!("{fingerprint:08x}"))
     }
 
-    pub fn fields(&self) -> Vec<String> {
+    /// With the `shard` that a file is about.
+    pub fn fields(&self, shard: Shard) -> Vec<String> {
         let fingerprint = self.fingerprint_text().expect("what is saved comes from a job, which has one");
         vec![
             format!("n {}", self.board.n()),
@@ -70,6 +63,7 @@ impl Identity {
             format!("plan {}", self.plan),
             format!("units {}", self.units),
             format!("fingerprint {fingerprint}"),
+            format!("shard {shard}"),
         ]
     }
 
@@ -78,10 +72,8 @@ impl Identity {
         let mut board = Board::new(n).map_err(|_| "n")?;
         fields.list("queens", |square| board.place(Square::parse(square, n).ok()?).ok())?;
         fields.list("blocked", |square| board.block(Square::parse(square, n).ok()?).ok())?;
-        let engine = fields.value("engine")?;
-        if engine == Engine::Auto {
-            return Err("engine");
-        }
+        let engine =
+            Some(fields.value("engine")?).filter(|&engine| engine != Engine::Auto).ok_or("engine")?;
         let (plan, units) = (fields.value("plan")?, fields.value("units")?);
         let mut fingerprint = None;
         if fields.version > 1 || fields.is_next("fingerprint") {
@@ -93,15 +85,12 @@ impl Identity {
 }
 
 fn fingerprint(job: &Job) -> u32 {
-    let (mut description, mut checksum) = (Description(vec![job.units()]), crc32fast::Hasher::new());
-    let mut add = |description: &mut Description| {
-        description.0.drain(..).for_each(|number| checksum.update(&number.to_le_bytes()))
-    };
-    add(&mut description);
+    let mut checksum = crc32fast::Hasher::new();
+    checksum.update(&job.units().to_le_bytes());
     for unit in (0..job.units().min(UNITS_IN_FINGERPRINT)).map(|position| job.order.unit_at(position)) {
-        description.number(unit);
+        let mut description = Description(vec![unit]);
         job.plan.describe_unit(unit, &mut description);
-        add(&mut description);
+        description.0.iter().for_each(|number| checksum.update(&number.to_le_bytes()));
     }
     checksum.finalize()
 }

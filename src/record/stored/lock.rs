@@ -45,10 +45,8 @@ impl Lock {
         let is_held = is_held_by_another(file.try_lock_shared());
         let _ = file.take(100).read_to_string(&mut line);
         let (process, speed) = line.trim().split_once(' ').unwrap_or((path.to_str()?, ""));
-        Some((
-            is_held,
-            Pace { process: process.to_owned(), positions_per_second: speed.parse().unwrap_or(0.0) },
-        ))
+        let positions_per_second = speed.parse().unwrap_or(0.0);
+        Some((is_held, Pace { process: process.to_owned(), positions_per_second }))
     }
 }
 

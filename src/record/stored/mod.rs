@@ -20,6 +20,7 @@ pub(super) use lock::{Lock, Pace};
 pub use origin::Origin;
 
 pub(super) use fields::Format;
+pub use fields::runs;
 use file::{load, save};
 
 /// The subfolder with the count that verifies its parent's. It is hidden, so as not to be taken for a part of that.

@@ -32,12 +32,13 @@ impl Origin {
     pub(crate) fn here() -> Origin {
         static CPU: LazyLock<String> =
             LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
+        let (host, now) = (one_line(&System::host_name().unwrap_or_default()), storable(SystemTime::now()));
         Origin {
-            host: one_line(&System::host_name().unwrap_or_default()),
+            host,
             cpu: CPU.clone(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
-            began: storable(SystemTime::now()),
-            saved: storable(SystemTime::now()),
+            began: now,
+            saved: now,
         }
     }
 
@@ -57,19 +58,14 @@ impl Origin {
     }
 
     pub(crate) fn fields(&self) -> [String; 4] {
-        let [began, saved] = [self.began, self.saved].map(humantime::format_rfc3339_millis);
-        [
-            format!("host {}", self.host),
-            format!("cpu {}", self.cpu),
-            format!("version {}", self.version),
-            format!("dates {began} {saved}"),
-        ]
+        let (Origin { host, cpu, version, .. }, date) = (self, humantime::format_rfc3339_millis);
+        let dates = format!("dates {} {}", date(self.began), date(self.saved));
+        [format!("host {host}"), format!("cpu {cpu}"), format!("version {version}"), dates]
     }
 
     pub(crate) fn read(fields: &mut Fields) -> Result<Origin, Wrong> {
-        let host = one_line(fields.text("host")?);
-        let cpu = one_line(fields.text("cpu")?);
-        let version = one_line(fields.text("version")?);
+        let mut name = |field| fields.text(field).map(one_line);
+        let (host, cpu, version) = (name("host")?, name("cpu")?, name("version")?);
         let dates = fields.list("dates", |date| humantime::parse_rfc3339(date).ok())?;
         let [began, saved] = dates[..] else { return Err("dates") };
         Ok(Origin { host, cpu, version, began, saved })

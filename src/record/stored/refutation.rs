@@ -32,20 +32,14 @@ impl Refutation {
     /// not be kept.
     pub fn keep_in(&self, folders: BTreeSet<PathBuf>, finding: &str) -> Error {
         let failures: Vec<_> = folders.iter().filter_map(|folder| self.save(folder).err()).collect();
-        Error::Mismatch(match failures.first() {
-            None => finding.to_owned(),
-            Some(error) => {
-                format!(
-                    "{finding}; this finding was not kept ({error}), so move the refuted work away yourself"
-                )
-            }
-        })
+        let Some(error) = failures.first() else { return Error::Mismatch(finding.to_owned()) };
+        let advice = "so move the refuted work away yourself";
+        Error::Mismatch(format!("{finding}; this finding was not kept ({error}), {advice}"))
     }
 
     fn save(&self, folder: &Path) -> Result<(), Error> {
         let path = folder.join(format!("{}.{}.{}", file_stem(self.shard), unique_name(), FORMAT.name));
-        let mut fields = self.identity.fields();
-        fields.push(format!("shard {}", self.shard));
+        let mut fields = self.identity.fields(self.shard);
         fields.extend(self.origin.fields());
         fields.push(format!("piece {}", super::list(self.piece.map(|piece| piece + 1))));
         fields
@@ -59,9 +53,8 @@ impl Refutation {
             let identity = Identity::read(fields)?;
             let (shard, origin) = (fields.value::<Shard>("shard")?, Origin::read(fields)?);
             let pieces = 0..shard.len(identity.units).min(Ledger::MAX_PIECES) as usize;
-            let piece = |word: &str| {
-                word.parse::<usize>().ok()?.checked_sub(1).filter(|piece| pieces.contains(piece))
-            };
+            let piece =
+                |word: &str| word.parse::<usize>().ok()?.checked_sub(1).filter(|at| pieces.contains(at));
             let piece = fields.list("piece", piece)?.pop();
             let (wrong_sum, reason) = (fields.value("wrong-sum")?, fields.text("reason")?.to_owned());
             Ok(Refutation { identity, shard, origin, piece, wrong_sum, reason })

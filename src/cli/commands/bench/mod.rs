@@ -81,10 +81,10 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
 }
 
 /// Done only if every row was measured, and every count checked and right.
-fn verdict<'a>(reports: impl IntoIterator<Item = &'a Report> + Clone) -> Exit {
-    if reports.clone().into_iter().any(|report| !report.faults.is_empty()) {
+fn verdict(reports: &[&Report]) -> Exit {
+    if reports.iter().any(|report| !report.faults.is_empty()) {
         Exit::CheckFailed
-    } else if reports.into_iter().any(|report| report.unchecked) {
+    } else if reports.iter().any(|report| report.unchecked) {
         Exit::Unfinished
     } else {
         Exit::Done
@@ -92,27 +92,17 @@ fn verdict<'a>(reports: impl IntoIterator<Item = &'a Report> + Clone) -> Exit {
 }
 
 fn present(report: &Report, outputs: &Outputs, deferral: &Deferral) -> Exit {
-    let exit = outputs.write(
-        verdict([report]),
-        deferral,
-        |format| render(report, format),
-        || plot::of_report(report),
-        &remarks::of_report(report),
-    );
+    let (chart, remarks) = (|| plot::of_report(report), remarks::of_report(report));
+    let exit = outputs.write(verdict(&[report]), deferral, |format| render(report, format), chart, &remarks);
     report.warnings.iter().for_each(console::warning);
     report.errors().iter().for_each(console::error);
     exit
 }
 
 fn show_pulse(meter: &Meter, duration: Duration, pulse: &Pulse) {
-    let mut details = Vec::new();
-    if pulse.has_fault {
-        details.push("A COUNT WAS WRONG".to_owned());
-    }
-    details.push(match pulse.solutions_per_second {
-        Some(speed) => format!("{} solutions/s", significant(speed)),
-        None => "no run is finished yet".to_owned(),
-    });
+    let speed = pulse.solutions_per_second.map(|speed| format!("{} solutions/s", significant(speed)));
+    let mut details = Vec::from_iter(pulse.has_fault.then(|| "A COUNT WAS WRONG".to_owned()));
+    details.push(speed.unwrap_or("no run is finished yet".into()));
     let done = 1.0 - pulse.remaining.unwrap_or_default().div_duration_f64(duration);
     meter.show(done, pulse.remaining, &details);
 }
@@ -130,11 +120,8 @@ impl Args {
                 counts.iter().all(|&threads| threads == 1),
                 "--per-core puts one thread on each CPU, so it takes no --threads; choose the CPUs with taskset"
             );
-            return Ok(machine
-                .affinity
-                .iter()
-                .map(|&cpu| Slot { isa: None, threads: 1, cpu: Some(cpu) })
-                .collect());
+            let pinned = |&cpu| Slot { isa: None, threads: 1, cpu: Some(cpu) };
+            return Ok(machine.affinity.iter().map(pinned).collect());
         }
         if self.duration.is_some() {
             ensure!(counts.len() <= 1, "a soak runs on one number of --threads, not a list");
@@ -147,10 +134,8 @@ impl Args {
         counts.sort_unstable();
         counts.dedup();
         let isas = if has_several { isas.into_iter().map(Some).collect() } else { vec![None] };
-        Ok(isas
-            .iter()
-            .flat_map(|&isa| counts.iter().map(move |&threads| Slot { isa, threads, cpu: None }))
-            .collect())
+        let on = |isa| counts.iter().map(move |&threads| Slot { isa, threads, cpu: None });
+        Ok(isas.into_iter().flat_map(on).collect())
     }
 
     fn task(&self, global: &GlobalOptions, machine: &Machine, slots: &[Slot]) -> Result<Task> {

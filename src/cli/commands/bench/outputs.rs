@@ -1,11 +1,11 @@
 //! Where `bench` writes, and in which format.
 
-use crate::cli::output_file::{OutputFile, format_to_print};
+use crate::cli::output_file::{OutputFile, extension, format_to_print};
 use crate::cli::render::bench::Format;
 use crate::cli::signals::Deferral;
 use crate::cli::{Exit, console};
 use anyhow::{Result, ensure};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// How long a reader that has stopped reading may hold up a signal.
@@ -93,8 +93,4 @@ impl Outputs {
         }
         write_files(exit, false)
     }
-}
-
-fn extension(path: Option<&Path>) -> String {
-    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
 }

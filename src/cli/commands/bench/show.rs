@@ -4,7 +4,8 @@ use super::outputs::Outputs;
 use crate::cli::render::bench::{ranking, remarks};
 use crate::cli::render::plot;
 use crate::cli::{Exit, console, signals::Deferral};
-use crate::measure::{ranking::rank, report::Report};
+use crate::measure::ranking::{Contestant, rank};
+use crate::measure::report::Report;
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
@@ -17,24 +18,12 @@ pub fn run(paths: &[PathBuf], outputs: &Outputs) -> Result<Exit> {
     let load = |path: &PathBuf| Ok((path.display().to_string(), Report::load(path)?));
     let entries = rank(paths.iter().map(load).collect::<Result<_>>()?)?;
 
-    let exit = outputs.write(
-        super::verdict(entries.iter().map(|entry| &entry.report)),
-        &Deferral::new(),
-        |format| ranking::render(&entries, format),
-        || plot::of_ranking(&entries),
-        &remarks::of_ranking(&entries),
-    );
-    for entry in &entries {
-        entry
-            .report
-            .errors()
-            .iter()
-            .for_each(|error| console::error(format_args!("{}: {error}", entry.name)));
-        entry
-            .report
-            .warnings
-            .iter()
-            .for_each(|warning| console::warning(format_args!("{}: {warning}", entry.name)));
+    let verdict = super::verdict(&Vec::from_iter(entries.iter().map(|entry| &entry.report)));
+    let (render, chart) = (|format| ranking::render(&entries, format), || plot::of_ranking(&entries));
+    let exit = outputs.write(verdict, &Deferral::new(), render, chart, &remarks::of_ranking(&entries));
+    for Contestant { name, report, .. } in &entries {
+        report.errors().iter().for_each(|error| console::error(format!("{name}: {error}")));
+        report.warnings.iter().for_each(|warning| console::warning(format!("{name}: {warning}")));
     }
     Ok(exit)
 }

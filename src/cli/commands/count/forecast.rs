@@ -30,16 +30,8 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn new(label: String, counter: Counter, threads: usize, saving: Saving) -> Forecast {
-        Forecast {
-            label,
-            counter,
-            threads,
-            saving,
-            start: None,
-            sampling: None,
-            second_count: None,
-            has_spoken: false,
-        }
+        let (start, sampling, second_count, has_spoken) = Default::default();
+        Forecast { label, counter, threads, saving, start, sampling, second_count, has_spoken }
     }
 
     pub fn begin(&mut self, start: Start) {
@@ -55,19 +47,16 @@ impl Forecast {
     }
 
     fn knows_second_count(&mut self, start: &Start) -> bool {
-        let Some((engine, plan)) = start.verifier.filter(|_| self.second_count.is_none()) else {
-            return true;
-        };
-        let sampling = self.sampling.get_or_insert_with(|| {
+        let Some((engine, plan)) = start.verifier else { return true };
+        if self.second_count.is_none() && self.sampling.is_none() {
             let counter =
                 self.counter.clone().engine(engine).plan(plan).threads(1).time_limit(2 * SAMPLE_TIME);
-            thread::spawn(move || {
-                Some(counter.estimate(Sampling::For(SAMPLE_TIME), 1).ok()?.core_seconds.value)
-            })
-        });
-        if sampling.is_finished() {
-            self.second_count =
-                Some((engine, self.sampling.take().and_then(|sampling| sampling.join().ok()?)));
+            let sample =
+                move || Some(counter.estimate(Sampling::For(SAMPLE_TIME), 1).ok()?.core_seconds.value);
+            self.sampling = Some(thread::spawn(sample));
+        }
+        if let Some(sampling) = self.sampling.take_if(|sampling| sampling.is_finished()) {
+            self.second_count = Some((engine, sampling.join().ok().flatten()));
         }
         self.second_count.is_some()
     }
@@ -80,7 +69,7 @@ impl Forecast {
         let (word, first) =
             remaining.map_or(("over", at_least), |left| ("about", (elapsed + left).as_secs_f64()));
         let second = self.second_count.map_or(0.0, |(_, seconds)| seconds.unwrap_or(f64::INFINITY) / threads);
-        let verifying = match self.second_count {
+        let then = match self.second_count {
             Some((engine, Some(_))) => {
                 format!(", and then about {} for {engine} to verify it", duration(second))
             }
@@ -89,14 +78,11 @@ impl Forecast {
             }
             None => String::new(),
         };
-        let place = self
-            .saving
-            .planned_folder()
-            .map_or("it is not being saved".into(), |folder| format!("saving in {}", folder.display()));
+        let place = self.saving.planned_folder().map(|folder| format!("saving in {}", folder.display()));
+        let (label, place) = (&self.label, place.unwrap_or("it is not being saved".into()));
         let (time, threads) = (duration(first), counted(self.threads as u64, "thread"));
-        (first + second > LONG_SECONDS).then(|| {
-            format!("{} will take {word} {time} on {threads}{verifying} (a projection); {place}", self.label)
-        })
+        let message = format!("{label} will take {word} {time} on {threads}{then} (a projection); {place}");
+        (first + second > LONG_SECONDS).then_some(message)
     }
 }
 
@@ -117,10 +103,8 @@ mod tests {
             forecast.message(&start, SPEAK_AFTER, left.map(Duration::from_secs))
         };
         assert_eq!(say(&forecast, Some(500)), None);
-        assert_eq!(
-            say(&forecast, Some(708)).unwrap(),
-            "n=8 will take about 12.0 min on 2 threads (a projection); saving in q"
-        );
+        let said = say(&forecast, Some(708)).unwrap();
+        assert_eq!(said, "n=8 will take about 12.0 min on 2 threads (a projection); saving in q");
         assert!(say(&forecast, None).unwrap().contains("over 100 min"));
         forecast.second_count = Some((Engine::Halves, Some(600.0)));
         assert!(say(&forecast, Some(500)).unwrap().contains("then about 5.00 min for halves to verify it"));

@@ -6,12 +6,12 @@ mod saving;
 use crate::cli::board_options::BoardOptions;
 use crate::cli::options::{self, EngineOptions, GlobalOptions};
 use crate::cli::render::campaign::percent_done;
-use crate::cli::render::numbers::{counted, duration};
+use crate::cli::render::numbers::{counted, time};
 use crate::cli::signals::{self, Deferral};
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::{Context, Result, ensure};
 use forecast::Forecast;
-use queencount::{Board, Count, Counter, Error, Shard, published_count};
+use queencount::{Board, Count, Counter, Error, Shard, published_count, run::Subtree};
 use saving::Saving;
 use serde_json::json;
 use std::io::IsTerminal;
@@ -87,19 +87,16 @@ fn sizes(text: &str) -> Result<Sizes, String> {
         return Ok(Sizes::Range(*range.start(), *range.end()));
     }
     let hint = if text.starts_with(char::is_alphabetic) { "; --help lists the commands" } else { "" };
-    let wanted = |_| {
-        format!("expected a whole number from 0 to {}, or a range such as 4..12{hint}", Board::MAX_EMPTY_N)
-    };
-    text.parse().map(Sizes::One).map_err(wanted)
+    let wanted = format!("a whole number from 0 to {}, or a range such as 4..12", Board::MAX_EMPTY_N);
+    text.parse().map(Sizes::One).map_err(|_| format!("expected {wanted}{hint}"))
 }
 
 #[derive(Clone)]
 struct Shards(Vec<Shard>);
 
 fn shards(text: &str) -> Result<Shards, Error> {
-    let range = text
-        .split_once('-')
-        .and_then(|(first, last)| Some((first.parse::<u32>().ok()?, last.parse::<Shard>().ok()?)));
+    let ends = |(first, last): (&str, &str)| first.parse::<u32>().ok().zip(last.parse::<Shard>().ok());
+    let range = text.split_once('-').and_then(ends);
     match range.filter(|(first, last)| (1..=last.index()).contains(first)) {
         Some((first, last)) => (first..=last.index()).map(|index| Shard::new(index, last.count())).collect(),
         None => text.parse().map(|shard| vec![shard]),
@@ -112,51 +109,50 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let boards = match args.sizes {
         Some(Sizes::Range(first, last)) => {
             let needs_one = args.board.has_file() || args.subtrees || args.checkpoint.is_some();
-            ensure!(
-                !needs_one,
-                "the range {first}..{last} cannot go with --board, --subtrees or --checkpoint; give one N"
-            );
+            let others = "--board, --subtrees or --checkpoint";
+            ensure!(!needs_one, "the range {first}..{last} cannot go with {others}; give one N");
             let board = |n| args.board.board(Some(n)).with_context(|| format!("n = {n}"));
             (first..=last).map(board).collect::<Result<_>>()?
         }
         Some(Sizes::One(n)) => vec![args.board.board(Some(n))?],
         None => vec![args.board.board(None)?],
     };
+    let is_of_a_checkpoint =
+        |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::Checkpoint { .. }));
     let shards = args.shard.as_ref().map_or(&[Shard::WHOLE][..], |shards| &shards.0);
     let (mut exit, mut header) =
         (Exit::Done, (args.format == Format::Csv).then_some("n,count,engine,isa,threads,seconds"));
     for (board, &shard) in boards.iter().flat_map(|board| shards.iter().map(move |shard| (board, shard))) {
-        let counter = args.counter(board, shard, global, started)?;
+        let mut counter = args.engine.apply(Counter::for_board(board.clone()), global)?.shard(shard);
+        counter = counter.unique(args.unique).verify(args.verify).checkpoint_every(args.checkpoint_every);
+        if let Some(limit) = args.time_limit {
+            counter = counter.time_limit(limit.saturating_sub(started.elapsed()));
+        }
         if args.subtrees {
-            return print_subtrees(
-                counter.progress(Meter::for_counter(format!("n={}", board.n()))),
-                args.format,
-            );
+            let subtrees = counter.progress(Meter::for_counter(format!("n={}", board.n()))).subtrees();
+            return print_subtrees(&subtrees?, args.format);
         }
         let saving = match &args.checkpoint {
             Some(folder) => Saving::Named(folder.clone()),
             None if args.no_checkpoint => Saving::Off,
             None => Saving::automatic(),
         };
-        let count = match run_to_the_end(counter, board.n(), shard, &saving, global.thread_count()?) {
+        let count = match finish(counter, board.n(), shard, &saving, global.thread_count()?) {
             // One shard that is damaged or in use does not cost a job its others.
-            Err(error)
-                if shards.len() > 1 && matches!(error.downcast_ref(), Some(Error::Checkpoint { .. })) =>
-            {
+            Err(error) if shards.len() > 1 && is_of_a_checkpoint(&error) => {
                 exit = Exit::report(&error);
                 continue;
             }
             count => count?,
         };
         let published = published_count(board.n()).filter(|_| board.is_empty());
-        if let Some((total, published)) =
-            count.total().zip(published).filter(|(total, published)| total != published)
+        if let Some((total, published)) = count.total().zip(published).filter(|(ours, theirs)| ours != theirs)
         {
             let Count { engine, isa, n, .. } = count;
-            let message = format!(
-                "{engine} on {isa} counted {total} for n = {n}, but the published count is {published}; run `queencount selftest`"
+            let fault = format!("counted {total} for n = {n}, but the published count is {published}");
+            return Err(
+                Error::Mismatch(format!("{engine} on {isa} {fault}; run `queencount selftest`")).into()
             );
-            return Err(Error::Mismatch(message).into());
         }
         header.take().map_or(Ok(()), console::print_line)?;
         console::print_line(args.line(&count))?;
@@ -167,13 +163,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
 }
 
 /// Its progress bar is gone when it returns.
-fn run_to_the_end(
-    counter: Counter,
-    n: usize,
-    shard: Shard,
-    saving: &Saving,
-    threads: usize,
-) -> Result<Count> {
+fn finish(counter: Counter, n: usize, shard: Shard, saving: &Saving, threads: usize) -> Result<Count> {
     let label = if shard == Shard::WHOLE { format!("n={n}") } else { format!("n={n}, shard {shard}") };
     let busy_threads = threads.min(queencount::run::available_threads());
     let forecast =
@@ -210,32 +200,10 @@ fn run_to_the_end(
         }
         Err(error) => error,
     };
-    match saving.what_is_kept(&error, has_work_done.load(Relaxed)) {
-        Some(kept) => Err(anyhow::Error::new(error).context(kept)),
-        None => Err(error.into()),
-    }
+    Err(saving.with_what_is_kept(error, has_work_done.load(Relaxed)))
 }
 
 impl Args {
-    fn counter(
-        &self,
-        board: &Board,
-        shard: Shard,
-        global: &GlobalOptions,
-        started: Instant,
-    ) -> Result<Counter> {
-        let counter = self.engine.apply(Counter::for_board(board.clone()), global)?;
-        let counter = counter
-            .unique(self.unique)
-            .verify(self.verify)
-            .shard(shard)
-            .checkpoint_every(self.checkpoint_every);
-        Ok(match self.time_limit {
-            Some(limit) => counter.time_limit(limit.saturating_sub(started.elapsed())),
-            None => counter,
-        })
-    }
-
     fn line(&self, count: &Count) -> String {
         let Count { n, engine, isa, threads, .. } = count;
         let (number, seconds) = (count.unique.unwrap_or(count.solutions), count.elapsed.as_secs_f64());
@@ -261,9 +229,9 @@ impl Args {
 
     fn remark(&self, count: &Count) {
         if u64::from(count.shard.count()) > count.units.max(1) {
-            console::warning(format_args!(
-                "this count has only {} units, so some shards are empty; use fewer",
-                count.units
+            let units = count.units;
+            console::warning(format!(
+                "this count has only {units} units, so some shards are empty; use fewer"
             ));
         }
         if let Some(other) = count.verified_by {
@@ -272,28 +240,20 @@ impl Args {
         }
         let is_watched = std::io::stderr().is_terminal() && matches!(self.sizes, None | Some(Sizes::One(_)));
         if is_watched || count.elapsed > Duration::from_secs(30) {
-            let (time, threads) =
-                (duration(count.elapsed.as_secs_f64()), counted(count.threads as u64, "thread"));
-            console::status(format_args!(
-                "n={} took {time}: {} on {}, {threads}",
-                count.n, count.engine, count.isa
-            ));
+            let (Count { n, engine, isa, .. }, threads) = (count, counted(count.threads as u64, "thread"));
+            console::status(format!("n={n} took {}: {engine} on {isa}, {threads}", time(count.elapsed)));
         }
     }
 }
 
-fn print_subtrees(counter: Counter, format: Format) -> Result<Exit> {
-    let subtrees = counter.subtrees();
-    drop(counter);
+fn print_subtrees(subtrees: &[Subtree], format: Format) -> Result<Exit> {
     let mut text = if format == Format::Csv { "column1,column2,count\n" } else { "" }.to_owned();
-    for subtree in subtrees? {
+    for subtree in subtrees {
         let ([first, second], count) = (subtree.columns.map(|column| column + 1), subtree.solutions);
         text += &match format {
             Format::Text => format!("{first} {second} {count}\n"),
             Format::Csv => format!("{first},{second},{count}\n"),
-            Format::Json => {
-                format!("{}\n", json!({ "column1": first, "column2": second, "count": count.to_string() }))
-            }
+            Format::Json => format!("{{\"column1\":{first},\"column2\":{second},\"count\":\"{count}\"}}\n"),
         };
     }
     console::print(text)?;

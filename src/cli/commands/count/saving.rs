@@ -22,9 +22,7 @@ impl Saving {
         };
         Saving::Automatic(Autosave::new(root.join("queencount"), |event| match event {
             AutosaveEvent::Began(folder) => console::status(format_args!("saving in {}", folder.display())),
-            AutosaveEvent::Dropped(error) => {
-                console::warning(format_args!("counting a shard again: {error}"))
-            }
+            AutosaveEvent::Dropped(error) => console::warning(format!("counting a shard again: {error}")),
             AutosaveEvent::GaveUp(error) => console::warning(format_args!(
                 "this count is not being saved ({error}); --checkpoint DIR names another folder"
             )),
@@ -54,9 +52,9 @@ impl Saving {
         if let Saving::Automatic(autosave) = self { autosave.planned_folder() } else { self.folder() }
     }
 
-    /// What to add to the `error` of a count that was stopped.
-    pub fn what_is_kept(&self, error: &Error, has_work_done: bool) -> Option<String> {
-        Some(match (error, self.folder()) {
+    /// Adds that to the `error` of a count that was stopped.
+    pub fn with_what_is_kept(&self, error: Error, has_work_done: bool) -> anyhow::Error {
+        let kept = match (&error, self.folder()) {
             (Error::TimeLimit, None) => "nothing is saved without --checkpoint DIR".into(),
             (Error::TimeLimit | Error::Cancelled, Some(folder)) if has_work_done => {
                 format!("saved in {}; the same command resumes", folder.display())
@@ -65,21 +63,21 @@ impl Saving {
                 "{} holds no work yet, as no unit was finished; the same command resumes from the start",
                 folder.display()
             ),
-            _ => return None,
-        })
+            _ => return error.into(),
+        };
+        anyhow::Error::new(error).context(kept)
     }
 
     /// Call it once the count has been printed. The evidence for a new record stays.
     pub fn tidy_up(&self, is_a_record: bool) {
         let Saving::Automatic(autosave) = self else { return };
-        match autosave.folder() {
-            Some(folder) if is_a_record => console::note(format_args!(
+        if let Some(folder) = autosave.folder().filter(|_| is_a_record) {
+            console::note(format!(
                 "its evidence is kept in {}, for `audit` and `merge --publish`",
                 folder.display()
-            )),
-            _ => autosave
-                .discard()
-                .unwrap_or_else(|error| console::warning(format_args!("cannot remove {error}"))),
+            ));
+        } else if let Err(error) = autosave.discard() {
+            console::warning(format!("cannot remove {error}"));
         }
     }
 }

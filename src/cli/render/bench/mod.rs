@@ -84,11 +84,8 @@ pub fn headline(report: &Report) -> Option<String> {
     parts.extend(multi.map(|speed| format!("{} all-core", significant(speed.median))));
     if let Some((first, sustained)) = first.zip(sustained) {
         let share = 100.0 * sustained.median / first.median;
-        parts.push(format!(
-            "{} sustained, {share:.0}% of the first {}",
-            significant(sustained.median),
-            significant(first.median)
-        ));
+        let [sustained, first] = [sustained.median, first.median].map(significant);
+        parts.push(format!("{sustained} sustained, {share:.0}% of the first {first}"));
     }
     (!parts.is_empty()).then(|| format!("Score: {} ({unit})", parts.join(", ")))
 }

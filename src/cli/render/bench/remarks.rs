@@ -1,7 +1,7 @@
 //! The errors and warnings of results, as they appear below tables and plots.
 
 use crate::measure::{ranking::Contestant, report::Report};
-use std::collections::HashMap;
+use std::iter::repeat;
 
 pub fn of_report(report: &Report) -> Vec<String> {
     let errors = report.errors().into_iter().map(|error| format!("error: {error}"));
@@ -10,30 +10,27 @@ pub fn of_report(report: &Report) -> Vec<String> {
 
 /// Each remark once, after the names of all results that have it.
 pub fn of_ranking(entries: &[Contestant]) -> Vec<String> {
-    let (mut in_order, mut names_by_remark) = (Vec::new(), HashMap::<String, Vec<&str>>::new());
-    for entry in entries {
-        for remark in of_report(&entry.report) {
-            let names = names_by_remark.entry(remark.clone()).or_default();
-            if names.is_empty() {
-                in_order.push(remark);
-            }
-            names.push(&entry.name);
+    let mut all = Vec::<(String, Vec<&str>)>::new();
+    for (name, remark) in entries.iter().flat_map(|entry| repeat(&entry.name).zip(of_report(&entry.report))) {
+        match all.iter_mut().find(|(known, _)| *known == remark) {
+            Some((_, names)) => names.push(name),
+            None => all.push((remark, vec![name])),
         }
     }
-    in_order.iter().map(|remark| format!("{}: {remark}", names_by_remark[remark].join(", "))).collect()
+    all.iter().map(|(remark, names)| format!("{}: {remark}", names.join(", "))).collect()
 }
 
 /// What a reader must see next to a result's scores.
 pub fn in_short(report: &Report) -> Option<String> {
-    let mut words = Vec::new();
-    if !report.faults.is_empty() {
-        words.push("WRONG");
-    }
-    if report.results.iter().any(|row| row.slow == Some(true)) {
-        words.push("SLOW CPU");
-    }
-    if report.interrupted {
-        words.push("interrupted");
-    }
+    let has_slow_cpu = report.results.iter().any(|row| row.slow == Some(true));
+    those_that_apply([
+        (!report.faults.is_empty(), "WRONG"),
+        (has_slow_cpu, "SLOW CPU"),
+        (report.interrupted, "interrupted"),
+    ])
+}
+
+pub(super) fn those_that_apply(words: [(bool, &str); 3]) -> Option<String> {
+    let words: Vec<_> = words.into_iter().filter_map(|(applies, word)| applies.then_some(word)).collect();
     (!words.is_empty()).then(|| words.join(", "))
 }

@@ -1,5 +1,6 @@
 //! The table of one result.
 
+use super::remarks::those_that_apply;
 use crate::cli::render::numbers::{duration, significant};
 use crate::cli::render::table::Table;
 use crate::measure::machine::CoreKind;
@@ -22,12 +23,11 @@ pub fn table(report: &Report) -> Table {
         Mode::Soak => "time",
     };
     add("isa", &|row| row.slot.isa.map(|isa| isa.to_string()));
-    add(first, &|row| {
-        Some(row.at_seconds.map_or_else(|| row.slot.cpu.unwrap_or(row.slot.threads).to_string(), duration))
-    });
+    let place = |row: &Row| row.slot.cpu.unwrap_or(row.slot.threads).to_string();
+    add(first, &|row| Some(row.at_seconds.map_or_else(|| place(row), duration)));
     add("median", &|row| Some(duration(row.median_seconds)));
     add("spread", &|row| {
-        Some(row.measured_spread().map_or("-".into(), |spread| format!("{:.1}%", 100.0 * spread)))
+        Some(row.measured_spread().map_or("-".into(), |part| format!("{:.1}%", 100.0 * part)))
     });
     add("solutions/s", &|row| Some(significant(row.solutions_per_second)));
     if report.mode == Mode::Scaling {
@@ -51,9 +51,6 @@ pub fn table(report: &Report) -> Table {
 pub fn note(report: &Report, row: &Row) -> Option<String> {
     let is_efficient =
         report.machine.cpu(row.slot.cpu?).is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
-    let mut words = Vec::new();
-    words.extend(report.fault_of(row).map(|_| "WRONG"));
-    words.extend((row.slow == Some(true)).then_some("SLOW"));
-    words.extend(is_efficient.then_some("efficiency core"));
-    (!words.is_empty()).then(|| words.join(", "))
+    let (is_wrong, is_slow) = (report.fault_of(row).is_some(), row.slow == Some(true));
+    those_that_apply([(is_wrong, "WRONG"), (is_slow, "SLOW"), (is_efficient, "efficiency core")])
 }

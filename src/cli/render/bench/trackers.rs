@@ -8,12 +8,8 @@ use serde_json::{Map, Value, json};
 
 /// Trackers keep one history per name, so it holds all that makes times comparable.
 fn tracked_name(report: &Report, slot: Slot) -> String {
-    format!(
-        "queencount {} {}{}",
-        report.title(),
-        report.isa_of(slot),
-        if report.mode.is_soak() { " soak" } else { "" }
-    )
+    let soak = if report.mode.is_soak() { " soak" } else { "" };
+    format!("queencount {} {}{soak}", report.title(), report.isa_of(slot))
 }
 
 fn row_name(report: &Report, slot: Slot) -> String {
@@ -25,20 +21,11 @@ pub fn github(report: &Report) -> Value {
         let milliseconds = 1e3 * median(&seconds);
         let mut extra = vec![format!("median of {} runs", seconds.len())];
         extra.extend([report.machine.model.clone(), report.program.compiler.clone()]);
-        extra.extend(
-            report
-                .results
-                .iter()
-                .find(|row| row.slot == slot)
-                .and_then(|row| Some(format!("gain {:.2}", row.gain?))),
-        );
+        let gain = report.results.iter().find(|row| row.slot == slot).and_then(|row| row.gain);
+        extra.extend(gain.map(|gain| format!("gain {gain:.2}")));
         extra.extend(remarks::of_report(report));
-        let mut entry = json!({
-            "name": row_name(report, slot),
-            "unit": "ms",
-            "value": milliseconds,
-            "extra": extra.join("\n"),
-        });
+        let (name, extra) = (row_name(report, slot), extra.join("\n"));
+        let mut entry = json!({ "name": name, "unit": "ms", "value": milliseconds, "extra": extra });
         if seconds.len() > 1 {
             entry["range"] = json!(format!("+/- {:.3}", milliseconds * spread(&seconds) / 2.0));
         }

@@ -1,9 +1,23 @@
 //! The checks that a count has passed, and what they leave open.
 
 use super::{Evidence, SecondOpinion};
+use crate::cli::render::estimate::parts_of;
 use crate::cli::render::numbers::{counted, grouped, significant};
 use queencount::record::Coverage;
-use queencount::run::{Estimate, Symmetry};
+use queencount::run::{Estimate, Interval, Symmetry};
+
+const OF_NO_AUDIT: &str = "No piece was audited, so nothing here would show a small fault in one.";
+const OF_THE_SECOND_ALGORITHM: &str = "The second algorithm shares no search with the engine, but takes from it \
+    which solutions a unit holds and how they are weighted. That the units add up to the whole rests on the \
+    argument in queencount's `docs/parity.md`, and on the published counts of smaller boards.";
+const OF_THE_SAME_ALGORITHM: &str =
+    "A recount by the same algorithm finds faults in hardware, but not in the algorithm.";
+const OF_DIVISIBILITY: &str = "The divisibility check is weak. One wrong total in eight passes it, and far more \
+    if units are weighted by symmetry, as most are.";
+const OF_AN_ESTIMATE: &str = "The estimate would show only an error as large as its interval. A right total \
+    falls outside about one time in twenty.";
+const OF_THE_FILES: &str = "Machines, dates and audits are as the files state them. Their checksums show damage, \
+    not forgery: to trust nobody, recount pieces of your own choice.";
 
 impl Evidence<'_> {
     pub(super) fn checks(&self) -> Vec<String> {
@@ -48,10 +62,9 @@ impl Evidence<'_> {
         ];
         let ways: Vec<_> =
             ways.iter().filter(|way| way.0 > 0).map(|(pieces, how)| format!("{pieces} {how}")).collect();
+        let (share, ways) = (significant(100.0 * audited as f64 / saved as f64), ways.join(", "));
         format!(
-            "{audited} of {saved} pieces ({}%) were recounted, and all agree: {}. They hold {solutions} solutions.",
-            significant(100.0 * audited as f64 / saved as f64),
-            ways.join(", ")
+            "{audited} of {saved} pieces ({share}%) were recounted, and all agree: {ways}. They hold {solutions} solutions."
         )
     }
 
@@ -59,69 +72,41 @@ impl Evidence<'_> {
         let Some(opinion @ SecondOpinion { estimate, .. }) = &self.second_opinion else {
             return format!("none, as `{}` finished too little in its time.", self.campaign.other_engine());
         };
-        let Estimate { engine, plan, count, sampled, units, .. } = estimate;
+        let Estimate { engine, plan, count: Interval { value, low, high, .. }, .. } = estimate;
         if let Some(exact) = estimate.exact {
             return format!(
                 "`{engine}` counted every unit of its own, so its 95% interval is one number, {exact}: the same total."
             );
         }
+        let (sampled, parts, units) =
+            (grouped(estimate.sampled), parts_of(estimate), grouped(estimate.units));
+        let side = if opinion.admits(self.total) { "inside" } else { "**outside**" };
+        let doubt = if estimate.reliable { "" } else { " The sample is too small to trust." };
         format!(
-            "from {} of {}its own {} units, `{engine}` with plan {plan} estimates {:.3e} (95% interval: {:.3e} to {:.3e}). The total is {} that interval.{}",
-            grouped(sampled),
-            crate::cli::render::estimate::parts_of(estimate),
-            grouped(units),
-            count.value,
-            count.low,
-            count.high,
-            if opinion.admits(self.total) { "inside" } else { "**outside**" },
-            if estimate.reliable { "" } else { " The sample is too small to trust." },
+            "from {sampled} of {parts}its own {units} units, `{engine}` with plan {plan} estimates {value:.3e} \
+             (95% interval: {low:.3e} to {high:.3e}). The total is {side} that interval.{doubt}"
         )
     }
 
     pub(super) fn limits(&self) -> Vec<String> {
         let Coverage { saved, audited, independent, .. } = *self.coverage;
-        let mut limits = Vec::new();
-        if audited == 0 {
-            limits.push("No piece was audited, so nothing here would show a small fault in one.".to_owned());
-        } else if audited < saved {
-            limits.push(format!(
-                "An audit proves only the pieces that it recounted; the other {} are unchecked. If those were drawn at random, \
-                 a fault in more than {}% of all pieces had a 95% chance of showing. A fault in just one had a chance of {audited} in {saved}.",
-                saved - audited,
-                significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64)))
-            ));
-        }
-        if independent > 0 {
-            limits.push(
-                "The second algorithm shares no search with the engine, but takes from it which solutions a unit holds and how they are \
-                 weighted. That the units add up to the whole rests on the argument in queencount's `docs/parity.md`, and on the \
-                 published counts of smaller boards."
-                    .to_owned(),
-            );
-        }
-        if audited > independent {
-            limits.push(
-                "A recount by the same algorithm finds faults in hardware, but not in the algorithm."
-                    .to_owned(),
-            );
-        }
-        if self.symmetry.is_some() {
-            limits.push(
-                "The divisibility check is weak. One wrong total in eight passes it, and far more if units are weighted by symmetry, as most are."
-                    .to_owned(),
-            );
-        }
-        if self.second_opinion.as_ref().is_some_and(|opinion| opinion.estimate.exact.is_none()) {
-            limits.push(
-                "The estimate would show only an error as large as its interval. A right total falls outside about one time in twenty."
-                    .to_owned(),
-            );
-        }
-        limits.push(
-            "Machines, dates and audits are as the files state them. Their checksums show damage, not forgery: to trust nobody, \
-             recount pieces of your own choice."
-                .to_owned(),
+        let (rest, share) =
+            (saved - audited, significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64))));
+        let of_a_sample = format!(
+            "An audit proves only the pieces that it recounted; the other {rest} are unchecked. If those were drawn at random, \
+             a fault in more than {share}% of all pieces had a 95% chance of showing. A fault in just one had a chance of {audited} in {saved}."
         );
-        limits
+        let is_estimated =
+            self.second_opinion.as_ref().is_some_and(|opinion| opinion.estimate.exact.is_none());
+        let limits = [
+            (audited == 0, OF_NO_AUDIT),
+            (0 < audited && audited < saved, &of_a_sample),
+            (independent > 0, OF_THE_SECOND_ALGORITHM),
+            (audited > independent, OF_THE_SAME_ALGORITHM),
+            (self.symmetry.is_some(), OF_DIVISIBILITY),
+            (is_estimated, OF_AN_ESTIMATE),
+            (true, OF_THE_FILES),
+        ];
+        limits.into_iter().filter(|(applies, _)| *applies).map(|(_, limit)| limit.to_owned()).collect()
     }
 }

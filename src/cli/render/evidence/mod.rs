@@ -8,12 +8,12 @@ mod repeating;
 
 pub use repeating::REFEREE;
 
-use super::numbers::{counted, duration, grouped, ranges};
+use super::campaign::by_cut;
+use super::numbers::{counted, grouped, time};
 use super::table::Table;
-use queencount::record::Coverage;
+use queencount::record::{Coverage, SavedShard};
 use queencount::run::{Estimate, Symmetry};
 use queencount::{Campaign, Shard};
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub struct Evidence<'a> {
@@ -51,15 +51,9 @@ impl SecondOpinion {
 
 impl Evidence<'_> {
     pub fn markdown(&self) -> String {
-        let sections = [
-            self.result(),
-            format!("## Checks\n\n{}", bullets(self.checks())),
-            format!("## What this does and does not prove\n\n{}", bullets(self.limits())),
-            self.machines(),
-            self.commands(),
-            self.shards(),
-        ];
-        sections.join("\n")
+        let checks = format!("## Checks\n\n{}", bullets(self.checks()));
+        let limits = format!("## What this does and does not prove\n\n{}", bullets(self.limits()));
+        [self.result(), checks, limits, self.machines(), self.commands(), self.shards()].join("\n")
     }
 
     fn result(&self) -> String {
@@ -88,23 +82,14 @@ impl Evidence<'_> {
         let mut table = Table::new(&["Shard", "Solutions", "Pieces", "Core time"]);
         let (in_use, replaced): (Vec<_>, Vec<_>) =
             self.campaign.shards().iter().partition(|saved| saved.is_in_use);
-        for saved in in_use {
-            let count = saved.count.expect("the count is finished");
-            let core_time = duration(saved.core_time.as_secs_f64());
-            table.add([
-                saved.shard.to_string(),
-                count.to_string(),
-                saved.finished_pieces.to_string(),
-                core_time,
-            ]);
+        for SavedShard { shard, count, finished_pieces, core_time, .. } in in_use {
+            let count = count.expect("the count is finished").to_string();
+            table.add([shard.to_string(), count, finished_pieces.to_string(), time(*core_time)]);
         }
         let mut text = format!("## Shards\n\n{}", table.markdown());
         if !replaced.is_empty() {
-            let shards: Vec<_> = replaced.iter().map(|saved| saved.shard).collect();
-            text += &format!(
-                "\nNot in the total, as another cut has the same units: {}.\n",
-                name_shards(&shards)
-            );
+            let shards = name_shards(&Vec::from_iter(replaced.iter().map(|saved| saved.shard)));
+            text += &format!("\nNot in the total, as another cut has the same units: {shards}.\n");
         }
         text
     }
@@ -116,15 +101,6 @@ fn bullets(items: impl IntoIterator<Item = String>) -> String {
 
 /// As in `5 shards (1-3 of 4; 7-8 of 8)`.
 fn name_shards(shards: &[Shard]) -> String {
-    let cuts: BTreeSet<_> = shards.iter().map(|shard| shard.count()).collect();
-    let of_cut = |cut| {
-        let indexes: Vec<_> =
-            shards.iter().filter(|shard| shard.count() == cut).map(|shard| shard.index()).collect();
-        format!("{} of {cut}", ranges(&indexes))
-    };
-    format!(
-        "{} ({})",
-        counted(shards.len() as u64, "shard"),
-        cuts.into_iter().map(of_cut).collect::<Vec<_>>().join("; ")
-    )
+    let cuts: Vec<_> = by_cut(shards).map(|(cut, indexes)| format!("{indexes} of {cut}")).collect();
+    format!("{} ({})", counted(shards.len() as u64, "shard"), cuts.join("; "))
 }

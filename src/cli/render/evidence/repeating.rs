@@ -4,6 +4,7 @@ use super::{Evidence, SecondOpinion, Whereabouts};
 use crate::cli::render::commands::{count_options, path_argument};
 use crate::cli::render::table::markdown_block;
 use queencount::Engine;
+use std::path::PathBuf;
 
 /// The files of a short program that recounts a piece, and shares no code with queencount.
 pub const REFEREE: [(&str, &str); 2] = [
@@ -14,23 +15,19 @@ pub const REFEREE: [(&str, &str); 2] = [
 impl Evidence<'_> {
     pub(super) fn commands(&self) -> String {
         let (campaign, n) = (self.campaign, self.campaign.board().n());
+        let quoted =
+            |places: &[PathBuf]| Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" ");
         let (places, scripts, again, hint) = match self.places {
-            Whereabouts::AsNamed(places) => (
-                Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" "),
-                "scripts/",
-                "again",
-                "",
-            ),
+            Whereabouts::AsNamed(places) => (quoted(places), "scripts/", "again", ""),
             Whereabouts::BesideTheReport => {
-                (".".to_owned(), "", "../again", "Run these in this report's folder.\n\n")
+                (".".into(), "", "../again", "Run these in this report's folder.\n\n")
             }
         };
         let mut lines = vec![format!(
             "# Add the shards up again, and audit more of them.\nqueencount merge {places}\nqueencount audit {places}"
         )];
-        if let Some(saved) =
-            campaign.shards().iter().find(|saved| saved.is_in_use && saved.finished_pieces > 0)
-        {
+        let mut in_use = campaign.shards().iter().filter(|saved| saved.is_in_use);
+        if let Some(saved) = in_use.find(|saved| saved.finished_pieces > 0) {
             let file = path_argument(match self.places {
                 Whereabouts::AsNamed(_) => &saved.path,
                 Whereabouts::BesideTheReport => saved.path.file_name().unwrap_or_default().as_ref(),
@@ -48,13 +45,9 @@ impl Evidence<'_> {
             ));
         }
         if let Some(SecondOpinion { estimate, seed }) = &self.second_opinion {
-            let (options, units) = (
-                count_options(campaign.board(), estimate.engine, estimate.plan),
-                estimate.sampled.clamp(2, 1_000_000),
-            );
-            lines.push(format!(
-                "# Repeat the estimate.\nqueencount estimate {n} {options} --units {units} --seed {seed}"
-            ));
+            let options = count_options(campaign.board(), estimate.engine, estimate.plan);
+            let sample = format!("--units {} --seed {seed}", estimate.sampled.clamp(2, 1_000_000));
+            lines.push(format!("# Repeat the estimate.\nqueencount estimate {n} {options} {sample}"));
         }
         format!("## Repeat any piece\n\n{hint}{}", markdown_block("sh", &lines.join("\n\n")))
     }

@@ -40,11 +40,8 @@ impl Bars {
         let x = Axis::up_to(1.02 * top_of(self.bars.iter().filter_map(|bar| bar.speed))?);
         // The first bar is at the top.
         let count = self.bars.len() as f64;
-        let y = Axis {
-            range: count - 0.5..-0.5,
-            ticks: (0..self.bars.len()).map(|index| index as f64).collect(),
-            is_logarithmic: false,
-        };
+        let ticks = (0..self.bars.len()).map(|index| index as f64).collect();
+        let y = Axis { range: count - 0.5..-0.5, ticks, is_logarithmic: false };
         let mut builder = ChartBuilder::on(area);
         builder.margin(MARGIN).margin_right(width_of(&labels));
         builder.x_label_area_size(AXIS_HEIGHT).y_label_area_size(width_of(&names) + MARGIN);
@@ -58,20 +55,11 @@ impl Bars {
             let (y, colour) = (index as f64, if bar.is_alarming { ALARMING } else { MEASURED });
             let mut end = 0.0;
             if let Some(Speed { median, middle_half }) = bar.speed {
-                chart.draw_series([Rectangle::new(
-                    [(0.0, y - 0.36), (median, y + 0.36)],
-                    colour.mix(0.6).filled(),
-                )])?;
+                let corners = [(0.0, y - 0.36), (median, y + 0.36)];
+                chart.draw_series([Rectangle::new(corners, colour.mix(0.6).filled())])?;
                 end = median;
                 if let Some([low, high]) = middle_half {
-                    chart.draw_series([ErrorBar::new_horizontal(
-                        y,
-                        low,
-                        median,
-                        high,
-                        BLACK.stroke_width(1),
-                        8,
-                    )])?;
+                    chart.draw_series([ErrorBar::new_horizontal(y, low, median, high, BLACK, 8)])?;
                     end = high;
                 }
             }

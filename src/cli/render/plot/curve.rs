@@ -35,10 +35,8 @@ impl Curve {
         let key =
             |colour: RGBColor| move |(x, y)| PathElement::new([(x, y), (x + 20, y)], colour.stroke_width(2));
         if let Some(corners) = self.ideal {
-            chart
-                .draw_series(LineSeries::new(corners, MUTED.stroke_width(2)))?
-                .label("ideal")
-                .legend(key(MUTED));
+            let line = LineSeries::new(corners, MUTED.stroke_width(2));
+            chart.draw_series(line)?.label("ideal").legend(key(MUTED));
         }
         let medians = self.points.iter().map(|&(x, speed)| (x, speed.median));
         let line = LineSeries::new(medians, MEASURED.filled().stroke_width(2)).point_size(4);
@@ -48,14 +46,7 @@ impl Curve {
         let mut taken_from = i32::MAX;
         for &(x, Speed { median, middle_half }) in self.points.iter().rev() {
             if let Some([low, high]) = middle_half {
-                chart.draw_series([ErrorBar::new_vertical(
-                    x,
-                    low,
-                    median,
-                    high,
-                    MEASURED.stroke_width(1),
-                    8,
-                )])?;
+                chart.draw_series([ErrorBar::new_vertical(x, low, median, high, MEASURED, 8)])?;
             }
             let [low, high] = middle_half.unwrap_or([median; 2]);
             // The ideal line runs above the points.
@@ -71,11 +62,8 @@ impl Curve {
             }
         }
         if self.ideal.is_some() {
-            chart
-                .configure_series_labels()
-                .position(SeriesLabelPosition::UpperLeft)
-                .label_font(FONT)
-                .draw()?;
+            let corner = SeriesLabelPosition::UpperLeft;
+            chart.configure_series_labels().position(corner).label_font(FONT).draw()?;
         }
         Ok(())
     }

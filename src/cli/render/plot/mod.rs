@@ -48,24 +48,12 @@ pub fn of_report(report: &Report) -> Result<String> {
 pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
     let panel = |kind: &str, pick: fn(&Contestant) -> Option<Speed>| {
         let bar = |(rank, entry): (usize, &Contestant)| {
-            let is_wrong = !entry.report.faults.is_empty();
-            let is_absent = pick(entry).is_none() && !is_wrong;
-            Bar {
-                // The set comes first, as a long name is cut short.
-                name: format!(
-                    "{rank}. [{}] {}: {}",
-                    entry.report.workload.isa,
-                    short_name(entry, entries),
-                    entry.report.machine.model
-                ),
-                speed: pick(entry),
-                note: if is_absent {
-                    Some("not measured".to_owned())
-                } else {
-                    remarks::in_short(&entry.report)
-                },
-                is_alarming: is_wrong,
-            }
+            let (Contestant { report, .. }, speed) = (entry, pick(entry));
+            let (is_alarming, name) = (!report.faults.is_empty(), short_name(entry, entries));
+            // The set comes first, as a long name is cut short.
+            let name = format!("{rank}. [{}] {name}: {}", report.workload.isa, report.machine.model);
+            let absence = (speed.is_none() && !is_alarming).then(|| "not measured".to_owned());
+            Bar { name, speed, note: absence.or(remarks::in_short(report)), is_alarming }
         };
         let bars: Vec<_> = (1..).zip(entries).map(bar).collect();
         let has_any = bars.iter().any(|bar| bar.speed.is_some());
@@ -75,11 +63,8 @@ pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
         [panel("all-core", |entry| entry.score.multi), panel("single-core", |entry| entry.score.single)];
     let panels: Vec<_> = panels.into_iter().flatten().collect();
     ensure!(!panels.is_empty(), "there is nothing to plot, as none of these results has a score");
-    let page = Page {
-        title: ranking::heading(entries),
-        subtitles: vec![WHISKERS.to_owned()],
-        remarks: remarks::of_ranking(entries),
-    };
+    let (title, remarks) = (ranking::heading(entries), remarks::of_ranking(entries));
+    let page = Page { title, subtitles: vec![WHISKERS.to_owned()], remarks };
     page.around(panels.iter().map(Bars::height).sum(), |area| {
         let mut rest = area.clone();
         for bars in &panels {

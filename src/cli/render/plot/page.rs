@@ -56,11 +56,10 @@ pub fn xml_safe(text: &str) -> String {
 }
 
 fn wrapped(paragraphs: &[String], characters: usize) -> Vec<String> {
-    let mut lines = Vec::new();
-    for paragraph in paragraphs {
-        lines.extend(textwrap::wrap(&xml_safe(paragraph), characters).into_iter().map(String::from));
-    }
-    lines
+    let lines = |text: &String| {
+        Vec::from_iter(textwrap::wrap(&xml_safe(text), characters).into_iter().map(String::from))
+    };
+    paragraphs.iter().flat_map(lines).collect()
 }
 
 fn height_of(lines: &[String]) -> u32 {

@@ -2,7 +2,7 @@
 
 use super::cover::Family;
 use super::last_rows::LastRows;
-use super::lists::{Level, NewRow, TooLong};
+use super::lists::{Level, NewRow};
 use super::subsets::Subsets;
 use crate::board::ones;
 use crate::engine::parity::Abandoned;
@@ -14,12 +14,6 @@ use crate::simd::sideways::{Counts, Sideways};
 const LINES_IN_A_LIST: usize = 32;
 /// The placements to extend at first, from whose lists the number for the next time is judged.
 const FIRST_PART: usize = 1024;
-
-impl From<TooLong> for Abandoned {
-    fn from(TooLong: TooLong) -> Abandoned {
-        Abandoned::TooLong
-    }
-}
 
 pub(super) struct Colour<'a> {
     /// Each row's open squares.
@@ -145,28 +139,21 @@ impl Colour<'_> {
                 #[inline(always)]
                 || -> Result<(), Abandoned> {
                     let mut last_rows = LastRows::new(simd.sideways(), family, self.parity, self.open);
-                    let mut endings = &subsets.endings[..];
-                    for (&set, &columns) in
-                        subsets.by_size[family.core.len()].iter().zip(&subsets.last_columns)
-                    {
+                    let (cores, mut endings) = (&subsets.by_size[family.core.len()], &subsets.endings[..]);
+                    for (&set, &columns) in cores.iter().zip(&subsets.last_columns) {
                         self.stop.check()?;
                         level.clear();
-                        let (len, list) = match &last_row {
-                            Some(row) => {
-                                (level.add_list(simd, (above, subsets), (row, set), spare)?, level.entries())
-                            }
-                            None => (entries.len(), above.entries()),
+                        let len = match &last_row {
+                            Some(row) => level.add_list(simd, (above, subsets), (row, set), spare)?,
+                            None => entries.len(),
                         };
+                        let list = if last_row.is_some() { level.entries() } else { above.entries() };
                         work.placements += len as u64;
                         let pairs = (columns.count_ones() * (columns.count_ones() - 1) / 2) as usize;
                         let these = endings.split_off(..pairs).expect("it has one for every two columns");
-                        last_rows.count(
-                            &list[..len.next_multiple_of(S::Sideways::GROUP)],
-                            columns,
-                            these,
-                            counts,
-                        );
-                        work.lookups += (len.div_ceil(S::Sideways::GROUP) * pairs) as u64;
+                        let groups = len.div_ceil(S::Sideways::GROUP);
+                        last_rows.count(&list[..groups * S::Sideways::GROUP], columns, these, counts);
+                        work.lookups += (groups * pairs) as u64;
                     }
                     Ok(())
                 },

@@ -4,7 +4,7 @@
 //! each row. Each member picks its own two rows from that. For two columns, the entries that are free on
 //! both squares are then one AND away.
 
-use super::cover::Family;
+use super::cover::{Family, Member};
 use super::lists::planes_of;
 use super::subsets::Ending;
 use crate::board::ones;
@@ -38,24 +38,17 @@ impl<W: Sideways> LastRows<W> {
     pub fn new(sideways: W, family: &Family, parity: usize, open: &[u64; 64]) -> LastRows<W> {
         let column = |number: usize| {
             let is_open = |row: &u8| open[2 * usize::from(*row) + parity] >> (2 * number + 1) & 1 == 1;
-            let picker = |which: usize| {
-                sideways.picker(array_of(|lane| {
-                    family.members.get(lane).map(|member| member.own_rows[which]).filter(is_open)
-                }))
-            };
+            let own_row =
+                |lane, which: usize| family.members.get(lane).map(|member: &Member| member.own_rows[which]);
+            let picker = |which| sideways.picker(array_of(|lane| own_row(lane, which).filter(is_open)));
             Column { planes: planes_of(parity, 2 * number + 1), pickers: [picker(0), picker(1)] }
         };
         let mut at_peace = [[u16::MAX; 16]; 16];
         for (lane, member) in family.members.iter().enumerate() {
             at_peace[usize::from(member.own_rows[0].abs_diff(member.own_rows[1]))][lane] = 0;
         }
-        LastRows {
-            sideways,
-            columns: array_of(column),
-            at_peace,
-            planes: [blank_planes(); GROUPS],
-            squares: [[sideways.no_sums(); 2]; 16 * GROUPS],
-        }
+        let (planes, squares) = ([blank_planes(); GROUPS], [[sideways.no_sums(); 2]; 16 * GROUPS]);
+        LastRows { sideways, columns: array_of(column), at_peace, planes, squares }
     }
 
     /// Adds to the `counts` of the `endings` that every two of these `columns` give a `list`, which has whole groups.
@@ -103,11 +96,8 @@ impl<W: Sideways> LastRows<W> {
                     sums = sideways.add_common(sums, ours[group][0], theirs[group][1]);
                     sums = sideways.add_common(sums, ours[group][1], theirs[group][0]);
                 }
-                sideways.add_to(
-                    &mut counts[usize::from(ending.place)],
-                    sums,
-                    &self.at_peace[usize::from(ending.gap % 16)],
-                );
+                let at_peace = &self.at_peace[usize::from(ending.gap % 16)];
+                sideways.add_to(&mut counts[usize::from(ending.place)], sums, at_peace);
             }
         }
     }

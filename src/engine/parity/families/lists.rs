@@ -4,7 +4,7 @@
 
 use super::subsets::Subsets;
 use crate::board::ones;
-use crate::engine::parity::arm::arm_lines;
+use crate::engine::parity::{Abandoned, arm::arm_lines};
 use crate::simd::sideways::{MAX_GROUP, Sideways};
 use crate::simd::{CacheLine, MAX_LANES, Simd, Vector, array_of};
 
@@ -38,9 +38,6 @@ pub(super) struct Level {
     starts: Vec<u32>,
 }
 
-/// The lists would pass the memory limit.
-pub(super) struct TooLong;
-
 impl Level {
     pub fn bytes(&self) -> usize {
         size_of_val(&self.lines[..])
@@ -53,9 +50,10 @@ impl Level {
 
     /// Grows it by a quarter or more, out of `spare` bytes.
     #[cold]
-    fn grow(&mut self, spare: &mut usize) -> Result<(), TooLong> {
+    fn grow(&mut self, spare: &mut usize) -> Result<(), Abandoned> {
         let lines = (self.lines.len() / 4).max(64);
-        *spare = spare.checked_sub(lines * size_of::<CacheLine<[u32; MAX_LANES]>>()).ok_or(TooLong)?;
+        *spare =
+            spare.checked_sub(lines * size_of::<CacheLine<[u32; MAX_LANES]>>()).ok_or(Abandoned::TooLong)?;
         self.lines.reserve_exact(lines);
         self.lines.resize(self.lines.len() + lines, CacheLine([0; MAX_LANES]));
         Ok(())
@@ -67,7 +65,7 @@ impl Level {
     }
 
     /// Makes it the one list of the empty set.
-    pub fn start_with(&mut self, entries: &[u64], spare: &mut usize) -> Result<(), TooLong> {
+    pub fn start_with(&mut self, entries: &[u64], spare: &mut usize) -> Result<(), Abandoned> {
         while self.bytes() < size_of_val(entries) + 4 * PADDING {
             self.grow(spare)?;
         }
@@ -93,7 +91,7 @@ impl Level {
         (above, subsets): (&Level, &Subsets),
         (row, set): (&NewRow, u16),
         spare: &mut usize,
-    ) -> Result<usize, TooLong> {
+    ) -> Result<usize, Abandoned> {
         let start = self.lines_in_use() * MAX_LANES;
         let end = loop {
             match above.extend(simd, subsets, (row, set), bytemuck::cast_slice_mut(&mut self.lines), start) {

@@ -45,28 +45,21 @@ impl Families {
     fn count(&self, tile: Tile, [first, every]: [u64; 2], context: &Context) -> Result<Tally, Stopped> {
         let product = match Product::new(self.n, &self.joiner.squares, tile) {
             Ok(product) => product,
-            Err(tile) if first == 0 => return self.joiner.counter(context).count(&tile),
+            Err(tile) if first == 0 => return self.joiner.count(&tile, context),
             Err(_) => return Ok(Tally::default()),
         };
-        let parts =
-            product.parts(context.worker_memory).into_iter().skip(first as usize).step_by(every as usize);
+        let (Context { backend, worker_memory, stop, .. }, full) = (context, self.joiner.tuning.full_cell);
+        let parts = product.parts(*worker_memory).into_iter().skip(first as usize).step_by(every as usize);
         let tallies = context.share(&parts.collect::<Vec<_>>(), |&part| {
-            let (buffers, limits) =
-                (self.buffers.get_or_default(), (context.worker_memory, self.joiner.tuning.full_cell));
-            let outcome = with_simd!(context.backend, |simd| product.count(
-                simd,
-                part,
-                limits,
-                &mut buffers.borrow_mut(),
-                &context.stop
-            ));
-            match outcome {
+            let (mut buffers, limits) = (self.buffers.get_or_default().borrow_mut(), (*worker_memory, full));
+            match with_simd!(*backend, |simd| product.count(simd, part, limits, &mut buffers, stop)) {
                 Ok(tally) => Ok(tally),
                 Err(Abandoned::Stopped) => Err(Stopped),
                 // The join can make do with any memory.
                 Err(Abandoned::TooLong) => {
-                    buffers.take();
-                    self.joiner.counter(context).count(&product.tile_of(part))
+                    *buffers = Buffers::default();
+                    drop(buffers);
+                    self.joiner.count(&product.tile_of(part), context)
                 }
             }
         });
@@ -118,10 +111,6 @@ impl SecondAlgorithm for Families {
     fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
         let Tile { patterns, sets } = self.ranges.tile(unit);
         let [start, end] = [slice, slice + 1].map(|slice| patterns.len() * slice as usize / SLICES as usize);
-        Ok(self
-            .joiner
-            .counter(context)
-            .count(&Tile { patterns: patterns[start..end].to_vec(), sets })?
-            .solutions)
+        Ok(self.joiner.count(&Tile { patterns: patterns[start..end].to_vec(), sets }, context)?.solutions)
     }
 }

@@ -9,7 +9,7 @@ use super::subsets::Subsets;
 use crate::engine::kernel::Kernel;
 use crate::engine::parity::arm::{Squares, arm_lines, board_lines};
 use crate::engine::parity::matrix::Group;
-use crate::engine::parity::units::{ColumnSet, Pattern, Tile};
+use crate::engine::parity::units::{ColumnSet, Tile};
 use crate::engine::parity::{Abandoned, sides};
 use crate::engine::{Stop, Stopped, Tally};
 use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
@@ -115,29 +115,21 @@ impl<'a> Product<'a> {
         }
         let (start, stride) = (&self.squares.start, self.tile.patterns.len() + 1);
         // Says whether any count is full.
-        let mut count_colour =
-            |colour: usize, fixed: &ColumnSet, counts: &mut [Counts]| -> Result<bool, Abandoned> {
-                let (flip, fixed) = (
-                    if colour == DARK { 0 } else { u64::MAX },
-                    u64::from(board_lines(fixed.mask, colour as u32)),
-                );
-                let even_columns =
-                    arm_lines((u64::from(self.tile.patterns[0].rows) ^ flip) & start.rows, 0) as u16;
-                let fixed_rows =
-                    (fixed ^ flip) & start.columns & u64::from(board_lines(0xffff, colour as u32));
-                let (odd_columns, families) = (&self.subsets[colour], part[colour]);
-                Colour { open: &self.open, parity: 1 - colour, even_columns, odd_columns, families, stop }
-                    .count(simd, fixed_rows, levels, counts)?;
-                Ok(counts.chunks(stride).any(|counts| is_any_full(simd, &counts[..stride - 1], full)))
-            };
+        let mut count_colour = |colour: usize, fixed: &ColumnSet, counts: &mut [Counts]| {
+            let flip = if colour == DARK { 0 } else { u32::MAX };
+            let even_columns = arm_lines(u64::from(self.tile.patterns[0].rows ^ flip) & start.rows, 0) as u16;
+            let fixed_rows =
+                u64::from(board_lines((fixed.mask ^ flip) & 0xffff, colour as u32)) & start.columns;
+            let (odd_columns, families) = (&self.subsets[colour], part[colour]);
+            Colour { open: &self.open, parity: 1 - colour, even_columns, odd_columns, families, stop }
+                .count(simd, fixed_rows, levels, counts)
+                .map(|()| counts.chunks(stride).any(|counts| is_any_full(simd, &counts[..stride - 1], full)))
+        };
 
         let [darks, lights] = counts.each_mut().map(|groups| bytemuck::cast_slice_mut::<_, Counts>(groups));
         let (mut solutions, mut is_dark_full) = (0, false);
-        for (even_rows, counts) in part[LIGHT]
-            .iter()
-            .flat_map(|family| self.sets(0, family))
-            .zip(darks.chunks_mut(sizes[DARK] * stride))
-        {
+        let all_evens = part[LIGHT].iter().flat_map(|family| self.sets(0, family));
+        for (even_rows, counts) in all_evens.zip(darks.chunks_mut(sizes[DARK] * stride)) {
             is_dark_full |= count_colour(DARK, even_rows, counts)?;
         }
         for (dark_index, dark_family) in part[DARK].iter().enumerate() {
@@ -149,10 +141,8 @@ impl<'a> Product<'a> {
             let mut darks = darks.chunks(stride).skip(dark_index).step_by(sizes[DARK]);
             for (light_index, light_family) in part[LIGHT].iter().enumerate() {
                 let evens: Vec<_> = self.sets(0, light_family).zip(&mut darks).collect();
-                let odds: Vec<_> = self
-                    .sets(1, dark_family)
-                    .zip(lights.chunks(stride).skip(light_index).step_by(sizes[LIGHT]))
-                    .collect();
+                let lights = lights.chunks(stride).skip(light_index).step_by(sizes[LIGHT]);
+                let odds: Vec<_> = self.sets(1, dark_family).zip(lights).collect();
                 solutions += self.multiply(&evens, &odds);
                 if is_full {
                     solutions += self.lost_to_full_counts(simd, [&evens, &odds], full, kernel, stop)?;
@@ -172,20 +162,17 @@ impl<'a> Product<'a> {
                 let run = start..start + run.len();
                 for ((even, (_, dark)), dots) in (0..SIDEWAYS_LANES).zip(evens).zip(&mut dots) {
                     for ((odd, (_, light)), dot) in (0..SIDEWAYS_LANES).zip(odds).zip(dots) {
-                        let pairs = dark[run.clone()].iter().zip(&light[run.clone()]);
-                        *dot += pairs
-                            .map(|(dark, light)| u64::from(dark[odd]) * u64::from(light[even]))
-                            .sum::<u64>();
+                        let product =
+                            |(dark, light): (&Counts, &Counts)| u64::from(dark[odd]) * u64::from(light[even]);
+                        *dot += dark[run.clone()].iter().zip(&light[run.clone()]).map(product).sum::<u64>();
                     }
                 }
                 start = run.end;
             }
             for ((even, _), dots) in evens.iter().zip(dots) {
-                solutions += odds
-                    .iter()
-                    .zip(dots)
-                    .map(|((odd, _), dot)| band[0].weight([even, odd]) * u128::from(dot))
-                    .sum::<u128>();
+                for ((odd, _), dot) in odds.iter().zip(dots) {
+                    solutions += band[0].weight([even, odd]) * u128::from(dot);
+                }
             }
         }
         solutions
@@ -205,19 +192,13 @@ impl<'a> Product<'a> {
             for (even_lane, &(even, dark)) in evens.iter().enumerate() {
                 for (odd_lane, &(odd, light)) in odds.iter().enumerate() {
                     let held = [dark[place][odd_lane], light[place][even_lane]];
-                    if held[DARK].max(held[LIGHT]) >= full {
-                        let mut exact = |pattern: &Pattern, colour: usize| match held[colour] {
-                            count if count < full => Ok(count.into()),
-                            _ => kernel.count(
-                                simd,
-                                &sides::cell(self.squares, pattern, [even, odd], colour),
-                                stop,
-                            ),
-                        };
-                        let product = exact(pattern, DARK)? * exact(pattern, LIGHT)?;
-                        lost += pattern.weight([even, odd])
-                            * (product - u128::from(held[DARK]) * u128::from(held[LIGHT]));
+                    let mut exact = held.map(u128::from);
+                    for colour in (DARK..=LIGHT).filter(|&colour| held[colour] >= full) {
+                        let cell = sides::cell(self.squares, pattern, [even, odd], colour);
+                        exact[colour] = kernel.count(simd, &cell, stop)?;
                     }
+                    let counted = u128::from(held[DARK]) * u128::from(held[LIGHT]);
+                    lost += pattern.weight([even, odd]) * (exact[DARK] * exact[LIGHT] - counted);
                 }
             }
         }

@@ -42,10 +42,8 @@ struct Split {
 
 impl Split {
     fn blocks(&self, parity: usize, lead: Choice) -> impl Iterator<Item = &[Choice]> {
-        self.blocks[parity]
-            .iter()
-            .filter(move |(lowest, _)| *lowest <= lead.rank)
-            .map(|(_, block)| &block[..])
+        let allowed = self.blocks[parity].iter().filter(move |(lowest, _)| *lowest <= lead.rank);
+        allowed.map(|(_, block)| &block[..])
     }
 }
 
@@ -91,16 +89,7 @@ impl Ranges {
             }
             // Dark's families are of odd columns, and light's of even ones.
             let [even_bits, odd_bits] = if 2 * dark >= n { [narrow, wide] } else { [wide, narrow] };
-            let blocks = [(even_columns, even_bits), (&odd_columns[odd_size], odd_bits)].map(
-                |(choices, free_bits)| {
-                    let blocks = choices.chunk_by(|a, b| a.mask >> free_bits == b.mask >> free_bits);
-                    blocks
-                        .map(|block| {
-                            (block.iter().fold(u32::MAX, |lowest, set| lowest.min(set.rank)), block.to_vec())
-                        })
-                        .collect()
-                },
-            );
+            let blocks = [blocks(even_columns, even_bits), blocks(&odd_columns[odd_size], odd_bits)];
             let split = Split { odd_rows: odd_rows[odd_size].clone(), blocks };
             for &lead in leads.iter().filter(|lead| symmetry == Symmetry::None || lead.rank == lead.mask) {
                 ranges.leads.push((ranges.len, ranges.splits.len(), lead));
@@ -134,17 +123,17 @@ impl Ranges {
                 let weight = choice.images << u8::from(is_transposed_too);
                 ColumnSet { is_tied: is_tied(choice), weight, ..ColumnSet::plain(choice.lines) }
             };
-            split
-                .blocks(parity, lead)
-                .nth(block)
-                .expect("it is a unit")
-                .iter()
-                .filter(is_allowed)
-                .map(set)
-                .collect()
+            let block = split.blocks(parity, lead).nth(block).expect("it is a unit");
+            block.iter().filter(is_allowed).map(set).collect()
         });
         Tile { patterns: split.odd_rows.iter().filter(is_allowed).map(pattern).collect(), sets }
     }
+}
+
+fn blocks(choices: &[Choice], free_bits: u32) -> Vec<(u32, Vec<Choice>)> {
+    let lowest = |block: &[Choice]| block.iter().fold(u32::MAX, |lowest, set| lowest.min(set.rank));
+    let blocks = choices.chunk_by(|a, b| a.mask >> free_bits == b.mask >> free_bits);
+    blocks.map(|block| (lowest(block), block.to_vec())).collect()
 }
 
 /// Each way to choose among the `unfilled` lines of one parity, by how many it has, in order of mask.

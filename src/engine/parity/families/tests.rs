@@ -2,9 +2,10 @@
 
 use super::*;
 use crate::engine::kernel::Kernel;
-use crate::engine::parity::units::{ColumnSet, Pattern, has_room};
+use crate::engine::parity::tests::assert_weighs_as_all_cells;
+use crate::engine::parity::units::{ColumnSet, Pattern};
 use crate::engine::parity::{arm::board_lines, sides};
-use crate::engine::tests::{plan, seeded, squares, total};
+use crate::engine::tests::{boards, plan, seeded, total};
 use crate::simd::{Backend, Portable};
 use crate::{Engine, published_count};
 use proptest::prelude::*;
@@ -12,18 +13,12 @@ use proptest::prelude::*;
 /// With fewer `free_bits` than usual, small boards have many blocks too.
 fn cut(board: &Board, free_bits: u32) -> Option<Families> {
     let start = board.start()?;
-    Some(Families {
-        ranges: Ranges::new(board, &start, [free_bits + 1, free_bits]),
-        ..Families::new(board, start)
-    })
+    let ranges = Ranges::new(board, &start, [free_bits + 1, free_bits]);
+    Some(Families { ranges, ..Families::new(board, start) })
 }
 
 fn empty(n: usize, free_bits: u32) -> Families {
     cut(&Board::new(n).unwrap(), free_bits).unwrap()
-}
-
-fn ample() -> Context {
-    Context::for_test(Backend::available()[0])
 }
 
 #[test]
@@ -42,36 +37,28 @@ fn counts_that_fill_up_and_scarce_memory_change_no_unit() {
         let (plan, mut filling) = (empty(n, 10), empty(n, 10));
         filling.joiner.tuning.full_cell = 2;
         for unit in 0..plan.unit_count() {
-            let expected = plan.count_unit(unit, &ample()).unwrap().solutions;
-            assert_eq!(filling.count_unit(unit, &ample()).unwrap().solutions, expected);
+            let expected = plan.count_unit(unit, &Context::ample()).unwrap().solutions;
+            assert_eq!(filling.count_unit(unit, &Context::ample()).unwrap().solutions, expected);
             for worker_memory in [0, 30 << 10, 50 << 10, 100 << 10] {
-                assert_eq!(
-                    plan.count_unit(unit, &Context { worker_memory, ..ample() }).unwrap().solutions,
-                    expected
-                );
+                let scarce = Context { worker_memory, ..Context::ample() };
+                assert_eq!(plan.count_unit(unit, &scarce).unwrap().solutions, expected);
             }
         }
     }
 }
 
-/// Some cells of a unit that lies at this `share` of a board's.
-fn corner(plan: &Families, share: f64, patterns: usize, sets: usize) -> Tile {
-    let mut tile = plan.ranges.tile((plan.unit_count() as f64 * share) as u64);
-    tile.patterns.truncate(patterns);
-    tile.sets.iter_mut().for_each(|all| all.truncate(sets));
-    tile
-}
-
 #[test]
 fn corners_of_the_largest_units_agree_with_the_join() {
-    for (n, share) in
-        [(24, 0.2), (25, 0.5), (26, 0.6), (28, 0.1), (28, 0.6), (29, 0.4), (31, 0.5), (32, 0.05), (32, 0.4)]
+    for (n, percent) in
+        [(24, 20), (25, 50), (26, 60), (28, 10), (28, 60), (29, 40), (31, 50), (32, 5), (32, 40)]
     {
         let plan = empty(n, 10);
-        let tile = corner(&plan, share, 6, 5);
-        let expected = plan.joiner.counter(&ample()).count(&tile).unwrap().solutions;
+        let mut tile = plan.ranges.tile(plan.unit_count() * percent / 100);
+        tile.patterns.truncate(6);
+        tile.sets.iter_mut().for_each(|all| all.truncate(5));
+        let expected = plan.joiner.count(&tile, &Context::ample()).unwrap().solutions;
         assert!(expected > 0, "n = {n}");
-        let scarce = Context { worker_memory: 400 << 10, ..ample() };
+        let scarce = Context { worker_memory: 400 << 10, ..Context::ample() };
         for context in Backend::available().into_iter().map(Context::for_test).chain([scarce]) {
             assert_eq!(plan.count(tile.clone(), [0, 1], &context).unwrap().solutions, expected, "n = {n}");
         }
@@ -85,40 +72,27 @@ fn a_count_that_really_passes_sixteen_bits_is_exact() {
         Pattern { rows: board_lines(rows, 0) | board_lines(rows, 1), colour: 0, weights: [[1; 2]; 2] };
     let [dark, light] = [0, 1].map(|colour| {
         let cell = sides::cell(&plan.joiner.squares, &pattern, columns.each_ref(), colour);
-        Kernel::default().count(Portable, &cell, &ample().stop).unwrap()
+        Kernel::default().count(Portable, &cell, &Context::ample().stop).unwrap()
     });
     assert!(dark > u16::MAX.into() && light > 0, "{dark} {light}");
     let tile = Tile { patterns: vec![pattern], sets: columns.map(|set| vec![set]) };
-    assert_eq!(plan.count(tile, [0, 1], &ample()).unwrap().solutions, dark * light);
+    assert_eq!(plan.count(tile, [0, 1], &Context::ample()).unwrap().solutions, dark * light);
 }
 
 #[test]
 fn the_samples_of_a_unit_add_up_to_it() {
     let plan = empty(23, 6);
-    let context = Context { worker_memory: 1 << 20, ..ample() };
+    let context = Context { worker_memory: 1 << 20, ..Context::ample() };
     let unit = plan.unit_count() / 2;
-    let samples: Vec<_> = (0..plan.samples_in_a_unit())
-        .map(|sample| plan.count_sample(unit, sample, &context).unwrap().solutions)
-        .collect();
-    assert!(
-        samples[1] > 0 && samples.iter().sum::<u128>() == plan.count_unit(unit, &ample()).unwrap().solutions
-    );
+    let sample = |sample| plan.count_sample(unit, sample, &context).unwrap().solutions;
+    let whole = plan.count_unit(unit, &Context::ample()).unwrap().solutions;
+    assert!(sample(1) > 0 && (0..plan.samples_in_a_unit()).map(sample).sum::<u128>() == whole);
 }
 
 #[test]
 fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
-    let choose =
-        |n: usize, k: usize| (0..k).fold(1u128, |product, i| product * (n - i) as u128 / (i + 1) as u128);
-    for n in 2..=25 {
-        let plan = empty(n, 10);
-        let weighed: u128 = (0..plan.unit_count()).map(|unit| plan.ranges.tile(unit).weight()).sum();
-        let sizes =
-            (n % 2..=n.div_ceil(2)).filter(|size| has_room(n, (2 * size - n % 2).max(n + n % 2 - 2 * size)));
-        assert_eq!(
-            weighed,
-            sizes.map(|size| (choose(n.div_ceil(2), size) * choose(n / 2, size - n % 2)).pow(2)).sum(),
-            "n = {n}"
-        );
+    for plan in (2..=25).map(|n| empty(n, 10)) {
+        assert_weighs_as_all_cells(plan.n, (0..plan.unit_count()).map(|unit| plan.ranges.tile(unit)));
     }
 }
 
@@ -126,15 +100,9 @@ proptest! {
     #![proptest_config(seeded(40))]
 
     #[test]
-    fn random_boards_agree_with_sparse(
-        (n, queens, blocked) in (8..=14usize).prop_flat_map(|n| (Just(n), squares(n, 3), squares(n, 3 * n))),
-        free_bits in 3..8u32,
-    ) {
-        let mut board = Board::new(n).unwrap();
-        queens.into_iter().for_each(|square| board.place(square).unwrap());
-        blocked.into_iter().for_each(|square| board.block(square).unwrap());
+    fn random_boards_agree_with_sparse(board in boards(8..=14, 3, 3), free_bits in 3..8u32) {
         let Some(families) = cut(&board, free_bits) else { return Ok(()) };
-        let expected = total(&*plan(Engine::Sparse, &board), &ample()).solutions;
+        let expected = total(&*plan(Engine::Sparse, &board), &Context::ample()).solutions;
         for backend in Backend::available() {
             prop_assert_eq!(total(&families, &Context::for_test(backend)).solutions, expected, "{}", backend.name());
         }

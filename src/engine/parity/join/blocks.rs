@@ -70,25 +70,14 @@ pub(super) struct Packer<'a, S> {
     budget: &'a Budget,
     /// The sums, the differences and the bins of the keys that wait for a block.
     fields: [Vec<u32>; 3],
-    waiting: usize,
+    pub waiting: usize,
     moves: Vec<Move>,
 }
 
 impl<'a, S: Simd> Packer<'a, S> {
     pub fn new(simd: S, tails: &'a Tails, budget: &'a Budget) -> Self {
-        Packer {
-            blocks: Vec::new(),
-            simd,
-            tails,
-            budget,
-            fields: Default::default(),
-            waiting: 0,
-            moves: Vec::new(),
-        }
-    }
-
-    pub fn waiting(&self) -> usize {
-        self.waiting
+        let (blocks, fields, waiting, moves) = Default::default();
+        Packer { blocks, simd, tails, budget, fields, waiting, moves }
     }
 
     /// Adds a key for each of the tails of `sets` that is on none of the diagonals `taken`.

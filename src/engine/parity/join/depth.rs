@@ -58,11 +58,9 @@ impl<'a> Model<'a> {
             let padded = in_bin + 1.4 * in_bin / (in_bin + 0.47);
             let halves = (bins * padded / NARROW_KEYS as f32 + 0.4).max(1.0);
             let blocks = (halves / 2.0 + 0.25).max(1.0);
-            let total = filtering
-                + classes
-                    * (bins * LISTING
-                        + blocks * time(BLOCK, survivors)
-                        + halves * time(HALF_BLOCK, survivors));
+            let per_class =
+                bins * LISTING + blocks * time(BLOCK, survivors) + halves * time(HALF_BLOCK, survivors);
+            let total = filtering + classes * per_class;
             if total < best.0 {
                 best = (total, depth);
             }

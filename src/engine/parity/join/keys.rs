@@ -56,20 +56,17 @@ impl Keys {
         let depth = depth.clamp(model.least_depth(lister.limit / 2).max(rows_in_bins), rows.len());
         let tails = Tails::list(lister, &rows[depth..], sets)?;
         let packer = Packer::new(lister.simd, &tails, budget);
-        let mut builder = Builder {
-            stop: lister.stop,
-            tuning,
-            top_queen_step: ((rows_in_bins * sets.len()) as u32) << MAX_LINES,
-            packer,
-            classes: Vec::new(),
-            queens_placed: 0,
-        };
+        let (stop, top_queen_step) = (lister.stop, ((rows_in_bins * sets.len()) as u32) << MAX_LINES);
+        let mut builder =
+            Builder { stop, tuning, top_queen_step, packer, classes: Vec::new(), queens_placed: 0 };
         builder.add_class(0, [0; 2], &rows[..depth], sets)?;
         budget.spend(size_of::<Class>() * builder.classes.capacity())?;
         lister.queens_placed += builder.queens_placed;
         Ok(Keys { classes: builder.classes, blocks: builder.packer.blocks })
     }
 }
+
+type Added = Result<(), Abandoned>;
 
 struct Builder<'a, S> {
     stop: &'a Stop,
@@ -84,19 +81,13 @@ struct Builder<'a, S> {
 impl<S: Simd> Builder<'_, S> {
     /// Adds a class whose subclasses fix `rows`, and whose keys end in the columns left in one of
     /// `sets`. Keys that would need much padding are left waiting, for the class above.
-    fn add_class(
-        &mut self,
-        depth: usize,
-        taken: Diagonals,
-        rows: &[Row],
-        sets: &[u32],
-    ) -> Result<(), Abandoned> {
+    fn add_class(&mut self, depth: usize, taken: Diagonals, rows: &[Row], sets: &[u32]) -> Added {
         self.stop.check()?;
-        let (index, first_key) = (self.classes.len(), self.packer.waiting());
+        let (index, first_key) = (self.classes.len(), self.packer.waiting);
         self.classes.push(Class { depth, taken, blocks: 0..0, end: 0 });
-        match rows.split_first() {
-            Some((row, other_rows)) => self.add_subclasses(depth + 1, taken, row, other_rows, sets)?,
-            None => self.packer.add_keys(taken, sets),
+        match rows {
+            [] => self.packer.add_keys(taken, sets),
+            _ => self.add_subclasses(depth + 1, taken, rows, sets)?,
         }
 
         let first_block = self.packer.blocks.len();
@@ -110,15 +101,8 @@ impl<S: Simd> Builder<'_, S> {
         Ok(())
     }
 
-    fn add_subclasses(
-        &mut self,
-        depth: usize,
-        taken: Diagonals,
-        row: &Row,
-        other_rows: &[Row],
-        sets: &[u32],
-    ) -> Result<(), Abandoned> {
-        let mut sets_left = vec![0; sets.len()];
+    fn add_subclasses(&mut self, depth: usize, taken: Diagonals, rows: &[Row], sets: &[u32]) -> Added {
+        let (row, mut sets_left) = (rows[0], vec![0; sets.len()]);
         for column in ones((row.allowed & !attacked_columns(row.number, taken)).into()) {
             let (mut len, to_bin) = (0, if depth == 1 { column as u32 * self.top_queen_step } else { 0 });
             for set in sets {
@@ -128,12 +112,8 @@ impl<S: Simd> Builder<'_, S> {
             if len > 0 {
                 let queen = diagonals_of(row.number, column as u32);
                 self.queens_placed += 1;
-                self.add_class(
-                    depth,
-                    [taken[0] | queen[0], taken[1] | queen[1]],
-                    other_rows,
-                    &sets_left[..len],
-                )?;
+                let taken = [taken[0] | queen[0], taken[1] | queen[1]];
+                self.add_class(depth, taken, &rows[1..], &sets_left[..len])?;
             }
         }
         Ok(())

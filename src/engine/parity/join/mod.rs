@@ -37,17 +37,12 @@ use summing::Summer;
 use tables::{Offset, OpenSquares, Tables};
 
 /// The buffers of one worker.
+#[derive(Default)]
 pub(super) struct Join {
     tables: Box<Tables>,
     summer: Summer,
     /// For each depth of class from 1, the probes that its queens leave.
     filtered: Vec<Survivors>,
-}
-
-impl Default for Join {
-    fn default() -> Join {
-        Join { tables: Tables::blank(), summer: Summer::default(), filtered: Vec::new() }
-    }
 }
 
 impl Join {
@@ -98,14 +93,9 @@ impl Join {
                 } else {
                     fill::<S, 16>(simd, tables, block, &open);
                 }
-                let meeting = Meeting { tables, block, paths, ends };
-                self.summer.add(
-                    simd,
-                    &meeting,
-                    open.table_count(),
-                    tuning.full_byte,
-                    matrix.groups_from(first_cell),
-                );
+                let (meeting, groups) =
+                    (Meeting { tables, block, paths, ends }, matrix.groups_from(first_cell));
+                self.summer.add(simd, &meeting, open.table_count(), tuning.full_byte, groups);
                 lookups += len as u64;
             }
         }

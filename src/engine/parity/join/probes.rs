@@ -33,11 +33,8 @@ impl Probes {
         budget: &Budget,
     ) -> Result<Probes, Abandoned> {
         budget.check()?;
-        let listed = if rows.len() <= ROWS_PER_WORD {
-            lister.list::<1>(&rows, sets)
-        } else {
-            lister.list::<2>(&rows, sets)
-        };
+        let list = if rows.len() <= ROWS_PER_WORD { Lister::list::<1> } else { Lister::list::<2> };
+        let listed = list(lister, &rows, sets);
         let probes = Probes { rows, all: listed.inspect_err(|_| budget.give_up())? };
         budget.spend(probes.bytes())?;
         Ok(probes)
@@ -109,13 +106,11 @@ impl Survivors {
         let to_sums = &mut to_sums[..if AGAIN { room } else { 0 }];
         let to_differences = &mut to_differences[..if AGAIN { room } else { 0 }];
         let mut len = 0;
-        for (stride, marks) in
-            self.trail[..room / S::LANES].as_chunks_mut::<STRIDE>().0.iter_mut().enumerate()
-        {
-            let start = stride * STRIDE * S::LANES;
-            let (sums, differences) =
-                (&sums[start..][..STRIDE * S::LANES], &differences[start..][..STRIDE * S::LANES]);
-            let paths = [&paths[0][start..][..STRIDE * S::LANES], &paths[1][start..][..STRIDE * S::LANES]];
+        let (strides, width) = (self.trail[..room / S::LANES].as_chunks_mut::<STRIDE>().0, STRIDE * S::LANES);
+        for (stride, marks) in strides.iter_mut().enumerate() {
+            let start = stride * width;
+            let (sums, differences) = (&sums[start..][..width], &differences[start..][..width]);
+            let paths = [&paths[0][start..][..width], &paths[1][start..][..width]];
             let mut masks = [0; STRIDE];
             for (vector, kept) in masks.iter_mut().enumerate() {
                 let diagonals =

@@ -55,15 +55,9 @@ impl OpenSquares<'_> {
 
     /// The keys of `block` that a queen on this square leaves alone.
     #[inline(always)]
-    fn spared<S: Simd, const WIDTH: usize>(
-        &self,
-        simd: S,
-        block: &Block,
-        row: Row,
-        column: usize,
-    ) -> Keys<S> {
-        let sum = self.offset.seen_from_keys(0, row.number + column as u32);
-        let difference = self.offset.seen_from_keys(1, column as u32 + MAX_LINES - 1 - row.number);
+    fn spared<S: Simd, const WIDTH: usize>(&self, simd: S, block: &Block, row: Row, column: u32) -> Keys<S> {
+        let sum = self.offset.seen_from_keys(0, row.number + column);
+        let difference = self.offset.seen_from_keys(1, column + MAX_LINES - 1 - row.number);
         let mut keys = [simd.splat(0); MAX_VECTORS];
         for (vector, keys) in keys[..WIDTH / S::LANES].iter_mut().enumerate() {
             let lane = vector * S::LANES;
@@ -84,11 +78,13 @@ pub(super) struct Tables {
     firsts: [Bits; COLUMNS],
 }
 
-impl Tables {
-    pub fn blank() -> Box<Tables> {
-        Box::new(Tables { tables: Zeroable::zeroed(), firsts: Zeroable::zeroed() })
+impl Default for Tables {
+    fn default() -> Tables {
+        Tables { tables: Zeroable::zeroed(), firsts: Zeroable::zeroed() }
     }
+}
 
+impl Tables {
     /// Writes every entry that a probe on `open` squares can ask for.
     ///
     /// The place of each entry comes from a mask in a register, not from a list: some CPUs hold up
@@ -101,7 +97,7 @@ impl Tables {
             let first_columns = open.columns(rows[0]);
             let firsts = if rows.len() == 1 { &mut table[0] } else { &mut self.firsts };
             for column in first_columns.clone() {
-                let keys = open.spared::<S, WIDTH>(simd, block, rows[0], column);
+                let keys = open.spared::<S, WIDTH>(simd, block, rows[0], column as u32);
                 for (vector, keys) in keys[..WIDTH / S::LANES].iter().enumerate() {
                     keys.store(&mut firsts[column].0, vector * S::LANES);
                 }
@@ -109,7 +105,7 @@ impl Tables {
             let Some(&second_row) = rows.get(1) else { break };
             // Two queens in one column get an entry too: loops of one length are quicker.
             for second in open.columns(second_row) {
-                let keys = open.spared::<S, WIDTH>(simd, block, second_row, second);
+                let keys = open.spared::<S, WIDTH>(simd, block, second_row, second as u32);
                 for first in first_columns.clone() {
                     for (vector, keys) in keys[..WIDTH / S::LANES].iter().enumerate() {
                         let lane = vector * S::LANES;

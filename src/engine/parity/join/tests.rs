@@ -14,11 +14,8 @@ fn cell_after_each<S: Simd>(
     depth: Option<usize>,
     joins: usize,
 ) -> Vec<u16> {
-    let (stop, tuning, budget) = (
-        Stop::default(),
-        Tuning { depth, ..Tuning::new(&Board::new(28).unwrap()) },
-        Budget::new(1 << 30, Vec::new()),
-    );
+    let tuning = Tuning { depth, ..Tuning::new(&Board::new(28).unwrap()) };
+    let (stop, budget) = (Stop::default(), Budget::new(1 << 30, Vec::new()));
     let (kernel, unsorted) = (&mut Kernel::default(), &mut Unsorted::default());
     let mut lister = Lister { simd, kernel, stop: &stop, unsorted, limit: usize::MAX, queens_placed: 0 };
     let set = |rows: &[Row]| with_bins([rows.iter().fold(0, |set, row| set | row.allowed)].into_iter());

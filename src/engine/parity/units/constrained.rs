@@ -95,10 +95,7 @@ impl Slabs for Constrained {
 
     fn patterns(&self, index: usize, partner: u32, _: Range<usize>) -> Vec<Pattern> {
         let rows = |&lead| board_lines(partner, 0) | board_lines(lead, 1);
-        self.slabs[index]
-            .1
-            .iter()
-            .map(|lead| Pattern { rows: rows(lead), colour: 0, weights: [[1; 2]; 2] })
-            .collect()
+        let pattern = |lead| Pattern { rows: rows(lead), colour: 0, weights: [[1; 2]; 2] };
+        self.slabs[index].1.iter().map(pattern).collect()
     }
 }

@@ -76,10 +76,8 @@ impl Slabs for EvenBoard {
             let pairs = self.pairs(lead, partner);
             pairs.iter().all(|&pair| pairs[0] <= pair)
         };
-        let sets: Arc<[_]> = masks
-            .iter()
-            .map(|set| ColumnSet { mask: set.mask, rank: set.rank, is_tied: set.rank == lead, weight: 1 })
-            .collect();
+        let set = |&Ranked { mask, rank, .. }: &_| ColumnSet { mask, rank, is_tied: rank == lead, weight: 1 };
+        let sets: Arc<[_]> = masks.iter().map(set).collect();
         let groups = masks.iter().map(|set| set.mask).filter(is_least).collect();
         let stretches = Stretches::new(self.n, 2 * size, lead, self.necklaces.period(lead));
         Slab { crowd: 2 * size, stretches, groups, sets: [sets.clone(), sets] }

@@ -74,33 +74,12 @@ pub(super) struct Tile {
 impl Tile {
     pub fn describe(&self, description: &mut Description) {
         for pattern in &self.patterns {
-            description.number(pattern.rows.into());
-            description.number(pattern.colour.into());
-            for &weight in pattern.weights.as_flattened() {
-                description.number(weight.into());
-            }
+            description.0.extend([u64::from(pattern.rows), pattern.colour.into()]);
+            description.0.extend(pattern.weights.as_flattened().iter().map(|&weight| u64::from(weight)));
         }
-        for set in self.sets.iter().flatten() {
-            description
-                .number(u64::from(set.mask) << 16 | u64::from(set.is_tied) << 8 | u64::from(set.weight));
+        for &ColumnSet { mask, is_tied, weight, .. } in self.sets.iter().flatten() {
+            description.number(u64::from(mask) << 16 | u64::from(is_tied) << 8 | u64::from(weight));
         }
-    }
-
-    /// Of all its cells together.
-    #[cfg(test)]
-    pub fn weight(&self) -> u128 {
-        let [even, odd] = self.sets.each_ref().map(|sets| {
-            [false, true].map(|is_tied| {
-                sets.iter()
-                    .filter(|set| set.is_tied == is_tied)
-                    .map(|set| u128::from(set.weight))
-                    .sum::<u128>()
-            })
-        });
-        let of = |pattern: &Pattern, ties: usize| {
-            u128::from(pattern.weights[ties / 2][ties % 2]) * even[ties / 2] * odd[ties % 2]
-        };
-        self.patterns.iter().flat_map(|pattern| (0..4).map(move |ties| of(pattern, ties))).sum()
     }
 
     /// By its patterns, or if it has only one, by its columns. It must have more than one cell.
@@ -181,11 +160,8 @@ impl Units {
         for index in 0..slabs.len() {
             let Slab { crowd, stretches, groups, sets: [even, odd] } = slabs.slab(index);
             let most = grain(crowd);
-            let runs = [
-                groups.len().div_ceil(most.groups),
-                even.len().div_ceil(most.even),
-                odd.len().div_ceil(most.odd),
-            ];
+            let runs = [(groups.len(), most.groups), (even.len(), most.even), (odd.len(), most.odd)];
+            let runs = runs.map(|(len, most)| len.div_ceil(most));
             cuts.push((len, runs));
             len += stretches.len() as u64 * runs.iter().map(|&runs| runs as u64).product::<u64>();
         }

@@ -20,10 +20,8 @@ pub(super) struct Necklaces {
 
 impl Necklaces {
     pub fn new(length: usize) -> Necklaces {
-        Necklaces {
-            length,
-            least_rotation: (0..1 << length).map(|mask| least_rotation(mask, length)).collect(),
-        }
+        let least_rotation = (0..1 << length).map(|mask| least_rotation(mask, length)).collect();
+        Necklaces { length, least_rotation }
     }
 
     /// The *necklace* of a mask: the least of its rotations.

@@ -49,10 +49,8 @@ fn images(compared_to_image: Ordering) -> u8 {
 
 /// Those of some `sets` of odd columns that mirroring leaves to count, in runs of equal weight.
 fn mirrored(sets: impl Iterator<Item = ColumnSet>, length: usize) -> Arc<[ColumnSet]> {
-    let weighed = |set: ColumnSet| ColumnSet {
-        weight: set.weight * images(set.mask.cmp(&reversed(set.mask, length))),
-        ..set
-    };
+    let images = |mask: u32| images(mask.cmp(&reversed(mask, length)));
+    let weighed = |set: ColumnSet| ColumnSet { weight: set.weight * images(set.mask), ..set };
     let mut sets: Vec<_> = sets.map(weighed).filter(|set| set.weight > 0).collect();
     sets.sort_by_key(|set| Reverse(set.weight));
     sets.into()
@@ -96,21 +94,18 @@ impl Slabs for OddBoard {
     fn slab(&self, index: usize) -> Slab {
         let (crowd, lead) = self.slabs[index];
         let Crowd { crowd, colour, ref leads, ref partners, ref other_columns } = self.crowds[crowd];
-        let transposed = up_to(leads, lead)
-            .iter()
-            .map(|set| ColumnSet { weight: images(set.rank.cmp(&lead)), ..ColumnSet::plain(set.mask) });
+        let weighed =
+            |set: &Ranked| ColumnSet { weight: images(set.rank.cmp(&lead)), ..ColumnSet::plain(set.mask) };
+        let transposed = up_to(leads, lead).iter().map(weighed);
         let sets = if colour == 0 {
             [transposed.collect(), other_columns.clone()]
         } else {
             [other_columns.clone(), mirrored(transposed, self.n / 2)]
         };
         let is_counted = |&partner: &u32| self.compare_to_flipped(colour, lead, partner).is_le();
-        Slab {
-            crowd,
-            stretches: Stretches::new(self.n, crowd, lead, self.necklaces[colour].period(lead)),
-            groups: partners.iter().map(|set| set.mask).filter(is_counted).collect(),
-            sets,
-        }
+        let stretches = Stretches::new(self.n, crowd, lead, self.necklaces[colour].period(lead));
+        let groups = partners.iter().map(|set| set.mask).filter(is_counted).collect();
+        Slab { crowd, stretches, groups, sets }
     }
 
     fn patterns(&self, index: usize, partner: u32, steps: Range<usize>) -> Vec<Pattern> {

@@ -56,11 +56,10 @@ fn usual_queens(rows: &[Row], purpose: Purpose, has_heading: bool) -> Result<Str
                 let open =
                     census.iter().map(|&(mark, _)| mark).find(|&mark| OPEN.contains(mark)).unwrap_or('.');
                 let (what, example) = match marks {
-                    "*" => {
-                        ("* is ambiguous: a queen or a blocked square", format!("'*{open}' or 'Q{open}*'"))
-                    }
-                    _ => ("the grid has both Q and X, so X is ambiguous", format!("QX or 'Q{open}X'")),
+                    "*" => ("* is ambiguous: a queen or a blocked square", format!("'*{open}'")),
+                    _ => ("the grid has both Q and X, so X is ambiguous", "QX".to_owned()),
                 };
+                let example = format!("{example} or 'Q{open}{marks:.1}'");
                 let place = rows.iter().find_map(find).unwrap_or_default();
                 return Err(place.error(format!("{what}; {ADVICE}, as in --marks {example}")));
             }

@@ -71,9 +71,8 @@ impl Block {
     fn ends_before(&self, row: &Row, alphabet: Alphabet) -> bool {
         let last_line =
             || self.rows.last().filter(|last| !last.is_like(row)).map(|_| (self.rows.len() - 1, 0));
-        let Some((model, held)) = self.model.or_else(last_line).filter(|_| !row.is_blank()) else {
-            return false;
-        };
+        let model = self.model.or_else(last_line).filter(|_| !row.is_blank());
+        let Some((model, held)) = model else { return false };
         let (model, span) = (&self.rows[model], |row| shape::span(row, self.labelled, alphabet));
         let is_spelled_out =
             || !self.is_labelled() && model.marks().chain(row.marks()).any(|mark| alphabet.is_open(mark));
@@ -117,12 +116,10 @@ impl Boards {
             *labelled |= label.is_some_and(|label| label.cells <= surplus);
             surplus = surplus.saturating_sub(label.map_or(0, |label| label.cells));
         }
+        let is_row =
+            |model: usize| !row.is_blank() && shape::is_row(&row, &rows[model], *labelled, self.alphabet);
         match model {
-            Some((model, held)) => {
-                *held += usize::from(
-                    !row.is_blank() && shape::is_row(&row, &rows[*model], *labelled, self.alphabet),
-                );
-            }
+            Some((model, held)) => *held += usize::from(is_row(*model)),
             None => *model = row.is_certain().then_some((rows.len(), 1)),
         }
         rows.push(row);
@@ -133,20 +130,16 @@ impl Boards {
         self.end_squares()?;
         self.end_grid()?;
         let is_footer = |(width, had_labels)| width == header.width && (had_labels || header.are_names);
-        self.block = Block {
-            header: (!self.block.above.is_some_and(is_footer)).then_some(header),
-            ..Block::default()
-        };
+        let header = (!self.block.above.is_some_and(is_footer)).then_some(header);
+        self.block = Block { header, ..Block::default() };
         Ok(())
     }
 
     /// `1 2 3 4` with no grid to label is a list, and a wrong one.
-    fn header_without_grid(
-        &mut self,
-        Header { place, width, first_number, .. }: Header,
-    ) -> Result<(), Error> {
-        let first = first_number
-            .ok_or_else(|| place.error("these look like the labels of columns, but no grid follows"))?;
+    fn header_without_grid(&mut self, header: Header) -> Result<(), Error> {
+        let (Header { place, width, .. }, fault) =
+            (header, "these look like the labels of columns, but no grid follows");
+        let first = header.first_number.ok_or_else(|| place.error(fault))?;
         self.columns(place, (first..).take(width).collect(), None)
     }
 

@@ -21,6 +21,7 @@ pub struct Label {
     pub cells: usize,
 }
 
+#[derive(Clone, Copy)]
 pub struct Header {
     pub place: Place,
     pub width: usize,
@@ -105,10 +106,8 @@ impl Row {
     /// The place of a cell, or the one after the last.
     pub fn place(&self, cell: usize) -> Place {
         let past_the_end = self.cells.last().map_or(1, |cell| cell.column + 1);
-        Place {
-            line: self.line,
-            column: self.cells.get(cell).map_or(past_the_end, |cell| cell.column) as usize,
-        }
+        let column = self.cells.get(cell).map_or(past_the_end, |cell| cell.column) as usize;
+        Place { line: self.line, column }
     }
 
     /// Drops the empty cells at its ends that make it longer than `width`.

@@ -5,6 +5,7 @@ use super::row::{EMPTY, Row};
 use crate::Error;
 use crate::notation::boards::summary::counted;
 use crate::notation::marks::{ADVICE, Alphabet};
+use std::ops::Range;
 
 /// The squares in a row, without the labels on these sides. Where open squares are written out, empty cells at
 /// its ends can only be padding.
@@ -74,14 +75,10 @@ pub fn squares(
 /// Those on one side, 0 for left. They must count up or down, or they could be data.
 fn remove_labels(rows: &mut [Row], side: usize) -> Result<(), Error> {
     let (n, values) = (rows.len(), || rows.iter().map(|row| row.labels[side].map(|label| label.value)));
-    if ![0..n, 1..n + 1]
-        .into_iter()
-        .any(|run| values().eq(run.clone().map(Some)) || values().rev().eq(run.map(Some)))
-    {
-        let row = rows
-            .iter()
-            .find(|row| row.labels[side].is_some_and(|label| label.cells == 0))
-            .unwrap_or(&rows[0]);
+    let is_run = |run: Range<usize>| values().eq(run.clone().map(Some)) || values().rev().eq(run.map(Some));
+    if !is_run(0..n) && !is_run(1..n + 1) {
+        let is_stray = |row: &&Row| row.labels[side].is_some_and(|label| label.cells == 0);
+        let row = rows.iter().find(is_stray).unwrap_or(&rows[0]);
         let mut place = row.place(row.width());
         place.column = [1, place.column][side];
         let (end, why) =

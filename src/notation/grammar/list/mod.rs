@@ -91,7 +91,7 @@ impl ListReader {
         match (sign, BRACKETS.iter().find(|(opening, _)| *opening == sign)) {
             ('{', _) => self.brace(place, cursor, out)?,
             (_, Some(&(_, closing))) => self.open_bracket(place, closing, out)?,
-            ('"' | '\'', _) => self.quotation(sign, place, cursor, out)?,
+            ('"' | '\'', _) => self.quotation(sign, cursor, out)?,
             (';' | '|', _) if self.run.is_whole(self.is_inside_brackets()) => self.end_run(out)?,
             (',' | ';' | '|' | '\t', _) => self.run.separate(sign),
             (':', _) => {
@@ -110,12 +110,10 @@ impl ListReader {
 
     /// At the end of the text.
     pub fn finish(&self) -> Result<(), Error> {
-        match (self.open.last(), self.empty) {
-            (Some(open), _) => {
-                Err(open.place.error(format!("this bracket has no closing `{}`", open.closing)))
-            }
-            (_, empty) => empty.map_or(Ok(()), |(place, _)| Err(place.error(EMPTY_LIST))),
-        }
+        let unclosed =
+            |open: &Bracket| open.place.error(format!("this bracket has no closing `{}`", open.closing));
+        let fault = self.open.last().map(unclosed).or(self.empty.map(|(place, _)| place.error(EMPTY_LIST)));
+        fault.map_or(Ok(()), Err)
     }
 
     /// A JSON object, or else a bracket like any other.
@@ -132,10 +130,8 @@ impl ListReader {
     fn open_bracket(&mut self, place: Place, closing: char, out: &mut Boards) -> Result<(), Error> {
         let has_entries = self.run.entries > 0 || self.open.last().is_some_and(|bracket| bracket.has_entries);
         place.ensure(!has_entries, "a bracket among the entries of a list")?;
-        place.ensure(
-            self.open.len() < MAX_DEPTH,
-            format_args!("brackets may be nested at most {MAX_DEPTH} deep"),
-        )?;
+        let limit = format_args!("brackets may be nested at most {MAX_DEPTH} deep");
+        place.ensure(self.open.len() < MAX_DEPTH, limit)?;
         self.add_part(0, out)?;
         self.open.push(Bracket { place, closing, parts: 0, has_entries: false });
         // It stood for a size with no solutions, as the next solution lies in a list of its own size's.
@@ -150,10 +146,8 @@ impl ListReader {
         if parts == 0 && !has_entries {
             // Only n = 0, 2 and 3 are written with no solutions.
             out.end_board()?;
-            place.ensure(
-                !out.is_puzzle() && out.summary.sizes.is_none_or(|(_, largest)| largest <= 1),
-                EMPTY_LIST,
-            )?;
+            let are_tiny = out.summary.sizes.is_none_or(|(_, largest)| largest <= 1);
+            place.ensure(!out.is_puzzle() && are_tiny, EMPTY_LIST)?;
             self.empty.get_or_insert((place, self.open.len()));
         } else if let Some((place, _)) = self.empty.filter(|&(_, around)| around <= self.open.len()) {
             return Err(place.error(EMPTY_LIST));

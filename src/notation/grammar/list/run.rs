@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::notation::boards::{Boards, Cell, MAX_GRID, Named, Row, limit_queens};
-use crate::notation::text::{Place, is_unseparated};
+use crate::notation::text::{Place, is_unseparated, whole_number};
 
 #[derive(Default)]
 pub struct Run {
@@ -22,14 +22,9 @@ pub struct Run {
 }
 
 impl Run {
-    /// Adds an entry that is a number with so many digits, a mark, or both.
-    pub fn push(
-        &mut self,
-        place: Place,
-        number: Option<u32>,
-        digits: usize,
-        mark: Option<char>,
-    ) -> Result<(), Error> {
+    /// Adds an entry that is a number, a mark, or both.
+    pub fn push(&mut self, place: Place, word: &str, mark: Option<char>) -> Result<(), Error> {
+        let (number, digits) = (whole_number(word), word.len());
         if self.entries == 0 {
             (self.place, self.digits) = (place, Some(digits));
         }

@@ -13,13 +13,8 @@ const MAX_WORD_BYTES: usize = 4 * MAX_GRID;
 
 impl ListReader {
     /// A row or an empty cell in quotes. Around anything else they mean nothing.
-    pub fn quotation(
-        &mut self,
-        quote: char,
-        place: Place,
-        cursor: &mut Cursor,
-        out: &mut Boards,
-    ) -> Result<(), Error> {
+    pub fn quotation(&mut self, quote: char, cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
+        let place = Place { column: cursor.place.column - 1, ..cursor.place };
         let length = cursor.rest().bytes().take(MAX_WORD_BYTES).position(|byte| char::from(byte) == quote);
         // After a column, this is the closing quote.
         let Some(length) = length.filter(|_| self.run.separator.is_some() || self.run.are_cells()) else {
@@ -32,7 +27,7 @@ impl ListReader {
         let may_be_row = self.run.entries == 0 && !is_one_number && !inside.contains(',') && length > 1;
         match may_be_row.then(|| row::read(inside, cursor.place, out.alphabet, false)).flatten() {
             _ if matches!(inside, "" | " ") && self.is_inside_brackets() => {
-                self.run.push(place, None, 0, Some(EMPTY))?
+                self.run.push(place, "", Some(EMPTY))?
             }
             Some(row) if row.width() > 1 => self.add_part(FEWEST_QUEENS, out).and_then(|()| out.row(row))?,
             _ => return Ok(()),
@@ -86,26 +81,23 @@ impl ListReader {
         (self.values, self.follows_list) = (self.values + usize::from(word.len() > 1 || is_digits), false);
         // `0100` is a row. `10`, `100` and `1000` are columns, unless they are in quotes.
         if is_digits && word.len() > 1 && !word.starts_with('0') {
-            return self.run.push(place, number, word.len(), None);
+            return self.run.push(place, word, None);
         }
         let mark =
             word.parse().ok().or_else(|| row::spelled_mark(word, true)).and_then(|mark| alphabet.mark(mark));
         let is_row = mark.is_none() && word.chars().all(|character| alphabet.has(character));
         let pair = word.split_once(['-', '/']).filter(|(row, column)| is_number(row) && is_number(column));
+        let pair = pair.and_then(|(row, column)| Some([whole_number(row)?, whole_number(column)?]));
         if mark.is_some() || (number.is_some() && (!is_row || word.len() < FEWEST_QUEENS)) {
-            self.run.push(place, number, word.len(), mark)
-        } else if let Some(pair) =
-            pair.and_then(|(row, column)| Some([whole_number(row)?, whole_number(column)?]))
-        {
+            self.run.push(place, word, mark)
+        } else if let Some(pair) = pair {
             self.square(place, Named::Pair(pair), out)
         } else if is_row {
             let row = row::read(word, place, alphabet, true).filter(|_| self.run.entries == 0);
             let row =
                 row.ok_or_else(|| place.error(format!("{word:.24?} is neither a column nor a whole row")))?;
-            self.add_part(
-                if row::starts_solution(word, alphabet) && !is_digits { FEWEST_QUEENS } else { 0 },
-                out,
-            )?;
+            let is_of_a_solution = row::starts_solution(word, alphabet) && !is_digits;
+            self.add_part(if is_of_a_solution { FEWEST_QUEENS } else { 0 }, out)?;
             out.row(row)
         } else if word.starts_with(|file: char| file.is_ascii_alphabetic()) && is_number(&word[1..]) {
             self.square(place, Named::Chess(word.to_owned()), out)
