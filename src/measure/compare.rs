@@ -11,7 +11,7 @@ const ALPHA: f64 = 0.05;
 const ADVICE: &str = "give `bench` more --runs, or a quieter machine; on a shared one, use `gate`";
 
 /// What `compare` and `gate` both report.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Comparison {
     /// What was measured.
     pub subject: String,
@@ -37,28 +37,9 @@ pub struct Comparison {
 
 impl Comparison {
     /// Its verdict is the worst of the rows'.
-    pub fn of(
-        subject: String,
-        kind: &'static str,
-        [old, new]: [String; 2],
-        threshold_percent: f64,
-        rows: Vec<ComparedRow>,
-    ) -> Comparison {
-        let verdict = rows.iter().map(|row| row.verdict).fold(SpeedVerdict::Pass, SpeedVerdict::max);
-        let (failure, notes, missing, advice) = Default::default();
-        Comparison {
-            subject,
-            kind,
-            old,
-            new,
-            threshold_percent,
-            verdict,
-            failure,
-            rows,
-            notes,
-            missing,
-            advice,
-        }
+    pub fn of(subject: String, [old, new]: [String; 2], threshold: f64, rows: Vec<ComparedRow>) -> Self {
+        let verdict = rows.iter().map(|row| row.verdict).max().unwrap_or_default();
+        Comparison { subject, old, new, threshold_percent: threshold, verdict, rows, ..Self::default() }
     }
 
     pub fn advising(self, if_undecided: String) -> Comparison {
@@ -141,7 +122,6 @@ pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> 
         let verdict = change.verdict(threshold);
         ComparedRow { name, runs: Runs::Timed { old_seconds, new_seconds }, change, verdict }
     };
-    let judged =
-        Comparison::of(old.title(), "result", names, threshold, shared.into_iter().map(judge).collect());
-    Ok(Comparison { notes, missing, ..judged }.advising(ADVICE.to_owned()))
+    let judged = Comparison::of(old.title(), names, threshold, shared.into_iter().map(judge).collect());
+    Ok(Comparison { kind: "result", notes, missing, ..judged }.advising(ADVICE.to_owned()))
 }

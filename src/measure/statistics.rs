@@ -61,11 +61,12 @@ pub struct Change {
     pub interval: Option<[f64; 2]>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Default)]
 #[serde(rename_all = "lowercase")]
 pub enum SpeedVerdict {
     /// Surely not slower by more than the threshold.
     Pass,
+    #[default]
     Undecided,
     /// Surely slower by more than the threshold.
     Regression,

@@ -15,6 +15,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 type SharedSink = Mutex<Box<dyn Sink>>;
+type Verifier = Option<(Engine, u32)>;
 
 /// Sets up a count. Mistakes in the settings are reported when it runs.
 ///
@@ -197,6 +198,11 @@ impl Counter {
         Counter { verify, ..self }
     }
 
+    /// How many units the whole count has, and so the most shards that all have work.
+    pub fn units(&self) -> Result<u64, Error> {
+        Ok(Job::new(&self.board()?, self.engine, self.plan)?.units())
+    }
+
     /// Counts.
     pub fn run(&self) -> Result<Count, Error> {
         let board = self.board()?;
@@ -287,16 +293,10 @@ impl Counter {
     }
 
     /// Counts what `sink` lacks, in rounds: a shard that another process had may be free again in the next.
-    fn count(
-        &self,
-        session: &Session,
-        job: &Job,
-        sink: &SharedSink,
-        verifier: Option<(Engine, u32)>,
-    ) -> Result<Tally, Error> {
+    fn count(&self, session: &Session, job: &Job, sink: &SharedSink, then: Verifier) -> Result<Tally, Error> {
         let (engine, plan, units) = (job.engine, job.plan_version, self.shard.len(job.units()));
         let share = |positions: u64| (positions as f64 / units.max(1) as f64).min(1.0);
-        let start = |fraction_done| Start { engine, plan, units, fraction_done, verifier };
+        let start = |fraction_done| Start { engine, plan, units, fraction_done, verifier: then };
         let (mut work, mut on_start, mut was_turned_away) = (Tally::default(), self.on_start.as_ref(), false);
         loop {
             let (standing, on_start) = (lock(sink).survey()?, on_start.take().into_iter());

@@ -109,16 +109,11 @@ mod tests {
 
     #[test]
     fn an_arm_server_has_a_name() {
-        let named = [
-            ("Ampere", "", 0xc00f_ac30),
-            ("Ampere", "", 0xc00f_ac70),
-            ("ARM", "Neoverse-N1", 0x413f_d0c1),
-            ("", "", 0x990f_1230),
-        ];
-        assert_eq!(
-            named.map(|(vendor, brand, midr)| model(vendor, brand, Some(midr)).unwrap()),
-            ["Ampere-1", "Ampere part 0xac7", "ARM Neoverse-N1", "Arm implementer 0x99 part 0x123"]
-        );
+        let arm = |vendor, brand, midr| model(vendor, brand, Some(midr)).unwrap();
+        assert_eq!(arm("Ampere", "", 0xc00f_ac30), "Ampere-1");
+        assert_eq!(arm("Ampere", "", 0xc00f_ac70), "Ampere part 0xac7");
+        assert_eq!(arm("ARM", "Neoverse-N1", 0x413f_d0c1), "ARM Neoverse-N1");
+        assert_eq!(arm("", "", 0x990f_1230), "Arm implementer 0x99 part 0x123");
         assert_eq!(model("AuthenticAMD", "EPYC", None).unwrap(), "EPYC");
     }
 

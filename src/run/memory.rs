@@ -22,11 +22,11 @@ pub(crate) fn most_needed(MemoryNeeds { most, .. }: MemoryNeeds, n: usize, threa
 /// The bytes that each worker may hold in lists, under `limit` or else what is free.
 pub(crate) fn per_worker(
     limit: Option<u64>,
-    MemoryNeeds { least, most }: MemoryNeeds,
+    needs: MemoryNeeds,
     n: usize,
     threads: usize,
 ) -> Result<usize, Error> {
-    let shared = shared_bytes(n);
+    let (MemoryNeeds { least, most }, shared) = (needs, shared_bytes(n));
     // An engine without lists is not worth the time that it takes to ask the system.
     let limit = if limit.is_none() && most > 0 { available_memory() } else { limit };
     // Passing the process's own limits aborts it, so they hold whatever the caller allows.

@@ -107,14 +107,13 @@ fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec
     count_in_turn(session, boards.iter().map(job))
 }
 
+type Turn = (Context, Job);
+
 /// A job is made when its turn comes, so that only one holds memory.
-fn count_in_turn(
-    session: &Session,
-    jobs: impl ExactSizeIterator<Item = (Context, Job)>,
-) -> Result<Vec<u128>, Error> {
+fn count_in_turn(session: &Session, jobs: impl ExactSizeIterator<Item = Turn>) -> Result<Vec<u128>, Error> {
     let (agenda, counts, len) = (Mutex::<Stretch>::default(), Mutex::new(Vec::new()), jobs.len() as f64);
     let fraction = || (lock(&counts).len() as f64 + lock(&agenda).fraction_done()) / len;
-    let count = |(context, job): (Context, Job)| {
+    let count = |(context, job): Turn| {
         let units = if job.has_plainly_no_solution { 0 } else { job.units() };
         let solutions = Stretch::count(&agenda, units, &|at, context| job.count_at(at, context), &context)?;
         let mut counts = lock(&counts);

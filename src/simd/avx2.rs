@@ -4,6 +4,11 @@ use super::{Simd, Vector, intrinsics, lanes, lanes_mut, pack_table};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
+macro_rules! has_features {
+    ($($name:tt),+) => { ($(is_x86_feature_detected!($name))&&+) };
+}
+pub(super) use has_features;
+
 /// Proof of AVX2, and of the scalar bit instructions that came with it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
@@ -24,11 +29,7 @@ static PACK_ENTRIES: [[u32; 8]; 16] = {
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
-        let present = is_x86_feature_detected!("avx2")
-            && is_x86_feature_detected!("bmi1")
-            && is_x86_feature_detected!("bmi2")
-            && is_x86_feature_detected!("popcnt");
-        present.then_some(Self(()))
+        has_features!("avx2", "bmi1", "bmi2", "popcnt").then_some(Self(()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Sixteen lanes on AVX-512, with and without the VBMI, VPOPCNTDQ, BITALG and GFNI extensions.
 
-use super::avx2::Avx2;
+use super::avx2::{Avx2, has_features};
 use super::sideways::Sideways;
 use super::{Simd, Vector, intrinsics, lanes, lanes_mut};
 use std::arch::x86_64::*;
@@ -15,14 +15,8 @@ pub(crate) struct Zmm<const EXTENDED: bool>(__m512i);
 
 impl<const EXTENDED: bool> Avx512<EXTENDED> {
     pub(super) fn detect() -> Option<Self> {
-        let present = is_x86_feature_detected!("avx512f")
-            && is_x86_feature_detected!("avx512bw")
-            && is_x86_feature_detected!("avx512vl")
-            && (!EXTENDED
-                || (is_x86_feature_detected!("avx512vbmi")
-                    && is_x86_feature_detected!("avx512vpopcntdq")
-                    && is_x86_feature_detected!("avx512bitalg")
-                    && is_x86_feature_detected!("gfni")));
+        let is_extended = has_features!("avx512vbmi", "avx512vpopcntdq", "avx512bitalg", "gfni");
+        let present = has_features!("avx512f", "avx512bw", "avx512vl") && (!EXTENDED || is_extended);
         Avx2::detect().filter(|_| present).map(Self)
     }
 }

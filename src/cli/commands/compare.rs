@@ -66,8 +66,7 @@ impl VerdictOptions {
             SpeedVerdict::Undecided if !self.no_strict => Exit::Unfinished,
             SpeedVerdict::Undecided | SpeedVerdict::Pass => Exit::Done,
         };
-        if let Some(printed) = format_to_print(self.format, Format::Table, output.as_ref(), summary.as_ref())
-        {
+        if let Some(printed) = format_to_print(self.format, Format::Table, [&output, &summary]) {
             exit = exit.after(console::print(render(&comparison, printed)));
         }
         if let Some(file) = output {

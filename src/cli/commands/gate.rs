@@ -65,16 +65,11 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let place = if args.commands { "inside the commands" } else { "after `--`, as in `-- 17 --threads 2`" };
-    ensure!(
-        global.thread_list().is_empty() && global.chosen_isa()?.is_none(),
-        "give --threads and --isa to the binaries, {place}"
-    );
-    let resumes =
-        args.count.iter().any(|word| word.to_string_lossy().split('=').next() == Some("--checkpoint"));
-    ensure!(
-        !resumes || args.prepare.is_some(),
-        "with --checkpoint only the first run would count; remove the folder with --prepare"
-    );
+    let has_own_options = !global.thread_list().is_empty() || global.chosen_isa()?.is_some();
+    ensure!(!has_own_options, "give --threads and --isa to the binaries, {place}");
+    let is_checkpoint = |word: &OsString| word.to_string_lossy().split('=').next() == Some("--checkpoint");
+    let resumes = args.count.iter().any(is_checkpoint) && args.prepare.is_none();
+    ensure!(!resumes, "with --checkpoint only the first run would count; remove the folder with --prepare");
     let contender = |given: &OsString| match args.commands {
         true => Contender::command(given.clone()),
         false => Ok(Contender::Binary { path: given.into(), arguments: count_arguments(args) }),
@@ -126,14 +121,11 @@ fn subject(args: &Args) -> String {
 
 fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
     let (names, kind) = ([gate.old.name(), gate.new.name()], gate.new.kind());
-    let judged = |rows| Comparison::of(subject, kind, names, gate.threshold, rows);
+    let of = |rows| Comparison { kind, ..Comparison::of(subject, names, gate.threshold, rows) };
+    let verdict = SpeedVerdict::Regression;
     match outcome {
-        Outcome::NewFailed(failure) => {
-            Comparison { verdict: SpeedVerdict::Regression, failure: Some(failure), ..judged(Vec::new()) }
-        }
-        Outcome::Judged(judgement) => {
-            judged(vec![row(gate, &judgement)]).advising(advice(gate.metric, &judgement))
-        }
+        Outcome::NewFailed(failure) => Comparison { verdict, failure: Some(failure), ..of(Vec::new()) },
+        Outcome::Judged(judged) => of(vec![row(gate, &judged)]).advising(advice(gate.metric, &judged)),
     }
 }
 

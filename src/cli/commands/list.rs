@@ -65,12 +65,12 @@ pub fn run(args: &Args) -> Result<Exit> {
     }
     let (mut out, mut flushed) = (console::buffered_stdout(), Instant::now());
     let (mut count, mut was_quit) = (0, false);
-    for (number, solution) in solutions {
+    for solution in solutions {
         was_quit = args.step && count > 0 && keys::wait("any key: next, q: quit")? == keys::Key::Quit;
         if was_quit {
             break;
         }
-        writer.write(&mut out, number, &solution)?;
+        writer.write(&mut out, &solution)?;
         count += 1;
         // Reading the clock costs as much as writing a line, so a fast stream does it seldom.
         if args.step || count < 64 || (count % 16 == 0 && flushed.elapsed() > FLUSH_EVERY) {

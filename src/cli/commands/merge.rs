@@ -49,8 +49,9 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let [report] = OutputFile::check([("--report", &args.report)], &args.folders)?;
+    let has_stdout = report.as_ref().is_some_and(OutputFile::is_stdout);
     ensure!(
-        args.format == TextOrJson::Text || !report.as_ref().is_some_and(OutputFile::is_stdout),
+        args.format == TextOrJson::Text || !has_stdout,
         "--report and --format json cannot both have stdout"
     );
     if let Some(folder) = &args.publish {
@@ -73,7 +74,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let mut exit = Exit::Done;
     if has_report {
         let fingerprint = &campaign.fingerprint()?;
-        let second_opinion = &second_opinion(&campaign, total, args.seconds, global.isa()?)?;
+        let second_opinion = &sample(&campaign, total, args.seconds, global.isa()?)?;
         let (campaign, coverage, places) = (&campaign, &coverage, Whereabouts::AsNamed(&args.folders));
         let evidence =
             Evidence { campaign, places, total, published, fingerprint, symmetry, coverage, second_opinion };
@@ -92,7 +93,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let count = symmetry.filter(|_| args.unique).map_or(total, |symmetry| symmetry.unique);
     let printed = match args.format {
         // The report holds the count.
-        TextOrJson::Text if report.as_ref().is_some_and(OutputFile::is_stdout) => Ok(()),
+        TextOrJson::Text if has_stdout => Ok(()),
         TextOrJson::Text => console::print_line(count),
         TextOrJson::Json => console::print_line(args.json(&campaign, &coverage, Some(count))),
     };
@@ -145,12 +146,7 @@ impl Args {
 }
 
 /// An estimate by another engine; `None` if too little of it was finished to say anything.
-fn second_opinion(
-    count: &Campaign,
-    total: u128,
-    time: Option<Duration>,
-    isa: Isa,
-) -> Result<Option<SecondOpinion>> {
+fn sample(count: &Campaign, total: u128, time: Option<Duration>, isa: Isa) -> Result<Option<SecondOpinion>> {
     let (board, (engine, plan)) = (count.board(), count.second_opinion());
     // Fixed, so that nobody can try seeds until one flatters the total.
     let seed = u64::from_str_radix(&count.fingerprint()?, 16)?;

@@ -30,7 +30,7 @@ pub fn run(args: &Args) -> Result<Exit> {
         return Ok(Exit::CheckFailed);
     };
     let mut out = console::buffered_stdout();
-    writer.write(&mut out, Some(1), &solution)?;
+    writer.write(&mut out, &(Some(1), solution))?;
     out.flush()?;
     Ok(Exit::Done)
 }

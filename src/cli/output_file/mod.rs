@@ -31,10 +31,8 @@ impl OutputFile {
             let checked = file.check_spoils_nothing(inputs).and_then(|()| file.check_writable());
             checked.with_context(|| file.cannot_write())?;
             for (earlier, other) in given().take(index) {
-                ensure!(
-                    !file.is_stdout() || !other.is_stdout(),
-                    "{earlier} and {option} cannot both have stdout"
-                );
+                let share_stdout = file.is_stdout() && other.is_stdout();
+                ensure!(!share_stdout, "{earlier} and {option} cannot both have stdout");
                 ensure!(!file.is(&other.name), "{earlier} and {option} name the same file");
             }
         }
@@ -113,18 +111,13 @@ impl OutputFile {
     }
 }
 
-/// The format to print in, beside an `output` and one more file. Whichever of those goes to stdout
+/// The format to print in, beside two `files`: the output, and one more. Whichever of those goes to stdout
 /// has it to itself, unless a format was `asked` for that has nowhere else to go.
-pub fn format_to_print<F>(
-    asked: Option<F>,
-    table: F,
-    output: Option<&OutputFile>,
-    other: Option<&OutputFile>,
-) -> Option<F> {
-    if output.is_none() && asked.is_some() {
+pub fn format_to_print<F>(asked: Option<F>, table: F, files: [&Option<OutputFile>; 2]) -> Option<F> {
+    if files[0].is_none() && asked.is_some() {
         return asked;
     }
-    let is_stdout_taken = [output, other].into_iter().flatten().any(OutputFile::is_stdout);
+    let is_stdout_taken = files.into_iter().flatten().any(OutputFile::is_stdout);
     (!is_stdout_taken).then_some(table)
 }
 

@@ -40,6 +40,9 @@ pub struct FormatOptions {
     zero_based: bool,
 }
 
+/// With its number, if that is known.
+pub type Numbered = (Option<u64>, Solution);
+
 pub struct Writer<'a> {
     pub format: Format,
     marks: Marks,
@@ -86,14 +89,8 @@ impl FormatOptions {
 }
 
 impl Writer<'_> {
-    /// Writes one solution under its `number`, if that is known.
-    pub fn write(
-        &mut self,
-        out: &mut impl Write,
-        number: Option<u64>,
-        solution: &Solution,
-    ) -> io::Result<()> {
-        let n = solution.n();
+    pub fn write(&mut self, out: &mut impl Write, (number, solution): &Numbered) -> io::Result<()> {
+        let (number, n) = (*number, solution.n());
         self.line.clear();
         match self.format {
             Format::Columns => self.push_columns(solution, b' '),
@@ -133,7 +130,7 @@ impl Writer<'_> {
         writeln!(out, "{}{scope}{}", counted(count, "solution"), if is_all { "" } else { " shown" })
     }
 
-    pub fn picture(&self, solutions: &[(Option<u64>, Solution)]) -> String {
+    pub fn picture(&self, solutions: &[Numbered]) -> String {
         let n = solutions.first().map_or(0, |(_, solution)| solution.n());
         let captions: Vec<_> =
             solutions.iter().map(|(number, solution)| self.heading(*number, solution)).collect();

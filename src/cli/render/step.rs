@@ -68,10 +68,9 @@ impl View<'_> {
     /// The words, indented by depth. The board follows a solution, or any new queen if there is more to see.
     pub fn log_entry(&self, step: &Step) -> String {
         let depth = match &step.event {
-            Event::Clash { square, .. }
-            | Event::Blocked(square)
-            | Event::Place(square)
-            | Event::StepBack(square) => square.row,
+            Event::Clash { square: at, .. } | Event::Blocked(at) | Event::Place(at) | Event::StepBack(at) => {
+                at.row
+            }
             _ => self.board.n(),
         };
         let words = self.words(step);

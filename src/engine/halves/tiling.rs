@@ -113,15 +113,13 @@ impl Tiling {
     #[cfg(test)]
     pub fn units_with_left(&self, columns: u32) -> impl Iterator<Item = u64> {
         let ends = self.stripes.iter().skip(1).map(|stripe| stripe.first_tile).chain([self.tile_count]);
-        let stripes = self
-            .stripes
+        let units = |(stripe, end): (&Stripe, u64)| stripe.first_tile * self.belts()..end * self.belts();
+        let has_it = move |unit| self.unit(unit).lefts.iter().any(|left| left.columns == columns);
+        self.stripes
             .iter()
             .zip(ends)
-            .map(|(stripe, end)| stripe.first_tile * self.belts()..end * self.belts());
-        stripes
-            .filter(move |units| {
-                !units.is_empty() && self.unit(units.start).lefts.iter().any(|left| left.columns == columns)
-            })
+            .map(units)
+            .filter(move |units| !units.is_empty() && has_it(units.start))
             .flatten()
     }
 

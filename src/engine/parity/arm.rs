@@ -5,7 +5,7 @@
 //! `2i` and `2j` of the real board, give or take the origin. Its diagonals are numbered `i + j`
 //! (*sums*) and `j - i + 15` (*differences*), which leaves bit 31 of their masks unused.
 
-use super::Abandoned;
+use super::{Abandoned, join::Budget};
 use crate::board::{Partial, ones};
 use crate::engine::Stop;
 use crate::engine::kernel::{Finished, Kernel, LISTING_MARGIN, Row};
@@ -131,8 +131,7 @@ pub(super) struct Lister<'a, S> {
     pub kernel: &'a mut Kernel,
     pub stop: &'a Stop,
     pub unsorted: &'a mut Unsorted,
-    /// The most placements in a list.
-    pub limit: usize,
+    pub budget: &'a Budget,
     pub queens_placed: u64,
 }
 
@@ -140,7 +139,7 @@ impl<S: Simd> Lister<'_, S> {
     /// Every way to fill `rows` with the columns of one of `sets`, whose bins are their indexes.
     pub fn list<const PATH: usize>(&mut self, rows: &[Row], sets: &[u32]) -> Result<Placements, Abandoned> {
         let last = rows.last().map_or(0, |row| row.number);
-        let Lister { simd, limit, .. } = *self;
+        let (simd, limit) = (self.simd, self.budget.longest_list());
         let Unsorted { bins, diagonals: [sums, differences], path } = &mut *self.unsorted;
         for field in [&mut *bins, sums, differences].into_iter().chain(path.iter_mut()) {
             field.clear();

@@ -26,7 +26,8 @@ impl Matrices {
     }
 }
 
-pub(super) struct Chain<'a> {
+pub(super) struct Chain<'a, S> {
+    simd: S,
     lists: &'a Lists<'a>,
     stop: &'a Stop,
     tile: &'a Tile,
@@ -36,27 +37,26 @@ pub(super) struct Chain<'a> {
     pub tally: Tally,
 }
 
-impl<'a> Chain<'a> {
-    pub fn new(lists: &'a Lists, stop: &'a Stop, tile: &'a Tile, matrices: &'a mut Matrices) -> Chain<'a> {
-        Chain { lists, stop, tile, matrices, held: [None; 2], tally: Tally::default() }
+impl<'a, S: Simd> Chain<'a, S> {
+    pub fn new(
+        simd: S,
+        lists: &'a Lists,
+        stop: &'a Stop,
+        tile: &'a Tile,
+        matrices: &'a mut Matrices,
+    ) -> Self {
+        Chain { simd, lists, stop, tile, matrices, held: [None; 2], tally: Tally::default() }
     }
 
     /// Adds a pattern's solutions to the tally.
-    pub fn count<S: Simd>(
-        &mut self,
-        simd: S,
-        step: &Link,
-        bands: &Bands,
-        kernel: &mut Kernel,
-    ) -> Result<(), Stopped> {
-        for side in 0..2 {
-            self.make_matrix(simd, step, side, kernel)?;
-        }
+    pub fn count(&mut self, step: &Link, bands: &Bands, kernel: &mut Kernel) -> Result<(), Stopped> {
+        (0..2).try_for_each(|side| self.make_matrix(step, side, kernel))?;
+        let (simd, [ours, theirs]) = (self.simd, &self.matrices.of_sides);
         for (even_set, lines) in &bands.lines {
             for (odd_set, cells) in &bands.cells {
                 let weight = step.pattern.weight([even_set, odd_set]);
                 if weight != 0 {
-                    self.tally.solutions += weight * self.matrix(0).dot(simd, self.matrix(1), lines, cells);
+                    self.tally.solutions += weight * ours.dot(simd, theirs, lines, cells);
                 }
             }
         }
@@ -68,14 +68,8 @@ impl<'a> Chain<'a> {
         &self.matrices.of_sides[side]
     }
 
-    pub fn make_matrix<S: Simd>(
-        &mut self,
-        simd: S,
-        step: &Link,
-        side: usize,
-        kernel: &mut Kernel,
-    ) -> Result<(), Stopped> {
-        let (lists, Joiner { squares, tuning, .. }) = (self.lists, self.lists.joiner);
+    pub fn make_matrix(&mut self, step: &Link, side: usize, kernel: &mut Kernel) -> Result<(), Stopped> {
+        let (simd, lists, Joiner { squares, tuning, .. }) = (self.simd, self.lists, self.lists.joiner);
         let Matrices { join, joined, of_sides } = &mut *self.matrices;
         let (matrix, shape) = (&mut of_sides[side], &step.shapes[side]);
         if self.held[side].replace(*shape) == Some(*shape) {

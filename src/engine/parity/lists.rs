@@ -69,14 +69,13 @@ impl<'a> Lists<'a> {
         let (Lists { joiner, budget, .. }, side) = (self, &self.sides[arm.side]);
         let (rows, sets) =
             (joiner.squares.rows(arm.rows, arm.column_parity as u32), &side.passes()[arm.pass].sets);
-        let mut lister =
-            Lister { simd, kernel, stop, unsorted, limit: budget.longest_list(), queens_placed: 0 };
+        let mut lister = Lister { simd, kernel, stop, unsorted, budget, queens_placed: 0 };
         let list = if arm.column_parity == KEYS {
             let probes = Opposite { rows: arm.opposite_rows as usize, bins: sets[PROBES].len() };
             let bins = if matches!(side, Side::ByTopQueen(_)) { Bins::BySetAndTopQueen } else { Bins::BySet };
-            List::Keys(Keys::list(&mut lister, &rows, (&sets[KEYS], bins), probes, &joiner.tuning, budget)?)
+            List::Keys(Keys::list(&mut lister, &rows, (&sets[KEYS], bins), probes, &joiner.tuning)?)
         } else {
-            List::Probes(Probes::list(&mut lister, rows, &sets[PROBES], budget)?)
+            List::Probes(Probes::list(&mut lister, rows, &sets[PROBES])?)
         };
         Ok((list, lister.queens_placed))
     }

@@ -143,19 +143,19 @@ impl Sweep {
 
         let openings = &self.openings[usize::from(is_one_colour)];
         let mut counts = vec![0; openings.len()];
-        let mut chain = Chain::new(&lists, stop, tile, matrices);
+        let mut chain = Chain::new(simd, &lists, stop, tile, matrices);
         if is_one_colour {
             let places = Places::new(squares.start.columns, &dark);
             for step in &steps {
-                chain.make_matrix(simd, step, 1, kernel)?;
+                chain.make_matrix(step, 1, kernel)?;
                 let board = sides::board(squares, &step.pattern, 0);
                 search(simd, board, openings, (&places, chain.matrix(1)), &mut counts, kernel, stop)?;
             }
         } else {
             let lines: Vec<_> = openings.iter().map(|&opening| lines_of(opening, &dark[KEYS])).collect();
             for step in &steps {
-                chain.make_matrix(simd, step, 0, kernel)?;
-                chain.make_matrix(simd, step, 1, kernel)?;
+                chain.make_matrix(step, 0, kernel)?;
+                chain.make_matrix(step, 1, kernel)?;
                 for (count, lines) in counts.iter_mut().zip(&lines) {
                     *count += chain.matrix(0).dot(simd, chain.matrix(1), lines, &(0..dark[PROBES].len()));
                 }

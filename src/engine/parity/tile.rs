@@ -92,13 +92,12 @@ impl Joiner {
         let chains: Vec<_> = steps.chunk_by(Link::shares_a_matrix).collect();
         let tallies = context.share(&chains, |&steps| {
             let Workspace { kernel, matrices, .. } = &mut *self.workspace();
-            let mut chain = Chain::new(lists, stop, tile, matrices);
-            for step in steps {
-                with_simd!(context.backend, |simd| chain.count(simd, step, &bands, kernel))?;
-            }
-            Ok(chain.tally)
+            with_simd!(context.backend, |simd| {
+                let mut chain = Chain::new(simd, lists, stop, tile, matrices);
+                steps.iter().try_for_each(|step| chain.count(step, &bands, kernel)).map(|()| chain.tally)
+            })
         });
-        tallies.into_iter().sum()
+        Ok(tallies.into_iter().sum::<Result<_, _>>()?)
     }
 
     /// Counts a tile of one column set each way, without any lists.

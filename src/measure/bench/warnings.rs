@@ -45,11 +45,9 @@ fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
         warnings.push(ending + "; this is what was measured until then");
     } else if let Some(planned) = planned.filter(|planned| elapsed > planned + SLACK_SECONDS) {
         let longest = report.results.iter().flat_map(|row| &row.seconds).copied().fold(0.0, f64::max);
-        let waited = format!(
-            "it waited for a first run, which took {longest:.1} s; use a smaller --n or a longer --duration"
-        );
-        let cause =
-            if longest > planned { &waited } else { "the machine was too busy for it to stop sooner" };
+        let advice = "use a smaller --n or a longer --duration";
+        let waited = format!("it waited for a first run, which took {longest:.1} s; {advice}");
+        let cause = if longest > planned { &waited } else { "the machine was too busy to stop sooner" };
         warnings.push(format!("the soak took {elapsed:.1} s, not {planned} s, as {cause}"));
     }
     warnings.extend(about(measurement.idle_slots(), "not measured, as no run was finished"));
@@ -112,15 +110,14 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
     // Each step in n takes about six times as long.
     let steps = (2.0 * SHORT_SECONDS / shortest).log(6.0).ceil() as usize;
     let long_enough = (task.n + steps).max(task.workload.default_n());
-    let remedy = if report.mode.is_soak() { "" } else { " or add --runs" };
+    let remedy =
+        if report.mode.is_soak() { "stop other programs" } else { "stop other programs or add --runs" };
     let on = |applies: &dyn Fn(&Row) -> bool, message: String| {
         about(rows.iter().filter(|row| applies(row)).map(|row| row.slot), &message)
     };
     let short =
         format!("runs under 50 ms are too short to time well; use a larger --n, such as {long_enough}");
-    let noisy = format!(
-        "noisy, with a spread over 5%; stop other programs{remedy}, and use `gate` on shared machines"
-    );
+    let noisy = format!("noisy, with a spread over 5%; {remedy}, and use `gate` on shared machines");
     let crowded = format!("oversubscribed, with only {usable} usable CPU(s); lower --threads");
     let (short, noisy) =
         (on(&|row| row.run_seconds() < SHORT_SECONDS, short), on(&|row| row.spread > NOISY_SPREAD, noisy));

@@ -17,8 +17,7 @@ pub enum Leftovers {
 mod system {
     use super::Leftovers;
     use rustix::process::{
-        Pid, Signal, WaitId, WaitIdOptions, WaitOptions, getpid, kill_process, set_child_subreaper, waitid,
-        waitpid,
+        self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions, kill_process, waitid, waitpid,
     };
     use std::thread;
     use std::time::{Duration, Instant};
@@ -34,7 +33,7 @@ mod system {
     impl Orphans {
         /// From now on, a descendant whose parent ends becomes our child.
         pub fn adopt() -> Orphans {
-            let _ = set_child_subreaper(Some(getpid()));
+            let _ = process::set_child_subreaper(Some(process::getpid()));
             Orphans { inherited: children() }
         }
 
@@ -68,11 +67,9 @@ mod system {
         /// Call it between runs.
         pub fn end_all(&self) {
             // Each one that ends hands its own children on to us.
-            let ends = |&orphan: &Pid| {
-                kill_process(orphan, Signal::KILL).is_ok()
-                    && waitpid(Some(orphan), WaitOptions::empty()).is_ok()
-            };
-            while self.all().into_iter().filter(ends).count() > 0 {}
+            let kill = |&orphan: &Pid| kill_process(orphan, Signal::KILL).is_ok();
+            let reap = |orphan| waitpid(Some(orphan), WaitOptions::empty());
+            while self.all().into_iter().filter(kill).flat_map(reap).count() > 0 {}
         }
 
         fn all(&self) -> Vec<Pid> {

@@ -53,9 +53,8 @@ impl Task {
         let is_long_soak = tries_a_long_count && soak >= Some(LONG_SOAK);
         let n = n.unwrap_or(if is_long_soak { LONG_COUNT_N } else { workload.default_n() });
         if published_count(n).is_none() && !tries_a_long_count {
-            return Err(Error::Invalid(format!(
-                "there is no published count of n = {n} to check against; only --workload default with --duration takes it"
-            )));
+            let fault = format!("there is no published count of n = {n} to check against");
+            return Err(Error::Invalid(fault + "; only --workload default with --duration takes it"));
         }
         let shard = if tries_a_long_count { short_shard(n, threads)? } else { Shard::WHOLE };
         Ok(Task { workload, n, isa, shard, memory })
@@ -83,31 +82,28 @@ impl Task {
 
     pub fn run(&self, cancel: &Arc<AtomicBool>) -> Result<Work, Error> {
         let mut counter = Counter::new(self.n).isa(self.isa).shard(self.shard).cancel_flag(cancel.clone());
-        match self.workload {
-            Workload::Simd => {
-                let count = counter.engine(Engine::Backtrack).run()?;
-                Ok(Work { solutions: count.solutions, placements: count.placements, engine: None })
-            }
-            Workload::Scalar => {
-                let tally = scalar::count(self.n, cancel).ok_or(Error::Cancelled)?;
-                Ok(Work { solutions: tally.solutions, placements: tally.placements, engine: None })
-            }
-            Workload::Default => {
-                if let Some(bytes) = self.memory {
-                    counter = counter.memory(bytes);
-                }
-                let count = counter.run()?;
-                let engine = Some((count.engine, count.plan));
-                Ok(Work { solutions: count.solutions, placements: count.placements, engine })
-            }
+        if self.workload == Workload::Scalar {
+            let scalar::Sums { solutions, placements } =
+                scalar::count(self.n, cancel).ok_or(Error::Cancelled)?;
+            return Ok(Work { solutions, placements, engine: None });
         }
+        let is_default = self.workload == Workload::Default;
+        if let Some(bytes) = self.memory.filter(|_| is_default) {
+            counter = counter.memory(bytes);
+        }
+        let count = counter.engine(if is_default { Engine::Auto } else { Engine::Backtrack }).run()?;
+        let engine = is_default.then_some((count.engine, count.plan));
+        Ok(Work { solutions: count.solutions, placements: count.placements, engine })
     }
 }
 
-/// A part of the count that keeps `threads` busy for about ten seconds.
+/// A part of the count that keeps `threads` busy for about ten seconds, or else one unit. It is the second, as
+/// the first begins with the least of all units.
 fn short_shard(n: usize, threads: usize) -> Result<Shard, Error> {
     let shards = COST_OF_A_STEP.powi(n.saturating_sub(LARGEST_WHOLE_N) as i32) / threads as f64;
-    Shard::new(1, (shards.round() as u32).clamp(1, Shard::MAX_COUNT))
+    let most = Counter::new(n).units()?.clamp(1, Shard::MAX_COUNT.into());
+    let shards = (shards.round() as u32).clamp(1, most as u32);
+    Shard::new(shards.min(2), shards)
 }
 
 #[cfg(test)]
@@ -135,7 +131,8 @@ mod tests {
             Task::new(Wishes { n, soak: Some(Duration::from_secs(seconds)), ..Wishes::usual(workload) })
         };
         let long = soak(Workload::Default, None, 600).unwrap();
-        assert!(long.n == 28 && long.shard.count() > 100_000 && long.published_count().is_none());
+        assert!(long.n == 28 && long.published_count().is_none());
+        assert_eq!((long.shard.index(), long.shard.count().into()), (2, Counter::new(28).units().unwrap()));
         assert_eq!(soak(Workload::Default, None, 5).unwrap().published_count(), Some(666_090_624));
         assert_eq!(soak(Workload::Default, Some(24), 5).unwrap().published_count(), None);
         assert_eq!(soak(Workload::Simd, None, 600).unwrap().n, 17);

@@ -25,12 +25,10 @@ pub(super) fn parents(shards: &[SavedShard]) -> Result<Vec<Option<usize>>, Error
         if let Some(SavedShard { shard: outer, path, .. }) = around.last().map(|&outer| &shards[outer])
             && !outer.contains(saved.shard)
         {
+            let fault = format!("partly overlaps shard {outer} in {}", path.display());
             let fault =
-                format!("its shard {} partly overlaps shard {outer} in {}", saved.shard, path.display());
-            return Err(Error::checkpoint(
-                &saved.path,
-                fault + ", so they cannot be added up; leave one out",
-            ));
+                format!("its shard {} {fault}, so they cannot be added up; leave one out", saved.shard);
+            return Err(Error::checkpoint(&saved.path, fault));
         }
         parents.push(around.last().copied());
         around.push(index);

@@ -71,11 +71,10 @@ impl Campaign {
             Some(_) => self.holder_of(&refutation)?.map(|saved| saved.path.display().to_string()),
         };
         let Some(refuted) = refuted else { return Ok(()) };
-        let advice = format!(
-            "move the wrong work away and count it again, or remove {} if that is wrong",
-            path.display()
-        );
-        Err(Error::Mismatch(format!("{refuted} is refuted: {}; {advice}", refutation.reason)))
+        let (reason, note) = (refutation.reason, path.display());
+        let advice =
+            format!("move the wrong work away and count it again, or remove {note} if that is wrong");
+        Err(Error::Mismatch(format!("{refuted} is refuted: {reason}; {advice}")))
     }
 
     /// A shard, of any cut, that still has the refuted piece's units as they were counted then.

@@ -100,8 +100,8 @@ impl Store {
             fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
             sync_folder(&self.folder.join(".."));
         }
-        let reservation =
-            Reservation::take(&self.folder, &self.identity, shard.count(), RESERVATION_EXPIRES, &self.stop)?;
+        let count = format!("{:?} in {} shards\n", self.identity, shard.count());
+        let reservation = Reservation::take(&self.folder, &count, RESERVATION_EXPIRES, &self.stop)?;
         if let Some(newcomer) = Precedent::find(&self.folder, shard) {
             newcomer.refuse_other_count(&self.identity)?;
             refuse_other_cut(&self.folder, shard)?;

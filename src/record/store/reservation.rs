@@ -2,7 +2,7 @@
 
 use crate::Error;
 use crate::engine::Stop;
-use crate::record::stored::{Identity, refuse_special_file};
+use crate::record::stored::refuse_special_file;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
@@ -18,26 +18,20 @@ pub(super) struct Reservation(PathBuf);
 
 impl Reservation {
     /// Waits while another count holds it, for at most `patience`.
-    pub fn take(
-        folder: &Path,
-        identity: &Identity,
-        shards: u32,
-        patience: Duration,
-        stop: &Stop,
-    ) -> Result<Reservation, Error> {
-        let (path, name) = (folder.join(".claim"), format!("{identity:?} in {shards} shards\n"));
+    pub fn take(folder: &Path, count: &str, patience: Duration, stop: &Stop) -> Result<Reservation, Error> {
+        let path = folder.join(".claim");
         refuse_special_file(&path)?;
         let mut waiting_since = Instant::now();
         loop {
             match File::create_new(&path) {
                 Ok(mut file) => {
                     let reservation = Reservation(path);
-                    return file.write_all(name.as_bytes()).map(|()| reservation).map_err(Error::io(folder));
+                    return file.write_all(count.as_bytes()).map(|()| reservation).map_err(Error::io(folder));
                 }
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
                 Err(cause) => return Err(Error::io(folder)(cause)),
             }
-            if fs::read(&path).is_ok_and(|holder| holder == name.as_bytes()) {
+            if fs::read(&path).is_ok_and(|holder| holder == count.as_bytes()) {
                 return Ok(Reservation(path));
             }
             if stop.is_cancelled() {
@@ -64,23 +58,17 @@ impl Drop for Reservation {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::run::job::Job;
-    use crate::{Board, Engine};
-    use std::sync::Arc;
 
     #[test]
     fn a_reservation_holds_off_other_counts_until_it_expires() {
         let folder = tempfile::tempdir().unwrap();
-        let cancelled = Stop::new(Arc::new(true.into()));
-        let take = |n, patience, stop: &Stop| {
-            let job = Job::new(&Board::new(n).unwrap(), Engine::Auto, None).unwrap();
-            Reservation::take(folder.path(), &Identity::of(&job), 2, patience, stop)
-        };
+        let cancelled = Stop::new(std::sync::Arc::new(true.into()));
+        let take = |n: u32, patience, stop| Reservation::take(folder.path(), &n.to_string(), patience, stop);
         let abandon = |reservation: Result<Reservation, Error>| std::mem::forget(reservation.unwrap());
         abandon(take(8, Duration::MAX, &cancelled));
         abandon(take(8, Duration::MAX, &cancelled));
         assert!(matches!(take(9, Duration::MAX, &cancelled), Err(Error::Cancelled)));
-        drop(take(9, 2 * RESERVATION_POLL, &Stop::default()).unwrap());
+        drop(Reservation::take(folder.path(), "9", 2 * RESERVATION_POLL, &Stop::default()).unwrap());
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
     }
 }

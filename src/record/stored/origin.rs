@@ -32,14 +32,9 @@ impl Origin {
     pub(crate) fn here() -> Origin {
         static CPU: LazyLock<String> =
             LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
-        let (host, now) = (one_line(&System::host_name().unwrap_or_default()), storable(SystemTime::now()));
-        Origin {
-            host,
-            cpu: CPU.clone(),
-            version: env!("CARGO_PKG_VERSION").to_owned(),
-            began: now,
-            saved: now,
-        }
+        let (host, cpu) = (one_line(&System::host_name().unwrap_or_default()), CPU.clone());
+        let (version, now) = (env!("CARGO_PKG_VERSION").to_owned(), storable(SystemTime::now()));
+        Origin { host, cpu, version, began: now, saved: now }
     }
 
     pub(crate) fn saving_now(&self) -> Origin {

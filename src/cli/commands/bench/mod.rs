@@ -139,10 +139,8 @@ impl Args {
     }
 
     fn task(&self, global: &GlobalOptions, machine: &Machine, slots: &[Slot]) -> Result<Task> {
-        ensure!(
-            self.memory.is_none() || self.workload == Workload::Default,
-            "--memory needs --workload default; the others hold no lists"
-        );
+        let is_of_use = self.memory.is_none() || self.workload == Workload::Default;
+        ensure!(is_of_use, "--memory needs --workload default; the others hold no lists");
         let most_threads = slots.iter().map(|slot| slot.threads).max().unwrap_or(1);
         let runs_at_once = if self.duration.is_some() { slots.len().max(1) } else { 1 };
         // Settled now, so that all runs do the same work.

@@ -41,11 +41,9 @@ impl OutputOptions {
         let is_other_format = other_formats.contains(&extension(self.plot.as_deref()).as_str());
         ensure!(!is_other_format, "--plot draws only SVG; name a FILE.svg");
         let [output, plot] = OutputFile::check([("--output", &self.output), ("--plot", &self.plot)], inputs)?;
-        let printed = format_to_print(self.format, Format::Table, output.as_ref(), plot.as_ref());
-        ensure!(
-            !plot.as_ref().is_some_and(OutputFile::is_stdout) || printed.is_none(),
-            "--plot has stdout, so --format needs an --output"
-        );
+        let printed = format_to_print(self.format, Format::Table, [&output, &plot]);
+        let is_shared = plot.as_ref().is_some_and(OutputFile::is_stdout) && printed.is_some();
+        ensure!(!is_shared, "--plot has stdout, so --format needs an --output");
         let format = self.format.unwrap_or(match extension(self.output.as_deref()).as_str() {
             _ if output.is_none() => Format::Table,
             "csv" => Format::Csv,

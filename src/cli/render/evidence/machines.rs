@@ -3,7 +3,7 @@
 use super::{Evidence, bullets, name_shards};
 use crate::cli::render::numbers::{date, time};
 use crate::cli::render::table::markdown_text;
-use queencount::record::{Contribution, Origin, SavedShard};
+use queencount::record::{Contribution, Origin};
 
 impl Evidence<'_> {
     pub(super) fn machines(&self) -> String {
@@ -12,17 +12,12 @@ impl Evidence<'_> {
             "## Machines and core time\n\nThe saved work took {all} of core time ({seconds:.0} s).\n\n"
         );
         for (number, sum) in (1..).zip(self.campaign.contributions()) {
-            let has_a_part =
-                |saved: &&SavedShard| saved.contributions.iter().any(|part| source(part) == source(&sum));
-            let shards: Vec<_> =
-                self.campaign.shards().iter().filter(has_a_part).map(|saved| saved.shard).collect();
-            let (machine, isa) =
-                (sum.origin.as_ref().map_or("Not recorded".to_owned(), describe), markdown_text(&sum.isa));
-            text += &format!(
-                "{number}. {machine}: {} on {isa}, in {}.\n",
-                time(sum.core_time),
-                name_shards(&shards)
-            );
+            let has_a_part = |parts: &[Contribution]| parts.iter().any(|part| source(part) == source(&sum));
+            let saved = self.campaign.shards().iter().filter(|saved| has_a_part(&saved.contributions));
+            let shards = name_shards(&Vec::from_iter(saved.map(|saved| saved.shard)));
+            let machine = sum.origin.as_ref().map_or("Not recorded".to_owned(), describe);
+            let (spent, isa) = (time(sum.core_time), markdown_text(&sum.isa));
+            text += &format!("{number}. {machine}: {spent} on {isa}, in {shards}.\n");
         }
         if !self.coverage.origins.is_empty() {
             text +=

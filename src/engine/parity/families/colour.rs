@@ -15,7 +15,8 @@ const LINES_IN_A_LIST: usize = 32;
 /// The placements to extend at first, from whose lists the number for the next time is judged.
 const FIRST_PART: usize = 1024;
 
-pub(super) struct Colour<'a> {
+pub(super) struct Colour<'a, S> {
+    pub simd: S,
     /// Each row's open squares.
     pub open: &'a [u64; 64],
     /// That of the rows whose queens are in odd columns.
@@ -51,17 +52,11 @@ impl Levels {
     }
 }
 
-impl Colour<'_> {
+impl<S: Simd> Colour<'_, S> {
     /// For each family, `counts` has one for each wanted set and one to spare. The fixed arm has these `rows` of
     /// the board. Its placements are extended some at a time, so that the lists stay near the cache; and if
     /// they still pass the memory limit, fewer at a time, down to one.
-    pub fn count<S: Simd>(
-        &self,
-        simd: S,
-        rows: u64,
-        levels: &mut Levels,
-        counts: &mut [Counts],
-    ) -> Result<(), Abandoned> {
+    pub fn count(&self, rows: u64, levels: &mut Levels, counts: &mut [Counts]) -> Result<(), Abandoned> {
         let mut rows: Vec<_> = ones(rows).collect();
         let middle = rows.iter().sum::<usize>() / rows.len().max(1);
         rows.sort_by_key(|row| row.abs_diff(middle));
@@ -71,7 +66,7 @@ impl Colour<'_> {
         levels.work.placements += entries.len() as u64;
         let mut most = entries.len();
         loop {
-            match self.extend_in_parts(simd, &entries, most, levels, counts) {
+            match self.in_parts(&entries, most, levels, counts) {
                 Err(Abandoned::TooLong) if most > 1 => most /= 2,
                 outcome => return outcome,
             }
@@ -79,9 +74,8 @@ impl Colour<'_> {
         }
     }
 
-    fn extend_in_parts<S: Simd>(
+    fn in_parts(
         &self,
-        simd: S,
         mut entries: &[u64],
         most: usize,
         levels: &mut Levels,
@@ -93,22 +87,21 @@ impl Colour<'_> {
         while !entries.is_empty() {
             let parts = (entries.len() / at_once).max(entries.len().div_ceil(most)).max(1);
             let part = entries.split_off(..entries.len().div_ceil(parts)).expect("it is a part");
-            let lines = self.extend(simd, part, levels, counts)?;
+            let lines = self.extend(part, levels, counts)?;
             at_once = (part.len() * ideal_lines / lines.max(1)).max(1);
         }
         Ok(())
     }
 
     /// Returns the most lines that a level had.
-    fn extend<S: Simd>(
+    fn extend(
         &self,
-        simd: S,
         entries: &[u64],
         levels: &mut Levels,
         counts: &mut [Counts],
     ) -> Result<usize, Abandoned> {
         let new_row = |row: u8| NewRow::new::<S>(self.open, 2 * usize::from(row) + self.parity, 1);
-        let (Levels { levels, spare, work }, subsets) = (levels, self.odd_columns);
+        let (Levels { levels, spare, work }, subsets, simd) = (levels, self.odd_columns, self.simd);
         levels[0].start_with(entries, spare)?;
         let (mut listed, mut most_lines): (&[u8], _) = (&[], 0);
         for (family, counts) in self.families.iter().zip(counts.chunks_mut(subsets.wanted().len() + 1)) {

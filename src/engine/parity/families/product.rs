@@ -120,9 +120,10 @@ impl<'a> Product<'a> {
             let even_columns = arm_lines(u64::from(self.tile.patterns[0].rows ^ flip) & start.rows, 0) as u16;
             let fixed_rows =
                 u64::from(board_lines((fixed.mask ^ flip) & 0xffff, colour as u32)) & start.columns;
-            let (odd_columns, families) = (&self.subsets[colour], part[colour]);
-            Colour { open: &self.open, parity: 1 - colour, even_columns, odd_columns, families, stop }
-                .count(simd, fixed_rows, levels, counts)
+            let (open, parity, odd_columns, families) =
+                (&self.open, 1 - colour, &self.subsets[colour], part[colour]);
+            Colour { simd, open, parity, even_columns, odd_columns, families, stop }
+                .count(fixed_rows, levels, counts)
                 .map(|()| counts.chunks(stride).any(|counts| is_any_full(simd, &counts[..stride - 1], full)))
         };
 

@@ -1,6 +1,5 @@
 //! Lists an arm's placements class by class.
 
-use super::Budget;
 use super::blocks::{Blocks, Packer};
 use super::depth::{Model, Opposite};
 use super::tails::Tails;
@@ -43,8 +42,8 @@ impl Keys {
         (sets, bins): (&[u32], Bins),
         probes: Opposite,
         tuning: &Tuning,
-        budget: &Budget,
     ) -> Result<Keys, Abandoned> {
+        let budget = lister.budget;
         budget.check()?;
         // Queens in central rows attack the most, so those rows come first.
         let twice_middle = rows.last().map_or(0, |last| rows[0].number + last.number);
@@ -53,7 +52,7 @@ impl Keys {
         rows[rows_in_bins..].sort_by_key(|row| (2 * row.number).abs_diff(twice_middle));
         let model = Model::new(&rows, sets);
         let depth = tuning.depth.unwrap_or_else(|| model.best_depth(probes));
-        let depth = depth.clamp(model.least_depth(lister.limit / 2).max(rows_in_bins), rows.len());
+        let depth = depth.clamp(model.least_depth(budget.longest_list() / 2).max(rows_in_bins), rows.len());
         let tails = Tails::list(lister, &rows[depth..], sets)?;
         let packer = Packer::new(lister.simd, &tails, budget);
         let (stop, top_queen_step) = (lister.stop, ((rows_in_bins * sets.len()) as u32) << MAX_LINES);

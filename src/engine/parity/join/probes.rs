@@ -1,6 +1,5 @@
 //! Lists an arm's placements in order of bin, and filters out those that a class's queens attack.
 
-use super::Budget;
 use super::blocks::NO_DIAGONAL;
 use crate::engine::kernel::{ROWS_PER_WORD, Row};
 use crate::engine::parity::Abandoned;
@@ -26,18 +25,12 @@ pub(in crate::engine::parity) struct Probes {
 }
 
 impl Probes {
-    pub fn list<S: Simd>(
-        lister: &mut Lister<S>,
-        rows: Vec<Row>,
-        sets: &[u32],
-        budget: &Budget,
-    ) -> Result<Probes, Abandoned> {
-        budget.check()?;
+    pub fn list<S: Simd>(lister: &mut Lister<S>, rows: Vec<Row>, sets: &[u32]) -> Result<Probes, Abandoned> {
+        lister.budget.check()?;
         let list = if rows.len() <= ROWS_PER_WORD { Lister::list::<1> } else { Lister::list::<2> };
-        let listed = list(lister, &rows, sets);
-        let probes = Probes { rows, all: listed.inspect_err(|_| budget.give_up())? };
-        budget.spend(probes.bytes())?;
-        Ok(probes)
+        let all = list(lister, &rows, sets).inspect_err(|_| lister.budget.give_up())?;
+        let probes = Probes { rows, all };
+        lister.budget.spend(probes.bytes()).map(|()| probes)
     }
 
     fn bytes(&self) -> usize {

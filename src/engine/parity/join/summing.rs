@@ -76,7 +76,13 @@ impl Summer {
             if may_be_full {
                 self.add_with_care::<S, TABLES, WIDTH>(simd, meeting, start, ends, lines);
             } else if !is_empty {
-                self.add_group::<S, WIDTH>(simd, ends.len(), bins, lines);
+                simd.enable(
+                    #[inline(always)]
+                    || match ends.len() {
+                        ..=RUN => self.add_runs::<S, WIDTH, 1>(simd, bins, lines),
+                        _ => self.add_runs::<S, WIDTH, 2>(simd, bins, lines),
+                    },
+                );
             }
             start = ends[ends.len() - 1];
         }
@@ -108,26 +114,6 @@ impl Summer {
             }
             let some = Meeting { tables, block, paths: [&some[0], &some[1]], ends: &some_ends };
             self.add_groups::<S, TABLES, WIDTH>(simd, &some, 0, lines.chunks_exact_mut(lines.len()));
-        }
-    }
-
-    fn add_group<S: Simd, const WIDTH: usize>(
-        &mut self,
-        simd: S,
-        probe_bins: usize,
-        bins: &[[u16; AT_ONCE]],
-        lines: &mut [Group],
-    ) {
-        if probe_bins <= RUN {
-            simd.enable(
-                #[inline(always)]
-                move || self.add_runs::<S, WIDTH, 1>(simd, bins, lines),
-            );
-        } else {
-            simd.enable(
-                #[inline(always)]
-                move || self.add_runs::<S, WIDTH, 2>(simd, bins, lines),
-            );
         }
     }
 

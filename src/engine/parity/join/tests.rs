@@ -17,11 +17,11 @@ fn cell_after_each<S: Simd>(
     let tuning = Tuning { depth, ..Tuning::new(&Board::new(28).unwrap()) };
     let (stop, budget) = (Stop::default(), Budget::new(1 << 30, Vec::new()));
     let (kernel, unsorted) = (&mut Kernel::default(), &mut Unsorted::default());
-    let mut lister = Lister { simd, kernel, stop: &stop, unsorted, limit: usize::MAX, queens_placed: 0 };
+    let mut lister = Lister { simd, kernel, stop: &stop, unsorted, budget: &budget, queens_placed: 0 };
     let set = |rows: &[Row]| with_bins([rows.iter().fold(0, |set, row| set | row.allowed)].into_iter());
     let opposite = Opposite { rows: probes.len(), bins: 1 };
-    let keys = Keys::list(&mut lister, keys, (&set(keys), Bins::BySet), opposite, &tuning, &budget).unwrap();
-    let probes = Probes::list(&mut lister, probes.to_vec(), &set(probes), &budget).unwrap();
+    let keys = Keys::list(&mut lister, keys, (&set(keys), Bins::BySet), opposite, &tuning).unwrap();
+    let probes = Probes::list(&mut lister, probes.to_vec(), &set(probes)).unwrap();
     let (mut join, mut matrix) = (Join::default(), Matrix::default());
     matrix.clear(1, 1);
     let mut join_again = |_| {
