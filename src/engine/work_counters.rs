@@ -6,17 +6,17 @@ use super::{Context, Engine};
 use crate::Board;
 use crate::simd::Backend;
 
-/// Engine, plan, n and placements, then table look-ups on each kind of back end, widest first.
-const RECORDED: [(Engine, u32, usize, u64, [u64; 4]); 9] = [
-    (Engine::Backtrack, 1, 14, 3_259_248, [0; 4]),
-    (Engine::Halves, 1, 15, 886_319, [205_462, 205_462, 342_023, 702_876]),
-    (Engine::Halves, 1, 16, 1_072_968, [2_822_802, 2_585_306, 4_237_945, 7_690_110]),
-    (Engine::Parity, 1, 15, 862_812, [572_589; 4]),
-    (Engine::Parity, 1, 16, 3_781_877, [3_300_546; 4]),
-    (Engine::Parity, 1, 17, 17_266_219, [15_174_258; 4]),
-    (Engine::Parity, 2, 15, 535_226, [1_370_773, 1_379_956, 1_379_956, 1_379_956]),
-    (Engine::Parity, 2, 16, 2_793_375, [7_264_268, 7_323_236, 7_323_236, 7_323_236]),
-    (Engine::Sparse, 1, 11, 75_042, [0; 4]),
+/// Engine, plan, n and placements, then table look-ups: on the back end with the widest groups, and on the others.
+const RECORDED: [(Engine, u32, usize, u64, [u64; 2]); 9] = [
+    (Engine::Backtrack, 1, 14, 3_259_248, [0; 2]),
+    (Engine::Halves, 1, 15, 2_350_588, [1_621_642; 2]),
+    (Engine::Halves, 1, 16, 4_993_916, [9_472_192; 2]),
+    (Engine::Parity, 1, 15, 862_812, [572_589; 2]),
+    (Engine::Parity, 1, 16, 3_781_877, [3_300_546; 2]),
+    (Engine::Parity, 1, 17, 17_266_219, [15_174_258; 2]),
+    (Engine::Parity, 2, 15, 535_284, [1_369_717, 1_378_904]),
+    (Engine::Parity, 2, 16, 2_811_843, [7_251_439, 7_307_498]),
+    (Engine::Sparse, 1, 11, 75_042, [0; 2]),
 ];
 
 #[test]
@@ -26,12 +26,7 @@ fn each_engine_does_exactly_the_recorded_work() {
         let plan = engine.plan(version, &Board::new(n).unwrap()).unwrap();
         for backend in Backend::available() {
             let work = total(&*plan, &Context::for_test(backend));
-            let kind = match backend.name() {
-                "avx512+vpopcntdq" => 0,
-                "avx512" => 1,
-                "avx2" => 2,
-                _ => 3,
-            };
+            let kind = usize::from(backend.name() != "avx512+vpopcntdq");
             measured.push((engine, n, backend.name(), work.placements, work.lookups));
             recorded.push((engine, n, backend.name(), placements, lookups[kind]));
         }

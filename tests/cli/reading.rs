@@ -42,6 +42,7 @@ fn check_names_what_is_wrong() {
         assert!(checked.stderr.contains(words), "{checked:?}");
         checked.exits(1);
     }
+    piped("Number of solutions:\n0\n", "check").fails(2, "no solutions found");
     run("check 8").fails(2, "use `queencount 8`");
     piped("1-2-3-4\n2 4 1 3", "check").fails(2, "line 1");
     piped("2,,4,1,3", "check").fails(2, "entry 2 is empty");

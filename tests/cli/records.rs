@@ -158,7 +158,7 @@ fn status_shows_each_shards_machine_and_the_stragglers() {
 
 #[test]
 fn an_audit_warns_up_front_of_a_short_budget() {
-    let folder = Folder::with("12 --engine backtrack", "1/1");
+    let folder = Folder::with("12 --engine sparse", "1/1");
     set_field(&folder.shard("1-of-1"), "core-seconds", "1e9");
     let outcome = folder.run("audit q --isa portable");
     assert!(

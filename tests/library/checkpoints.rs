@@ -231,7 +231,9 @@ fn the_most_advanced_copy_counts_and_any_two_copies_must_agree() {
     copy("d", &begun.path().join(WHOLE));
     assert_eq!(Campaign::open([&root]).unwrap().total(), Some(724));
     forge(&third, add_one_to_first_piece);
-    assert!(matches!(Campaign::open([&root]), Err(Error::Mismatch(text)) if text.contains("piece 1 is")));
+    assert!(
+        matches!(Campaign::open([&root]), Err(Error::Mismatch(text)) if text.contains("from piece 1 of"))
+    );
 }
 
 #[test]

@@ -33,6 +33,8 @@ pub struct Numbers {
     /// Bare numbers since the last board.
     waiting: Vec<(Place, usize)>,
     boards_since_total: u128,
+    /// Whether prose has spoken of one.
+    pub is_total_due: bool,
     /// The last total, if only the boards below it can bear it out.
     total: Option<Total>,
 }
@@ -85,7 +87,9 @@ impl Boards {
         let (place, number) = self.numbers.waiting.remove(0);
         let neighbours = || next.map(|claim| (claim.n, claim.notation)).into_iter().chain(self.last);
         let is_beside_grid = neighbours().any(|(n, notation)| n > 1 && notation == Notation::Grid);
-        let is_alone = neighbours().count() + self.numbers.waiting.len() + self.summary.skipped_lines == 0;
+        let has_words =
+            if self.is_puzzle() { self.summary.skipped_lines > 0 } else { self.numbers.is_total_due };
+        let is_alone = neighbours().count() + self.numbers.waiting.len() == 0 && !has_words;
         let as_total = Total { place, count: number as u128, is_bare: true };
         let is_ordinal = next.is_some() && number as u128 == self.numbers.boards_since_total + 1;
         match (number, self.is_puzzle()) {

@@ -166,6 +166,8 @@ impl<'a> Grammar<'a> {
         self.out.end_board()?;
         self.out.block.has_heading = prose::is_heading_of_list(text);
         self.out.summary.skipped_lines += 1;
+        self.out.numbers.is_total_due |=
+            terms::terms(text).iter().any(|term| term.is("solutions total count"));
         if let Some((count, size)) = prose::stated_total(text) {
             self.out.state_total(Total { place, count, is_bare: false }, size)?;
         }

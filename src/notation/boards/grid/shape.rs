@@ -95,9 +95,12 @@ fn remove_labels(rows: &mut [Row], side: usize) -> Result<(), Error> {
 fn drop_padding(rows: &mut Vec<Row>, alphabet: Alphabet) -> Result<(), Error> {
     let filled = || rows.iter().filter(|row| !row.is_blank());
     let (n, width) = (filled().count(), filled().next().or(rows.first()).map_or(0, Row::width));
+    let indent = |row: &Row| row.cells.iter().position(|cell| cell.mark != EMPTY);
     let is_spelled_out = (n > 1 || rows.len() == 1)
         && rows.iter().flat_map(Row::marks).any(|mark| alphabet.is_open(mark))
-        && filled().all(|row| row.filled() == n && !row.has_bars);
+        && filled().all(|row| {
+            row.filled() == n && !row.has_bars && Some(indent(row)) == filled().next().map(indent)
+        });
     if is_spelled_out || (n == width && filled().all(|row| row.width() == n)) {
         rows.retain(|row| !row.is_blank());
         rows.iter_mut().for_each(|row| row.trim(n));
