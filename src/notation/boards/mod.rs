@@ -33,6 +33,8 @@ pub struct Boards {
     next_index: Option<(usize, u32)>,
     /// A lone open square, or only commas. That is a board only in a file that holds nothing else.
     faint: Option<Claim>,
+    /// Lines that looked like rows of three squares or more.
+    wide_rows: usize,
     pub claims: VecDeque<Claim>,
     pub summary: Summary,
 }
@@ -91,6 +93,10 @@ impl Boards {
             }
         }
         self.explain_numbers(None)?;
+        // A puzzle may be nearly all empty cells or dashes, which are dropped where they do not fit.
+        if self.is_puzzle() && self.wide_rows > 1 && matches!(self.last, Some((1, _))) {
+            return Err(Error::parse(1, 1, "the grid is ragged: its rows are not all of one width"));
+        }
         self.settle_total()
     }
 }

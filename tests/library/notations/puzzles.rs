@@ -139,6 +139,20 @@ fn a_size_of_ten_is_no_row() {
 }
 
 #[test]
+fn a_damaged_sheet_is_no_smaller_board() {
+    let dashes = "- - - -\n- - - -\n- - - -\n- - --\n";
+    for text in [
+        "_;q;;\n;;q;q\n;;;\n;;;\n",
+        "q;;';\n;;;\n;;;\n;;;\n",
+        ";;;\n;;|;q\n;;;\n;;;\n",
+        ";;;\n;;;\n;;;\n;;1\n",
+        dashes,
+    ] {
+        assert!(Board::parse(text).ok().is_none_or(|board| board.n() == 4), "{text}");
+    }
+}
+
+#[test]
 fn labels_with_no_cells_are_refused() {
     for text in ["00;;;\n;23\n`", "|7| |\n| |23|", "a,b\n7,,\n,,23"] {
         assert!(matches!(marked("Q+*").board(text.as_bytes()), Err(Error::Parse { .. })), "{text}");

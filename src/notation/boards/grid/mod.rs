@@ -94,6 +94,7 @@ impl Boards {
 
     pub fn row(&mut self, row: Row) -> Result<(), Error> {
         self.end_squares_before_row()?;
+        self.wide_rows += usize::from(row.width() > 2);
         let is_first = self.block.model.is_none() && row.is_certain();
         let fits = |header: &Header| {
             let is_aligned = header.first_number.is_some() && header.is_spaced == Some(row.is_spaced);
