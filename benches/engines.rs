@@ -2,7 +2,7 @@
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use queencount::run::available_threads;
-use queencount::{Board, Counter, Engine, Isa, Shard, Square, published_count};
+use queencount::{Board, Counter, Engine, Isa, Sampling, Square, published_count};
 use std::cell::LazyCell;
 use std::fmt::Display;
 
@@ -61,16 +61,17 @@ fn without_symmetry(criterion: &mut Criterion) {
     group.finish();
 }
 
-/// Plan 2's loops on a real unit of a large board, checked against the portable back end.
+/// Plan 2's loops on some real parts of a large board's units, checked against the portable back end.
 fn families(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("families/n=26");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    let unit = Counter::new(26).plan(2).shard(Shard::new(15, 128_821).unwrap());
-    let count = |isa| unit.clone().isa(isa).run().unwrap().solutions;
+    let counter = Counter::new(26).plan(2).threads(1);
+    let count = |isa| counter.clone().isa(isa).estimate(Sampling::Units(4), 1).unwrap().count.value;
     let expected = LazyCell::new(|| count(Isa::Portable));
     for isa in Isa::available() {
         group.bench_function(isa.name(), |bencher| {
             let expected = *expected;
+            assert!(expected > 0.0, "the sample is empty");
             bencher.iter(|| assert_eq!(count(isa), expected));
         });
     }
