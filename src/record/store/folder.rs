@@ -10,6 +10,7 @@ use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::sink::{Request, Sink, Standing};
 use crate::{Engine, Error, Isa, Shard};
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,8 @@ use std::time::Instant;
 pub(super) struct Store {
     pub job: Arc<Job>,
     pub folder: PathBuf,
-    identity: Identity,
+    /// Its fingerprint takes milliseconds, which a count that ends before its first save need not spend.
+    identity: LazyCell<Identity, Box<dyn FnOnce() -> Identity + Send>>,
     wanted: Shard,
     isa: Isa,
     pub stop: Stop,
@@ -58,7 +60,8 @@ impl Store {
     }
 
     pub fn new(folder: &Path, job: Arc<Job>, wanted: Shard, isa: Isa, stop: &Stop) -> Store {
-        let (folder, identity, stop) = (folder.to_owned(), Identity::of(&job), stop.clone());
+        let (folder, stop, its_job) = (folder.to_owned(), stop.clone(), job.clone());
+        let identity = LazyCell::new(Box::new(move || Identity::of(&its_job)) as _);
         let (name, started, (is_folder_ours, held, counted)) =
             (unique_name(), Instant::now(), Default::default());
         Store { job, folder, identity, wanted, isa, stop, is_folder_ours, held, name, started, counted }
@@ -100,7 +103,7 @@ impl Store {
             fs::create_dir_all(&self.folder).map_err(Error::io(&self.folder))?;
             sync_folder(&self.folder.join(".."));
         }
-        let count = format!("{:?} in {} shards\n", self.identity, shard.count());
+        let count = format!("{:?} in {} shards\n", *self.identity, shard.count());
         let reservation = Reservation::take(&self.folder, &count, RESERVATION_EXPIRES, &self.stop)?;
         if let Some(newcomer) = Precedent::find(&self.folder, shard) {
             newcomer.refuse_other_count(&self.identity)?;

@@ -90,7 +90,7 @@ fn fingerprint(job: &Job) -> u32 {
     for unit in (0..job.units().min(UNITS_IN_FINGERPRINT)).map(|position| job.order.unit_at(position)) {
         let mut description = Description(vec![unit]);
         job.plan.describe_unit(unit, &mut description);
-        description.0.iter().for_each(|number| checksum.update(&number.to_le_bytes()));
+        checksum.update(Vec::from_iter(description.0.into_iter().map(u64::to_le_bytes)).as_flattened());
     }
     checksum.finalize()
 }
