@@ -23,7 +23,7 @@ pub(crate) struct Counting<'a> {
     /// The batches that were in flight when an earlier count of that one stopped.
     interrupted: BTreeMap<u64, u64>,
     pub has_taken_any: bool,
-    /// Positions that are counted, or that another process will count.
+    /// Positions that it has counted. Those of other processes say nothing of its pace.
     pub done: u64,
     pub work: Tally,
     /// The sink's, which has stopped the count.
@@ -50,10 +50,7 @@ impl<'a> Counting<'a> {
     }
 
     fn take(&mut self, shard: Shard) -> Result<(), Error> {
-        let Some(mut ledger) = lock(self.sink).take(shard)? else {
-            self.done += shard.len(self.job.units());
-            return Ok(());
-        };
+        let Some(mut ledger) = lock(self.sink).take(shard)? else { return Ok(()) };
         if self.job.has_plainly_no_solution {
             ledger.finish_with_nothing();
         }

@@ -308,3 +308,15 @@ pub fn board(n: usize, queens: &[&str], blocked: &[&str]) -> Board {
     blocked.iter().for_each(|name| board.block(square(name)).unwrap());
     board
 }
+
+#[test]
+fn a_shard_that_another_process_holds_is_no_progress() {
+    let folder = tempdir().unwrap();
+    let counter = Counter::new(24).checkpoint(folder.path());
+    counter.clone().time_limit(Duration::ZERO).run().unwrap_err();
+    let held = fs::File::open(folder.path().join("shard-1-of-8.lock")).unwrap();
+    held.lock().unwrap();
+    let counter = counter.progress(|progress| assert!(progress.fraction < 0.1, "{progress:?}"));
+    assert!(matches!(counter.time_limit(Duration::from_millis(300)).run(), Err(Error::TimeLimit)));
+    assert!(folder.path().join("shard-2-of-8.checkpoint").exists());
+}

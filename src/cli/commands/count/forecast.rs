@@ -5,14 +5,20 @@ use crate::cli::console;
 use crate::cli::render::numbers::{counted, duration};
 use queencount::run::Start;
 use queencount::{Counter, Engine, Progress, Sampling};
-use std::thread::{self, JoinHandle};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 const LONG_SECONDS: f64 = 600.0;
-/// By then the count has a pace to go by.
 const SPEAK_AFTER: Duration = Duration::from_secs(12);
-/// The second engine of `--verify` is sampled beside the count, and is given up on after twice this.
+/// Units differ so much that fewer than this many give no pace to go by.
+const UNITS_FOR_A_PACE: f64 = 16.0;
+/// A count that has not finished those by this time is sampled until it is time to speak.
+const SAMPLE_AFTER: Duration = Duration::from_secs(3);
+/// How long the second engine of `--verify` is sampled, and how long any sample may run over.
 const SAMPLE_TIME: Duration = Duration::from_secs(3);
+
+/// The core seconds of a whole count, once a thread beside the count has projected them or given up.
+type Sample = Arc<OnceLock<Option<f64>>>;
 
 pub struct Forecast {
     /// What is counted, as in `n=28`.
@@ -21,63 +27,68 @@ pub struct Forecast {
     counter: Counter,
     threads: usize,
     saving: Saving,
+    /// Not so a shard, or a count whose memory is capped.
+    pub may_be_sampled: bool,
     start: Option<Start>,
-    /// Gives the core seconds of the second count.
-    sampling: Option<JoinHandle<Option<f64>>>,
-    second_count: Option<(Engine, Option<f64>)>,
+    /// Of the count, and of the one that verifies it.
+    samples: [Option<Sample>; 2],
     has_spoken: bool,
 }
 
 impl Forecast {
     pub fn new(label: String, counter: Counter, threads: usize, saving: Saving) -> Forecast {
-        let (start, sampling, second_count, has_spoken) = Default::default();
-        Forecast { label, counter, threads, saving, start, sampling, second_count, has_spoken }
+        let (may_be_sampled, start, samples, has_spoken) = Default::default();
+        Forecast { label, counter, threads, saving, may_be_sampled, start, samples, has_spoken }
     }
 
     pub fn begin(&mut self, start: Start) {
-        (self.start, self.sampling, self.second_count) = (Some(start), None, None);
+        (self.start, self.samples) = (Some(start), Default::default());
     }
 
-    pub fn follow(&mut self, progress: Progress) {
-        let is_due = !self.has_spoken && progress.elapsed >= SPEAK_AFTER && !console::is_quiet();
-        if let Some(start) = self.start.filter(|start| is_due && self.knows_second_count(start)) {
-            let message = self.message(&start, progress.elapsed, progress.remaining);
-            self.has_spoken = message.inspect(|message| console::status(message)).is_some();
+    pub fn follow(&mut self, Progress { fraction, elapsed, .. }: Progress) {
+        let Some(start) = self.start.filter(|_| !self.has_spoken && !console::is_quiet()) else { return };
+        let (has_a_pace, seconds) = self.by_pace(&start, fraction, elapsed);
+        if self.may_be_sampled && elapsed >= SAMPLE_AFTER && !has_a_pace && seconds > LONG_SECONDS {
+            self.sample(0, (start.engine, start.plan), SPEAK_AFTER - SAMPLE_AFTER);
+        }
+        if elapsed >= SPEAK_AFTER {
+            start.verifier.into_iter().for_each(|verifier| self.sample(1, verifier, SAMPLE_TIME));
+            if self.samples.iter().flatten().all(|sample| sample.get().is_some()) {
+                self.has_spoken = self.message(&start, fraction, elapsed).map(console::status).is_some();
+            }
         }
     }
 
-    fn knows_second_count(&mut self, start: &Start) -> bool {
-        let Some((engine, plan)) = start.verifier else { return true };
-        if self.second_count.is_none() && self.sampling.is_none() {
-            let counter =
-                self.counter.clone().engine(engine).plan(plan).threads(1).time_limit(2 * SAMPLE_TIME);
-            let sample =
-                move || Some(counter.estimate(Sampling::For(SAMPLE_TIME), 1).ok()?.core_seconds.value);
-            self.sampling = Some(thread::spawn(sample));
+    fn sample(&mut self, which: usize, (engine, plan): (Engine, u32), time: Duration) {
+        if self.samples[which].is_none() {
+            let sample = self.samples[which].insert(Sample::default()).clone();
+            let counter = self.counter.clone().engine(engine).plan(plan).threads(1);
+            let project = move || counter.time_limit(time + SAMPLE_TIME).estimate(Sampling::For(time), 1);
+            std::thread::spawn(move || sample.set(project().ok().map(|found| found.core_seconds.value)));
         }
-        if let Some(sampling) = self.sampling.take_if(|sampling| sampling.is_finished()) {
-            self.second_count = Some((engine, sampling.join().ok().flatten()));
-        }
-        self.second_count.is_some()
+    }
+
+    /// Whether enough units are finished, and the seconds that the run takes. If not, that is about the least.
+    fn by_pace(&self, start: &Start, fraction: f64, elapsed: Duration) -> (bool, f64) {
+        let [done, all] = [fraction, 1.0].map(|share| (share - start.fraction_done) * start.units as f64);
+        let in_flight = if done < UNITS_FOR_A_PACE { self.threads as f64 } else { 0.0 };
+        (in_flight == 0.0, elapsed.as_secs_f64() * all / (done + in_flight))
     }
 
     /// `None` if the count looks short.
-    fn message(&self, start: &Start, elapsed: Duration, remaining: Option<Duration>) -> Option<String> {
-        let threads = self.threads as f64;
-        // With no unit finished, each takes longer than all the time so far.
-        let at_least = elapsed.as_secs_f64() * (1.0 - start.fraction_done) * start.units as f64 / threads;
-        let (word, first) =
-            remaining.map_or(("over", at_least), |left| ("about", (elapsed + left).as_secs_f64()));
-        let second = self.second_count.map_or(0.0, |(_, seconds)| seconds.unwrap_or(f64::INFINITY) / threads);
-        let then = match self.second_count {
-            Some((engine, Some(_))) => {
-                format!(", and then about {} for {engine} to verify it", duration(second))
-            }
-            Some((engine, None)) => {
-                format!(", and then {engine} verifies it, too slowly for a sample to tell")
-            }
-            None => String::new(),
+    fn message(&self, start: &Start, fraction: f64, elapsed: Duration) -> Option<String> {
+        let seconds = |sample: &Option<Sample>| Some((*sample.as_ref()?.get()?)? / self.threads as f64);
+        let (word, first) = match (self.by_pace(start, fraction, elapsed), seconds(&self.samples[0])) {
+            ((true, by_pace), _) => ("about", by_pace),
+            (_, Some(whole)) => ("about", whole * (1.0 - start.fraction_done)),
+            ((_, at_least), None) => ("over", at_least),
         };
+        let (second, then) = match (start.verifier, seconds(&self.samples[1])) {
+            (Some((by, _)), Some(time)) => (time, format!("about {} for {by} to verify it", duration(time))),
+            (Some((by, _)), None) => (f64::MAX, format!("{by} verifies it, too slowly for a sample to tell")),
+            (None, _) => (0.0, String::new()),
+        };
+        let then = if then.is_empty() { then } else { format!(", and then {then}") };
         let place = self.saving.planned_folder().map(|folder| format!("saving in {}", folder.display()));
         let (label, place) = (&self.label, place.unwrap_or("it is not being saved".into()));
         let (time, threads) = (duration(first), counted(self.threads as u64, "thread"));
@@ -89,24 +100,23 @@ impl Forecast {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use std::sync::{Arc, Mutex};
-
     #[test]
     fn only_a_long_count_is_announced_and_verifying_adds_to_it() {
-        let started = Arc::new(Mutex::new(None));
+        let started = Arc::new(OnceLock::new());
         let noted = started.clone();
-        Counter::new(8).on_start(move |start| *noted.lock().unwrap() = Some(start)).run().unwrap();
-        let mut start = started.lock().unwrap().unwrap();
-        start.units = 1000;
+        Counter::new(8).on_start(move |start| noted.set(start).unwrap()).run().unwrap();
+        let mut start = *started.get().unwrap();
+        start.units = 1200;
         let mut forecast = Forecast::new("n=8".into(), Counter::new(8), 2, Saving::Named("q".into()));
-        let say = |forecast: &Forecast, left: Option<u64>| {
-            forecast.message(&start, SPEAK_AFTER, left.map(Duration::from_secs))
-        };
-        assert_eq!(say(&forecast, Some(500)), None);
-        let said = say(&forecast, Some(708)).unwrap();
+        let say =
+            |forecast: &Forecast, start, units: f64| forecast.message(&start, units / 1200.0, SPEAK_AFTER);
+        assert_eq!(say(&forecast, start, 30.0), None);
+        let said = say(&forecast, start, 20.0).unwrap();
         assert_eq!(said, "n=8 will take about 12.0 min on 2 threads (a projection); saving in q");
-        assert!(say(&forecast, None).unwrap().contains("over 100 min"));
-        forecast.second_count = Some((Engine::Halves, Some(600.0)));
-        assert!(say(&forecast, Some(500)).unwrap().contains("then about 5.00 min for halves to verify it"));
+        assert!(say(&forecast, start, 1.0).unwrap().contains("over 80.0 min"));
+        forecast.samples = [72_000.0, 600.0].map(|seconds| Some(Arc::new(Some(seconds).into())));
+        assert!(say(&forecast, start, 1.0).unwrap().contains("about 10.0 h"));
+        start.verifier = Some((Engine::Halves, 1));
+        assert!(say(&forecast, start, 30.0).unwrap().contains("then about 5.00 min for halves to verify it"));
     }
 }

@@ -137,7 +137,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             None if args.no_checkpoint => Saving::Off,
             None => Saving::automatic(),
         };
-        let count = match finish(counter, board.n(), shard, &saving, global.thread_count()?) {
+        let count = match finish(args, counter, (board.n(), shard), &saving, global.thread_count()?) {
             // One shard that is damaged or in use does not cost a job its others.
             Err(error) if shards.len() > 1 && is_of_a_checkpoint(&error) => {
                 exit = Exit::report(&error);
@@ -163,12 +163,18 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
 }
 
 /// Its progress bar is gone when it returns.
-fn finish(counter: Counter, n: usize, shard: Shard, saving: &Saving, threads: usize) -> Result<Count> {
+fn finish(
+    args: &Args,
+    counter: Counter,
+    (n, shard): (usize, Shard),
+    saving: &Saving,
+    threads: usize,
+) -> Result<Count> {
     let label = if shard == Shard::WHOLE { format!("n={n}") } else { format!("n={n}, shard {shard}") };
     let busy_threads = threads.min(queencount::run::available_threads());
-    let forecast =
-        Arc::new(Mutex::new(Forecast::new(label.clone(), counter.clone(), busy_threads, saving.clone())));
-    let has_work_done = Arc::new(AtomicBool::new(false));
+    let mut forecast = Forecast::new(label.clone(), counter.clone(), busy_threads, saving.clone());
+    forecast.may_be_sampled = shard == Shard::WHOLE && args.engine.memory.is_none();
+    let (forecast, has_work_done) = (Arc::new(Mutex::new(forecast)), Arc::new(AtomicBool::new(false)));
     let counter = saving.apply(counter).on_start({
         let (forecast, saving, label) = (forecast.clone(), saving.clone(), label.clone());
         move |start| {
