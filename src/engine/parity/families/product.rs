@@ -106,8 +106,8 @@ impl<'a> Product<'a> {
         stop: &Stop,
     ) -> Result<Tally, Abandoned> {
         let (Buffers { levels, counts, kernel }, sizes) = (buffers, part.map(<[_]>::len));
-        // The last third is for the slack of the counts, and what the allocator keeps of lists that grew.
-        levels.limit_to((memory / 3 * 2).checked_sub(self.bytes(sizes)).ok_or(Abandoned::TooLong)?);
+        // The last quarter is for the slack of the counts, and what the allocator keeps of lists that grew.
+        levels.limit_to((memory / 4 * 3).checked_sub(self.bytes(sizes)).ok_or(Abandoned::TooLong)?);
         for (counts, len) in counts.iter_mut().zip(self.held(sizes)) {
             counts.truncate(len / 2);
             counts.reserve_exact(len / 2 - counts.len());
