@@ -62,7 +62,7 @@ fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
 #[test]
 fn it_confirms_a_piece_of_the_kept_counts() {
     for (file, piece) in [
-        ("docs/q24/shard-1-of-8.checkpoint", "1"),
+        ("docs/q24/shard-1-of-8.checkpoint", "174"),
         ("tests/data/checkpoints-v2/parity-23/shard-1-of-8.checkpoint", "1"),
         ("tests/data/checkpoints-v2/parity-28/shard-500000-of-1000000.checkpoint", "4"),
     ] {
