@@ -36,9 +36,9 @@ impl Solution {
             }
             let lines = [column, n + row + column, 4 * n + row - column];
             if columns[row] != NONE || lines.iter().any(|&line| taken[line]) {
-                let placed =
+                let mut placed =
                     (0..n).filter(|&row| columns[row] != NONE).map(|row| Square::new(row, columns[row]));
-                let attacker = placed.into_iter().find(|other| other.attacks(queen));
+                let attacker = placed.find(|other| other.attacks(queen));
                 return Err(Conflict::Attack(attacker.unwrap_or(queen), queen));
             }
             columns[row] = column;

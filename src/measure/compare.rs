@@ -106,9 +106,11 @@ pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> 
 
     let (mut shared, mut missing, mut added) = (Vec::new(), Vec::new(), new.series());
     for (slot, old_seconds) in old.series() {
-        match added.extract_if(.., |(other, _)| other.to_string() == slot.to_string()).next() {
-            Some((_, new_seconds)) => shared.push((slot.to_string(), old_seconds, new_seconds)),
-            None => missing.push(slot.to_string()),
+        let label = slot.to_string();
+        let found = added.extract_if(.., |(other, _)| other.to_string() == label).next();
+        match found {
+            Some((_, new_seconds)) => shared.push((label, old_seconds, new_seconds)),
+            None => missing.push(label),
         }
     }
     notes.extend(missing.iter().map(|label| format!("{label} is only in the old result")));

@@ -37,11 +37,12 @@ fn released_plans_keep_their_units() {
         let mut board = Board::new(n).unwrap();
         squares(placed).for_each(|square| board.place(square).unwrap());
         squares(blocked).for_each(|square| board.block(square).unwrap());
-        let job = Job::new(&board, engine.parse().unwrap(), plan.parse().ok()).unwrap();
+        let job = Job::new(&board, engine.parse().unwrap(), Some(plan.parse().unwrap())).unwrap();
         let found = [job.units().to_string(), Identity::of(&job).fingerprint_text().unwrap()];
         assert_eq!(found, [units, fingerprint], "{pin:?}");
         for run in runs {
-            let numbers: Vec<u64> = run.split(['.', '=']).flat_map(str::parse).collect();
+            let numbers = run.replace("..", "=");
+            let numbers: Vec<u64> = numbers.split('=').map(|number| number.parse().unwrap()).collect();
             let work = |at, context: &_| job.count_at(numbers[0] + at, context);
             let counted = Stretch::count(&Default::default(), numbers[1] - numbers[0], &work, &context);
             assert_eq!(counted, Ok(numbers[2].into()), "{run} of {pin:?}");

@@ -259,7 +259,9 @@ fn print_subtrees(subtrees: &[Subtree], format: Format) -> Result<Exit> {
         text += &match format {
             Format::Text => format!("{first} {second} {count}\n"),
             Format::Csv => format!("{first},{second},{count}\n"),
-            Format::Json => format!("{{\"column1\":{first},\"column2\":{second},\"count\":\"{count}\"}}\n"),
+            Format::Json => {
+                format!("{}\n", json!({ "column1": first, "column2": second, "count": count.to_string() }))
+            }
         };
     }
     console::print(text)?;
