@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use std::process::Child;
 use tempfile::tempdir;
 
-/// It has rows enough to be stored as several shards, and takes a second or two.
+/// It has rows enough to be stored as several shards, and takes a second or more: long enough to be caught running.
 fn long_count() -> String {
     let is_blocked =
-        |row: usize, column: usize| (row * row * 37 + column * column * 53 + row * column * 29) % 101 < 49;
+        |row: usize, column: usize| (row * row * 37 + column * column * 53 + row * column * 29) % 101 < 44;
     let squares = (1..=21).flat_map(|row| (1..=21).map(move |column| (row, column)));
     let blocked: Vec<_> = squares
         .filter(|&(row, column)| is_blocked(row, column))
