@@ -16,11 +16,12 @@ pub enum Leftovers {
 #[cfg(target_os = "linux")]
 mod system {
     use super::Leftovers;
+    use procfs_core::{FromRead, process::Stat};
     use rustix::process::{
         self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions, kill_process, waitid, waitpid,
     };
-    use std::thread;
     use std::time::{Duration, Instant};
+    use std::{fs, thread};
 
     const LOOK_EVERY: Duration = Duration::from_millis(10);
     const A_MOMENT: Duration = Duration::from_millis(20);
@@ -83,8 +84,8 @@ mod system {
             return Vec::new();
         }
         // Not by `sysinfo`, which raises the limit on open files that the runs would inherit.
-        let all =
-            procfs::process::all_processes().into_iter().flatten().flatten().flat_map(|found| found.stat());
+        let folders = fs::read_dir("/proc").into_iter().flatten().flatten();
+        let all = folders.flat_map(|folder| Stat::from_file(folder.path().join("stat")));
         let ours = all.filter(|stat| stat.ppid == std::process::id() as i32);
         ours.filter_map(|stat| Pid::from_raw(stat.pid)).collect()
     }
