@@ -10,7 +10,7 @@ use crate::simd::Backend;
 const RECORDED: [(Engine, u32, usize, u64, [u64; 2]); 9] = [
     (Engine::Backtrack, 1, 14, 3_259_248, [0; 2]),
     (Engine::Halves, 1, 15, 2_350_588, [1_621_642; 2]),
-    (Engine::Halves, 1, 16, 4_993_916, [9_472_192; 2]),
+    (Engine::Halves, 1, 16, 4_993_916, [9_453_125; 2]),
     (Engine::Parity, 1, 15, 862_812, [572_589; 2]),
     (Engine::Parity, 1, 16, 3_781_877, [3_300_546; 2]),
     (Engine::Parity, 1, 17, 17_266_219, [15_174_258; 2]),

@@ -5,11 +5,11 @@ use super::{Simd, Vector};
 /// Bit `b` of row `r` becomes bit `r` of row `b`.
 #[inline(always)]
 pub(crate) fn transpose_bits<S: Simd>(simd: S, rows: &mut [S::Vector; 32]) {
-    swap_corners(simd, rows, 16, 16);
-    swap_corners(simd, rows, 8, 8);
-    swap_corners(simd, rows, 4, 4);
-    swap_corners(simd, rows, 2, 2);
-    swap_corners(simd, rows, 1, 1);
+    swap_corners(simd, rows, 16);
+    swap_corners(simd, rows, 8);
+    swap_corners(simd, rows, 4);
+    swap_corners(simd, rows, 2);
+    swap_corners(simd, rows, 1);
 }
 
 /// In every run of four lanes, byte `b` of row `r` becomes byte `r` of row `b`.
@@ -28,15 +28,15 @@ fn shuffle<V: Vector>(rows: [V; 16]) -> [V; 16] {
     shuffled
 }
 
-/// One step of a transposition: in each block of `2 * height` rows by `2 * width` bits, swaps the
+/// One step of a transposition: in each block of `2 * size` rows and bits, swaps the
 /// two quarters off the diagonal.
 #[inline(always)]
-fn swap_corners<S: Simd>(simd: S, rows: &mut [S::Vector; 32], height: usize, width: u32) {
-    let (shift, low) = (simd.splat(width), simd.splat(u32::MAX / ((1 << width) + 1)));
+fn swap_corners<S: Simd>(simd: S, rows: &mut [S::Vector; 32], size: usize) {
+    let (shift, low) = (simd.splat(size as u32), simd.splat(u32::MAX / ((1 << size) + 1)));
     for pair in 0..16 {
-        let at = pair / height * 2 * height + pair % height;
-        let (upper, lower) = (rows[at], rows[at + height]);
+        let at = pair / size * 2 * size + pair % size;
+        let (upper, lower) = (rows[at], rows[at + size]);
         rows[at] = upper.and(low).or(lower.shl(shift).without(low));
-        rows[at + height] = upper.shr(shift).and(low).or(lower.without(low));
+        rows[at + size] = upper.shr(shift).and(low).or(lower.without(low));
     }
 }

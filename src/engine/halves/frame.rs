@@ -9,6 +9,8 @@ pub(super) enum Half {
     Lower,
 }
 
+pub(super) const HALVES: [Half; 2] = [Half::Upper, Half::Lower];
+
 /// Orders *arms*, which `docs/halves.md` defines. An arm and its complement rank the same, and no others do.
 pub(super) type Rank = u32;
 
@@ -47,7 +49,7 @@ impl Frame {
     /// The queens placed so far, and by some examples the way that arms are ranked.
     pub fn describe(&self, description: &mut Description) {
         description.board(&self.board);
-        for half in [Half::Upper, Half::Lower] {
+        for half in HALVES {
             for cell in ones(self.unfilled_cells(half).into()) {
                 description.number(self.arm_rank(half, 1 << cell).into());
             }
@@ -76,11 +78,6 @@ impl Frame {
     /// The unfilled columns that `half` has, when the upper half's are `upper`.
     pub fn columns(&self, half: Half, upper: u32) -> u32 {
         self.board.columns as u32 & if half == Half::Upper { upper } else { !upper }
-    }
-
-    /// The columns of the left quadrants, which take an odd board's middle column too.
-    pub fn left_columns(&self) -> u32 {
-        low_bits(self.n - self.height()) as u32
     }
 
     /// The rank of the arm of `half` when its left quadrant fills `cells`.

@@ -5,61 +5,59 @@
 //! So an AND over the slices tests one key against them all. Tables by slice are from Evgeny Kluev's
 //! N-Queens-Count-Sol.
 
-use crate::engine::{Stop, Stopped, Tally};
-use crate::simd::{CacheLine, Simd, array_of};
+use crate::board::ones;
+use crate::engine::{Context, Stopped, Tally};
+use crate::simd::{CacheLine, Simd, Vector, array_of, with_simd};
 
 const BLOCK: usize = 512;
+const WORDS: usize = BLOCK / 32;
 const SLICE_BITS: usize = 6;
 const VALUES: usize = 1 << SLICE_BITS;
 /// With fewer pairs than this, a split costs more than it spares.
-const PAIRS_TO_SPLIT: usize = 1 << 22;
+const PAIRS_TO_SPLIT: usize = 1 << 21;
 /// The keys of each list by which a split is chosen.
 const SAMPLES: usize = 64;
 
-type Table = [CacheLine<[u64; BLOCK / 64]>; VALUES];
+type Table = [CacheLine<[u32; WORDS]>; VALUES];
 
-pub(super) struct Join<'a, S> {
-    simd: S,
-    stop: &'a Stop,
-    tables: Vec<Table>,
+/// Room for the tables of keys of so many `bits`.
+pub(super) fn tables_for(bits: usize) -> Vec<Table> {
+    vec![[CacheLine([0; WORDS]); VALUES]; bits.div_ceil(SLICE_BITS).max(1)]
 }
 
-impl<'a, S: Simd> Join<'a, S> {
-    /// For keys of so many `bits`.
-    pub fn new(simd: S, bits: usize, stop: &'a Stop) -> Self {
-        Join { simd, stop, tables: vec![[CacheLine([0; 8]); VALUES]; bits.div_ceil(SLICE_BITS).max(1)] }
-    }
-
-    /// Tallies the disjoint pairs as solutions. Both lists are left in another order.
-    pub fn count(&mut self, a: &mut [u64], b: &mut [u64]) -> Result<Tally, Stopped> {
-        let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
-        if short.len() > BLOCK && long.len().saturating_mul(short.len()) > PAIRS_TO_SPLIT {
-            let [in_long, in_short] = [&*long, &*short].map(sample_bits);
-            let bit = (0..64).max_by_key(|&bit| in_long[bit] * in_short[bit]).expect("there are 64");
-            if in_long[bit] * in_short[bit] > 0 {
-                let (having, lacking) = split(long, bit);
-                let mut tally = self.count(having, split(short, bit).1)?;
-                tally += self.count(lacking, short)?;
-                return Ok(tally);
-            }
+/// Tallies the disjoint pairs as solutions. Both lists are left in another order.
+pub(super) fn join(
+    [a, b]: [&mut [u64]; 2],
+    tables: &mut [Table],
+    context: &Context,
+) -> Result<Tally, Stopped> {
+    let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    if short.len() > BLOCK && long.len().saturating_mul(short.len()) > PAIRS_TO_SPLIT {
+        let [in_long, in_short] = [&*long, &*short].map(sample_bits);
+        let bit = (0..64).max_by_key(|&bit| in_long[bit] * in_short[bit]).expect("there are 64");
+        if in_long[bit] * in_short[bit] > 0 {
+            let (having, lacking) = split(long, bit);
+            let mut tally = join([having, split(short, bit).1], tables, context)?;
+            tally += join([lacking, short], tables, context)?;
+            return Ok(tally);
         }
-        let (mut tally, tables) = (Tally::default(), &mut self.tables[..]);
-        for block in short.chunks(BLOCK) {
-            self.stop.check()?;
-            let solutions = self.simd.enable(
-                #[inline(always)]
-                || meet(tables, block, long),
-            );
-            tally += Tally { solutions: solutions.into(), placements: 0, lookups: long.len() as u64 };
-        }
-        Ok(tally)
     }
+    let meet_block = |block| {
+        context.stop.check()?;
+        let solutions = with_simd!(context.backend, |simd| simd.enable(
+            #[inline(always)]
+            || meet(simd, tables, block, long)
+        ));
+        Ok(Tally { solutions: solutions.into(), placements: 0, lookups: long.len() as u64 })
+    };
+    short.chunks(BLOCK).map(meet_block).sum()
 }
 
 /// For each bit, in how many of some evenly spaced keys it is set.
-fn sample_bits(keys: &[u64]) -> [u64; 64] {
-    let sample = keys.iter().step_by(keys.len() / SAMPLES);
-    sample.fold([0; 64], |counts, key| array_of(|bit| counts[bit] + (key >> bit & 1)))
+fn sample_bits(keys: &[u64]) -> [u32; 64] {
+    let mut counts = [0; 64];
+    keys.iter().step_by(keys.len() / SAMPLES).flat_map(|&key| ones(key)).for_each(|bit| counts[bit] += 1);
+    counts
 }
 
 /// The keys that have `bit`, and those that lack it.
@@ -74,12 +72,13 @@ fn split(keys: &mut [u64], bit: usize) -> (&mut [u64], &mut [u64]) {
 }
 
 #[inline(always)]
-fn meet(tables: &mut [Table], block: &[u64], probes: &[u64]) -> u64 {
+fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -> u64 {
     // At first a value has the keys with exactly that slice, and then also those with only some of its bits.
     for (slice, table) in tables.iter_mut().enumerate() {
-        *table = [CacheLine([0; 8]); VALUES];
+        *table = [CacheLine([0; WORDS]); VALUES];
+        // Neighbouring keys are alike, and would wait for one another in the same word.
         for (index, key) in block.iter().enumerate() {
-            table[(key >> (SLICE_BITS * slice)) as usize % VALUES].0[index / 64 % 8] |= 1 << (index % 64);
+            table[(key >> (SLICE_BITS * slice)) as usize % VALUES].0[index % WORDS] |= 1 << (index / WORDS);
         }
         for bit in 0..SLICE_BITS {
             for half in 0..VALUES / 2 {
@@ -89,14 +88,22 @@ fn meet(tables: &mut [Table], block: &[u64], probes: &[u64]) -> u64 {
             }
         }
     }
-    let mut sums = [0u64; 8];
-    for probe in probes {
-        let (mut fitting, mut free) = ([u64::MAX; 8], !probe);
-        for table in &*tables {
-            fitting = array_of(|word| fitting[word] & table[free as usize % VALUES].0[word]);
-            free >>= SLICE_BITS;
+    let (parts, mut pairs) = (WORDS / S::LANES, 0);
+    // A byte of the sums gains at most 8 from a probe.
+    for probes in probes.chunks(255 / 8) {
+        let (mut sums, mut words) = ([simd.splat(0); 4], [0; WORDS]);
+        for probe in probes {
+            for (part, sum) in sums[..parts].iter_mut().enumerate() {
+                let (mut fitting, mut free) = (simd.splat(u32::MAX), !probe);
+                for table in &*tables {
+                    fitting = fitting.and(simd.load(&table[free as usize % VALUES].0, part * S::LANES));
+                    free >>= SLICE_BITS;
+                }
+                *sum = sum.add(fitting.ones_per_byte());
+            }
         }
-        sums = array_of(|word| sums[word] + u64::from(fitting[word].count_ones()));
+        (0..parts).for_each(|part| sums[part].store(&mut words, part * S::LANES));
+        pairs += u64::from(bytemuck::bytes_of(&words).iter().map(|&sum| u32::from(sum)).sum::<u32>());
     }
-    sums.iter().sum()
+    pairs
 }

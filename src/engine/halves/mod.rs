@@ -12,17 +12,17 @@ mod tests;
 mod tiling;
 
 use super::{Context, Description, Facts, MemoryNeeds, Plan, Stopped, Tally};
-use crate::board::{Partial, ones};
-use crate::simd::with_simd;
-use frame::{Frame, Half};
-use join::Join;
+use crate::board::{Partial, low_bits, ones};
+use frame::{Frame, HALVES};
+use join::{join, tables_for};
+use listing::{Quadrant, list_half};
 use tiling::{Flank, Grain, Tiling};
 
 const NEEDS_SYMMETRY: &str = "it relies on the symmetry of an empty board; use parity, backtrack or sparse";
 
 pub(super) static FACTS: Facts = Facts {
     name: "halves",
-    plans: &[|board, _| Box::new(Halves::new(board.n()))],
+    plans: &[|board, _| Box::new(Halves::new(board.n(), Grain::for_board(board.n())))],
     refusal: |board| (!board.is_empty()).then_some(NEEDS_SYMMETRY),
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
     memory: MemoryNeeds::for_lists,
@@ -37,11 +37,7 @@ struct Halves {
 }
 
 impl Halves {
-    fn new(n: usize) -> Halves {
-        Halves::with_grain(n, Grain::for_board(n))
-    }
-
-    fn with_grain(n: usize, grain: Grain) -> Halves {
+    fn new(n: usize, grain: Grain) -> Halves {
         Halves { n, start: Partial::empty(n), tiling: Tiling::new(n, grain) }
     }
 
@@ -49,7 +45,7 @@ impl Halves {
     fn frame(&self, unit: &tiling::Unit) -> Option<Frame> {
         let mut frame = Frame::new(self.n, &self.start, unit.middle, unit.ranked)?;
         let upper = unit.lefts[0].columns | unit.rights[0].columns;
-        for (half, choice) in [Half::Upper, Half::Lower].into_iter().zip(unit.belt.into_iter().flatten()) {
+        for (half, choice) in HALVES.into_iter().zip(unit.belt.into_iter().flatten()) {
             frame = frame.narrowed(half, ones(frame.columns(half, upper).into()).nth(choice)?)?;
         }
         Some(frame)
@@ -64,9 +60,7 @@ impl Plan for Halves {
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
         let unit = self.tiling.unit(index);
         let Some(frame) = self.frame(&unit) else { return Ok(Tally::default()) };
-        let sets = unit.lefts.iter().flat_map(|&left| unit.rights.iter().map(move |&right| [left, right]));
-        let sets: Vec<_> = sets.filter(|[left, right]| right.rank <= left.rank).collect();
-        context.share(&sets, |&set| count_set(&frame, set, context)).into_iter().sum()
+        count_tile(&frame, [unit.lefts, unit.rights], context)
     }
 
     fn describe_unit(&self, index: u64, description: &mut Description) {
@@ -81,20 +75,43 @@ impl Plan for Halves {
     }
 }
 
+/// A flank with its upper and lower quadrant, unless they need too much memory.
+type Listed = (Flank, [Option<Quadrant>; 2]);
+
+/// The column sets of a tile share the quadrants of its flanks.
+fn count_tile(frame: &Frame, [lefts, rights]: [&[Flank]; 2], context: &Context) -> Result<Tally, Stopped> {
+    let memory = context.worker_memory / (2 * (lefts.len() + rights.len()));
+    let list = |flanks: &[Flank], side: u32| {
+        let quadrant = |flank: &Flank, half| {
+            Quadrant::list(frame, half, frame.columns(half, flank.columns) & side, memory)
+        };
+        context.share(flanks, |flank| (*flank, HALVES.map(|half| quadrant(flank, half))))
+    };
+    // The left quadrants take an odd board's middle column too.
+    let on_left = low_bits(frame.n - frame.height()) as u32;
+    let [lefts, rights] = [list(lefts, on_left), list(rights, !on_left)];
+    let sets = lefts.iter().flat_map(|left| rights.iter().map(move |right| [left, right]));
+    let sets: Vec<_> = sets.filter(|[left, right]| right.0.rank <= left.0.rank).collect();
+    context.share(&sets, |&set| count_set(frame, set, context)).into_iter().sum()
+}
+
 /// The solutions whose upper half has the columns of these two flanks, with their weights.
-fn count_set(frame: &Frame, [left, right]: [Flank; 2], context: &Context) -> Result<Tally, Stopped> {
+fn count_set(frame: &Frame, set: [&Listed; 2], context: &Context) -> Result<Tally, Stopped> {
+    let [(left, of_left), (right, of_right)] = set;
     // Unranked arms all have rank 0, and none ties.
     let (upper, highest) = (left.columns | right.columns, if frame.ranked { left.rank } else { 1 });
     let mut lists = Vec::new();
-    for half in [Half::Upper, Half::Lower] {
+    for half in HALVES {
         context.stop.check()?;
-        let Some(keys) = listing::list_half(frame, half, upper, highest, context.worker_memory) else {
+        let quadrants = of_left[half as usize].as_ref().zip(of_right[half as usize].as_ref());
+        let list = |(left, right)| list_half(frame, half, [left, right], highest, context.worker_memory);
+        let Some(keys) = quadrants.and_then(list) else {
             // In one part for each queen of its next row.
             assert!(frame.unfilled_cells(half) != 0, "the least memory allowed holds a list of one");
             drop(lists);
             let parts =
                 ones(frame.columns(half, upper).into()).filter_map(|column| frame.narrowed(half, column));
-            return parts.map(|part| count_set(&part, [left, right], context)).sum();
+            return parts.map(|part| count_tile(&part, [&[*left], &[*right]], context)).sum();
         };
         lists.extend(keys);
     }
@@ -106,12 +123,12 @@ fn count_set(frame: &Frame, [left, right]: [Flank; 2], context: &Context) -> Res
     };
     let mut tally =
         Tally { placements: lists.iter().map(|keys| keys.len() as u64).sum(), ..Tally::default() };
+    // A key has a bit for each diagonal that crosses the middle.
+    let mut tables = tables_for(2 * (2 * frame.height()).saturating_sub(1));
     // Transposing the board doubles the solutions with no tie; those with one it only permutes.
     for (pair, weight) in [([0, 2], 2 * images), ([0, 3], images), ([1, 2], images), ([1, 3], images)] {
-        let ([upper, lower], bits) =
-            (lists.get_disjoint_mut(pair).expect("there are four"), listing::key_bits(frame));
-        let pairs =
-            with_simd!(context.backend, |simd| Join::new(simd, bits, &context.stop).count(upper, lower))?;
+        let [upper, lower] = lists.get_disjoint_mut(pair).expect("there are four");
+        let pairs = join([upper, lower], &mut tables, context)?;
         tally += Tally { solutions: weight * pairs.solutions, ..pairs };
     }
     Ok(tally)

@@ -2,7 +2,6 @@
 
 use super::tiling::Unit;
 use super::*;
-use crate::board::low_bits;
 use crate::engine::tests::total;
 use crate::engine::{Stop, reference};
 use crate::simd::Backend;
@@ -15,8 +14,7 @@ fn belts_and_other_tiles_give_the_published_counts() {
     for backend in Backend::available() {
         for (tile, belt, largest) in [(1, true, 12), (1, false, 12), (3, false, 13)] {
             for n in 0..=largest {
-                let counted =
-                    total(&Halves::with_grain(n, Grain { tile, belt }), &Context::for_test(backend));
+                let counted = total(&Halves::new(n, Grain { tile, belt }), &Context::for_test(backend));
                 assert_eq!(Some(counted.solutions), published_count(n), "{n} {tile} {belt} {backend:?}");
             }
         }
@@ -27,7 +25,8 @@ fn belts_and_other_tiles_give_the_published_counts() {
 fn too_little_memory_subdivides_units_without_changing_them() {
     let ample = Context::ample();
     for (n, worker_memory) in [(12, 8 << 10), (13, 8 << 10), (14, 48 << 10)] {
-        let (plan, scarce) = (Halves::new(n), Context { worker_memory, ..Context::ample() });
+        let (plan, scarce) =
+            (Halves::new(n, Grain::for_board(n)), Context { worker_memory, ..Context::ample() });
         for index in 0..plan.unit_count() {
             let [a, b] = [&ample, &scarce].map(|context| plan.count_unit(index, context).unwrap().solutions);
             assert_eq!(a, b, "unit {index} of n = {n}");
@@ -84,7 +83,7 @@ fn check_unit(plan: &Halves, index: u64, board: &Board) -> u128 {
 #[test]
 fn each_unit_holds_exactly_its_own_solutions() {
     for (n, tile, belt) in [(8, 2, false), (9, 2, false), (7, 1, true), (8, 1, true)] {
-        let (plan, board) = (Halves::with_grain(n, Grain { tile, belt }), Board::new(n).unwrap());
+        let (plan, board) = (Halves::new(n, Grain { tile, belt }), Board::new(n).unwrap());
         let sum = (0..plan.unit_count()).map(|index| check_unit(&plan, index, &board)).sum();
         assert_eq!(Some(sum), published_count(n));
     }
@@ -117,7 +116,7 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
         }
         // Without a belt the keys are at their longest.
         for grain in [Grain::for_board(n), Grain { tile: 1, belt: false }] {
-            let plan = Halves { start: board.start().unwrap(), ..Halves::with_grain(n, grain) };
+            let plan = Halves { start: board.start().unwrap(), ..Halves::new(n, grain) };
             let mut candidates =
                 plan.tiling.units_with_left(upper_columns(&columns) & low_bits(n - n / 2) as u32);
             let index = candidates.find(|&index| holds(&plan.tiling.unit(index), &columns)).unwrap();
@@ -128,7 +127,7 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
 
 #[test]
 fn the_join_agrees_with_a_double_loop() {
-    let (mut random, stop) = (Pcg64::seed_from_u64(1), Stop::default());
+    let mut random = Pcg64::seed_from_u64(1);
     for (bits, lens) in [(0, [3, 5]), (7, [511, 0]), (34, [512, 513]), (36, [2100, 3000]), (62, [9000, 600])]
     {
         // Keys that are all alike cannot be split.
@@ -137,7 +136,7 @@ fn the_join_agrees_with_a_double_loop() {
             let [mut a, mut b]: [Vec<u64>; 2] = lens.map(|len| (0..len).map(&mut key).collect());
             let expected: usize = a.iter().map(|x| b.iter().filter(|&y| x & y == 0).count()).sum();
             for backend in Backend::available() {
-                let found = with_simd!(backend, |simd| Join::new(simd, bits, &stop).count(&mut a, &mut b));
+                let found = join([&mut a, &mut b], &mut tables_for(bits), &Context::for_test(backend));
                 assert_eq!(found.unwrap().solutions, expected as u128, "{bits} bits on {}", backend.name());
             }
         }
