@@ -180,7 +180,9 @@ fn sum_group<S: Simd, const TABLES: usize, const WIDTH: usize>(
 ) -> S::Vector {
     let (zero, lasts) = (simd.splat(0), &lasts[..firsts.len()]);
     let (mut probe, mut any) = (start as usize, zero);
-    for (ends, [lows, highs]) in ends.chunks(RUN).beside(sums) {
+    // Over `sums` itself this loop would be unrolled, and a second copy of the inner one costs 4%.
+    for (run, ends) in ends.chunks(RUN).enumerate() {
+        let [lows, highs] = &mut sums[run % (GROUP / RUN)];
         for bin in 0..ends.len().min(RUN) {
             let (end, low, high) = (ends[bin], &mut lows[bin], &mut highs[bin]);
             let mut sum = [[zero; 2]; MAX_VECTORS];
