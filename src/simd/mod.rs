@@ -27,7 +27,7 @@ pub(crate) use portable::Portable;
 pub(crate) const MAX_LANES: usize = 16;
 
 /// 64 bytes that lie on one line of the cache.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub(crate) struct CacheLine<T>(pub T);
 

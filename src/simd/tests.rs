@@ -1,7 +1,7 @@
 //! Every operation of every back end gives what the portable one gives, four lanes at a time.
 
 use super::portable::Portable;
-use super::sideways::{Counts, MAX_GROUP, Sideways, blank_planes};
+use super::sideways::{Counts, MAX_GROUP, Planes, Sideways};
 use super::transpose::{transpose_bits, transpose_sixteen_bytes};
 use super::{Backend, Simd, Vector, with_simd};
 use rand::{RngExt, SeedableRng};
@@ -106,7 +106,7 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
         let before: Counts = std::array::from_fn(|lane| [7, u16::MAX - 3][lane % 2]);
         let kept: Counts = std::array::from_fn(|lane| if lane % 5 == 0 { 0 } else { u16::MAX });
 
-        let (mut planes, mut counts, times) = (blank_planes(), before, W::ROOM.min(70));
+        let (mut planes, mut counts, times) = (Planes::default(), before, W::ROOM.min(70));
         sideways.turn(&entries, &mut planes);
         let pick = |first, second, sources| {
             sideways.pick(sideways.in_neither(&planes, first, second), sideways.picker(sources))

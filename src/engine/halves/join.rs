@@ -22,7 +22,7 @@ type Table = [CacheLine<[u32; WORDS]>; VALUES];
 
 /// Room for the tables of keys of so many `bits`.
 pub(super) fn tables_for(bits: usize) -> Vec<Table> {
-    vec![[CacheLine([0; WORDS]); VALUES]; bits.div_ceil(SLICE_BITS).max(1)]
+    vec![[CacheLine::default(); VALUES]; bits.div_ceil(SLICE_BITS).max(1)]
 }
 
 /// Tallies the disjoint pairs as solutions. Both lists are left in another order.
@@ -75,7 +75,7 @@ fn split(keys: &mut [u64], bit: usize) -> (&mut [u64], &mut [u64]) {
 fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -> u64 {
     // At first a value has the keys with exactly that slice, and then also those with only some of its bits.
     for (slice, table) in tables.iter_mut().enumerate() {
-        *table = [CacheLine([0; WORDS]); VALUES];
+        *table = [CacheLine::default(); VALUES];
         // Neighbouring keys are alike, and would wait for one another in the same word.
         for (index, key) in block.iter().enumerate() {
             table[(key >> (SLICE_BITS * slice)) as usize % VALUES].0[index % WORDS] |= 1 << (index / WORDS);

@@ -82,7 +82,7 @@ impl Matrix {
     pub fn clear(&mut self, lines: usize, width: usize) {
         (self.lines, self.width) = (lines, width);
         self.groups.clear();
-        self.groups.resize(lines * width.div_ceil(GROUP), CacheLine([0; GROUP]));
+        self.groups.resize(lines * width.div_ceil(GROUP), Group::default());
         self.large.clear();
     }
 

@@ -12,7 +12,6 @@ mod bytes;
 pub(crate) use bytes::Bytes;
 
 use super::CacheLine;
-use bytemuck::Zeroable;
 
 pub(crate) const SIDEWAYS_LANES: usize = 16;
 /// The most entries in a group.
@@ -47,10 +46,6 @@ pub(crate) trait Sideways: Copy {
     fn no_sums(self) -> Self::Lanes;
     /// Adds `sums` to those `counts` whose lane of `kept` is all ones. The others are all zeros.
     fn add_to(self, counts: &mut Counts, sums: Self::Lanes, kept: &Counts);
-}
-
-pub(crate) fn blank_planes() -> Planes {
-    Zeroable::zeroed()
 }
 
 /// Sixteen planes of a byte each.

@@ -8,7 +8,7 @@ use super::cover::{Family, Member};
 use super::lists::planes_of;
 use super::subsets::Ending;
 use crate::board::ones;
-use crate::simd::sideways::{Counts, Planes, Sideways, blank_planes};
+use crate::simd::sideways::{Counts, Planes, Sideways};
 use crate::simd::{Beside, array_of};
 
 /// The most groups that are counted at a time. The loops are compiled for each number of them, as most
@@ -47,7 +47,7 @@ impl<W: Sideways> LastRows<W> {
         for (lane, member) in family.members.iter().enumerate() {
             at_peace[usize::from(member.own_rows[0].abs_diff(member.own_rows[1]))][lane] = 0;
         }
-        let (planes, squares) = ([blank_planes(); GROUPS], [[sideways.no_sums(); 2]; 16 * GROUPS]);
+        let (planes, squares) = ([Planes::default(); GROUPS], [[sideways.no_sums(); 2]; 16 * GROUPS]);
         LastRows { sideways, columns: array_of(column), at_peace, planes, squares }
     }
 

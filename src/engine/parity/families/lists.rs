@@ -55,7 +55,7 @@ impl Level {
         *spare =
             spare.checked_sub(lines * size_of::<CacheLine<[u32; MAX_LANES]>>()).ok_or(Abandoned::TooLong)?;
         self.lines.reserve_exact(lines);
-        self.lines.resize(self.lines.len() + lines, CacheLine([0; MAX_LANES]));
+        self.lines.resize(self.lines.len() + lines, CacheLine::default());
         Ok(())
     }
 

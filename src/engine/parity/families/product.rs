@@ -14,7 +14,6 @@ use crate::engine::parity::{Abandoned, sides};
 use crate::engine::{Stop, Stopped, Tally};
 use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
 use crate::simd::{Simd, array_of};
-use bytemuck::Zeroable;
 
 const DARK: usize = 0;
 const LIGHT: usize = 1;
@@ -111,7 +110,7 @@ impl<'a> Product<'a> {
         for (counts, len) in counts.iter_mut().zip(self.held(sizes)) {
             counts.truncate(len / 2);
             counts.reserve_exact(len / 2 - counts.len());
-            counts.resize(len / 2, Zeroable::zeroed());
+            counts.resize(len / 2, Group::default());
             counts.shrink_to(len / 2 + memory / 16 / size_of::<Group>());
         }
         let (start, stride) = (&self.squares.start, self.tile.patterns.len() + 1);

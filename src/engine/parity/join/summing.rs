@@ -7,7 +7,6 @@ use super::tables::Tables;
 use crate::engine::parity::matrix::{GROUP, Group, Groups};
 use crate::simd::transpose::transpose_sixteen_bytes;
 use crate::simd::{Beside, MAX_LANES, Simd, Vector, array_of};
-use bytemuck::Zeroable;
 
 /// So few probes cannot fill a byte.
 const SAFE_PROBES: u32 = u8::MAX as u32 / NIBBLE as u32;
@@ -20,13 +19,8 @@ const NIBBLES: usize = BLOCK_KEYS / NIBBLE;
 type Sums = [[Bits; RUN]; 2];
 
 /// The sums of a group of bins.
+#[derive(Default)]
 pub(super) struct Summer([Sums; GROUP / RUN]);
-
-impl Default for Summer {
-    fn default() -> Summer {
-        Summer(Zeroable::zeroed())
-    }
-}
 
 impl Summer {
     /// A sum that has one of the bits of `full_byte` may have stopped at 255.
@@ -202,8 +196,8 @@ fn sum_group<S: Simd, const TABLES: usize, const WIDTH: usize>(
             }
         }
         if ends.len() < RUN {
-            lows[ends.len()..].fill(Bits::zeroed());
-            highs[ends.len()..].fill(Bits::zeroed());
+            lows[ends.len()..].fill(Bits::default());
+            highs[ends.len()..].fill(Bits::default());
         }
     }
     any
