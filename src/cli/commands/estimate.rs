@@ -67,9 +67,11 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         }
         estimate => estimate?,
     };
-    let sizing = args.job_time.map(|time| counter.size_shards(&estimate, time, threads)).transpose()?;
-    let memory_limit = args.engine.memory;
-    let jobs = args.job_time.zip(sizing).map(|(time, sizing)| Jobs { time, memory_limit, sizing });
+    let mut jobs = None;
+    if let Some(time) = args.job_time {
+        let sizing = counter.size_shards(&estimate, time, threads)?;
+        jobs = Some(Jobs { time, memory_limit: args.engine.memory, sizing });
+    }
 
     let projection = Projection { board: &board, estimate, isa, seed, threads, busy_threads, jobs };
     match args.format {

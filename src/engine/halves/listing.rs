@@ -8,6 +8,11 @@ use crate::board::{low_bits, ones};
 const BYTES_PER_KEY: usize = 64;
 const BYTES_PER_FILLING: usize = 64;
 
+/// A key has a bit for each diagonal that crosses the middle.
+pub(super) fn key_bits(frame: &Frame) -> usize {
+    2 * (2 * frame.height()).saturating_sub(1)
+}
+
 /// Some queens' bits of a key, from the diagonals that they take: bit `row - column + n - 1`, and bit
 /// `row + column`. Above the key lie the two that join an odd board's quadrants without crossing the middle.
 fn share_of_key(frame: &Frame, [falling, rising]: [u64; 2]) -> u64 {

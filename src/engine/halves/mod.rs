@@ -15,14 +15,14 @@ use super::{Context, Description, Facts, MemoryNeeds, Plan, Stopped, Tally};
 use crate::board::{Partial, low_bits, ones};
 use frame::{Frame, HALVES};
 use join::{join, tables_for};
-use listing::{Quadrant, list_half};
+use listing::{Quadrant, key_bits, list_half};
 use tiling::{Flank, Grain, Tiling};
 
 const NEEDS_SYMMETRY: &str = "it relies on the symmetry of an empty board; use parity, backtrack or sparse";
 
 pub(super) static FACTS: Facts = Facts {
     name: "halves",
-    plans: &[|board, _| Box::new(Halves::new(board.n(), Grain::for_board(board.n())))],
+    plans: &[|board, _| Box::new(Halves::new(board.n()))],
     refusal: |board| (!board.is_empty()).then_some(NEEDS_SYMMETRY),
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),
     memory: MemoryNeeds::for_lists,
@@ -37,7 +37,11 @@ struct Halves {
 }
 
 impl Halves {
-    fn new(n: usize, grain: Grain) -> Halves {
+    fn new(n: usize) -> Halves {
+        Halves::with_grain(n, Grain::for_board(n))
+    }
+
+    fn with_grain(n: usize, grain: Grain) -> Halves {
         Halves { n, start: Partial::empty(n), tiling: Tiling::new(n, grain) }
     }
 
@@ -123,8 +127,7 @@ fn count_set(frame: &Frame, set: [&Listed; 2], context: &Context) -> Result<Tall
     };
     let mut tally =
         Tally { placements: lists.iter().map(|keys| keys.len() as u64).sum(), ..Tally::default() };
-    // A key has a bit for each diagonal that crosses the middle.
-    let mut tables = tables_for(2 * (2 * frame.height()).saturating_sub(1));
+    let mut tables = tables_for(key_bits(frame));
     // Transposing the board doubles the solutions with no tie; those with one it only permutes.
     for (pair, weight) in [([0, 2], 2 * images), ([0, 3], images), ([1, 2], images), ([1, 3], images)] {
         let [upper, lower] = lists.get_disjoint_mut(pair).expect("there are four");

@@ -14,7 +14,8 @@ fn belts_and_other_tiles_give_the_published_counts() {
     for backend in Backend::available() {
         for (tile, belt, largest) in [(1, true, 12), (1, false, 12), (3, false, 13)] {
             for n in 0..=largest {
-                let counted = total(&Halves::new(n, Grain { tile, belt }), &Context::for_test(backend));
+                let counted =
+                    total(&Halves::with_grain(n, Grain { tile, belt }), &Context::for_test(backend));
                 assert_eq!(Some(counted.solutions), published_count(n), "{n} {tile} {belt} {backend:?}");
             }
         }
@@ -25,8 +26,7 @@ fn belts_and_other_tiles_give_the_published_counts() {
 fn too_little_memory_subdivides_units_without_changing_them() {
     let ample = Context::ample();
     for (n, worker_memory) in [(12, 8 << 10), (13, 8 << 10), (14, 48 << 10)] {
-        let (plan, scarce) =
-            (Halves::new(n, Grain::for_board(n)), Context { worker_memory, ..Context::ample() });
+        let (plan, scarce) = (Halves::new(n), Context { worker_memory, ..Context::ample() });
         for index in 0..plan.unit_count() {
             let [a, b] = [&ample, &scarce].map(|context| plan.count_unit(index, context).unwrap().solutions);
             assert_eq!(a, b, "unit {index} of n = {n}");
@@ -83,7 +83,7 @@ fn check_unit(plan: &Halves, index: u64, board: &Board) -> u128 {
 #[test]
 fn each_unit_holds_exactly_its_own_solutions() {
     for (n, tile, belt) in [(8, 2, false), (9, 2, false), (7, 1, true), (8, 1, true)] {
-        let (plan, board) = (Halves::new(n, Grain { tile, belt }), Board::new(n).unwrap());
+        let (plan, board) = (Halves::with_grain(n, Grain { tile, belt }), Board::new(n).unwrap());
         let sum = (0..plan.unit_count()).map(|index| check_unit(&plan, index, &board)).sum();
         assert_eq!(Some(sum), published_count(n));
     }
@@ -116,7 +116,7 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
         }
         // Without a belt the keys are at their longest.
         for grain in [Grain::for_board(n), Grain { tile: 1, belt: false }] {
-            let plan = Halves { start: board.start().unwrap(), ..Halves::new(n, grain) };
+            let plan = Halves { start: board.start().unwrap(), ..Halves::with_grain(n, grain) };
             let mut candidates =
                 plan.tiling.units_with_left(upper_columns(&columns) & low_bits(n - n / 2) as u32);
             let index = candidates.find(|&index| holds(&plan.tiling.unit(index), &columns)).unwrap();
