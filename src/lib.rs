@@ -53,6 +53,10 @@ pub use record::{Auditor, Campaign};
 pub use run::{Count, Counter, Progress, Sampling, Shard};
 pub use simd::Isa;
 
+/// This program, as records name it: its version and, if the build knew it, its commit, as in `0.3.0+1a2b3c4d5e`.
+/// It ends in `.modified` if the source differed from that commit.
+pub const BUILD: &str = env!("QUEENCOUNT_BUILD");
+
 /// The number of ways to put `n` queens on an `n` x `n` board so that none attacks another, for
 /// `n` up to 32.
 ///

@@ -9,7 +9,7 @@ mod square;
 
 pub(crate) use hopeless::is_hopeless;
 pub(crate) use partial::{Partial, low_bits, ones, reversed};
-pub use published::published_count;
+pub use published::{ReportedCount, published_count};
 pub use puzzle::{Board, Conflict};
 pub use solution::Solution;
 pub(crate) use square::CHESS_MAX_N;

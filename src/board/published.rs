@@ -1,4 +1,6 @@
-//! Published counts. They only ever check a computed count; no answer is taken from here.
+//! Published and reported counts. They only ever check a computed count; no answer is taken from here.
+
+use super::Board;
 
 /// OEIS A000170 (<https://oeis.org/A000170>, CC BY-SA 4.0), from n = 0.
 const SOLUTIONS: [u128; 28] = [
@@ -41,4 +43,53 @@ const SOLUTIONS: [u128; 28] = [
 /// ```
 pub fn published_count(n: usize) -> Option<u128> {
     SOLUTIONS.get(n).copied()
+}
+
+/// A count that others have reported, but that is not established as those of [`published_count`] are. If a
+/// computed count differs from it, either could be the wrong one.
+///
+/// ```
+/// use queencount::{Board, board::ReportedCount};
+/// let reported = ReportedCount::of(&Board::new(28)?).unwrap();
+/// assert!(reported.dispute(8).is_some_and(|dispute| dispute.contains("pnqueens")));
+/// assert!(ReportedCount::of(&Board::new(30)?).is_none());
+/// # Ok::<(), queencount::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReportedCount {
+    /// The size of the empty board.
+    pub n: usize,
+    /// What was reported.
+    pub solutions: u128,
+    /// Who reported it.
+    pub source: &'static str,
+}
+
+const REPORTED: [ReportedCount; 2] = [
+    ReportedCount {
+        n: 28,
+        solutions: 2_564_269_152_506_723_832,
+        source: "github.com/peterallenwebb/pnqueens and github.com/SergeyChere/colorsplit-nqueens",
+    },
+    ReportedCount {
+        n: 29,
+        solutions: 28_898_919_943_828_158_328,
+        source: "github.com/peterallenwebb/pnqueens, from a single computation",
+    },
+];
+
+impl ReportedCount {
+    /// The one for this board, if there is one.
+    pub fn of(board: &Board) -> Option<ReportedCount> {
+        REPORTED.into_iter().find(|reported| board.is_empty() && reported.n == board.n())
+    }
+
+    /// If `total` differs from it, a sentence that gives both numbers.
+    pub fn dispute(&self, total: u128) -> Option<String> {
+        let ReportedCount { n, solutions, source } = *self;
+        (total != solutions).then(|| {
+            format!("this count gives Q({n}) = {total}, but {solutions} was reported by {source}; either could be the wrong one")
+        })
+    }
 }

@@ -1,11 +1,12 @@
-//! SIGINT, SIGTERM and SIGHUP. Most commands have nothing to save, so by default a signal ends the
+//! The signals that ask a program to stop: SIGINT, SIGTERM and SIGHUP; and SIGUSR1, SIGUSR2 and SIGXCPU, with
+//! which schedulers warn of a limit. Most commands have nothing to save, so by default a signal ends the
 //! process on the spot. Those that do hold a [`Deferral`].
 //!
 //! The exit code is 128 plus the signal. But after a Ctrl-C typed at the terminal the process dies
 //! of SIGINT itself, as only that makes a shell stop the loop or script around it. A signal that
 //! was ignored at the start, as under `nohup`, stays ignored.
 
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 use std::{thread, time::Duration};
 
@@ -14,6 +15,8 @@ static CANCELLED: LazyLock<Arc<AtomicBool>> = LazyLock::new(Arc::default);
 /// The latest signal, or 0.
 static RECEIVED: AtomicI32 = AtomicI32::new(0);
 static WAS_TYPED: AtomicBool = AtomicBool::new(false);
+/// How often the process has been continued after a pause, as by `fg` after Ctrl-Z.
+pub static CONTINUATIONS: AtomicU64 = AtomicU64::new(0);
 
 pub fn install() {
     // A handler may not allocate, so it must find this ready.
@@ -89,16 +92,28 @@ impl Drop for Deferral {
 #[cfg(unix)]
 #[allow(unsafe_code)]
 mod system {
-    use libc::{SIGHUP, SIGINT, SIGTERM, siginfo_t};
+    use libc::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ, siginfo_t};
+    use std::sync::atomic::Ordering::SeqCst;
     use std::{mem, ptr};
 
     pub fn install() {
-        for signal in [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal)) {
+        let requests_to_stop = [SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU];
+        // A signal whose handler cannot be installed keeps its default effect.
+        for signal in requests_to_stop.into_iter().filter(|&signal| !is_ignored(signal)) {
             let handler =
                 move |from: &siginfo_t| super::receive(signal, signal == SIGINT && is_from_terminal(from));
-            // If it cannot be installed, the signal keeps its default effect.
             // SAFETY: the handler is async-signal-safe, and cannot panic.
             let _ = unsafe { signal_hook_registry::register_sigaction(signal, handler) };
+        }
+        let count_continuation = || {
+            super::CONTINUATIONS.fetch_add(1, SeqCst);
+        };
+        // SAFETY: the handler only touches an atomic.
+        let _ = unsafe { signal_hook_registry::register(SIGCONT, count_continuation) };
+        // With a handler, a write past `ulimit -f` fails like any other. Children would inherit an ignored signal.
+        if !is_ignored(SIGXFSZ) {
+            // SAFETY: the handler does nothing.
+            let _ = unsafe { signal_hook_registry::register(SIGXFSZ, || ()) };
         }
     }
 

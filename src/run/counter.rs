@@ -2,6 +2,7 @@
 
 use super::counting::Counting;
 use super::job::Job;
+use super::pace::units_for_a_pace;
 use super::pool::{in_pool, lock};
 use super::scheduler;
 use super::session::{Progress, SaveTimer, Session, Settings};
@@ -287,7 +288,7 @@ impl Counter {
     fn open(&self, request: &Request) -> Result<(Arc<Job>, SharedSink), Error> {
         let Some(archive) = &self.archive else {
             let job = request.new_job()?;
-            return Ok((job.clone(), Mutex::new(Box::new(Unsaved::new(&job, vec![request.shard], 0)))));
+            return Ok((job.clone(), Mutex::new(Box::new(Unsaved::new(&job, request.shard.into(), 0)))));
         };
         archive.open(request).map(|(job, sink)| (job, Mutex::new(sink)))
     }
@@ -306,7 +307,7 @@ impl Counter {
                     session.report(1.0, 1.0, session.started.elapsed());
                     return Ok(Tally { solutions, ..work });
                 }
-                Standing::Unfinished { missing, done } => (missing, done),
+                Standing::Unfinished { missing, done, .. } => (missing, done),
             };
             on_start.for_each(|report| report(start(share(done))));
             if was_turned_away {
@@ -317,7 +318,9 @@ impl Counter {
             let save = || Counting::save(&agenda);
             let saving = self.archive.as_ref().map(|_| SaveTimer { save: &save, interval: self.save_every });
             let fraction = || share(done + lock(&agenda).done);
-            let outcome = session.watch(fraction, saving, || {
+            let least =
+                share(units_for_a_pace(units.saturating_sub(done), rayon::current_num_threads() as u64));
+            let outcome = session.projecting_after(least).watch(fraction, saving, || {
                 scheduler::on_pool(&agenda, &|position, context| job.count_at(position, context), &context)?;
                 if lock(&agenda).is_finished() { Ok(()) } else { Err(Stopped) }
             });

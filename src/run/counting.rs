@@ -1,6 +1,7 @@
 //! The agenda of a plain count: it takes the missing shards from a sink, one after the other, and counts
 //! every position that their ledgers lack.
 
+use super::ShardList;
 use super::job::Job;
 use super::ledger::Ledger;
 use super::pool::lock;
@@ -8,7 +9,7 @@ use super::scheduler::Agenda;
 use super::sink::Sink;
 use crate::engine::{Stop, Tally};
 use crate::{Error, Shard};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -17,7 +18,7 @@ pub(crate) struct Counting<'a> {
     job: &'a Job,
     sink: &'a Mutex<Box<dyn Sink>>,
     stop: &'a Stop,
-    waiting: VecDeque<Shard>,
+    waiting: ShardList,
     /// The unfinished shards that were taken, in order. Only the last has positions to hand out.
     taken: Vec<(Shard, Ledger)>,
     /// The batches that were in flight when an earlier count of that one stopped.
@@ -31,9 +32,19 @@ pub(crate) struct Counting<'a> {
 }
 
 impl<'a> Counting<'a> {
-    pub fn new(job: &'a Job, sink: &'a Mutex<Box<dyn Sink>>, stop: &'a Stop, missing: Vec<Shard>) -> Self {
-        let (waiting, (taken, interrupted, has_taken_any, done, work)) = (missing.into(), Default::default());
-        Counting { job, sink, stop, waiting, taken, interrupted, has_taken_any, done, work, failure: None }
+    pub fn new(job: &'a Job, sink: &'a Mutex<Box<dyn Sink>>, stop: &'a Stop, missing: ShardList) -> Self {
+        Counting {
+            job,
+            sink,
+            stop,
+            waiting: missing,
+            taken: Vec::new(),
+            interrupted: BTreeMap::new(),
+            has_taken_any: false,
+            done: 0,
+            work: Tally::default(),
+            failure: None,
+        }
     }
 
     /// Saves the unfinished shards, without holding up the workers.
@@ -66,7 +77,7 @@ impl<'a> Counting<'a> {
 
     fn fail(&mut self, error: Error) {
         self.failure.get_or_insert(error);
-        self.waiting.clear();
+        self.waiting = ShardList::default();
         self.stop.halt();
     }
 }
@@ -89,7 +100,7 @@ impl Agenda for Counting<'_> {
 
     fn units_left(&self) -> u64 {
         let in_hand = self.taken.last().map_or(0, |(_, ledger)| ledger.positions.end - ledger.next);
-        let in_a_shard = self.waiting.front().map_or(0, |shard| shard.len(self.job.units()));
+        let in_a_shard = self.waiting.iter().next().map_or(0, |shard| shard.len(self.job.units()));
         in_hand + in_a_shard * self.waiting.len() as u64
     }
 

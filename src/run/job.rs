@@ -1,5 +1,6 @@
 //! What is counted: a board, an engine, and one of that engine's plans.
 
+use super::ShardList;
 use super::ledger::Ledger;
 use super::order::Order;
 use crate::engine::{Context, Plan, Stopped, Tally};
@@ -45,10 +46,10 @@ impl Job {
 
     /// The shards in which a new count of `shard` is stored. Those of a whole count are a power of two, so
     /// that they can be dealt out evenly to jobs.
-    pub fn cut(&self, shard: Shard) -> Vec<Shard> {
+    pub fn cut(&self, shard: Shard) -> ShardList {
         let unfilled_rows = self.board.n().saturating_sub(self.board.queens().count());
         if shard != Shard::WHOLE || unfilled_rows < ROWS_OF_A_LONG_COUNT || self.has_plainly_no_solution {
-            return vec![shard];
+            return shard.into();
         }
         let wanted =
             (self.units().div_ceil(Ledger::MAX_PIECES)).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);

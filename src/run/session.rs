@@ -2,6 +2,7 @@
 //! work from a thread of its own: reports progress, keeps the time limit, and saves.
 
 use super::memory;
+use super::pace::time_left;
 use crate::engine::{Context, Sharing, Stop, Stopped};
 use crate::simd::Backend;
 use crate::{Board, Engine, Error, Isa};
@@ -52,6 +53,8 @@ pub(crate) struct Session<'a> {
     pub time_limit: Duration,
     pub backend: Backend,
     pub stop: Stop,
+    /// The share of its work that a run must have done before its time is projected.
+    least_for_a_projection: f64,
 }
 
 impl<'a> Session<'a> {
@@ -59,7 +62,19 @@ impl<'a> Session<'a> {
     pub fn new(settings: &'a Settings) -> Result<Session<'a>, Error> {
         let (backend, stop) = (Backend::select(settings.isa)?, Stop::new(settings.cancel.clone()));
         let time_limit = settings.time_limit.unwrap_or(Duration::MAX);
-        Ok(Session { settings, started: Instant::now(), time_limit, backend, stop })
+        Ok(Session {
+            settings,
+            started: Instant::now(),
+            time_limit,
+            backend,
+            stop,
+            least_for_a_projection: 0.0,
+        })
+    }
+
+    /// This session, for work whose first `share` is too little to project its time from.
+    pub fn projecting_after(&self, share: f64) -> Session<'a> {
+        Session { stop: self.stop.clone(), least_for_a_projection: share, ..*self }
     }
 
     /// The engine for a new count. `auto` does not refuse a limit that a leaner engine can keep to.
@@ -131,7 +146,9 @@ impl<'a> Session<'a> {
     /// Of work that has gone from the share `before` to `fraction`.
     pub fn report(&self, before: f64, fraction: f64, elapsed: Duration) {
         if let Some(report) = &self.settings.progress {
-            report(Progress { fraction, elapsed, remaining: time_left(before, fraction, elapsed) });
+            let has_a_pace = fraction == 1.0 || fraction - before >= self.least_for_a_projection;
+            let remaining = time_left(before, fraction, elapsed).filter(|_| has_a_pace);
+            report(Progress { fraction, elapsed, remaining });
         }
     }
 
@@ -145,14 +162,6 @@ impl<'a> Session<'a> {
     }
 }
 
-/// A projection, for work that went from `before` to `now` in `elapsed`.
-pub(crate) fn time_left(before: f64, now: f64, elapsed: Duration) -> Option<Duration> {
-    if now == 1.0 {
-        return Some(Duration::ZERO);
-    }
-    Duration::try_from_secs_f64(elapsed.as_secs_f64() * (1.0 - now) / (now - before)).ok()
-}
-
 /// Keeps a panic in the progress callback from leaving a long count running, never to be saved.
 struct HaltOnPanic<'a>(&'a Stop);
 
@@ -161,18 +170,5 @@ impl Drop for HaltOnPanic<'_> {
         if std::thread::panicking() {
             self.0.halt();
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_time_left_goes_by_this_runs_own_pace() {
-        let seconds = Duration::from_secs;
-        assert_eq!(time_left(0.125, 0.25, seconds(10)), Some(seconds(60)));
-        assert_eq!(time_left(0.5, 0.5, seconds(10)), None);
-        assert_eq!(time_left(1.0, 1.0, seconds(10)), Some(Duration::ZERO));
     }
 }

@@ -1,5 +1,6 @@
 //! Where a count reports its finished work. That may be only its own memory; `record` has sinks that save.
 
+use super::ShardList;
 use super::job::Job;
 use super::ledger::Ledger;
 use crate::engine::Stop;
@@ -39,8 +40,14 @@ pub(crate) trait Archive: Send + Sync {
 pub(crate) enum Standing {
     /// With its sum.
     Finished(u128),
-    /// The shards that would complete it, and how many positions are counted.
-    Unfinished { missing: Vec<Shard>, done: u64 },
+    Unfinished {
+        /// The shards that would complete it.
+        missing: ShardList,
+        /// Of the other shards.
+        sum: u128,
+        /// How many positions are counted.
+        done: u64,
+    },
 }
 
 /// Of one request.
@@ -53,7 +60,7 @@ pub(crate) trait Sink: Send {
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error>;
 
     /// None of the `missing` shards could be taken. Returns when it is worth trying again.
-    fn wait_for_others(&mut self, _missing: &[Shard]) -> Result<(), Error> {
+    fn wait_for_others(&mut self, _missing: &ShardList) -> Result<(), Error> {
         Err(Error::Unfinished("other processes are counting all the shards that are left".into()))
     }
 
@@ -66,23 +73,23 @@ pub(crate) trait Sink: Send {
 /// The sink of a count that lives only in memory.
 pub(crate) struct Unsaved {
     units: u64,
-    missing: Vec<Shard>,
+    missing: ShardList,
     sum: u128,
 }
 
 impl Unsaved {
     /// The other shards are finished, and have this `sum`.
-    pub fn new(job: &Job, missing: Vec<Shard>, sum: u128) -> Unsaved {
+    pub fn new(job: &Job, missing: ShardList, sum: u128) -> Unsaved {
         Unsaved { units: job.units(), missing, sum }
     }
 }
 
 impl Sink for Unsaved {
     fn survey(&mut self) -> Result<Standing, Error> {
-        Ok(match self.missing[..] {
-            [] => Standing::Finished(self.sum),
-            _ => Standing::Unfinished { missing: self.missing.clone(), done: 0 },
-        })
+        if self.missing.is_empty() {
+            return Ok(Standing::Finished(self.sum));
+        }
+        Ok(Standing::Unfinished { missing: self.missing.clone(), sum: self.sum, done: 0 })
     }
 
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
@@ -90,9 +97,7 @@ impl Sink for Unsaved {
     }
 
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
-        if let Some(index) = self.missing.iter().position(|&missing| missing == shard && ledger.is_finished())
-        {
-            self.missing.remove(index);
+        if ledger.is_finished() && self.missing.remove(shard) {
             self.sum += ledger.total();
         }
         Ok(())
@@ -106,7 +111,7 @@ mod tests {
     #[test]
     fn a_part_is_never_given_as_the_whole_nor_added_twice() {
         let job = Job::new(&Board::new(8).unwrap(), Engine::Reference, None).unwrap();
-        let mut sink = Unsaved::new(&job, vec![Shard::WHOLE], 0);
+        let mut sink = Unsaved::new(&job, Shard::WHOLE.into(), 0);
         let mut ledger = sink.take(Shard::WHOLE).unwrap().unwrap();
         let batch = ledger.hand_out(1).unwrap();
         sink.save(Shard::WHOLE, &ledger).unwrap();

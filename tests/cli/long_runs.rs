@@ -125,7 +125,7 @@ fn a_save_that_runs_out_of_space_keeps_the_last_good_one() {
     run_in(folder.path(), &format!("{line} --time-limit 1ns")).exits(3);
     let saved = || std::fs::read(folder.path().join("run/shard-1-of-1.checkpoint")).unwrap();
     let before = saved();
-    let mut cramped = crate::shell(folder.path(), &format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {line}"));
+    let mut cramped = crate::shell(folder.path(), &format!("ulimit -f 2; exec \"$0\" {line}"));
     assert_eq!(cramped.output().unwrap().status.code(), Some(2));
     assert_eq!(saved(), before);
     assert_eq!(run_in(folder.path(), line).exits(0), "2279184\n");

@@ -11,6 +11,8 @@ mod looking;
 mod measuring;
 #[cfg(target_os = "linux")]
 mod output_files;
+#[cfg(target_os = "linux")]
+mod own_files;
 mod reading;
 mod records;
 mod referee;

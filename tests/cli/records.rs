@@ -61,7 +61,7 @@ fn a_recut_count_is_merged_and_described() {
     let merged = folder.run("merge q --format json").json();
     assert!(merged["count"] == "73712" && merged["engine"] == "parity" && merged["plan"] == 1);
     assert!(merged["audited_pieces"] == 11 && merged["core_seconds"].is_f64());
-    assert_eq!(merged["machines"][0]["version"], env!("CARGO_PKG_VERSION"));
+    assert_eq!(merged["machines"][0]["version"], queencount::BUILD);
 
     folder.run("13 --engine parity --shard 2/4 --checkpoint other").exits(0);
     folder.run("merge q other").fails(2, "partly overlaps");

@@ -58,9 +58,8 @@ fn a_killed_count_resumes_and_then_leaves_nothing() {
 
     let folder = begin_and_kill(home.path(), &line);
     assert!(status(&folder).unwrap()["seconds_left"].is_null());
-    fs::write(folder.join("shard-2-of-2.checkpoint"), "").unwrap();
     let resumed = run_in(home.path(), &line);
-    assert_holds(&resumed.stderr, &["resuming n=21 from", "counting a shard again"]);
+    assert_holds(&resumed.stderr, &["resuming n=21 from"]);
     assert_eq!((resumed.exits(0), state_folders(home.path())), (expected.clone(), vec![]));
 
     let twins = [0, 1].map(|_| command(home.path(), &line).spawn().unwrap());

@@ -16,7 +16,7 @@ const LONG_COUNT: &str =
     "count 20 --engine backtrack -j 1 --checkpoint run --checkpoint-every 1h --time-limit 2m";
 
 /// Gives the signals their default effects, whatever the tests themselves were started with.
-const DEFAULT_SIGNALS: &str = "env --default-signal=INT,TERM,HUP";
+const DEFAULT_SIGNALS: &str = "env --default-signal=INT,TERM,HUP,USR1,USR2,XCPU";
 
 pub fn wait_until(is_ready: impl Fn() -> bool) {
     let started = Instant::now();
@@ -47,7 +47,8 @@ fn send(child: &Child, signal: Signal) {
 
 #[test]
 fn a_signal_saves_and_a_second_process_is_turned_away() {
-    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143), (Signal::HUP, 129)] {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::USR1, Signal::USR2, Signal::XCPU] {
+        let code = 128 + signal.as_raw();
         let folder = tempdir().unwrap();
         let child =
             shell(folder.path(), &format!("exec {DEFAULT_SIGNALS} \"$0\" {LONG_COUNT}")).spawn().unwrap();
@@ -57,7 +58,8 @@ fn a_signal_saves_and_a_second_process_is_turned_away() {
         let output = child.wait_with_output().unwrap();
         second.fails(3, "another process is counting each that is left (1/1)");
         assert_eq!((output.status.code(), output.stdout), (Some(code), vec![]));
-        assert!(String::from_utf8_lossy(&output.stderr).contains("saved in run; the same command resumes"));
+        let said = "the units in flight are dropped, and the rest is saved in run; the same command resumes";
+        assert!(String::from_utf8_lossy(&output.stderr).contains(said));
         assert!(before == 0.0 && share_saved(folder.path()) > 0.0);
     }
 }
@@ -222,4 +224,23 @@ fn a_soak_that_measured_nothing_leaves_the_old_result() {
     send(&child, Signal::TERM);
     assert_eq!(child.wait().unwrap().code(), Some(143));
     assert_eq!(fs::read_to_string(folder.path().join("r.json")).unwrap(), "old");
+}
+
+#[test]
+fn a_paused_soak_says_so_and_still_runs_for_its_whole_time() {
+    let mut child =
+        command(&std::env::temp_dir(), "bench --n 11 -j 1 --duration 3s --format json").spawn().unwrap();
+    let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(progress.any(|line| line.unwrap().contains("solutions/s")));
+    send(&child, Signal::STOP);
+    std::thread::sleep(Duration::from_secs(3));
+    send(&child, Signal::CONT);
+    let result: serde_json::Value =
+        serde_json::from_slice(&child.wait_with_output().unwrap().stdout).unwrap();
+    let warnings = result["warnings"].to_string();
+    assert!(warnings.contains("the soak was paused for"), "{warnings}");
+    let rows = result["results"].as_array().unwrap();
+    let times = rows.iter().flat_map(|row| row["seconds"].as_array().unwrap());
+    assert!(times.map(|time| time.as_f64().unwrap()).all(|seconds| seconds < 3.0));
+    assert!(rows.last().unwrap()["at_seconds"].as_f64().unwrap() > 2.0);
 }

@@ -72,14 +72,67 @@ fn a_recount_in_a_folder_below_is_heeded_by_every_command() {
 }
 
 #[test]
-fn a_refuted_shard_does_not_print_its_part_but_its_neighbour_does() {
+fn no_shard_of_a_refuted_count_prints_its_part() {
     let folder = Folder::with(BOARD, "1/2 2/2");
     folder.spoil("1-of-2");
     folder.run("audit q/shard-1-of-2.checkpoint --piece 1").exits(1);
-    folder.run(&format!("{BOARD} --shard 1/2 --checkpoint q")).fails(1, "was recounted as");
-    folder.run(&format!("{BOARD} --shard 2/2 --checkpoint q")).exits(0);
+    for shard in ["1/2", "2/2", "3/4"] {
+        folder.run(&format!("{BOARD} --shard {shard} --checkpoint q")).fails(1, "was recounted as");
+    }
     fs::remove_file(folder.shard("1-of-2")).unwrap();
+    folder.run(&format!("{BOARD} --shard 2/2 --checkpoint q")).exits(0);
     assert_eq!(folder.run("merge q").exits(3), "--array=1\n");
+}
+
+/// The two halves of a count of n = 28, forged to be finished and to add up to `total`.
+fn forged_q28(total: u128) -> Folder {
+    let folder = Folder(tempfile::tempdir().unwrap());
+    for (index, sum) in [(1, total), (2, 0)] {
+        folder.run(&format!("28 --shard {index}/2 --checkpoint q -j 1 --time-limit 1ns")).exits(3);
+        let path = folder.shard(&format!("{index}-of-2"));
+        let units = queencount::Counter::new(28).units().unwrap();
+        set_field(&path, "next", &(units * index / 2).to_string());
+        set_field(&path, "pending", "none");
+        set_field(&path, "state", "finished");
+        forge(&path, |line| add_to_piece(line, 1, sum));
+    }
+    folder
+}
+
+#[test]
+fn a_total_is_held_against_the_reported_one_and_neither_is_called_wrong() {
+    const REPORTED: &str = "2564269152506723832";
+    let agreeing = forged_q28(REPORTED.parse().unwrap());
+    for line in ["merge q", "28 --checkpoint q"] {
+        let outcome = agreeing.run(line);
+        assert_holds(&outcome.stderr, &["matches the Q(28) reported by", "pnqueens", "colorsplit"]);
+        assert_eq!(outcome.exits(0).trim(), REPORTED);
+    }
+
+    let differing = forged_q28(1_234_567_888);
+    let both = format!("Q(28) = 1234567888, but {REPORTED} was reported by github.com/peterallenwebb");
+    differing.run("merge q").fails(1, &both);
+    assert_holds(&differing.run("status q").exits(1), &["disputed"]);
+    let own = differing.0.path().join("state/queencount/q28");
+    fs::create_dir_all(own.parent().unwrap()).unwrap();
+    fs::rename(differing.0.path().join("q"), &own).unwrap();
+    fs::write(own.join(".owner"), "q28\n").unwrap();
+    let counted = differing.run("28");
+    assert_holds(&counted.stderr, &[&both, "is kept"]);
+    assert_eq!(counted.exits(1), "");
+    assert!(own.join("shard-1-of-2.checkpoint").exists());
+}
+
+#[test]
+fn one_empty_unit_gives_no_forecast_and_no_comfort() {
+    let folder = Folder::with("23", "1/1000000");
+    let units = queencount::Counter::new(23).units().unwrap();
+    let folder_of_one = Folder::with("23", &format!("1/{units}"));
+    for folder in [&folder, &folder_of_one] {
+        assert_holds(&folder.run("status q").exits(0), &["time left  not known yet"]);
+    }
+    let audit = folder_of_one.run("audit q").exits(0);
+    assert!(audit.contains("they hold no solution") && !audit.contains("all agree"), "{audit}");
 }
 
 #[test]
@@ -123,7 +176,7 @@ fn a_cut_that_was_right_all_along_is_cleared_by_the_recount() {
 fn a_finding_that_cannot_be_kept_is_said_to_be_so_and_still_stands() {
     let folder = Folder::with(BOARD, "1/1");
     folder.spoil("1-of-1");
-    let cramped = crate::shell(folder.0.path(), "trap '' XFSZ; ulimit -f 0; exec \"$0\" audit q --piece 1");
+    let cramped = crate::shell(folder.0.path(), "ulimit -f 0; exec \"$0\" audit q --piece 1");
     crate::finish(cramped, "").fails(1, "this finding was not kept");
     folder.assert_refuted("its note cannot be read");
 }
@@ -146,7 +199,9 @@ fn one_bad_file_is_named_and_the_rest_reported_with_no_total() {
     // Nor is there one while a stray file might contradict it.
     fs::rename(folder.shard("2-of-4"), folder.shard("copy")).unwrap();
     folder.count_again("2/4");
-    assert_eq!(folder.run("merge q").exits(2), "");
+    let merged = folder.run("merge q");
+    assert_holds(&merged.stderr, &["no total yet: 1 file cannot be read"]);
+    assert_eq!(merged.exits(2), "");
     fs::remove_file(folder.shard("copy")).unwrap();
     assert_eq!(folder.run("merge q").exits(0), TOTAL);
 }

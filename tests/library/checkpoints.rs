@@ -282,10 +282,7 @@ fn a_file_says_which_machine_counted_it_and_when() {
         panic!("one machine")
     };
     let origin = contribution.origin.as_ref().unwrap();
-    assert_eq!(
-        (origin.version.as_str(), contribution.isa.as_str()),
-        (env!("CARGO_PKG_VERSION"), Isa::best().name())
-    );
+    assert_eq!((origin.version.as_str(), contribution.isa.as_str()), (queencount::BUILD, Isa::best().name()));
     assert_eq!(Some(&origin.host), sysinfo::System::host_name().as_ref());
     assert!(started <= origin.began && origin.began <= origin.saved && origin.saved <= SystemTime::now());
 }

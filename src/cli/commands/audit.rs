@@ -2,6 +2,7 @@
 
 use super::status::report_trouble;
 use crate::cli::options::{self, GlobalOptions, SeedOption, TextOrJson};
+use crate::cli::render::campaign::percent_done;
 use crate::cli::render::numbers::time;
 use crate::cli::signals::Deferral;
 use crate::cli::{Exit, console, progress::Meter};
@@ -70,13 +71,13 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     // Another audit may have refuted something meanwhile.
     let campaign = Campaign::read(&args.folders)?;
     let exit = report_trouble(&campaign);
-    if exit == Exit::CheckFailed {
+    if let Verdict::Refuted(_) = campaign.verdict() {
         return Ok(exit);
     }
     let coverage = campaign.coverage()?;
     warn_of_skipped_records(&coverage);
     match &audit {
-        Ok(audit) => remark(audit, &coverage, global.chosen_isa()?.is_some()),
+        Ok(audit) => remark(audit, &campaign, &coverage, global.chosen_isa()?.is_some()),
         Err(why) => console::note(format_args!("nothing was audited: {why}")),
     }
 
@@ -87,12 +88,14 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             "checked": audit.as_ref().map_or(0, |audit| audit.checked), "saved": coverage.saved, "independent": is_independent,
             "isas": isas, "on_same_isa": audit.as_ref().map_or(0, |audit| audit.on_same_isa), "seed": seed.to_string(),
             "recorded": audit.as_ref().is_none_or(|audit| audit.not_recorded.is_none()), "audited_pieces": coverage.audited,
+            "solutions": audit.as_ref().map_or(0, |audit| audit.solutions).to_string(),
         })
         .to_string(),
         (TextOrJson::Text, None) => return Ok(Exit::Unfinished),
-        (TextOrJson::Text, Some(Audit { checked, saved, .. })) => {
-let how = isas.join(" and ") + if is_independent { " by a second algorithm" } else { "" };
-format!("{checked} of {saved} saved pieces recounted on {how}, and all agree (seed {seed})")
+        (TextOrJson::Text, Some(Audit { checked, saved, solutions, .. })) => {
+    let how = isas.join(" and ") + if is_independent { " by a second algorithm" } else { "" };
+    let finding = if *solutions == 0 { "but they hold no solution, so that shows little" } else { "and all agree" };
+    format!("{checked} of {saved} saved pieces recounted on {how}, {finding} (seed {seed})")
 }
     };
     Ok(if audit.is_some() { exit } else { Exit::Unfinished }.after(console::print_line(line)))
@@ -134,12 +137,18 @@ fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
     }
 }
 
-fn remark(audit: &Audit, coverage: &Coverage, was_isa_chosen: bool) {
+fn remark(audit: &Audit, campaign: &Campaign, coverage: &Coverage, was_isa_chosen: bool) {
     let (Coverage { audited, saved, .. }, pieces) = (coverage, audit.on_same_isa);
     if pieces > 0 {
         let why =
             if was_isa_chosen { " that had counted them" } else { ", as this CPU or engine has no other" };
         console::warning(format!("{pieces} pieces were recounted by the same machine code{why}"));
+    }
+    if campaign.total().is_none() {
+        let done = percent_done(campaign.fraction_done());
+        console::status(format!(
+            "the count is unfinished: {done} of it is saved, and only that could be audited"
+        ));
     }
     if let Some(why) = &audit.not_recorded {
         console::warning(format_args!("this audit is not kept beside the shards: {why}"));

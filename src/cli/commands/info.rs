@@ -5,7 +5,7 @@ use crate::cli::render::machine::details;
 use crate::cli::{Exit, console};
 use crate::measure::machine::Machine;
 use anyhow::Result;
-use queencount::Isa;
+use queencount::{BUILD, Isa};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -16,7 +16,7 @@ pub struct Args {
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let (machine, isa) = (Machine::describe(), global.isa()?.name());
-    let (version, compiler) = (env!("CARGO_PKG_VERSION"), env!("QUEENCOUNT_COMPILER"));
+    let compiler = env!("QUEENCOUNT_COMPILER");
     let isas: Vec<_> = Isa::available().into_iter().map(Isa::name).collect();
     let (threads, reason) = match global.chosen_threads()? {
         Some((threads, source)) => (threads, format!("set by {source}")),
@@ -24,12 +24,12 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     };
     console::print_line(match args.format {
         TextOrJson::Json => serde_json::json!({
-            "version": version, "compiler": compiler, "threads": threads, "threads_reason": reason,
+            "version": env!("CARGO_PKG_VERSION"), "build": BUILD, "compiler": compiler, "threads": threads, "threads_reason": reason,
             "isa": isa, "isas": isas, "machine": machine,
         })
         .to_string(),
         TextOrJson::Text => format!(
-            "version  queencount {version}, {compiler}\ncpu      {machine}\nthreads  {threads} ({reason})\nisa      {isa} (usable: {}){}",
+            "version  queencount {BUILD}, {compiler}\ncpu      {machine}\nthreads  {threads} ({reason})\nisa      {isa} (usable: {}){}",
             isas.join(", "),
             details(&machine).iter().map(|(what, text)| format!("\n{what:<9}{text}")).collect::<String>()
         ),

@@ -7,9 +7,11 @@ use crate::cli::options::{self, GlobalOptions, TextOrJson};
 use crate::cli::output_file::OutputFile;
 use crate::cli::render::campaign::{arrays, machines_json, shard_tally};
 use crate::cli::render::evidence::{Evidence, REFEREE, SecondOpinion, Whereabouts};
+use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::{Context, Result, bail, ensure};
-use queencount::record::{Coverage, Verdict, shard_ranges};
+use queencount::board::ReportedCount;
+use queencount::record::{Coverage, Verdict};
 use queencount::run::Symmetry;
 use queencount::{Campaign, Counter, Error, Isa, Sampling, published_count};
 use serde_json::{Value, json};
@@ -71,7 +73,7 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let has_report = report.is_some() || args.publish.is_some();
     let needs_symmetry = args.unique || (has_report && campaign.board().is_empty());
     let symmetry = if needs_symmetry { find_symmetry(&campaign)? } else { None };
-    let mut exit = Exit::Done;
+    let mut exit = trouble;
     if has_report {
         let fingerprint = &campaign.fingerprint()?;
         let second_opinion = &sample(&campaign, total, args.seconds, global.isa()?)?;
@@ -87,9 +89,17 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         }
     }
 
-    let none = "there is no published count to check the total against; `queencount audit` can recheck it";
-    let matches = format!("the total matches the published Q({})", campaign.board().n());
-    console::note(if published.is_some() { &matches } else { none });
+    // The message of the dispute has the total, and a script must not take it for a checked one.
+    if campaign.dispute().is_some() {
+        return Ok(exit);
+    }
+    let n = campaign.board().n();
+    console::note(match ReportedCount::of(campaign.board()) {
+        Some(reported) => format!("the total matches the Q({n}) reported by {}", reported.source),
+        None if published.is_some() => format!("the total matches the published Q({n})"),
+        None => "there is no published count to check the total against; `queencount audit` can recheck it"
+            .to_owned(),
+    });
     let count = symmetry.filter(|_| args.unique).map_or(total, |symmetry| symmetry.unique);
     let printed = match args.format {
         // The report holds the count.
@@ -124,7 +134,18 @@ impl Args {
     fn print_missing(&self, campaign: &Campaign, coverage: &Coverage, trouble: Exit) -> Exit {
         let (finished, all) = shard_tally(campaign);
         let what = if self.report.is_some() || self.publish.is_some() { "total or report" } else { "total" };
-        console::note(format_args!("no {what} yet: {} of {all} shards are unfinished", all - finished));
+        let mut causes = Vec::new();
+        if finished < all {
+            causes.push(format!("{} of {all} shards are unfinished", all - finished));
+        }
+        let unreadable = campaign.unreadable().count() as u64;
+        if unreadable > 0 {
+            causes.push(format!(
+                "{} cannot be read, and might contradict the others",
+                counted(unreadable, "file")
+            ));
+        }
+        console::note(format_args!("no {what} yet: {}", causes.join(", and ")));
         if trouble == Exit::Done { Exit::Unfinished } else { trouble }.after(match self.format {
             TextOrJson::Text => console::print(arrays(campaign)),
             TextOrJson::Json => console::print_line(self.json(campaign, coverage, None)),
@@ -136,7 +157,7 @@ impl Args {
             "n": campaign.board().n(), "count": count.map(|count| count.to_string()),
             "engine": campaign.engine().name(), "plan": campaign.plan(), "fingerprint": campaign.fingerprint().ok(),
             "core_seconds": campaign.core_time().as_secs_f64(), "machines": machines_json(&campaign.contributions()),
-            "pieces": coverage.saved, "audited_pieces": coverage.audited, "missing": shard_ranges(campaign.missing()),
+            "pieces": coverage.saved, "audited_pieces": coverage.audited, "missing": campaign.missing_list().ranges(),
         });
         if self.unique {
             object["unique"] = true.into();

@@ -35,11 +35,15 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(report_trouble(&campaign).after(printed))
 }
 
-/// Names each file that cannot be read, and any refutation. `Done` if there is neither.
+/// Names each file that cannot be read, and any refutation or dispute. `Done` if there is none of those.
 pub(super) fn report_trouble(campaign: &Campaign) -> Exit {
     campaign.unreadable().for_each(console::error);
     if let Verdict::Refuted(reason) = campaign.verdict() {
         console::error(reason);
+        return Exit::CheckFailed;
+    }
+    if let Some(dispute) = campaign.dispute() {
+        console::error(dispute);
         return Exit::CheckFailed;
     }
     if campaign.unreadable().next().is_some() { Exit::BadInput } else { Exit::Done }
@@ -49,6 +53,7 @@ fn state(campaign: &Campaign) -> &'static str {
     match campaign.verdict() {
         Verdict::Unfinished => "unfinished",
         Verdict::Refuted(_) => "refuted",
+        Verdict::Total(_) if campaign.dispute().is_some() => "disputed",
         Verdict::Total(_) => "finished",
     }
 }
@@ -79,7 +84,7 @@ fn summary(campaign: &Campaign) -> String {
             format!("about {wall} at the present pace, or {core} of core time (a projection)")
         }
         (None, Some(core)) => format!("about {core} of core time (a projection)"),
-        _ => "not known yet".to_owned(),
+        _ => "not known yet, as too little is counted to go by".to_owned(),
     };
     let (n, engine, plan, verdict) = (board.n(), campaign.engine(), campaign.plan(), state(campaign));
     let (done, core) = (percent_done(campaign.fraction_done()), time(campaign.core_time()));

@@ -19,7 +19,7 @@ const IDLE: Duration = Duration::from_secs(600);
 /// How many of the shards that make up the total are finished, and how many there are.
 pub fn shard_tally(campaign: &Campaign) -> (usize, usize) {
     let finished = campaign.shards().iter().filter(|saved| saved.is_in_use && saved.count.is_some()).count();
-    (finished, finished + campaign.missing().len())
+    (finished, finished + campaign.missing_list().len())
 }
 
 /// Rounded down, so that 100% means finished.

@@ -4,6 +4,7 @@ mod counts;
 mod peers;
 mod series;
 mod soak;
+mod stopwatch;
 mod sweep;
 #[cfg(test)]
 mod tests;
@@ -18,7 +19,8 @@ use super::workload::{Task, Work, Workload};
 use counts::Counts;
 use queencount::{Error, Shard};
 use series::Series;
-use std::sync::{Arc, atomic::AtomicBool, atomic::Ordering::SeqCst};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, SystemTime};
 
 /// The rows of a soak of the whole machine.
@@ -30,6 +32,8 @@ pub struct Bench {
     pub sensors: Sensors,
     /// Once it is set, the run in flight is dropped, and those that were finished are reported.
     pub interrupt: Arc<AtomicBool>,
+    /// How often the process has been continued after a pause. A run that spans a pause is checked, but not timed.
+    pub continuations: &'static AtomicU64,
 }
 
 /// What a sweep or a soak found, before any statistics.
@@ -39,6 +43,8 @@ struct Measurement {
     series: Vec<Series>,
     counts: Counts,
     elapsed: Duration,
+    /// How long a soak was paused, which is not in `elapsed`.
+    paused: Duration,
     /// How long a soak should have taken.
     duration: Option<Duration>,
 }
@@ -88,6 +94,7 @@ impl Bench {
             },
             program: Program {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
+                commit: queencount::BUILD.split_once('+').map(|(_, commit)| commit.to_owned()),
                 compiler: env!("QUEENCOUNT_COMPILER").to_owned(),
                 debug: cfg!(debug_assertions),
             },

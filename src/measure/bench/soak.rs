@@ -1,6 +1,7 @@
 //! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run in
 //! the slot's pool, and the calling thread watches the clock.
 
+use super::stopwatch::Stopwatch;
 use super::timing::{start_pool, time};
 use super::{Bench, Counts, Measurement, Series};
 use crate::measure::report::{Mode, Report, Slot};
@@ -11,7 +12,7 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
 /// Few and long batches: runs in a row share their noise, and would overstate the evidence against a CPU.
@@ -32,7 +33,7 @@ type Run<'a> = &'a (dyn Fn(&Arc<AtomicBool>) -> Result<Work, Error> + Sync);
 
 /// What the lanes share.
 struct Soak {
-    started: Instant,
+    stopwatch: Stopwatch<'static>,
     duration: Duration,
     stop: Arc<AtomicBool>,
     log: Mutex<Log>,
@@ -61,7 +62,8 @@ impl Bench {
         let is_per_core = slots.first().context("there is no CPU to measure")?.cpu.is_some();
         let pools = slots.iter().map(|&slot| start_pool(slot)).collect::<Result<Vec<_>>>()?;
         let log = Log { counts: Counts::new(self.task.published_count()), latest_speeds: BTreeMap::new() };
-        let soak = Soak { started: Instant::now(), duration, stop: Arc::default(), log: Mutex::new(log) };
+        let stopwatch = Stopwatch::start(self.continuations);
+        let soak = Soak { stopwatch, duration, stop: Arc::default(), log: Mutex::new(log) };
 
         let series = thread::scope(|scope| -> Result<Vec<Series>> {
             let (soak, mut lanes) = (&soak, Vec::new());
@@ -84,10 +86,17 @@ impl Bench {
             slots.iter().zip(outcomes).map(|(slot, outcome)| Ok(outcome.map_err(|_| crash(slot))??)).collect()
         })?;
 
-        let (mode, elapsed) =
-            (if is_per_core { Mode::PerCoreSoak } else { Mode::Soak }, soak.started.elapsed());
+        let mode = if is_per_core { Mode::PerCoreSoak } else { Mode::Soak };
+        let times = soak.stopwatch.look();
         let counts = soak.log.into_inner().unwrap_or_else(PoisonError::into_inner).counts;
-        Ok(self.report(&Measurement { mode, series, counts, elapsed, duration: Some(duration) }))
+        Ok(self.report(&Measurement {
+            mode,
+            series,
+            counts,
+            elapsed: times.running,
+            paused: times.paused,
+            duration: Some(duration),
+        }))
     }
 
     /// One lane. It stops at a wrong count, unless there are other CPUs to try.
@@ -95,12 +104,17 @@ impl Bench {
         let most_times = if slot.cpu.is_some() { TIMES_PER_CPU } else { TIMES_OF_THE_MACHINE };
         let mut series = Series::new(slot, most_times);
         while !soak.stop.load(SeqCst) && (slot.cpu.is_some() || !soak.log().counts.has_fault()) {
+            let before = soak.stopwatch.look();
             let Some(sample) = time(self.copies(slot), || run(&soak.stop))? else { break };
-            let ended_at = slot.cpu.is_none().then(|| soak.started.elapsed().as_secs_f64());
+            let after = soak.stopwatch.look();
+            soak.log().counts.add(slot, sample.work);
+            // A wrong count needs a row to be shown in.
+            if after.paused > before.paused && !(series.is_empty() && soak.log().counts.has_fault()) {
+                continue;
+            }
+            let ended_at = slot.cpu.is_none().then_some(after.running.as_secs_f64());
             series.add(&sample, ended_at, |slot| self.read_sensors(slot));
-            let mut log = soak.log();
-            log.counts.add(slot, sample.work);
-            log.latest_speeds.insert(slot, sample.work.solutions as f64 / sample.seconds);
+            soak.log().latest_speeds.insert(slot, sample.work.solutions as f64 / sample.seconds);
         }
         Ok(series)
     }
@@ -113,8 +127,8 @@ impl Soak {
 
     /// `None` when it is over.
     fn pulse(&self, lanes: usize) -> Option<Pulse> {
+        let remaining = self.duration.checked_sub(self.stopwatch.look().running);
         let log = self.log();
-        let remaining = self.duration.checked_sub(self.started.elapsed());
         let all_have_run = log.latest_speeds.len() == lanes;
         let solutions_per_second = all_have_run.then(|| log.latest_speeds.values().sum());
         let pulse = Pulse { remaining, solutions_per_second, has_fault: log.counts.has_fault() };

@@ -4,7 +4,8 @@ use super::timing::{Timing, start_pool, time};
 use super::{Bench, Counts, Measurement, Series};
 use crate::measure::report::{Mode, Report, Slot};
 use anyhow::{Context, Result};
-use std::time::Instant;
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
 
 /// Without `--runs`, rounds go on for about this many seconds, within these bounds.
 const DEFAULT_SECONDS: f64 = 9.0;
@@ -53,8 +54,14 @@ impl Bench {
                 if counts.has_fault() {
                     break 'rounds;
                 }
-                let Some(sample) = run(series.slot)? else { break 'rounds };
-                counts.add(series.slot, sample.work);
+                let sample = loop {
+                    let continuations = self.continuations.load(SeqCst);
+                    let Some(sample) = run(series.slot)? else { break 'rounds };
+                    counts.add(series.slot, sample.work);
+                    if self.continuations.load(SeqCst) == continuations || counts.has_fault() {
+                        break sample;
+                    }
+                };
                 series.add(&sample, None, |slot| self.read_sensors(slot));
                 spent += sample.seconds * self.copies(series.slot) as f64;
                 let done = rounds as f64 + (index + 1) as f64 / slots.len() as f64;
@@ -62,6 +69,14 @@ impl Bench {
             }
             rounds += 1;
         }
-        Ok(self.report(&Measurement { mode, series, counts, elapsed: started.elapsed(), duration: None }))
+        let elapsed = started.elapsed();
+        Ok(self.report(&Measurement {
+            mode,
+            series,
+            counts,
+            elapsed,
+            paused: Duration::ZERO,
+            duration: None,
+        }))
     }
 }

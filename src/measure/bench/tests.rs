@@ -15,7 +15,13 @@ fn bench() -> Bench {
     let machine =
         Machine { usable_threads: 4, affinity: vec![0, 1, 2, 3], cpus: None, ..Machine::describe() };
     let task = Task::new(Wishes { n: Some(8), ..Wishes::usual(Workload::Simd) }).unwrap();
-    Bench { task, machine, sensors: Sensors::find(), interrupt: Arc::default() }
+    Bench {
+        task,
+        machine,
+        sensors: Sensors::find(),
+        interrupt: Arc::default(),
+        continuations: Box::leak(Box::default()),
+    }
 }
 
 fn pinned(cpu: usize) -> Slot {
@@ -39,7 +45,9 @@ fn soaked(bench: &Bench, elapsed: u64, rows: &[(Slot, Vec<Timing>)]) -> Report {
     }
     let mode = if rows[0].0.cpu.is_some() { Mode::PerCoreSoak } else { Mode::Soak };
     let (elapsed, duration) = (Duration::from_secs(elapsed), Some(Duration::from_secs(100)));
-    bench.report(&Measurement { mode, series: all, counts, elapsed, duration }).unwrap()
+    bench
+        .report(&Measurement { mode, series: all, counts, elapsed, paused: Duration::ZERO, duration })
+        .unwrap()
 }
 
 /// Each CPU makes 20 runs of about its time, which vary by up to `noise` of it.

@@ -50,6 +50,13 @@ fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
         let cause = if longest > planned { &waited } else { "the machine was too busy to stop sooner" };
         warnings.push(format!("the soak took {elapsed:.1} s, not {planned} s, as {cause}"));
     }
+    if measurement.paused.as_secs_f64() > SLACK_SECONDS {
+        warnings.push(format!(
+            "the soak was paused for {:.1} s, which is left out of its times; the machine could cool down \
+             meanwhile, so soak it again for a sustained speed",
+            measurement.paused.as_secs_f64()
+        ));
+    }
     warnings.extend(about(measurement.idle_slots(), "not measured, as no run was finished"));
     let unchecked = "its one count is unchecked: a shard's runs check each other; use a longer --duration";
     warnings.extend(measurement.counts.is_unchecked().then(|| unchecked.to_owned()));

@@ -97,6 +97,8 @@ impl WorkloadRecord {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Program {
     pub version: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<String>,
     pub compiler: String,
     pub debug: bool,
 }

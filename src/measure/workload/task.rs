@@ -10,7 +10,7 @@ use std::time::Duration;
 /// to do on any machine, and a run on hundreds is still long enough to time.
 const THREADS_FOR_A_COUNT: usize = 4;
 
-/// From this length, a soak of the default engine counts a part of the first unknown board.
+/// From this length, a soak of the default engine counts a part of the first board with no published count.
 const LONG_SOAK: Duration = Duration::from_secs(60);
 const LONG_COUNT_N: usize = 28;
 /// The largest board that one core counts in about ten seconds, and the cost of each step past it.

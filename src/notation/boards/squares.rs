@@ -1,11 +1,14 @@
 //! Queens that are named one by one: `b4`, `1:2`, `(0, 1)` or `queen(1,2)`.
 
-use super::{Boards, Claim, Notation, Size, Spot, limit_queens};
+use super::{Boards, Claim, Notation, Purpose, Size, Spot, limit_queens};
 use crate::board::CHESS_MAX_N;
-use crate::notation::text::Place;
+use crate::notation::text::{Place, is_unseparated};
 use crate::{Error, Square};
 
 const TWO_SIZES: &str = "the facts give the board two sizes";
+
+/// From this length on, a list is looked at whenever it has doubled, and ended if it can be no solution.
+const LONG_LIST: usize = 1 << 12;
 
 pub enum Named {
     /// Two numbers that are inside no list of pairs. Alone, they are two columns or a grid's size.
@@ -47,6 +50,13 @@ impl Squares {
         self.are_bare && self.queens() == 1
     }
 
+    /// Whether it is long and already wrong, so that the rest, which may be endless, need not be read.
+    fn is_hopeless(&self) -> bool {
+        let Some((last, earlier)) = self.pairs.split_last() else { return false };
+        let is_due = self.pairs.len() >= LONG_LIST && self.pairs.len().is_power_of_two();
+        is_due && earlier.iter().any(|spot| spot[0] == last[0] || spot[1] == last[1])
+    }
+
     /// The first line's number, if facts gave it. They also give the size.
     fn settle_lines(&mut self) -> Result<Option<u32>, Error> {
         let named = self.lines.iter_mut().zip(["rows", "columns"]);
@@ -66,7 +76,24 @@ impl Squares {
 }
 
 impl Boards {
+    /// Whether the last thing read was a pair of numbers, or could be.
+    pub fn is_among_pairs(&self) -> bool {
+        self.block.lone_pair().is_some() || self.squares.as_ref().is_some_and(|all| !all.pairs.is_empty())
+    }
+
+    /// Whether a line of two numbers, which could be a labelled row such as `1 1000`, is rather a square.
+    pub fn expects_pair(&self, [_, cells]: Spot) -> bool {
+        let width = cells.to_string().len() as u32;
+        let is_size = |all: &Squares| all.is_lone_pair() && all.pairs[0] == [width, width];
+        self.is_among_pairs() && !self.squares.as_ref().is_some_and(is_size)
+    }
+
     pub fn square(&mut self, place: Place, named: Named) -> Result<(), Error> {
+        // Only the second line can tell that the first was no row.
+        if let Some((first_place, first)) = self.block.lone_pair() {
+            self.block = Default::default();
+            self.square(first_place, Named::BarePair(first))?;
+        }
         self.end_grid()?;
         let are_facts =
             matches!(named, Named::Queen(_) | Named::Blocked(_) | Named::Lines(..) | Named::Size(_));
@@ -75,6 +102,7 @@ impl Boards {
         let mixed = "facts and bare squares are mixed; write queen(ROW,COLUMN) or block(ROW,COLUMN)";
         place.ensure(all.are_facts == are_facts, mixed)?;
         all.are_bare &= matches!(named, Named::BarePair(_));
+        let is_queen = !matches!(named, Named::Blocked(_) | Named::Lines(..) | Named::Size(_));
         all.count_from_one |= matches!(named, Named::PairFromOne(_));
         match named {
             Named::BarePair(at) | Named::Pair(at) | Named::PairFromOne(at) | Named::Queen(at) => {
@@ -90,7 +118,15 @@ impl Boards {
             Named::Size(n) => place.ensure(*all.size.get_or_insert(n) == n, TWO_SIZES)?,
         }
         let lines = all.lines[0].len().max(all.lines[1].len());
-        limit_queens(place, all.queens().max(all.blocked.len()).max(lines))
+        limit_queens(place, all.queens().max(all.blocked.len()).max(lines))?;
+        if self.purpose == Purpose::Solutions && is_queen && all.is_hopeless() {
+            let highest = all.pairs.iter().flatten().max().map_or(0, |&number| number as usize);
+            if lines == 0 {
+                all.size.get_or_insert(all.queens().max(highest + 1));
+            }
+            return self.finish_squares();
+        }
+        Ok(())
     }
 
     /// The facts of a puzzle go on to the end of the text, and those of a solution until it has queens.
@@ -124,6 +160,11 @@ impl Boards {
             self.last.filter(|&(n, notation)| all.are_facts && notation == Notation::Facts && n > queens);
         let size = all.size.or(self.likely_size().filter(|&n| n > 0)).or(last.map(|(n, _)| n));
         if all.is_lone_pair() && size.is_none() {
+            // Two solutions with their columns run together, of which one is wrong.
+            let lists = all.pairs[0].map(|number| number.to_string());
+            if lists[0].len() == lists[1].len() && lists.iter().any(|list| is_unseparated(list)) {
+                return lists.iter().try_for_each(|list| self.digits(place, list));
+            }
             return self.columns(place, all.pairs[0].to_vec(), None);
         }
         let n = size.unwrap_or(queens);

@@ -3,7 +3,7 @@
 
 use crate::Error;
 use crate::notation::boards::Named;
-use crate::notation::text::{Cursor, is_any, is_number};
+use crate::notation::text::{Cursor, is_any, is_number, quoted};
 
 const QUEEN: &str = "queen queens q at pos";
 const BLOCKED: &str = "block blocked";
@@ -43,7 +43,7 @@ pub fn read(cursor: &mut Cursor, name_length: usize, is_puzzle: bool) -> Result<
         }
         _ => {
             let known = "num(ROW), block(ROW,COLUMN) or queen(ROW,COLUMN)";
-            return Err(cursor.place.error(format!("unknown fact {whole:.40?}; expected {known}")));
+            return Err(cursor.place.error(format!("unknown fact {}; expected {known}", quoted(whole))));
         }
     };
     cursor.advance(whole.len()).map(|()| Some(fact))

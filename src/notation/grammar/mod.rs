@@ -8,6 +8,7 @@ mod json;
 mod labels;
 mod list;
 mod listed;
+mod mentions;
 mod param;
 mod prose;
 mod row;
@@ -19,6 +20,7 @@ use super::marks::Alphabet;
 use super::text::{Cursor, is_number};
 use crate::Error;
 use list::{ListReader, Trial};
+use mentions::Mentions;
 use surroundings::Surroundings;
 
 #[derive(Default)]
@@ -28,9 +30,18 @@ pub struct Grammar<'a> {
     list: ListReader,
     /// Whether the list is part of the way through a line.
     is_in_list: bool,
-    /// Whether the text has ended, and the error that ended it.
-    end: Option<Option<Error>>,
+    stage: Stage,
+    mentions: Mentions,
     pub surroundings: Surroundings,
+}
+
+#[derive(Default)]
+enum Stage {
+    #[default]
+    Reading,
+    /// With an error that is still to be given.
+    Failed(Error),
+    Ended,
 }
 
 impl<'a> Grammar<'a> {
@@ -40,17 +51,34 @@ impl<'a> Grammar<'a> {
 
     /// The claims before an error come first.
     pub fn next_claim(&mut self) -> Option<Result<Claim, Error>> {
-        while self.out.claims.is_empty() && self.end.is_none() {
-            self.end =
-                self.step().map_or_else(|error| Some(Some(error)), |goes_on| (!goes_on).then_some(None));
+        while self.out.claims.is_empty() && matches!(self.stage, Stage::Reading) {
+            self.stage = match self.step() {
+                Ok(true) => Stage::Reading,
+                Ok(false) => Stage::Ended,
+                Err(error) => Stage::Failed(error),
+            };
         }
-        let claim = self.out.claims.pop_front();
-        if let Err(error) = self.surroundings.check_caption(claim.as_ref()) {
+        let claim = self.checked_claim();
+        if claim.is_err() {
             self.out.claims.clear();
-            self.end = Some(None);
-            return Some(Err(error));
+            self.mentions = Mentions::default();
+            self.stage = Stage::Ended;
         }
-        claim.map(Ok).or_else(|| self.end.as_mut()?.take().map(Err))
+        claim.transpose()
+    }
+
+    /// The next claim that has been read, if the text around it agrees with it.
+    fn checked_claim(&mut self) -> Result<Option<Claim>, Error> {
+        let claim = self.out.claims.pop_front();
+        self.surroundings.check_caption(claim.as_ref())?;
+        if let Some(claim) = claim {
+            self.mentions.check_before(&claim)?;
+            return Ok(Some(claim));
+        }
+        match std::mem::replace(&mut self.stage, Stage::Ended) {
+            Stage::Failed(error) => Err(error),
+            _ => self.mentions.check_rest().map(|()| None),
+        }
     }
 
     pub fn summary(&self) -> Summary {
@@ -103,6 +131,7 @@ impl<'a> Grammar<'a> {
         self.surroundings.note(place, remark);
         if !is_comment {
             self.surroundings.note_prose(place, remark, false)?;
+            self.mentions.note(place, remark, false)?;
         }
         self.cursor.comments += usize::from(is_comment || remark.contains(char::is_alphabetic));
         self.cursor.shorten(length);
@@ -138,12 +167,13 @@ impl<'a> Grammar<'a> {
             if length > 0 && !self.cursor.is_cut && row::starts_solution(rest, self.out.alphabet) {
                 self.surroundings.note(place, label);
                 if row::line_of_grid(rest, place.after(label), &mut self.out)? {
-                    return Ok(());
+                    return self.mentions.note(place, label, true);
                 }
             }
             match ListReader::trial(rest, &self.out) {
                 Trial { is_sound, has_solution } if is_sound && (has_solution || vouches) => {
                     self.surroundings.note(place, label);
+                    self.mentions.note(place, label, true)?;
                     self.is_in_list = true;
                     return self.cursor.advance(length);
                 }
@@ -172,6 +202,7 @@ impl<'a> Grammar<'a> {
             self.out.state_total(Total { place, count, is_bare: false }, size)?;
         }
         self.surroundings.note(place, text);
+        self.mentions.note(place, text, prose::is_caption(text))?;
         self.surroundings.note_prose(place, text, self.out.numbers.size.is_some())
     }
 }

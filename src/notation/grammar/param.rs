@@ -1,7 +1,7 @@
 //! A line that states the size, and the Essence parameter files of CSPLib problems 79 and 80.
 
 use crate::notation::boards::{Boards, Claim, Notation, Size};
-use crate::notation::text::{Cursor, Place, Token, is_any, is_number, tokens};
+use crate::notation::text::{Cursor, Place, Token, is_any, is_number, quoted, tokens};
 use crate::{Board, Error};
 use std::collections::{HashMap, HashSet};
 
@@ -15,7 +15,7 @@ impl Word {
     fn unexpected(&self, wanted: &str) -> Error {
         match self.1.as_str() {
             "" => self.0.error(format!("expected {wanted}, but the file ends")),
-            text => self.0.error(format!("expected {wanted}, found {text:.24?}")),
+            text => self.0.error(format!("expected {wanted}, found {}", quoted(text))),
         }
     }
 

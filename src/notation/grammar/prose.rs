@@ -1,6 +1,7 @@
 //! Whether a line that no rule has read may be skipped, and what such prose says of the boards.
 
 use super::fen;
+use super::mentions::is_square;
 use super::terms::{FEWEST_QUEENS, Kind, Term, count, is_mostly_one, terms};
 use crate::notation::marks::{Alphabet, QUEENS};
 use crate::notation::text::{Token, is_number, is_unseparated, tokens};
@@ -94,11 +95,6 @@ fn is_table_row(text: &str) -> bool {
 /// Whether prose seems to say where a queen is. That is a caption only if the board is drawn as well.
 pub fn names_a_square(text: &str) -> bool {
     let terms = terms(text);
-    // `n8`, `Q8`, `v2` and `x86` are not meant as squares.
-    let is_square = |term: &Term| match term.text.to_ascii_lowercase().as_bytes() {
-        [b'a'..=b'm' | b'o' | b'p', rank @ ..] => matches!(rank, [b'1'..=b'9'] | [b'1' | b'2', b'0'..=b'9']),
-        _ => term.kind == Kind::Value && term.text.contains(':'),
-    };
     let is_coordinate = |pair: &[Term]| {
         let is_size =
             text[pair[1].start + pair[1].text.len()..].trim_start_matches([' ', '-']).starts_with("queens");

@@ -3,8 +3,8 @@
 use super::fields::{Word, split};
 use super::{param, terms::FEWEST_QUEENS};
 use crate::Error;
-use crate::notation::boards::{Boards, Cell, EMPTY, Header, Label, MAX_GRID, Row, is_rule_character};
-use crate::notation::marks::{Alphabet, QUEENS, can_be_mark};
+use crate::notation::boards::{Boards, Cell, EMPTY, Header, Label, MAX_GRID, Row, Spot, is_rule_character};
+use crate::notation::marks::{Alphabet, can_be_mark};
 use crate::notation::text::{Place, is_any, is_number};
 
 /// Returns whether the line is one.
@@ -43,7 +43,13 @@ pub fn line_of_grid(text: &str, place: Place, out: &mut Boards) -> Result<bool, 
 fn usual_row(text: &str, place: Place, out: &Boards) -> Option<Row> {
     // `1 1 1 1` is a wrong solution, but a puzzle's row of queens.
     let is_of_queens = out.is_puzzle() && text.chars().all(|mark| mark == '1' || !can_be_mark(mark));
-    let row = read(text, place, out.alphabet, out.expects_row() || is_of_queens)?;
+    let mut row = read(text, place, out.alphabet, out.expects_row() || is_of_queens)?;
+    if !out.is_puzzle() && out.alphabet == Alphabet::Usual {
+        row.as_pair = pair_of_numbers(text);
+    }
+    if row.as_pair.is_some_and(|pair| out.expects_pair(pair)) {
+        return None;
+    }
     let is_other = if row.has_stray_label() {
         // `4 x 4` would pass for a queen between two labels, and `4,,,` for a labelled row.
         param::size(place, text).is_some() || (row.filled() == 0 && !row.has_bars && !out.block.is_labelled())
@@ -55,6 +61,21 @@ fn usual_row(text: &str, place: Place, out: &Boards) -> Option<Row> {
         !may_be_two_wide && (is_pair || text.trim() == "#1")
     };
     (!is_other).then_some(row)
+}
+
+/// As in `50 100`, which could also be a row with a label.
+fn pair_of_numbers(text: &str) -> Option<Spot> {
+    let is_plain = |word: &str| is_number(word) && (word == "0" || !word.starts_with('0'));
+    let words = text.split([' ', '\t', ',', ';', '"']).filter(|word| !word.is_empty());
+    let mut numbers = words.map(|word| word.parse().ok().filter(|_| is_plain(word)));
+    let pair = [numbers.next()??, numbers.next()??];
+    numbers.next().is_none().then_some(pair)
+}
+
+/// `-1` could be an open square and a queen, but among numbers it is one of them.
+pub fn is_negative(word: &str) -> bool {
+    word.strip_prefix('-')
+        .is_some_and(|digits| is_number(digits) && !digits.starts_with('0') && digits.len() < 3)
 }
 
 /// Single marks, evenly parted. The first row has one queen and one kind of open square.
@@ -74,19 +95,10 @@ fn as_listed(text: &str, place: Place, is_first: bool) -> Option<Row> {
 
 /// Whether it is the first row of one, or the labels of its columns.
 pub fn starts_solution(text: &str, alphabet: Alphabet) -> bool {
-    let has_a_queen = |row: Row| row.as_number().is_none() && queens_in(&row, alphabet) > 0;
+    let has_a_queen = |row: Row| row.as_number().is_none() && row.queens(alphabet) > 0;
     let row = read(text, Place::default(), alphabet, false).filter(|row| row.width() >= FEWEST_QUEENS);
     let are_names = |header: Header| header.are_names && header.width >= FEWEST_QUEENS;
     row.is_some_and(has_a_queen) || header(text, Place::default()).is_some_and(are_names)
-}
-
-/// Of the first kind of mark for a queen that it has at all.
-fn queens_in(row: &Row, alphabet: Alphabet) -> usize {
-    let count = |marks: &str| row.marks().filter(|&mark| marks.contains(mark)).count();
-    let Alphabet::Named(marks) = alphabet else {
-        return [QUEENS, "1", "X", "*"].into_iter().map(count).find(|&count| count > 0).unwrap_or(0);
-    };
-    count(marks.queen.encode_utf8(&mut [0; 4]))
 }
 
 /// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than a list.
@@ -102,7 +114,12 @@ pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> 
     // As in `".Q..","...Q"`.
     let long_words =
         || filled().filter(|word| word.chars().count() > 1 && spelled_mark(word, true).is_none());
-    if (is_list && !is_expected) || (text.matches('"').count() > 2 && long_words().count() > 1) {
+    let has_negative_number =
+        alphabet == Alphabet::Usual && filled().count() > 1 && filled().any(is_negative);
+    if (is_list && !is_expected)
+        || has_negative_number
+        || (text.matches('"').count() > 2 && long_words().count() > 1)
+    {
         return None;
     }
     // `1.0` is a number among others. Alone, or beside other marks, it is three cells.
@@ -126,7 +143,7 @@ pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> 
     }
     row.is_spaced = has_bars || gaps.len() == row.width();
     // Boards side by side have a queen each, and the widest gaps or an empty cell between them.
-    let boards = queens_in(&row, alphabet).max(1);
+    let boards = row.queens(alphabet).max(1);
     let (n, stride) = (row.width() / boards, row.width().div_ceil(boards));
     if boards > 1 && n >= FEWEST_QUEENS {
         gaps[1..].sort_by_key(|&(at, gap)| (std::cmp::Reverse(gap), at % stride == 0));

@@ -1,6 +1,7 @@
 //! Text that passes for prose only because of the board beside it. A drawing shows the whole board, so its
-//! caption may say anything. Beside other notations, the same words could be the part that was not read.
+//! caption may say anything that agrees with it. Beside other notations, the same words could be the part that was not read.
 
+use super::mentions::speaks_of_blocking;
 use super::prose;
 use crate::Error;
 use crate::notation::boards::{Claim, Notation};
@@ -27,8 +28,7 @@ impl Surroundings {
     /// Any prose, label or remark.
     pub fn note(&mut self, place: Place, text: &str) {
         self.first_text = self.first_text.or((!text.is_empty()).then_some(place));
-        let text = text.to_lowercase();
-        if ["block", "forbid", "obstacle"].iter().any(|word| text.contains(word)) {
+        if speaks_of_blocking(text) {
             self.blocking.get_or_insert(place);
         }
     }

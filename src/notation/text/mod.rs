@@ -5,12 +5,22 @@ mod tokens;
 pub use tokens::{Token, is_any, is_number, is_unseparated, tokens, whole_number};
 
 use crate::Error;
+use anstream::adapter::StripStr;
 use encoding_rs_io::DecodeReaderBytes;
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, ErrorKind, Read};
 
 /// A line up to this long is seen whole. Of a longer one, at least this much is in view.
 pub const WINDOW: usize = 1 << 18;
+
+/// Some of the input as a message shows it: in quotes, and cut short.
+pub fn quoted(text: &str) -> String {
+    const MAX_CHARACTERS: usize = 32;
+    match text.char_indices().nth(MAX_CHARACTERS) {
+        Some((end, _)) => format!("{:?}...", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
 
 /// A position in the text. Both parts count from 1.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,7 +44,7 @@ impl Place {
     }
 }
 
-/// Reads UTF-8, or UTF-16 with a byte order mark, and any line ends. `$` comments are left out.
+/// Reads UTF-8, or UTF-16 with a byte order mark, and any line ends. `$` comments and a terminal's colours are left out.
 #[derive(Default)]
 pub struct Cursor<'a> {
     input: Option<Box<dyn BufRead + 'a>>,
@@ -48,6 +58,8 @@ pub struct Cursor<'a> {
     pub is_cut: bool,
     /// Whether the last line ended in `\r`, so that a `\n` next belongs to it.
     follows_return: bool,
+    /// Once this line has shown a terminal's escape code, one of which may lie across the end of the window.
+    colours: Option<StripStr>,
     pub comments: usize,
 }
 
@@ -66,6 +78,7 @@ impl<'a> Cursor<'a> {
     pub fn next_line(&mut self) -> Result<bool, Error> {
         self.discard_line()?;
         self.window.clear();
+        self.colours = None;
         self.passed = 0;
         if !self.read_some_of_line()? {
             return Ok(false);
@@ -112,7 +125,10 @@ impl<'a> Cursor<'a> {
         let last = self.bytes.iter().rposition(|byte| byte & 0xc0 != 0x80).filter(|_| self.is_cut);
         let bytes = self.bytes.drain(..last.unwrap_or(self.bytes.len()));
         // Bytes of another encoding become U+FFFD, which does no harm in a title.
-        let text = String::from_utf8_lossy(bytes.as_slice());
+        let mut text = String::from_utf8_lossy(bytes.as_slice());
+        if self.colours.is_some() || text.contains('\u{1b}') {
+            text = String::from_iter(self.colours.get_or_insert_default().strip_next(&text)).into();
+        }
         let (text, has_comment) = text.split_once('$').map_or((&*text, false), |(text, _)| (text, true));
         if text.is_ascii() {
             self.window.push_str(text.trim_end_matches('\u{1a}'));

@@ -8,9 +8,10 @@ use crate::record::stored::Identity;
 use crate::record::stored::audit_log::{Method, Recount};
 use crate::record::{Coverage, Verdict};
 use crate::run::order::Shuffle;
+use crate::run::pace::time_left;
 use crate::run::pool::{available_threads, lock};
 use crate::run::scheduler::Stretch;
-use crate::run::session::{Progress, SaveTimer, Session, Settings, time_left};
+use crate::run::session::{Progress, SaveTimer, Session, Settings};
 use crate::{Campaign, Error, Isa, Shard};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -135,7 +136,7 @@ impl<'a> Auditor<'a> {
             lock(&journal).add(&piece, Recount { piece: piece.index, sum, method, isa: isa.to_string() })?;
             let mut audit = lock(&audit);
             (*lock(&current.piece), *lock(&current.agenda)) = (None, Stretch::default());
-            audit.add(isa, method == Method::SameCode);
+            audit.add(sum, isa, method == Method::SameCode);
             Ok(())
         };
         let fraction = || {

@@ -17,6 +17,8 @@ use std::time::Duration;
 pub struct Audit {
     /// Pieces recounted.
     pub checked: u64,
+    /// The solutions in those pieces. Pieces without any agree however wrong a count is.
+    pub solutions: u128,
     /// Finished pieces in the checkpoints.
     pub saved: u64,
     /// Whether they were recounted by another algorithm than the one that counted them.
@@ -32,10 +34,19 @@ pub struct Audit {
 
 impl Audit {
     fn of(saved: u64, independent: bool) -> Audit {
-        Audit { checked: 0, saved, independent, isas: Vec::new(), on_same_isa: 0, not_recorded: None }
+        Audit {
+            checked: 0,
+            solutions: 0,
+            saved,
+            independent,
+            isas: Vec::new(),
+            on_same_isa: 0,
+            not_recorded: None,
+        }
     }
 
-    fn add(&mut self, isa: Isa, is_same_code: bool) {
+    fn add(&mut self, solutions: u128, isa: Isa, is_same_code: bool) {
+        self.solutions += solutions;
         self.checked += 1;
         self.on_same_isa += u64::from(is_same_code);
         self.isas.extend((!self.isas.contains(&isa)).then_some(isa));

@@ -40,6 +40,11 @@ fn check_pieces(paths: [&PathBuf; 2]) -> Result<(), Error> {
     Err(Error::Mismatch(format!("{fault}: the same units sum to {one}, but to {other}")))
 }
 
+/// Whether two ledgers have the same sums wherever both have finished.
+pub(crate) fn agree(first: &Ledger, second: &Ledger) -> bool {
+    common_stretches(first, second).iter().all(|(_, sums)| sums[0] == sums[1])
+}
+
 /// The shortest stretches of positions that are whole, finished pieces in both ledgers, and their sums in each.
 pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<(Range<u64>, [u128; 2])> {
     let boundaries = |ledger: &Ledger| -> BTreeSet<_> {

@@ -5,6 +5,7 @@
 //! those leave no gap.
 
 use super::SavedShard;
+use crate::run::ShardList;
 use crate::run::order::greatest_common_divisor;
 use crate::run::shard::Point;
 use crate::{Error, Shard};
@@ -63,34 +64,44 @@ pub(super) fn positions_done(shards: &[SavedShard], parents: &[Option<usize>]) -
 }
 
 /// The shards that would complete the count, in order: the unfinished ones in use, and new ones for the gaps.
-pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Vec<Shard>, Error> {
-    // A new shard may cross no boundary of the coarsest cut, nor of a recut shard.
+pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<ShardList, Error> {
+    // A new shard may cross no boundary of a saved one, nor of the coarsest cut. Of that cut's million, only those
+    // next to a saved shard need naming, as `fill` puts its own shards between them.
     let coarsest = *cuts.first().expect("a campaign has a shard");
-    let mut boundaries: BTreeSet<_> = Shard::WHOLE.overlapping(coarsest).map(Shard::end).collect();
-    boundaries.extend(shards.iter().flat_map(|saved| [saved.shard.start(), saved.shard.end()]));
+    let mut boundaries = BTreeSet::from([Shard::WHOLE.end()]);
+    for saved in shards {
+        for shard in saved.shard.overlapping(coarsest).chain([saved.shard]) {
+            boundaries.extend([shard.start(), shard.end()]);
+        }
+    }
 
     let mut in_use = shards.iter().filter(|saved| saved.is_in_use).peekable();
-    let (mut missing, mut reached) = (Vec::new(), Shard::WHOLE.start());
+    let mut missing = ShardList::default();
+    let mut reached = Shard::WHOLE.start();
     for boundary in boundaries {
         if let Some(saved) = in_use.next_if(|saved| reached < boundary && saved.shard.start() == reached) {
-            missing.extend(saved.count.is_none().then_some(saved.shard));
+            if saved.count.is_none() {
+                missing.push(saved.shard);
+            }
             reached = saved.shard.end();
         }
         if reached < boundary {
-            let Some(filling) = fill(reached, boundary, cuts) else {
+            let Some([first, last]) = fill(reached, boundary, cuts) else {
                 let message = format!("no cut fills the gaps between shards of these numbers: {cuts:?}");
                 return Err(Error::checkpoint(&shards[0].path, message));
             };
-            missing.extend(filling);
+            missing.push_range(first, last);
             reached = boundary;
         }
     }
     Ok(missing)
 }
 
-/// The shards from `start` to `end`: of the coarsest of `cuts` that has both as boundaries, or else of a new one.
-fn fill(start: Point, end: Point, cuts: &BTreeSet<u32>) -> Option<Vec<Shard>> {
+/// The first and last of the shards from `start` to `end`: of the coarsest of `cuts` that has both as boundaries, or else of a new one.
+fn fill(start: Point, end: Point, cuts: &BTreeSet<u32>) -> Option<[Shard; 2]> {
     let needed = u32::try_from(start.of / greatest_common_divisor(start.of, end.of) * end.of).ok()?;
     let cut = cuts.iter().copied().find(|cut| cut.is_multiple_of(needed)).unwrap_or(needed);
-    (start.shards_before(cut) + 1..=end.shards_before(cut)).map(|index| Shard::new(index, cut).ok()).collect()
+    let first = Shard::new(start.shards_before(cut) + 1, cut).ok()?;
+    let last = Shard::new(end.shards_before(cut), cut).ok()?;
+    Some([first, last])
 }

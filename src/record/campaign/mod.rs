@@ -8,19 +8,22 @@ mod pace;
 mod reading;
 mod verdict;
 
+pub(super) use agreement::agree;
 pub use coverage::Coverage;
 pub(super) use files::Depth;
 pub use reading::SavedShard;
 pub use verdict::Verdict;
 
-use super::stored::{Contribution, Format, Identity, entries, has_extension, runs};
+use super::stored::{Contribution, Format, Identity, entries, has_extension};
+use crate::run::ShardList;
 use crate::run::job::Job;
-use crate::run::session::{Session, Settings, time_left};
+use crate::run::session::{Session, Settings};
 use crate::run::symmetry::{self, Symmetry};
 use crate::{Board, Engine, Error, Shard};
 use files::Files;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// The saved shards of one count. They may be of different cuts, as long as any two lie apart or one
@@ -50,7 +53,9 @@ pub struct Campaign {
     shards: Vec<SavedShard>,
     /// Their numbers of shards.
     cuts: BTreeSet<u32>,
-    missing: Vec<Shard>,
+    missing: ShardList,
+    /// The same one by one, which can take megabytes.
+    each_missing: OnceLock<Vec<Shard>>,
     folders: BTreeSet<PathBuf>,
     unreadable: Vec<(PathBuf, String)>,
     verdict: Verdict,
@@ -170,6 +175,11 @@ impl Campaign {
     /// The shards still to count or to finish, in their order in the count. Of a recut shard, these are
     /// the finer ones.
     pub fn missing(&self) -> &[Shard] {
+        self.each_missing.get_or_init(|| self.missing.iter().collect())
+    }
+
+    /// The same as [`Campaign::missing`], in little memory however many they are.
+    pub fn missing_list(&self) -> &ShardList {
         &self.missing
     }
 
@@ -219,15 +229,6 @@ impl Campaign {
         self.shards.iter().fold(Duration::ZERO, |sum, saved| sum.saturating_add(saved.core_time))
     }
 
-    /// A projection of the CPU time still needed, once some work is saved.
-    pub fn core_time_left(&self) -> Option<Duration> {
-        // Recut shards have paid for some positions twice.
-        let paid_for: f64 = self.shards.iter().map(|saved| saved.done as f64).sum();
-        let useful_share = if paid_for == 0.0 { 1.0 } else { self.positions_done as f64 / paid_for };
-        let useful = Duration::try_from_secs_f64(self.core_time().as_secs_f64() * useful_share).ok()?;
-        time_left(0.0, self.fraction_done(), useful)
-    }
-
     /// The work of all shards, summed for each machine, version and instruction set.
     pub fn contributions(&self) -> Vec<Contribution> {
         let mut sums = BTreeMap::new();
@@ -241,9 +242,5 @@ impl Campaign {
 
 /// Some shards in order, with each run of neighbours as one range: `3/8`, `5-7/8`.
 pub fn shard_ranges(shards: &[Shard]) -> Vec<String> {
-    let of_cut = |cut: &[Shard]| {
-        let (indexes, count) = (Vec::from_iter(cut.iter().map(|shard| shard.index())), cut[0].count());
-        runs(&indexes).into_iter().map(move |run| format!("{run}/{count}"))
-    };
-    shards.chunk_by(|a, b| a.count() == b.count()).flat_map(of_cut).collect()
+    ShardList::from_iter(shards.iter().copied()).ranges()
 }

@@ -2,6 +2,7 @@
 
 use super::Campaign;
 use crate::record::stored::{Lock, Origin};
+use crate::run::pace::{time_left, units_for_a_pace};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
@@ -9,8 +10,29 @@ use std::time::Duration;
 const THREE_INTERVALS: Duration = Duration::from_secs(90);
 
 impl Campaign {
+    /// Whether enough is saved to project the rest from.
+    fn has_a_pace(&self) -> bool {
+        let in_flight = self.shards.iter().map(|saved| saved.in_flight).sum();
+        self.positions_done >= units_for_a_pace(self.units(), in_flight)
+    }
+
+    /// A projection of the CPU time still needed; `None` until enough work is saved to go by.
+    pub fn core_time_left(&self) -> Option<Duration> {
+        if !self.has_a_pace() {
+            return None;
+        }
+        // Recut shards have paid for some positions twice.
+        let paid_for: f64 = self.shards.iter().map(|saved| saved.done as f64).sum();
+        let useful_share = if paid_for == 0.0 { 1.0 } else { self.positions_done as f64 / paid_for };
+        let useful = Duration::try_from_secs_f64(self.core_time().as_secs_f64() * useful_share).ok()?;
+        time_left(0.0, self.fraction_done(), useful)
+    }
+
     /// A projection of the wall time left; `None` if nothing is running, or nothing has shown its pace yet.
     pub fn time_left(&self) -> Option<Duration> {
+        if !self.has_a_pace() {
+            return None;
+        }
         let (here, mut paces) = (Origin::here(), BTreeMap::<String, f64>::new());
         let is_busy_elsewhere = |origin: &Origin| {
             origin.host != here.host && origin.saved.elapsed().unwrap_or_default() < THREE_INTERVALS

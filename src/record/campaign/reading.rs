@@ -5,14 +5,16 @@ use super::files::{Files, folders_of};
 use super::{Campaign, Verdict};
 use crate::record::stored::checkpoint::{Checkpoint, load};
 use crate::record::stored::{Contribution, Identity, Origin};
+use crate::run::ShardList;
 use crate::{Error, Shard};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 /// Files read at once. Bounds the memory, as only a summary of each is kept.
-const FILES_AT_ONCE: usize = 1024;
+const FILES_AT_ONCE: usize = 32;
 
 /// What a shard's checkpoint says. Of several copies, this is the most advanced.
 #[derive(Clone, Debug)]
@@ -39,6 +41,8 @@ pub struct SavedShard {
     pub is_in_use: bool,
     /// Positions counted.
     pub(super) done: u64,
+    /// Batches that were being counted when it was saved.
+    pub(super) in_flight: u64,
     /// Those before its last finished one, in order.
     pub(crate) unfinished_pieces: Vec<usize>,
     /// All its files.
@@ -70,6 +74,7 @@ impl SavedShard {
             last_to_save: history.last_to_save().cloned(),
             is_in_use: false,
             done: ledger.done(),
+            in_flight: ledger.pending.len() as u64,
             copies: Vec::new(),
         }
     }
@@ -105,9 +110,18 @@ pub(super) fn read(Files { checkpoints, folders }: Files) -> Result<Campaign, Er
         let (path, why) = unreadable.swap_remove(0);
         return Err(Error::checkpoint(path, why));
     };
-    let (cuts, shards) = (shards.keys().map(|&(_, cut)| cut).collect(), shards.into_values().collect());
-    let (positions_done, missing, verdict) = (0, Vec::new(), Verdict::Unfinished);
-    Ok(Campaign { identity, witness, positions_done, shards, cuts, missing, folders, unreadable, verdict })
+    Ok(Campaign {
+        identity,
+        witness,
+        positions_done: 0,
+        cuts: shards.keys().map(|&(_, cut)| cut).collect(),
+        shards: shards.into_values().collect(),
+        missing: ShardList::default(),
+        each_missing: OnceLock::new(),
+        folders,
+        unreadable,
+        verdict: Verdict::Unfinished,
+    })
 }
 
 fn admit((known, witness): &(Identity, PathBuf), path: &Path, identity: &Identity) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! Decides whether a count's files can be believed. Nothing else does.
 
 use super::{Campaign, Depth, SavedShard, agreement};
+use crate::board::ReportedCount;
 use crate::record::stored::refutation::{self, Refutation};
 use crate::record::stored::{Origin, SECOND_COUNT, checkpoint};
 use crate::{Error, Shard, published_count};
@@ -39,6 +40,12 @@ impl Campaign {
             self.check_second_count(folder, total)?;
         }
         Ok(if self.unreadable.is_empty() { Verdict::Total(total) } else { Verdict::Unfinished })
+    }
+
+    /// If the total differs from a [`ReportedCount`], a sentence that gives both. That refutes neither, so the
+    /// count can still be audited and published.
+    pub fn dispute(&self) -> Option<String> {
+        ReportedCount::of(self.board())?.dispute(self.total()?)
     }
 
     /// The folders in which [`Counter::verify`](crate::Counter::verify) has counted.

@@ -2,20 +2,20 @@
 //! with that, the count goes on in memory.
 
 use super::folder::Store;
-use crate::record::stored::{Lock, SECOND_COUNT, checkpoint, entries, file_stem, unique_name};
+use super::own_folder::{self, OwnFolder};
+use crate::record::stored::SECOND_COUNT;
+use crate::record::stored::checkpoint::Checkpoint;
+use crate::run::ShardList;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::pool::lock;
 use crate::run::sink::{Archive, Request, Sink, Standing, Unsaved};
-use crate::{Engine, Error, Shard};
+use crate::{Error, Shard};
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-/// Its lock keeps two identical counts out of one folder, which either would remove under the other.
-const OWNER: &str = ".owner";
 const WAIT_FOR_HELPERS: Duration = Duration::from_millis(500);
 
 /// Gives one count a folder of its own under some root, if it is long. See [`Counter::autosave`](crate::Counter::autosave).
@@ -33,7 +33,7 @@ const WAIT_FOR_HELPERS: Duration = Duration::from_millis(500);
 pub struct Autosave {
     root: PathBuf,
     report: Arc<dyn Fn(AutosaveEvent) + Send + Sync>,
-    place: Arc<Mutex<Home>>,
+    home: Arc<Mutex<Home>>,
 }
 
 /// What the user of an [`Autosave`] should be told.
@@ -46,209 +46,261 @@ pub enum AutosaveEvent {
     Dropped(Error),
     /// The count goes on without saving.
     GaveUp(Error),
+    /// [`Autosave::discard`] has left this folder, as it holds files that are not the count's.
+    Left(PathBuf),
 }
 
+/// Where one count is saved. The count that verifies it shares the folder.
 #[derive(Default)]
 struct Home {
-    /// Says what is counted. Identical counts add `.2`, `.3` and so on.
+    /// The folder's name, unless that is taken.
     name: String,
-    owned: Option<(PathBuf, Lock)>,
+    folder: Option<OwnFolder>,
     has_given_up: bool,
+    uses: Vec<Use>,
+}
+
+/// Which of a folder's checkpoints a count writes or resumes.
+struct Use {
+    job: Arc<Job>,
+    shard: Shard,
+    is_second: bool,
+}
+
+impl Use {
+    fn covers(&self, folder: &Path, saved: &Checkpoint) -> bool {
+        let is_in_its_folder = self.is_second == folder.ends_with(SECOND_COUNT);
+        let is_wanted = self.shard == Shard::WHOLE || self.shard == saved.shard;
+        is_in_its_folder && is_wanted && saved.identity.is_of(&self.job)
+    }
 }
 
 impl Autosave {
     /// Nothing is written before the first save.
     pub fn new(root: impl Into<PathBuf>, report: impl Fn(AutosaveEvent) + Send + Sync + 'static) -> Autosave {
-        Autosave { root: root.into(), report: Arc::new(report), place: Arc::default() }
+        Autosave { root: root.into(), report: Arc::new(report), home: Arc::default() }
     }
 
     /// Where the count is being saved, if it is.
     pub fn folder(&self) -> Option<PathBuf> {
-        let place = lock(&self.place);
-        place.owned.as_ref().filter(|_| !place.has_given_up).map(|(folder, _)| folder.clone())
+        let home = lock(&self.home);
+        match &home.folder {
+            Some(folder) if !home.has_given_up => Some(folder.path.clone()),
+            _ => None,
+        }
     }
 
     /// Where it is being saved, or will be if it lasts; `None` if it has given up.
     pub fn planned_folder(&self) -> Option<PathBuf> {
-        let place = lock(&self.place);
-        let owned = place.owned.as_ref().map(|(folder, _)| folder.clone());
-        (!place.has_given_up).then(|| owned.unwrap_or_else(|| self.unused_folder(&place.name)))
+        let home = lock(&self.home);
+        match &home.folder {
+            _ if home.has_given_up => None,
+            Some(folder) => Some(folder.path.clone()),
+            None => Some(own_folder::unused_path(&self.root, &home.name)),
+        }
     }
 
-    /// Removes the folder of a finished count, so that the next one counts again.
+    /// The CPU time of the work that is saved, by this run and earlier ones.
+    pub fn core_time(&self) -> Duration {
+        lock(&self.home).folder.as_ref().map_or(Duration::ZERO, OwnFolder::core_time)
+    }
+
+    /// Removes the files that a finished count wrote or resumed, so that the next one counts again. Their folder
+    /// goes too, unless it holds anything else.
     pub fn discard(&self) -> Result<(), Error> {
-        let Some((folder, _lock)) = lock(&self.place).owned.take() else { return Ok(()) };
-        // In one step, as a kill must not leave a half of it to be resumed.
-        let doomed = self.root.join(format!(".{}", unique_name()));
-        fs::rename(&folder, &doomed).and_then(|()| fs::remove_dir_all(&doomed)).map_err(Error::io(folder))
-    }
-
-    fn unused_folder(&self, name: &str) -> PathBuf {
-        let numbered = (2..).map(|number| format!("{name}.{number}"));
-        let mut folders = [name.to_owned()].into_iter().chain(numbered).map(|name| self.root.join(name));
-        folders.find(|folder| !folder.exists()).expect("there is no end to them")
+        let Home { folder, uses, .. } = std::mem::take(&mut *lock(&self.home));
+        let Some(folder) = folder else { return Ok(()) };
+        let path = folder.path.clone();
+        let removal = folder.remove(|place, saved| uses.iter().any(|used| used.covers(place, saved)));
+        let is_gone = removal.map_err(Error::io(&path))?;
+        if !is_gone {
+            (self.report)(AutosaveEvent::Left(path));
+        }
+        Ok(())
     }
 
     /// Takes over what an identical count has left.
-    fn adopt(&self, name: String) {
-        let is_identical = |folder: &PathBuf| folder.file_stem().is_some_and(|stem| *stem == *name);
-        let own = |folder: PathBuf| Lock::take(&folder.join(OWNER)).ok()?.map(|lock| (folder, lock));
-        let owned = entries(&self.root).unwrap_or_default().into_iter().filter(is_identical).find_map(own);
-        *lock(&self.place) = Home { name, owned, has_given_up: false };
+    fn adopt(&self, request: &Request) {
+        own_folder::finish_earlier_removals(&self.root);
+        let name = own_folder::name_of(request);
+        let folder = OwnFolder::find(&self.root, request);
+        *lock(&self.home) = Home { name, folder, ..Home::default() };
     }
 
-    fn make_folder(&self) -> Result<PathBuf, Error> {
-        let mut place = lock(&self.place);
-        while place.owned.is_none() {
-            let folder = self.unused_folder(&place.name);
-            fs::create_dir_all(&folder).map_err(Error::io(&folder))?;
-            place.owned = Lock::take(&folder.join(OWNER))?.map(|lock| (folder.clone(), lock));
-            if place.owned.is_some() {
-                (self.report)(AutosaveEvent::Began(folder));
-            }
+    fn folder_made_if_need_be(&self) -> Result<PathBuf, Error> {
+        if let Some(path) = self.folder() {
+            return Ok(path);
         }
-        Ok(place.owned.as_ref().expect("the loop has ended").0.clone())
+        let mut home = lock(&self.home);
+        let folder = OwnFolder::make(&self.root, &home.name)?;
+        let path = home.folder.insert(folder).path.clone();
+        drop(home);
+        (self.report)(AutosaveEvent::Began(path.clone()));
+        Ok(path)
     }
 
     fn give_up(&self, error: Error) {
-        lock(&self.place).has_given_up = true;
+        lock(&self.home).has_given_up = true;
         (self.report)(AutosaveEvent::GaveUp(error));
     }
 
-    /// Opens the folder that it has adopted, less any damaged files.
-    fn resume(&self, folder: &Path, request: &Request) -> Result<(Store, Unsaved), Error> {
-        for path in [folder, &folder.join(SECOND_COUNT)].into_iter().flat_map(checkpoint::in_folder) {
-            if let Err(damage @ Error::Checkpoint { .. }) = checkpoint::load(&path) {
-                fs::rename(&path, path.with_extension("damaged")).map_err(Error::io(&path))?;
-                (self.report)(AutosaveEvent::Dropped(damage));
-            }
+    /// The sink of a count that has a `folder` already.
+    fn resume(&self, folder: &Path, request: &Request) -> Result<LazySink, Error> {
+        let faults = lock(&self.home).folder.as_ref().map(OwnFolder::set_aside_damaged).transpose()?;
+        for fault in faults.into_iter().flatten() {
+            (self.report)(AutosaveEvent::Dropped(fault));
         }
         let mut store = Store::open(folder, request)?;
         let memory = match store.survey()? {
-            Standing::Finished(sum) => Unsaved::new(&store.job, Vec::new(), sum),
-            Standing::Unfinished { missing, .. } => {
-                let shards = store.campaign()?.map(|campaign| campaign.shards().to_vec()).unwrap_or_default();
-                let finished = shards.iter().filter(|saved| saved.is_in_use).filter_map(|saved| saved.count);
-                Unsaved::new(&store.job, missing, finished.sum())
-            }
+            Standing::Finished(sum) => Unsaved::new(&store.job, ShardList::default(), sum),
+            Standing::Unfinished { missing, sum, .. } => Unsaved::new(&store.job, missing, sum),
         };
-        Ok((store, memory))
+        Ok(LazySink { autosave: self.clone(), phase: Phase::Saving, store, memory })
     }
-}
 
-/// As in `q28`, `q24-halves-shard-3-of-8` or, with a checksum of the board, `q30-0c1f3a77`.
-fn name_of(request: &Request) -> String {
-    let Request { board, engine, plan, shard, .. } = *request;
-    let mut words = vec![format!("q{}", board.n())];
-    words.extend((!board.is_empty()).then(|| {
-        let squares = format!("{:?}", [Vec::from_iter(board.queens()), Vec::from_iter(board.blocked())]);
-        format!("{:08x}", crc32fast::hash(squares.as_bytes()))
-    }));
-    words.extend((engine != Engine::Auto).then(|| engine.to_string()));
-    words.extend(plan.map(|plan| format!("plan-{plan}")));
-    words.extend((shard != Shard::WHOLE).then(|| file_stem(shard)));
-    words.join("-")
+    /// The sink of a count that starts from nothing.
+    fn begin(&self, request: &Request) -> Result<LazySink, Error> {
+        let job = request.new_job()?;
+        let memory = Unsaved::new(&job, job.cut(request.shard), 0);
+        let store = Store::new(Path::new(""), job, request.shard, request.isa, request.stop);
+        let early =
+            Early { is_second: request.is_second, lasts: request.save_every, shards: BTreeMap::new() };
+        let phase = if lock(&self.home).has_given_up { Phase::GivenUp } else { Phase::Early(early) };
+        Ok(LazySink { autosave: self.clone(), phase, store, memory })
+    }
 }
 
 impl Archive for Autosave {
     fn open(&self, request: &Request) -> Result<(Arc<Job>, Box<dyn Sink>), Error> {
         if !request.is_second {
-            self.adopt(name_of(request));
+            self.adopt(request);
         }
-        let (store, memory, is_saving) = match self.folder().map(|folder| self.resume(&folder, request)) {
-            Some(Ok((store, memory))) => (store, memory, true),
+        let sink = match self.folder().map(|folder| self.resume(&folder, request)) {
+            None => self.begin(request)?,
+            Some(Ok(resumed)) => resumed,
             Some(Err(refuted @ Error::Mismatch(_))) => return Err(refuted),
-            unusable => {
-                unusable.and_then(Result::err).into_iter().for_each(|error| self.give_up(error));
-                let job = request.new_job()?;
-                let memory = Unsaved::new(&job, job.cut(request.shard), 0);
-                (Store::new(Path::new(""), job, request.shard, request.isa, request.stop), memory, false)
+            Some(Err(error)) => {
+                self.give_up(error);
+                self.begin(request)?
             }
         };
-        let early = (!is_saving && !lock(&self.place).has_given_up).then(BTreeMap::new);
-        let (autosave, Request { is_second, save_every, .. }) = (self.clone(), *request);
-        let lazy = Lazy { autosave, is_second, save_every, early, is_saving, store, memory };
-        Ok((lazy.store.job.clone(), Box::new(lazy)))
+        let job = sink.store.job.clone();
+        if !matches!(sink.phase, Phase::GivenUp) {
+            let used = Use { job: job.clone(), shard: request.shard, is_second: request.is_second };
+            lock(&self.home).uses.push(used);
+        }
+        Ok((job, Box::new(sink)))
     }
 }
 
-struct Lazy {
+/// Keeps a count in memory and, from its first interval until something goes wrong, in a store as well.
+struct LazySink {
     autosave: Autosave,
-    is_second: bool,
-    save_every: Duration,
-    /// Until the first save is due: the latest ledger of each shard that was taken, by its index.
-    early: Option<BTreeMap<u32, (Shard, Ledger)>>,
-    /// Otherwise the store has no folder yet, or has failed.
-    is_saving: bool,
+    phase: Phase,
     store: Store,
     /// Follows the count all along, and so can take over at any time.
     memory: Unsaved,
 }
 
-impl Lazy {
-    fn begin_saving(&mut self, early: BTreeMap<u32, (Shard, Ledger)>) -> Result<(), Error> {
-        let (folder, store) = (self.autosave.make_folder()?, &mut self.store);
-        store.folder = if self.is_second { folder.join(SECOND_COUNT) } else { folder };
-        self.is_saving = true;
-        let save = |(shard, ledger): &_| store.take(*shard).and_then(|_| store.save(*shard, ledger));
-        early.values().try_for_each(save)
+enum Phase {
+    /// The store has no folder yet.
+    Early(Early),
+    Saving,
+    GivenUp,
+}
+
+/// What the store will need when the first save is due.
+struct Early {
+    is_second: bool,
+    lasts: Duration,
+    /// The latest ledger of each shard that was taken, by its index.
+    shards: BTreeMap<u32, (Shard, Ledger)>,
+}
+
+impl LazySink {
+    fn begin_saving(&mut self) -> Result<(), Error> {
+        let Phase::Early(early) = std::mem::replace(&mut self.phase, Phase::Saving) else { return Ok(()) };
+        let folder = self.autosave.folder_made_if_need_be()?;
+        self.store.folder = if early.is_second { folder.join(SECOND_COUNT) } else { folder };
+        for (shard, ledger) in early.shards.values() {
+            self.store.take(*shard)?;
+            self.store.save(*shard, ledger)?;
+        }
+        Ok(())
+    }
+
+    fn is_saving(&self) -> bool {
+        matches!(self.phase, Phase::Saving)
     }
 
     /// Does `work` with the store, or failing that in memory.
     fn attempt<T>(&mut self, work: impl Fn(&mut dyn Sink) -> Result<T, Error>) -> Result<T, Error> {
-        match self.is_saving.then(|| work(&mut self.store)) {
-            Some(Err(error @ (Error::Io { .. } | Error::Checkpoint { .. }))) => self.give_up(error),
-            Some(outcome) => return outcome,
-            None => {}
+        if self.is_saving() {
+            match work(&mut self.store) {
+                Err(error @ (Error::Io { .. } | Error::Checkpoint { .. })) => self.give_up(error),
+                outcome => return outcome,
+            }
         }
         work(&mut self.memory)
     }
 
     fn give_up(&mut self, error: Error) {
-        self.is_saving = false;
-        self.store.held.clear();
+        self.phase = Phase::GivenUp;
+        self.store.release_shards();
         self.autosave.give_up(error);
     }
 }
 
-impl Sink for Lazy {
+impl Sink for LazySink {
     fn survey(&mut self) -> Result<Standing, Error> {
         self.attempt(|sink| sink.survey())
     }
 
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
         let ledger = self.attempt(|sink| sink.take(shard))?;
-        if let (Some(early), Some(ledger)) = (&mut self.early, &ledger) {
-            early.insert(shard.index(), (shard, ledger.clone()));
+        if let Phase::Early(early) = &mut self.phase
+            && let Some(ledger) = &ledger
+        {
+            early.shards.insert(shard.index(), (shard, ledger.clone()));
         }
         Ok(ledger)
     }
 
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
         self.memory.save(shard, ledger)?;
-        let Some(early) = &mut self.early else { return self.attempt(|sink| sink.save(shard, ledger)) };
-        if let Some((_, latest)) = early.get_mut(&shard.index()).filter(|(_, latest)| !latest.is_finished()) {
+        let Phase::Early(early) = &mut self.phase else {
+            return self.attempt(|sink| sink.save(shard, ledger));
+        };
+        if let Some((_, latest)) = early.shards.get_mut(&shard.index())
+            && !latest.is_finished()
+        {
             latest.clone_from(ledger);
         }
-        if let Some(early) = self.early.take_if(|_| self.store.started.elapsed() >= self.save_every) {
-            self.begin_saving(early).unwrap_or_else(|error| self.give_up(error));
+        if self.store.started.elapsed() >= early.lasts
+            && let Err(error) = self.begin_saving()
+        {
+            self.give_up(error);
         }
         Ok(())
     }
 
     /// Helpers were given this folder by name. A count without one ends with the total, whoever finishes it.
-    fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
-        let stop = self.store.stop.clone();
-        match self.is_saving.then(|| self.store.wait_for_others(missing)) {
-            Some(Err(Error::Unfinished(_))) if stop.check().is_err() => return Err(stop.reason()),
-            Some(Err(Error::Unfinished(_))) => std::thread::sleep(WAIT_FOR_HELPERS),
-            Some(Err(error)) => self.give_up(error),
-            _ => {}
+    fn wait_for_others(&mut self, missing: &ShardList) -> Result<(), Error> {
+        if !self.is_saving() {
+            return Ok(());
+        }
+        match self.store.wait_for_others(missing) {
+            Err(Error::Unfinished(_)) if self.store.stop.check().is_err() => {
+                return Err(self.store.stop.reason());
+            }
+            Err(Error::Unfinished(_)) => std::thread::sleep(WAIT_FOR_HELPERS),
+            Err(error) => self.give_up(error),
+            Ok(()) => {}
         }
         Ok(())
     }
 
     fn refute(&mut self, total: u128, reason: String) -> Error {
-        if self.is_saving { self.store.refute(total, reason) } else { Error::Mismatch(reason) }
+        if self.is_saving() { self.store.refute(total, reason) } else { Error::Mismatch(reason) }
     }
 }

@@ -1,11 +1,13 @@
 //! Keeps the checkpoints of one count in a folder that other processes may share.
 
-use super::neighbours::{Precedent, refuse_other_cut};
+use super::leftovers::{self, SURELY_ABANDONED};
+use super::neighbours::{Precedent, could_be_refuted, has_refutation_in, refuse_other_cut};
 use super::reservation::{RESERVATION_EXPIRES, Reservation};
 use crate::engine::Stop;
-use crate::record::campaign::{Campaign, Depth, Verdict, shard_ranges};
+use crate::record::campaign::{Campaign, Depth, Verdict, agree};
 use crate::record::stored::checkpoint::{self, Checkpoint};
 use crate::record::stored::{History, Identity, Lock, Origin, Pace, SECOND_COUNT, sync_folder, unique_name};
+use crate::run::ShardList;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::sink::{Request, Sink, Standing};
@@ -15,7 +17,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub(super) struct Store {
     pub job: Arc<Job>,
@@ -27,14 +29,15 @@ pub(super) struct Store {
     pub stop: Stop,
     /// Until it has a checkpoint, another count could take the folder.
     is_folder_ours: bool,
-    pub held: HashMap<Shard, Held>,
+    held: HashMap<Shard, Held>,
+    has_swept: bool,
     /// With the positions that it has counted since it `started`, this makes the pace that it publishes.
     name: String,
     pub started: Instant,
     counted: u64,
 }
 
-pub(super) struct Held {
+struct Held {
     /// What its file had when it was taken.
     taken: Checkpoint,
     origin: Origin,
@@ -60,15 +63,30 @@ impl Store {
     }
 
     pub fn new(folder: &Path, job: Arc<Job>, wanted: Shard, isa: Isa, stop: &Stop) -> Store {
-        let (folder, stop, its_job) = (folder.to_owned(), stop.clone(), job.clone());
-        let identity = LazyCell::new(Box::new(move || Identity::of(&its_job)) as _);
-        let (name, started, (is_folder_ours, held, counted)) =
-            (unique_name(), Instant::now(), Default::default());
-        Store { job, folder, identity, wanted, isa, stop, is_folder_ours, held, name, started, counted }
+        let its_job = job.clone();
+        Store {
+            job,
+            folder: folder.to_owned(),
+            identity: LazyCell::new(Box::new(move || Identity::of(&its_job))),
+            wanted,
+            isa,
+            stop: stop.clone(),
+            is_folder_ours: false,
+            held: HashMap::new(),
+            has_swept: false,
+            name: unique_name(),
+            started: Instant::now(),
+            counted: 0,
+        }
+    }
+
+    /// Lets other processes take the shards that it has.
+    pub fn release_shards(&mut self) {
+        self.held.clear();
     }
 
     /// All that bears on what is wanted; `None` if nothing of it is begun.
-    pub fn campaign(&self) -> Result<Option<Campaign>, Error> {
+    fn campaign(&self) -> Result<Option<Campaign>, Error> {
         let place = match self.wanted {
             Shard::WHOLE if checkpoint::in_folder(&self.folder).is_empty() => return Ok(None),
             Shard::WHOLE => self.folder.clone(),
@@ -94,6 +112,39 @@ impl Store {
         Ok(Some(saved))
     }
 
+    /// Fails if the folder's verdict is that it is refuted. A file that is merely of no use is not a shard's concern.
+    fn refuse_if_refuted(&self, depth: Depth) -> Result<(), Error> {
+        let Ok(campaign) = Campaign::read_to(std::slice::from_ref(&self.folder), depth) else {
+            return Ok(());
+        };
+        match campaign.verdict() {
+            Verdict::Refuted(reason) => Err(Error::Mismatch(reason.clone())),
+            _ => Ok(()),
+        }
+    }
+
+    /// Saves a shard without destroying what somebody else has put in its place, as by copying it from another
+    /// machine. The file is looked at last, which leaves the least time for it to change.
+    fn write(&self, ours: &Checkpoint) -> Result<(), Error> {
+        let path = checkpoint::path(&self.folder, ours.shard);
+        let draft = ours.draft(&path)?;
+        match self.load(ours.shard) {
+            Ok(None) => draft.put_at(&path),
+            Ok(Some(found)) if agree(&found.ledger, &ours.ledger) => {
+                let is_ahead = found.ledger.is_finished() || found.ledger.done() > ours.ledger.done();
+                if is_ahead { Ok(()) } else { draft.put_at(&path) }
+            }
+            // Whoever reads the folder finds both, and says what is wrong.
+            Ok(Some(_)) | Err(_) => draft.put_at(&self.path_beside(ours.shard)),
+        }
+    }
+
+    /// A name for a shard's checkpoint that no other process uses.
+    fn path_beside(&self, shard: Shard) -> PathBuf {
+        let extension = format!("{}.{}", self.name, checkpoint::FORMAT.name);
+        checkpoint::path(&self.folder, shard).with_extension(extension)
+    }
+
     /// The reservation must last until the first checkpoint is saved.
     fn reserve_folder(&mut self, shard: Shard) -> Result<Option<Reservation>, Error> {
         if std::mem::replace(&mut self.is_folder_ours, true) {
@@ -115,25 +166,36 @@ impl Store {
 
 impl Sink for Store {
     fn survey(&mut self) -> Result<Standing, Error> {
+        if self.wanted != Shard::WHOLE && could_be_refuted(&self.folder, self.wanted) {
+            // Counting refuted units again is what settles a refutation, so that may go ahead.
+            let is_finished = self.load(self.wanted)?.is_some_and(|saved| saved.ledger.is_finished());
+            if is_finished || !has_refutation_in(&self.folder, self.wanted) {
+                self.refuse_if_refuted(Depth::OneFolder)?;
+            }
+        }
         let Some(campaign) = self.campaign()? else {
             refuse_other_cut(&self.folder, self.wanted)?;
-            return Ok(Standing::Unfinished { missing: self.job.cut(self.wanted), done: 0 });
+            return Ok(Standing::Unfinished { missing: self.job.cut(self.wanted), sum: 0, done: 0 });
         };
-        // `merge` also reads the folders below. Here those may hold other counts, so only a contradiction matters.
-        if campaign.total().is_some()
-            && let Ok(Verdict::Refuted(reason)) =
-                Campaign::read([&self.folder]).as_ref().map(Campaign::verdict)
-        {
-            return Err(Error::Mismatch(reason.clone()));
-        }
         let done = campaign.positions_done;
-        Ok(match (campaign.verdict(), self.wanted, campaign.shards()[0].count) {
-            (Verdict::Refuted(reason), ..) => return Err(Error::Mismatch(reason.clone())),
-            (&Verdict::Total(total), ..) => Standing::Finished(total),
-            (_, Shard::WHOLE, _) => Standing::Unfinished { missing: campaign.missing().to_vec(), done },
-            (_, _, Some(part)) => Standing::Finished(part),
-            (_, shard, None) => Standing::Unfinished { missing: vec![shard], done },
-        })
+        match campaign.verdict() {
+            Verdict::Refuted(reason) => Err(Error::Mismatch(reason.clone())),
+            Verdict::Total(total) => {
+                // `merge` also reads the folders below.
+                self.refuse_if_refuted(Depth::AllBelow)?;
+                leftovers::sweep(&self.folder, Duration::ZERO);
+                Ok(Standing::Finished(*total))
+            }
+            Verdict::Unfinished if self.wanted == Shard::WHOLE => {
+                let in_use = campaign.shards().iter().filter(|saved| saved.is_in_use);
+                let sum = in_use.filter_map(|saved| saved.count).sum();
+                Ok(Standing::Unfinished { missing: campaign.missing_list().clone(), sum, done })
+            }
+            Verdict::Unfinished => Ok(match campaign.shards()[0].count {
+                Some(part) => Standing::Finished(part),
+                None => Standing::Unfinished { missing: self.wanted.into(), sum: 0, done },
+            }),
+        }
     }
 
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
@@ -148,11 +210,17 @@ impl Sink for Store {
             // One bad file does not stop the other shards. `wait_for_others` names it.
             Ok(Some(_)) | Err(_) => return Ok(None),
         };
+        let is_resumed = history != History::default();
         let taken = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
         self.held.insert(shard, Held { taken, origin: Origin::here(), lock, done: ledger.done() });
         // This finds an unwritable folder before any work is at stake.
         if !ledger.is_finished() {
             self.save(shard, &ledger)?;
+            // Only a shard that was left unfinished tells of a kill. Other drafts may be a running count's.
+            if is_resumed || !self.has_swept {
+                leftovers::sweep(&self.folder, if is_resumed { Duration::ZERO } else { SURELY_ABANDONED });
+                self.has_swept = true;
+            }
         }
         Ok(Some(ledger))
     }
@@ -164,22 +232,21 @@ impl Sink for Store {
         lock.publish(&Pace { process: self.name.clone(), positions_per_second });
         let history = taken.history.continued(origin.saving_now(), self.isa.name(), &taken.ledger, ledger);
         let now = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
-        now.save(&checkpoint::path(&self.folder, shard))?;
+        self.write(&now)?;
         if ledger.is_finished() {
             self.held.remove(&shard);
         }
         Ok(())
     }
 
-    fn wait_for_others(&mut self, missing: &[Shard]) -> Result<(), Error> {
+    fn wait_for_others(&mut self, missing: &ShardList) -> Result<(), Error> {
         if self.wanted != Shard::WHOLE {
             let fault = format!("another process is counting shard {}", self.wanted);
             return Err(Error::checkpoint(checkpoint::path(&self.folder, self.wanted), fault));
         }
         self.campaign()?.map_or(Ok(()), |campaign| campaign.refuse_unreadable())?;
-        missing.iter().try_for_each(|&shard| self.load(shard).map(drop))?;
-        let busy =
-            format!("another process is counting each that is left ({})", shard_ranges(missing).join(", "));
+        missing.iter().try_for_each(|shard| self.load(shard).map(drop))?;
+        let busy = format!("another process is counting each that is left ({})", missing.ranges().join(", "));
         let why = format!("no shard is free in {}: {busy}", self.folder.display());
         Err(Error::Unfinished(why + "; the last to finish prints the total"))
     }

@@ -2,7 +2,9 @@
 
 mod autosave;
 mod folder;
+mod leftovers;
 mod neighbours;
+mod own_folder;
 mod reservation;
 
 pub use autosave::{Autosave, AutosaveEvent};

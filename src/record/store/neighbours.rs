@@ -1,6 +1,7 @@
 //! What a folder holds already, and whether a new shard belongs there.
 
-use crate::record::stored::{Identity, checkpoint};
+use crate::record::stored::checkpoint::{self, shard_named_by};
+use crate::record::stored::{Identity, audit_log, entries, has_extension, refutation};
 use crate::{Error, Shard};
 use std::path::{Path, PathBuf};
 
@@ -44,6 +45,27 @@ pub(super) fn refuse_other_cut(folder: &Path, shard: Shard) -> Result<(), Error>
     Err(Error::checkpoint(path, message))
 }
 
-fn shard_named_by(path: &Path) -> Option<Shard> {
-    path.file_stem()?.to_str()?.strip_prefix("shard-")?.replace("-of-", "/").parse().ok()
+/// Whether anything in the folder could contradict a count that is cut like `shard`: a check's finding, work
+/// that was done twice, or a total. This goes by names, so that each of thousands of jobs need not read every file.
+pub(super) fn could_be_refuted(folder: &Path, shard: Shard) -> bool {
+    let mut shards_of_its_cut = 0;
+    for path in entries(folder).unwrap_or_default() {
+        if has_extension(&path, &checkpoint::FORMAT) {
+            if shard_named_by(&path).is_none_or(|other| other.count() != shard.count()) {
+                return true;
+            }
+            shards_of_its_cut += 1;
+        } else if has_extension(&path, &audit_log::FORMAT) || has_extension(&path, &refutation::FORMAT) {
+            return true;
+        }
+    }
+    shards_of_its_cut == shard.count()
+}
+
+/// Whether a check has refuted some of the units of `shard`, in a shard of any cut.
+pub(super) fn has_refutation_in(folder: &Path, shard: Shard) -> bool {
+    let paths = entries(folder).unwrap_or_default();
+    let notes = paths.iter().filter(|path| has_extension(path, &refutation::FORMAT));
+    let mut refuted = notes.filter_map(|path| shard_named_by(&path.with_extension("")));
+    refuted.any(|other| other.contains(shard) || shard.contains(other))
 }

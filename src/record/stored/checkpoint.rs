@@ -1,6 +1,7 @@
 //! The saved state of one shard.
 
-use super::{Fields, Format, History, Identity, Wrong, file_stem, has_extension, list};
+use super::file::first_line;
+use super::{Draft, Fields, Format, History, Identity, Wrong, file_stem, has_extension, list};
 use crate::run::ledger::Ledger;
 use crate::{Error, Shard};
 use std::ops::Range;
@@ -24,6 +25,16 @@ pub(crate) fn path(folder: &Path, shard: Shard) -> PathBuf {
     folder.join(file_stem(shard)).with_extension(FORMAT.name)
 }
 
+/// The shard in the name of a checkpoint or its lock.
+pub(crate) fn shard_named_by(path: &Path) -> Option<Shard> {
+    path.file_stem()?.to_str()?.strip_prefix("shard-")?.replace("-of-", "/").parse().ok()
+}
+
+/// Whether a later release wrote it.
+pub(crate) fn is_too_new(path: &Path) -> bool {
+    FORMAT.version_in(&first_line(path)).is_some_and(|version| version > FORMAT.version)
+}
+
 /// None if the folder cannot be listed.
 pub(crate) fn in_folder(folder: &Path) -> Vec<PathBuf> {
     super::entries(folder).into_iter().flatten().filter(|path| has_extension(path, &FORMAT)).collect()
@@ -31,6 +42,10 @@ pub(crate) fn in_folder(folder: &Path) -> Vec<PathBuf> {
 
 impl Checkpoint {
     pub fn save(&self, path: &Path) -> Result<(), Error> {
+        self.draft(path)?.put_at(path)
+    }
+
+    pub fn draft(&self, path: &Path) -> Result<Draft, Error> {
         let Checkpoint { identity, shard, history, ledger } = self;
         let mut fields = identity.fields(*shard);
         fields.push(format!("isas {}", list(history.isas())));
@@ -43,7 +58,7 @@ impl Checkpoint {
             format!("count {}", ledger.total()),
         ]);
         fields.extend((1..).zip(&ledger.sums).map(|(piece, sum)| format!("piece {piece} {sum}")));
-        super::save(path, &FORMAT, fields)
+        Draft::write(path, FORMAT.write(fields))
     }
 }
 

@@ -22,6 +22,11 @@ impl Format {
         lines.join("\n") + "\n"
     }
 
+    /// The version that a file's first line states, if it is of this format.
+    pub(crate) fn version_in(&self, first_line: &str) -> Option<u32> {
+        first_line.strip_prefix(&format!("queencount-{}", self.name))?.trim().parse().ok()
+    }
+
     /// The error says what is wrong with the file.
     pub(crate) fn read<T>(
         &self,
@@ -33,9 +38,7 @@ impl Format {
             |how: &str| format!("{how}; restore it from a copy, or move it away and {}", self.remedy);
         let first = lines.first().ok_or_else(|| damaged("the file is empty"))?;
         let Format { name, version: newest, .. } = self;
-        let version =
-            first.strip_prefix(&format!("queencount-{name}")).and_then(|rest| rest.trim().parse().ok());
-        let version = version.ok_or_else(|| {
+        let version = self.version_in(first).ok_or_else(|| {
             damaged(&format!("this is not a queencount {name}, or its first line is damaged"))
         })?;
         if version > *newest {

@@ -1,15 +1,17 @@
 //! Reads and writes one small text file. Every save is all or nothing.
 
-use super::{Fields, Format, Wrong};
+use super::{Draft, Fields, Format, Wrong};
 use crate::Error;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 /// Real files are smaller, whatever the board.
 const MAX_BYTES: u64 = 1 << 20;
+/// The names of the formats.
+const KINDS: [&str; 3] = ["checkpoint", "audit", "refutation"];
 
 pub(crate) fn has_extension(path: &Path, format: &Format) -> bool {
     path.extension().is_some_and(|extension| extension == format.name)
@@ -28,21 +30,34 @@ pub(crate) fn entries(folder: &Path) -> Result<BTreeSet<PathBuf>, Error> {
     Ok(paths)
 }
 
+/// Those that [`entries`] leaves out; none if the folder cannot be listed.
+pub(crate) fn hidden_entries(folder: &Path) -> Vec<PathBuf> {
+    let names = folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
+    names.filter(|name| name.as_encoded_bytes().starts_with(b".")).map(|name| folder.join(name)).collect()
+}
+
 /// Whether `path` is a checkpoint, an audit record or a refutation, by its name or by what it holds; or
 /// a lock of theirs. Nothing else may be written there.
 pub fn is_file_of_a_count(path: &Path) -> bool {
-    const KINDS: [&str; 3] = ["checkpoint", "audit", "refutation"];
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_lock = name == ".claim" || (name.starts_with("shard-") && name.ends_with(".lock"));
+    let is_shard_lock = name.starts_with("shard-") && name.ends_with(".lock");
+    let is_lock = is_shard_lock || name == ".claim" || name == ".owner";
+    is_lock || KINDS.iter().any(|kind| name.ends_with(&format!(".{kind}"))) || has_header(path)
+}
+
+/// Whether it begins as a file of one of the formats does.
+pub(super) fn has_header(path: &Path) -> bool {
+    let line = first_line(path);
+    KINDS.iter().any(|kind| line.starts_with(&format!("queencount-{kind} ")))
+}
+
+/// Empty if it cannot be read.
+pub(crate) fn first_line(path: &Path) -> String {
     let mut start = Vec::new();
     if path.is_file() {
         let _ = File::open(path).and_then(|file| file.take(128).read_to_end(&mut start));
     }
-    let start = decode(&start);
-    let is_of = |kind| {
-        name.ends_with(&format!(".{kind}")) || start.trim_start().starts_with(&format!("queencount-{kind} "))
-    };
-    is_lock || KINDS.into_iter().any(is_of)
+    decode(&start).trim_start().lines().next().unwrap_or_default().to_owned()
 }
 
 /// Opening a pipe or a device can wait for ever, deaf to any request to stop.
@@ -90,17 +105,7 @@ pub(crate) fn unique_name() -> String {
 }
 
 pub(crate) fn save(path: &Path, format: &Format, fields: Vec<String>) -> Result<(), Error> {
-    let folder = path.parent().unwrap_or(path);
-    let replace = || -> io::Result<()> {
-        // `File::create_new` gives the usual permissions, where a temporary file's are private.
-        let mut draft = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-        draft.write_all(format.write(fields).as_bytes())?;
-        draft.as_file().sync_all()?;
-        Ok(draft.persist(path).map(drop)?)
-    };
-    replace().map_err(Error::io(path))?;
-    sync_folder(folder);
-    Ok(())
+    Draft::write(path, format.write(fields))?.put_at(path)
 }
 
 /// Makes a new name survive a power cut, where the system can open and sync a folder.

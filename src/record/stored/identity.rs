@@ -3,6 +3,7 @@
 use super::{Fields, Wrong, list};
 use crate::engine::Description;
 use crate::run::job::Job;
+use crate::run::sink::Request;
 use crate::{Board, Engine, Error, Shard, Square};
 use std::fmt::Display;
 use std::path::Path;
@@ -34,6 +35,17 @@ impl Identity {
         let job = Job::new(&self.board, self.engine, Some(self.plan))
             .map_err(|error| refuse(format!("{error}; upgrade queencount")))?;
         self.difference(&Identity::of(&job)).map_or(Ok(job), |difference| Err(refuse(difference)))
+    }
+
+    /// Whether it has the board, the engine and the plan of `job`.
+    pub fn is_of(&self, job: &Job) -> bool {
+        self.board == job.board && self.engine == job.engine && self.plan == job.plan_version
+    }
+
+    /// Whether it is a count that `request` asks for, which may leave the engine and the plan open.
+    pub fn answers(&self, request: &Request) -> bool {
+        let has_the_engine = request.engine == Engine::Auto || request.engine == self.engine;
+        self.board == *request.board && has_the_engine && request.plan.is_none_or(|plan| plan == self.plan)
     }
 
     /// How this differs from `other`, in words, if it does.

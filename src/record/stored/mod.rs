@@ -2,6 +2,7 @@
 
 pub(super) mod audit_log;
 pub(super) mod checkpoint;
+mod draft;
 mod fields;
 mod file;
 mod history;
@@ -10,9 +11,12 @@ mod lock;
 mod origin;
 pub(super) mod refutation;
 
+pub(super) use draft::{Draft, is_draft};
 use fields::{Fields, Wrong, list};
 pub use file::is_file_of_a_count;
-pub(super) use file::{entries, has_extension, refuse_special_file, sync_folder, unique_name};
+pub(super) use file::{
+    entries, has_extension, hidden_entries, refuse_special_file, sync_folder, unique_name,
+};
 pub use history::Contribution;
 pub(super) use history::History;
 pub(super) use identity::Identity;

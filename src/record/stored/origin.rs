@@ -19,7 +19,7 @@ pub struct Origin {
     pub host: String,
     /// The model of the CPU.
     pub cpu: String,
-    /// The version of queencount.
+    /// The version of queencount, with its commit if that was known. See [`BUILD`](crate::BUILD).
     pub version: String,
     /// When it began.
     pub began: SystemTime,
@@ -33,8 +33,8 @@ impl Origin {
         static CPU: LazyLock<String> =
             LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
         let (host, cpu) = (one_line(&System::host_name().unwrap_or_default()), CPU.clone());
-        let (version, now) = (env!("CARGO_PKG_VERSION").to_owned(), storable(SystemTime::now()));
-        Origin { host, cpu, version, began: now, saved: now }
+        let now = storable(SystemTime::now());
+        Origin { host, cpu, version: crate::BUILD.to_owned(), began: now, saved: now }
     }
 
     pub(crate) fn saving_now(&self) -> Origin {

@@ -46,6 +46,27 @@ fn endless_input_is_refused_once_it_passes_a_limit() {
         let mut input = Endless { start, unit, taken: 0 };
         let error = Reader::new().claims(&mut input).next().unwrap().unwrap_err().to_string();
         assert!(error.contains(message) && input.taken < most, "{unit:?}: {error}, after {}", input.taken);
+        assert!(error.len() < 300, "{unit:?}: the message has {} bytes", error.len());
+    }
+}
+
+#[test]
+fn a_message_quotes_only_the_start_of_a_long_word() {
+    for start in ["2 4 1 3 z", "2 4 1 3 .", "2 4 1 3 ?", "letting n = z", "b4 d3 a2 c"] {
+        for filling in ["1", "z", "."] {
+            let error = check(Reader::new(), start.to_owned() + &filling.repeat(10_000)).unwrap_err();
+            assert!(error.len() < 300, "{start} {filling}: the message has {} bytes", error.len());
+        }
+    }
+}
+
+#[test]
+fn an_endless_list_of_one_square_is_soon_found_wrong() {
+    for unit in ["1 2\n", "(1, 2)\n", "1:2 ", "queen(1,2).\n", "9999 2\n"] {
+        let mut input = Endless { start: "", unit, taken: 0 };
+        let claim = Reader::new().claims(&mut input).next().unwrap().unwrap();
+        assert!(matches!(claim.solution(), Err(queencount::board::Conflict::Attack(..))), "{unit:?}");
+        assert!(input.taken < 1 << 20);
     }
 }
 

@@ -3,6 +3,7 @@
 mod limits;
 mod properties;
 mod puzzles;
+mod sizes;
 mod solutions;
 mod writers;
 

@@ -1,6 +1,7 @@
 //! What holds for every board in every notation, and after any damage.
 
-use super::{check, marked, writers};
+use super::writers::{self, Position};
+use super::{check, marked};
 use crate::seeded;
 use proptest::prelude::*;
 use queencount::{Board, Error, Reader, Solution, Solutions, Square};
@@ -58,8 +59,11 @@ proptest! {
     fn every_board_reads_back_in_every_notation(board in boards(3..13), has_title: bool) {
         let mut queens_only = Board::new(board.n()).unwrap();
         board.queens().for_each(|queen| queens_only.place(queen).unwrap());
-        let texts = writers::grids(&board).into_iter().chain(writers::statements(&board)).map(|text| (text, &board));
-        for (text, board) in texts.chain([(writers::fen(&queens_only), &queens_only)]) {
+        let position = Position::of(&board);
+        let lines = if board.n() >= 4 { writers::on_a_line(&position) } else { Vec::new() };
+        let texts = [writers::grids(&position), lines, writers::statements(&board)].concat();
+        let texts = texts.into_iter().map(|text| (text, &board));
+        for (text, board) in texts.chain([(writers::fen(&Position::of(&queens_only)), &queens_only)]) {
             let text = if has_title { format!("My puzzle\n\n{text}") } else { text };
             let read = text.parse::<Board>().map_err(|error| error.to_string());
             prop_assert!(read.as_ref() == Ok(board), "{}\n{:?}", text, read);
@@ -127,7 +131,7 @@ proptest! {
     #[test]
     fn after_one_slip_a_puzzle_keeps_its_size_and_nearly_all_its_marks(board in boards(4..9), slips in slips(8..9)) {
         let marks = |board: &Board| board.queens().count() + board.blocked().count();
-        for text in writers::grids(&board) {
+        for text in writers::grids(&Position::of(&board)) {
             for &slip in &slips {
                 let bytes = damaged(text.clone().into_bytes(), slip);
                 let Ok((read, summary)) = Reader::new().board(&bytes[..]) else { continue };

@@ -187,3 +187,42 @@ fn lists_and_named_marks_make_boards_too() {
         assert_eq!(marked(marks).board(text.as_bytes()).unwrap().0, expected());
     }
 }
+
+#[test]
+fn text_that_names_a_square_must_agree_with_the_drawing() {
+    const GRID: &str = ". Q . .\n. . . Q\nQ . . .\n# . Q .\n";
+    let agreeing = [
+        "Blocked: a1",
+        "Queen on b4, blocked square a1",
+        "The square at row 4, column 1 is blocked",
+        "Blocked squares (3, 0)",
+        "First queen at 1:2",
+        "Solved on an i7 at 12:30",
+        "Blocked N-queens, case 1: 4 queens",
+        "$ Blocked: b2",
+    ];
+    let differing = [
+        "Blocked: a1, b2",
+        "Blocked: b4",
+        "Blocked: 2:2",
+        "Blocked: h8",
+        "Blocked squares are 2 2",
+        "b2 is forbidden",
+        "Queen on a1",
+        "Place a queen at (2, 2) first",
+        "There is one more in row 2, column 2",
+    ];
+    for (lines, is_read) in [(&agreeing[..], true), (&differing[..], false)] {
+        for text in lines.iter().flat_map(|line| [format!("{line}\n{GRID}"), format!("{GRID}\n{line}\n")]) {
+            let as_puzzle = text.parse::<Board>().map(drop).map_err(|error| error.to_string());
+            let as_solution = super::check(Reader::new(), &text).map(drop);
+            for outcome in [as_puzzle, as_solution] {
+                let is_refused = outcome.as_ref().is_err_and(|error| error.contains("names squares"));
+                assert!(if is_read { outcome.is_ok() } else { is_refused }, "{text}{outcome:?}");
+            }
+        }
+    }
+    assert!(super::check(Reader::new(), "Blocked: b4\n2 4 1 3").is_err());
+    let captioned = |columns| super::check(Reader::new(), format!("Solution 1 (columns {columns})\n{GRID}"));
+    assert!(captioned("2 4 1 3").is_ok() && captioned("3 1 4 2").is_err());
+}

@@ -270,3 +270,20 @@ fn a_string_is_one_valid_solution() {
         assert!(text.parse::<Solution>().unwrap_err().to_string().contains(message), "{text}");
     }
 }
+
+#[test]
+fn a_list_that_lacks_queens_is_described_as_it_is() {
+    let cases = [
+        ("[-1, -1, -1, -1]", "unread: line 1, column 2: \"-1\" is no column"),
+        ("-1 -1 -1 -1", "\"-1\" is no column"),
+        ("1,3,-1,2", "\"-1\" is no column"),
+        ("[1, 3, 0]", "wrong: line 1: row 4 has no queen"),
+        ("2 4 1", "wrong: line 1: row 4 has no queen"),
+        ("0 4 7 2 6 1 3", "these 7 columns run from 0 to 7: a queen is missing"),
+        ("2413 3143", "wrong: line 1"),
+    ];
+    for (text, words) in cases {
+        let fault = check(Reader::new(), text).unwrap_err();
+        assert!(fault.contains(words), "{text}: {fault}");
+    }
+}

@@ -6,7 +6,8 @@ mod show;
 use crate::cli::options::{self, GlobalOptions};
 use crate::cli::render::bench::{remarks, render};
 use crate::cli::render::{numbers::significant, plot};
-use crate::cli::{Exit, console, progress::Meter, signals::Deferral};
+use crate::cli::signals::{CONTINUATIONS, Deferral};
+use crate::cli::{Exit, console, progress::Meter};
 use crate::measure::bench::{Bench, Pulse};
 use crate::measure::machine::{Machine, Sensors};
 use crate::measure::report::{Report, Slot};
@@ -62,7 +63,13 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let task = args.task(global, &machine, &slots)?;
 
     let deferral = Deferral::new();
-    let bench = Bench { task, machine, sensors: Sensors::find(), interrupt: deferral.flag().clone() };
+    let bench = Bench {
+        task,
+        machine,
+        sensors: Sensors::find(),
+        interrupt: deferral.flag().clone(),
+        continuations: &CONTINUATIONS,
+    };
     let report = match args.duration {
         Some(duration) => {
             let meter = Meter::new("soaking").starting_early();

@@ -10,9 +10,7 @@ use std::time::Duration;
 
 const LONG_SECONDS: f64 = 600.0;
 const SPEAK_AFTER: Duration = Duration::from_secs(12);
-/// Units differ so much that fewer than this many give no pace to go by.
-const UNITS_FOR_A_PACE: f64 = 16.0;
-/// A count that has not finished those by this time is sampled until it is time to speak.
+/// A count that has no pace to go by at this time is sampled until it is time to speak.
 const SAMPLE_AFTER: Duration = Duration::from_secs(3);
 /// How long the second engine of `--verify` is sampled, and how long any sample may run over.
 const SAMPLE_TIME: Duration = Duration::from_secs(3);
@@ -45,16 +43,17 @@ impl Forecast {
         (self.start, self.samples) = (Some(start), Default::default());
     }
 
-    pub fn follow(&mut self, Progress { fraction, elapsed, .. }: Progress) {
+    pub fn follow(&mut self, progress: Progress) {
         let Some(start) = self.start.filter(|_| !self.has_spoken && !console::is_quiet()) else { return };
-        let (has_a_pace, seconds) = self.by_pace(&start, fraction, elapsed);
-        if self.may_be_sampled && elapsed >= SAMPLE_AFTER && !has_a_pace && seconds > LONG_SECONDS {
+        let elapsed = progress.elapsed;
+        let may_be_long = progress.remaining.is_none() && self.least_seconds(&start, progress) > LONG_SECONDS;
+        if self.may_be_sampled && elapsed >= SAMPLE_AFTER && may_be_long {
             self.sample(0, (start.engine, start.plan), SPEAK_AFTER - SAMPLE_AFTER);
         }
         if elapsed >= SPEAK_AFTER {
             start.verifier.into_iter().for_each(|verifier| self.sample(1, verifier, SAMPLE_TIME));
             if self.samples.iter().flatten().all(|sample| sample.get().is_some()) {
-                self.has_spoken = self.message(&start, fraction, elapsed).map(console::status).is_some();
+                self.has_spoken = self.message(&start, progress).map(console::status).is_some();
             }
         }
     }
@@ -68,20 +67,20 @@ impl Forecast {
         }
     }
 
-    /// Whether enough units are finished, and the seconds that the run takes. If not, that is about the least.
-    fn by_pace(&self, start: &Start, fraction: f64, elapsed: Duration) -> (bool, f64) {
-        let [done, all] = [fraction, 1.0].map(|share| (share - start.fraction_done) * start.units as f64);
-        let in_flight = if done < UNITS_FOR_A_PACE { self.threads as f64 } else { 0.0 };
-        (in_flight == 0.0, elapsed.as_secs_f64() * all / (done + in_flight))
+    /// How long the run would take if the units in flight were all about to finish.
+    fn least_seconds(&self, start: &Start, progress: Progress) -> f64 {
+        let units_up_to = |share: f64| (share - start.fraction_done) * start.units as f64;
+        progress.elapsed.as_secs_f64() * units_up_to(1.0)
+            / (units_up_to(progress.fraction) + self.threads as f64)
     }
 
     /// `None` if the count looks short.
-    fn message(&self, start: &Start, fraction: f64, elapsed: Duration) -> Option<String> {
+    fn message(&self, start: &Start, progress: Progress) -> Option<String> {
         let seconds = |sample: &Option<Sample>| Some((*sample.as_ref()?.get()?)? / self.threads as f64);
-        let (word, first) = match (self.by_pace(start, fraction, elapsed), seconds(&self.samples[0])) {
-            ((true, by_pace), _) => ("about", by_pace),
-            (_, Some(whole)) => ("about", whole * (1.0 - start.fraction_done)),
-            ((_, at_least), None) => ("over", at_least),
+        let (word, first) = match (progress.remaining, seconds(&self.samples[0])) {
+            (Some(remaining), _) => ("about", progress.elapsed.saturating_add(remaining).as_secs_f64()),
+            (None, Some(whole)) => ("about", whole * (1.0 - start.fraction_done)),
+            (None, None) => ("over", self.least_seconds(start, progress)),
         };
         let (second, then) = match (start.verifier, seconds(&self.samples[1])) {
             (Some((by, _)), Some(time)) => (time, format!("about {} for {by} to verify it", duration(time))),
@@ -104,12 +103,20 @@ mod tests {
     fn only_a_long_count_is_announced_and_verifying_adds_to_it() {
         let started = Arc::new(OnceLock::new());
         let noted = started.clone();
-        Counter::new(8).on_start(move |start| noted.set(start).unwrap()).run().unwrap();
+        let reported = Arc::new(OnceLock::new());
+        let first_report = reported.clone();
+        let counter = Counter::new(8).on_start(move |start| noted.set(start).unwrap());
+        counter.progress(move |progress| _ = first_report.set(progress)).run().unwrap();
         let mut start = *started.get().unwrap();
         start.units = 1200;
         let mut forecast = Forecast::new("n=8".into(), Counter::new(8), 2, Saving::Named("q".into()));
-        let say =
-            |forecast: &Forecast, start, units: f64| forecast.message(&start, units / 1200.0, SPEAK_AFTER);
+        let say = |forecast: &Forecast, start, units: f64| {
+            let mut progress = *reported.get().unwrap();
+            progress.fraction = units / 1200.0;
+            progress.elapsed = SPEAK_AFTER;
+            progress.remaining = (units > 1.0).then(|| SPEAK_AFTER.mul_f64(1200.0 / units - 1.0));
+            forecast.message(&start, progress)
+        };
         assert_eq!(say(&forecast, start, 30.0), None);
         let said = say(&forecast, start, 20.0).unwrap();
         assert_eq!(said, "n=8 will take about 12.0 min on 2 threads (a projection); saving in q");

@@ -5,17 +5,19 @@ mod saving;
 
 use crate::cli::board_options::BoardOptions;
 use crate::cli::options::{self, EngineOptions, GlobalOptions};
-use crate::cli::render::campaign::percent_done;
 use crate::cli::render::numbers::{counted, time};
 use crate::cli::signals::{self, Deferral};
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::{Context, Result, ensure};
 use forecast::Forecast;
-use queencount::{Board, Count, Counter, Error, Shard, published_count, run::Subtree};
+use queencount::board::ReportedCount;
+use queencount::run::{ShardList, Subtree};
+use queencount::{Board, Count, Counter, Error, Shard, published_count};
 use saving::Saving;
 use serde_json::json;
 use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -61,9 +63,9 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = options::duration, overrides_with = "time_limit", help_heading = "Long runs")]
     time_limit: Option<Duration>,
 
-    /// Count only part I of K; I runs from 1 to K, and 0 means K. I-J/K counts each of parts I to J
-    #[arg(long, value_name = "I/K", value_parser = shards, allow_hyphen_values = true, help_heading = "Long runs")]
-    shard: Option<Shards>,
+    /// Count only part I of K; I runs from 1 to K, and 0 means K. A list, as in 1,3,7-9/16, counts each of its parts
+    #[arg(long, value_name = "I/K", value_parser = ShardList::from_str, allow_hyphen_values = true, help_heading = "Long runs")]
+    shard: Option<ShardList>,
 
     #[command(flatten)]
     board: BoardOptions,
@@ -91,19 +93,6 @@ fn sizes(text: &str) -> Result<Sizes, String> {
     text.parse().map(Sizes::One).map_err(|_| format!("expected {wanted}{hint}"))
 }
 
-#[derive(Clone)]
-struct Shards(Vec<Shard>);
-
-fn shards(text: &str) -> Result<Shards, Error> {
-    let ends = |(first, last): (&str, &str)| first.parse::<u32>().ok().zip(last.parse::<Shard>().ok());
-    let range = text.split_once('-').and_then(ends);
-    match range.filter(|(first, last)| (1..=last.index()).contains(first)) {
-        Some((first, last)) => (first..=last.index()).map(|index| Shard::new(index, last.count())).collect(),
-        None => text.parse().map(|shard| vec![shard]),
-    }
-    .map(Shards)
-}
-
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let started = Instant::now();
     let boards = match args.sizes {
@@ -119,13 +108,17 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     };
     let is_of_a_checkpoint =
         |error: &anyhow::Error| matches!(error.downcast_ref(), Some(Error::Checkpoint { .. }));
-    let shards = args.shard.as_ref().map_or(&[Shard::WHOLE][..], |shards| &shards.0);
-    let (mut exit, mut header) =
-        (Exit::Done, (args.format == Format::Csv).then_some("n,count,engine,isa,threads,seconds"));
-    for (board, &shard) in boards.iter().flat_map(|board| shards.iter().map(move |shard| (board, shard))) {
+    let shards = args.shard.clone().unwrap_or(Shard::WHOLE.into());
+    let mut exit = Exit::Done;
+    let mut header = (args.format == Format::Csv).then_some("n,count,engine,isa,threads,seconds");
+    let mut is_first = true;
+    for (board, shard) in boards.iter().flat_map(|board| shards.iter().map(move |shard| (board, shard))) {
         let mut counter = args.engine.apply(Counter::for_board(board.clone()), global)?.shard(shard);
         counter = counter.unique(args.unique).verify(args.verify).checkpoint_every(args.checkpoint_every);
         if let Some(limit) = args.time_limit {
+            // An empty shard takes no time, so a count would not notice, and there can be a million of them.
+            ensure!(is_first || started.elapsed() < limit, Error::TimeLimit);
+            is_first = false;
             counter = counter.time_limit(limit.saturating_sub(started.elapsed()));
         }
         if args.subtrees {
@@ -145,21 +138,33 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             }
             count => count?,
         };
-        let published = published_count(board.n()).filter(|_| board.is_empty());
-        if let Some((total, published)) = count.total().zip(published).filter(|(ours, theirs)| ours != theirs)
-        {
-            let Count { engine, isa, n, .. } = count;
-            let fault = format!("counted {total} for n = {n}, but the published count is {published}");
-            return Err(
-                Error::Mismatch(format!("{engine} on {isa} {fault}; run `queencount selftest`")).into()
-            );
-        }
+        check_against_others(board, &count, &saving)?;
         header.take().map_or(Ok(()), console::print_line)?;
         console::print_line(args.line(&count))?;
         args.remark(&count);
-        saving.tidy_up(board.is_empty() && count.total().is_some() && published.is_none());
+        let is_a_record = board.is_empty() && count.total().is_some() && published_count(board.n()).is_none();
+        saving.tidy_up(is_a_record, count.elapsed);
     }
     Ok(exit)
+}
+
+/// Fails if the total of an empty board differs from a published or reported one.
+fn check_against_others(board: &Board, count: &Count, saving: &Saving) -> Result<(), Error> {
+    let Some(total) = count.total().filter(|_| board.is_empty()) else { return Ok(()) };
+    let Count { engine, isa, n, .. } = *count;
+    if let Some(published) = published_count(n).filter(|&published| published != total) {
+        let fault = format!("counted {total} for n = {n}, but the published count is {published}");
+        return Err(Error::Mismatch(format!("{engine} on {isa} {fault}; run `queencount selftest`")));
+    }
+    let Some(reported) = ReportedCount::of(board) else { return Ok(()) };
+    let Some(mut dispute) = reported.dispute(total) else {
+        console::note(format_args!("the total matches the Q({n}) reported by {}", reported.source));
+        return Ok(());
+    };
+    if let Some(folder) = saving.folder() {
+        dispute += &format!(", so {} is kept for `audit`", folder.display());
+    }
+    Err(Error::Mismatch(dispute))
 }
 
 /// Its progress bar is gone when it returns.
@@ -182,10 +187,7 @@ fn finish(
                 let (engine, plan) = (start.engine, start.plan);
                 console::note(format_args!("note: shard {shard}, by {engine} with plan {plan}, is one part of the count, not the total"));
             }
-            if let Some(folder) = saving.folder().filter(|_| 0.0 < start.fraction_done && start.fraction_done < 1.0) {
-                let done = percent_done(start.fraction_done);
-                console::note(format_args!("resuming {label} from {}, where {done} is done", folder.display()));
-            }
+            saving.tell_of_earlier_work(&label, start.fraction_done);
             forecast.lock().expect("nothing has panicked").begin(start);
         }
     });

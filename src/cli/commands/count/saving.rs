@@ -1,9 +1,14 @@
 //! Where a count is saved, and what its user is told of that.
 
 use crate::cli::console;
+use crate::cli::render::campaign::percent_done;
 use queencount::record::{Autosave, AutosaveEvent};
 use queencount::{Counter, Error};
 use std::path::PathBuf;
+use std::time::Duration;
+
+/// The folder of a count that took longer than this is worth more than the space that it takes.
+const LONG_COUNT: Duration = Duration::from_secs(3600);
 
 #[derive(Clone)]
 pub enum Saving {
@@ -25,6 +30,10 @@ impl Saving {
             AutosaveEvent::Dropped(error) => console::warning(format!("counting a shard again: {error}")),
             AutosaveEvent::GaveUp(error) => console::warning(format_args!(
                 "this count is not being saved ({error}); --checkpoint DIR names another folder"
+            )),
+            AutosaveEvent::Left(folder) => console::note(format_args!(
+                "{} is left, as it holds files that are not this count's",
+                folder.display()
             )),
             _ => {}
         }))
@@ -52,12 +61,29 @@ impl Saving {
         if let Saving::Automatic(autosave) = self { autosave.planned_folder() } else { self.folder() }
     }
 
-    /// Adds that to the `error` of a count that was stopped.
+    /// Says so if the count that has this `label` does not start from nothing.
+    pub fn tell_of_earlier_work(&self, label: &str, fraction_done: f64) {
+        let Some(folder) = self.folder().filter(|_| fraction_done > 0.0) else { return };
+        let folder = folder.display();
+        if fraction_done < 1.0 {
+            let done = percent_done(fraction_done);
+            console::note(format_args!("resuming {label} from {folder}, where {done} is done"));
+        } else if let Saving::Automatic(_) = self {
+            console::note(format_args!(
+                "{label} was finished earlier, and is read from {folder}; --no-checkpoint counts it again"
+            ));
+        }
+    }
+
+    /// Adds what is saved, and where, to the `error` of a count that was stopped.
     pub fn with_what_is_kept(&self, error: Error, has_work_done: bool) -> anyhow::Error {
         let kept = match (&error, self.folder()) {
             (Error::TimeLimit, None) => "nothing is saved without --checkpoint DIR".into(),
             (Error::TimeLimit | Error::Cancelled, Some(folder)) if has_work_done => {
-                format!("saved in {}; the same command resumes", folder.display())
+                format!(
+                    "the units in flight are dropped, and the rest is saved in {}; the same command resumes",
+                    folder.display()
+                )
             }
             (Error::TimeLimit | Error::Cancelled, Some(folder)) => format!(
                 "{} holds no work yet, as no unit was finished; the same command resumes from the start",
@@ -68,14 +94,15 @@ impl Saving {
         anyhow::Error::new(error).context(kept)
     }
 
-    /// Call it once the count has been printed. The evidence for a new record stays.
-    pub fn tidy_up(&self, is_a_record: bool) {
+    /// Call it once the count has been printed. The evidence of a record stays, as does that of a long count:
+    /// one that took long in this run, or in CPU time over all its runs.
+    pub fn tidy_up(&self, is_a_record: bool, elapsed: Duration) {
         let Saving::Automatic(autosave) = self else { return };
-        if let Some(folder) = autosave.folder().filter(|_| is_a_record) {
-            console::note(format!(
-                "its evidence is kept in {}, for `audit` and `merge --publish`",
-                folder.display()
-            ));
+        if is_a_record || elapsed.max(autosave.core_time()) > LONG_COUNT {
+            if let Some(folder) = autosave.folder() {
+                let folder = folder.display();
+                console::note(format!("its evidence is kept in {folder}, for `audit` and `merge --publish`"));
+            }
         } else if let Err(error) = autosave.discard() {
             console::warning(format!("cannot remove {error}"));
         }

@@ -3,6 +3,7 @@
 use super::{Evidence, SecondOpinion};
 use crate::cli::render::estimate::parts_of;
 use crate::cli::render::numbers::{counted, grouped, significant};
+use queencount::board::ReportedCount;
 use queencount::record::Coverage;
 use queencount::run::{Estimate, Interval, Symmetry};
 
@@ -21,13 +22,10 @@ const OF_THE_FILES: &str = "Machines, dates and audits are as the files state th
 
 impl Evidence<'_> {
     pub(super) fn checks(&self) -> Vec<String> {
-        let published = match self.published {
-            Some(_) => "**Published count:** the total matches it.",
-            None => "**Published count:** there is none to compare with.",
-        };
+        let published = self.against_others();
         let mut checks = vec![
             "**Cover:** the shards hold every unit once, and those that were counted twice agree wherever their pieces line up.".to_owned(),
-            published.to_owned(),
+            published,
         ];
         if let Some(Symmetry { unique, half_turn, quarter_turn, .. }) = self.symmetry
             && self.campaign.board().n() >= 2
@@ -50,6 +48,21 @@ impl Evidence<'_> {
         checks
     }
 
+    fn against_others(&self) -> String {
+        let Some(reported) = ReportedCount::of(self.campaign.board()) else {
+            let finding = if self.published.is_some() {
+                "the total matches it"
+            } else {
+                "there is none to compare with"
+            };
+            return format!("**Published count:** {finding}.");
+        };
+        match reported.dispute(self.total) {
+            Some(dispute) => format!("**Reported count: it differs.** As it stands, {dispute}."),
+            None => format!("**Reported count:** the total matches the one reported by {}.", reported.source),
+        }
+    }
+
     fn audits(&self) -> String {
         let Coverage { saved, audited, independent, on_same_isa, solutions, .. } = *self.coverage;
         if audited == 0 {
@@ -63,6 +76,11 @@ impl Evidence<'_> {
         let ways: Vec<_> =
             ways.iter().filter(|way| way.0 > 0).map(|(pieces, how)| format!("{pieces} {how}")).collect();
         let (share, ways) = (significant(100.0 * audited as f64 / saved as f64), ways.join(", "));
+        if solutions == 0 {
+            return format!(
+                "{audited} of {saved} pieces ({share}%) were recounted: {ways}. They hold no solution, so that shows little."
+            );
+        }
         format!(
             "{audited} of {saved} pieces ({share}%) were recounted, and all agree: {ways}. They hold {solutions} solutions."
         )

@@ -9,9 +9,10 @@ mod shape;
 
 pub use row::{Cell, EMPTY, Header, Label, Row, is_rule_character};
 
-use super::Boards;
+use super::{Boards, Spot};
 use crate::Error;
 use crate::notation::marks::Alphabet;
+use crate::notation::text::Place;
 
 /// The widest grid: far above the largest that `solve` draws.
 pub const MAX_GRID: usize = 4096;
@@ -40,6 +41,13 @@ impl Block {
 
     pub fn is_labelled(&self) -> bool {
         self.header.is_some() || self.labelled.contains(&true)
+    }
+
+    /// The place and the square of its only line, if that is two numbers and has no labels above it.
+    pub fn lone_pair(&self) -> Option<(Place, Spot)> {
+        let [row] = &self.rows[..] else { return None };
+        let pair = row.as_pair.filter(|_| self.header.is_none())?;
+        Some((Place { line: row.line, column: 1 }, pair))
     }
 
     /// Of its first row, without labels and padding.
@@ -94,6 +102,10 @@ impl Boards {
 
     pub fn row(&mut self, row: Row) -> Result<(), Error> {
         self.end_squares_before_row()?;
+        if let Some(n) = self.size_of_solution_on(&row) {
+            self.end_grid()?;
+            return self.board_on_a_line(&row, n);
+        }
         self.wide_rows += usize::from(row.width() > 2);
         let is_first = self.block.model.is_none() && row.is_certain();
         let fits = |header: &Header| {
@@ -125,6 +137,20 @@ impl Boards {
         }
         rows.push(row);
         if is_solution && self.block.is_full(self.alphabet) { self.end_grid() } else { Ok(()) }
+    }
+
+    /// A row of a solution has one queen, so a line of n x n cells with about n is rather a whole board.
+    fn size_of_solution_on(&self, line: &Row) -> Option<usize> {
+        let stands_alone = !self.block.has_rows() && self.block.header.is_none() && line.boards_beside == 0;
+        let n = line.size_as_board().filter(|_| stands_alone && !self.is_puzzle())?;
+        // Labels at both ends can bring a row's ones to three.
+        let usual_queens = (n - 1).max(4)..=2 * n;
+        usual_queens.contains(&line.queens(self.alphabet)).then_some(n)
+    }
+
+    fn board_on_a_line(&mut self, line: &Row, n: usize) -> Result<(), Error> {
+        let claim = meaning::claim(&line.folded(n), self.alphabet, self.purpose, false)?;
+        self.claim(claim)
     }
 
     pub fn header(&mut self, header: Header) -> Result<(), Error> {
@@ -160,6 +186,13 @@ impl Boards {
         }
         let (mut block, alphabet, is_solution) =
             (std::mem::take(&mut self.block), self.alphabet, !self.is_puzzle());
+        if let [line] = &block.rows[..]
+    && let Some(n) = line.size_as_board().filter(|_| block.header.is_none())
+    // One line that is left of a larger grid has one queen.
+    && (!is_solution || line.queens(alphabet) > 1)
+        {
+            return self.board_on_a_line(line, n);
+        }
         let (was_labelled, lines) = (block.is_labelled(), block.rows.len());
         if let Some(header) = block.header.take_if(|header| block.model.is_none() && lines < header.width) {
             self.header_without_grid(header)?;

@@ -1,5 +1,7 @@
 //! The lines of a grid: a row, with its cells and the labels at its ends; and the labels of columns.
 
+use crate::notation::boards::Spot;
+use crate::notation::marks::{Alphabet, QUEENS};
 use crate::notation::text::{Place, is_number};
 
 /// The mark of a cell with nothing in it: an open square, or a spreadsheet's padding.
@@ -44,6 +46,8 @@ pub struct Row {
     pub is_spaced: bool,
     /// The boards that seem to stand to the right of the first.
     pub boards_beside: usize,
+    /// The square that its line names, if that is only two numbers: `1 10000`.
+    pub as_pair: Option<Spot>,
 }
 
 impl Row {
@@ -67,6 +71,26 @@ impl Row {
 
     pub fn filled(&self) -> usize {
         self.marks().count()
+    }
+
+    /// Of the first kind of mark for a queen that it has at all.
+    pub fn queens(&self, alphabet: Alphabet) -> usize {
+        let count = |marks: &str| self.marks().filter(|&mark| marks.contains(mark)).count();
+        let Alphabet::Named(marks) = alphabet else {
+            return [QUEENS, "1", "X", "*"].into_iter().map(count).find(|&count| count > 0).unwrap_or(0);
+        };
+        count(marks.queen.encode_utf8(&mut [0; 4]))
+    }
+
+    /// The size of the board that has as many cells as this line, if the line could be all of one.
+    pub fn size_as_board(&self) -> Option<usize> {
+        let n = self.width().isqrt();
+        (n >= 4 && n * n == self.width() && self.is_certain() && !self.has_stray_label()).then_some(n)
+    }
+
+    /// The rows of a board of size `n` that is all on this line.
+    pub fn folded(&self, n: usize) -> Vec<Row> {
+        self.cells.chunks(n).map(|cells| Row::new(self.line, cells.to_vec())).collect()
     }
 
     pub fn is_blank(&self) -> bool {
@@ -98,7 +122,8 @@ impl Row {
 
     /// The digits of a row that could as well be a number, like `10`.
     pub fn as_number(&self) -> Option<String> {
-        let is_plain = self.filled() == 1 || (!self.is_spaced && self.marks().next() == Some('1'));
+        let is_one_word = !self.is_spaced && self.labels.iter().all(Option::is_none);
+        let is_plain = self.filled() == 1 || (is_one_word && self.marks().next() == Some('1'));
         let digits = (is_plain && !self.has_bars && !self.has_stray_label()).then(|| self.marks().collect());
         digits.filter(|digits: &String| is_number(digits))
     }

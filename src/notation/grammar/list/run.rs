@@ -69,8 +69,21 @@ impl Run {
         let written = |digits: usize| numbers.iter().map(move |number| format!("{number:0digits$}"));
         // Whole lists like `2413 3142` are too large to be columns or a square.
         let are_large = || numbers.iter().all(|&number| number as usize > numbers.len().max(100));
-        let are_lists =
-            |&digits: &usize| are_numbers && are_large() && written(digits).any(|list| is_unseparated(&list));
+        // But two numbers are a square of a large board, unless each has every column of a small one.
+        let is_a_square = |digits: usize| {
+            let has_leading_zero = written(digits).any(|list| list.starts_with('0'));
+            let are_lists = !out.is_among_pairs() && written(digits).all(|list| is_permutation(&list));
+            numbers.len() == 2 && !has_leading_zero && !are_lists
+        };
+        let are_lists = |&digits: &usize| {
+            are_numbers
+                && are_large()
+                && written(digits).any(|list| is_unseparated(&list))
+                && !is_a_square(digits)
+        };
+        let are_too_many_cells =
+            self.entries > MAX_GRID && are_numbers && numbers.iter().all(|&number| number <= 1);
+        place.ensure(!are_too_many_cells, format_args!("a line may have at most {MAX_GRID} cells"))?;
         // `1 1 1 1` is a wrong solution, but a puzzle's row of queens.
         let could_be_columns =
             || are_numbers && !numbers[1..].contains(&0) && !out.is_puzzle() && !out.expects_row();
@@ -86,4 +99,9 @@ impl Run {
         }
         Ok(false)
     }
+}
+
+/// Whether no digit of `list` occurs twice, and none is too high for a column.
+fn is_permutation(list: &str) -> bool {
+    is_unseparated(list) && list.chars().all(|digit| list.matches(digit).count() == 1)
 }

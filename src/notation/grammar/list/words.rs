@@ -6,7 +6,7 @@ use crate::notation::boards::{Boards, EMPTY, MAX_GRID, Named};
 use crate::notation::grammar::terms::FEWEST_QUEENS;
 use crate::notation::grammar::{facts, fen, prose::is_prose, row};
 use crate::notation::marks::{ADVICE, Alphabet};
-use crate::notation::text::{Cursor, Place, is_number, whole_number};
+use crate::notation::text::{Cursor, Place, is_number, quoted, whole_number};
 
 /// Room for the widest row.
 const MAX_WORD_BYTES: usize = 4 * MAX_GRID;
@@ -42,8 +42,11 @@ impl ListReader {
             let claim = fen::read(cursor)?;
             return self.add_part(FEWEST_QUEENS, out).and_then(|()| out.claim(claim));
         }
-        let too_long = format_args!("{word:.24?}... is too long for a number, or for a row of a grid");
-        place.ensure(length <= MAX_WORD_BYTES, too_long)?;
+        if length > MAX_WORD_BYTES {
+            return Err(
+                place.error(format!("{} is too long for a number, or for a row of a grid", quoted(word)))
+            );
+        }
         if word.starts_with(char::is_alphabetic) && after.trim_start_matches(' ').starts_with('(') {
             let is_name_of_list = after.starts_with('(');
             if let Some((number, _)) = after[1..].split_once(')').filter(|_| word.starts_with("np.int")) {
@@ -79,6 +82,10 @@ impl ListReader {
             return self.square(place, named([row, number.ok_or_else(|| place.error(NO_COLUMN))?]), out);
         }
         (self.values, self.follows_list) = (self.values + usize::from(word.len() > 1 || is_digits), false);
+        if alphabet == Alphabet::Usual && row::is_negative(word) {
+            let fault = "is no column; a solver may write it for a row in which it placed no queen";
+            return Err(place.error(format!("{} {fault}", quoted(word))));
+        }
         // `0100` is a row. `10`, `100` and `1000` are columns, unless they are in quotes.
         if is_digits && word.len() > 1 && !word.starts_with('0') {
             return self.run.push(place, word, None);
@@ -94,12 +101,16 @@ impl ListReader {
             self.square(place, Named::Pair(pair), out)
         } else if is_row {
             let row = row::read(word, place, alphabet, true).filter(|_| self.run.entries == 0);
-            let row =
-                row.ok_or_else(|| place.error(format!("{word:.24?} is neither a column nor a whole row")))?;
+            let row = row.ok_or_else(|| {
+                place.error(format!("{} is neither a column nor a whole row", quoted(word)))
+            })?;
             let is_of_a_solution = row::starts_solution(word, alphabet) && !is_digits;
             self.add_part(if is_of_a_solution { FEWEST_QUEENS } else { 0 }, out)?;
             out.row(row)
-        } else if word.starts_with(|file: char| file.is_ascii_alphabetic()) && is_number(&word[1..]) {
+        } else if word.starts_with(|file: char| file.is_ascii_alphabetic())
+            && is_number(&word[1..])
+            && word.len() < 10
+        {
             self.square(place, Named::Chess(word.to_owned()), out)
         } else {
             Err(unreadable(word, place, alphabet))
@@ -118,7 +129,7 @@ impl ListReader {
 pub fn unreadable(word: &str, place: Place, alphabet: Alphabet) -> Error {
     if is_prose(word) && word.chars().count() > 3 {
         let advice = "a line with words is skipped only if nothing in it could be a solution or a row";
-        return place.error(format!("unexpected word {word:.24?}; {advice}, and $ starts a comment"));
+        return place.error(format!("unexpected word {}; {advice}, and $ starts a comment", quoted(word)));
     }
     let has_marks = word.contains(|character: char| alphabet.has(character) && !character.is_ascii_digit());
     let is_numeric = word.starts_with(|first: char| first.is_ascii_digit())
@@ -128,7 +139,7 @@ pub fn unreadable(word: &str, place: Place, alphabet: Alphabet) -> Error {
         |character: char| if is_of_grid { alphabet.has(character) } else { character.is_ascii_digit() };
     let (at, character) =
         word.char_indices().find(|&(_, character)| !is_known(character)).unwrap_or((0, '?'));
-    let (place, within) = (place.after(&word[..at]), format!(" in {word:.24?}"));
+    let (place, within) = (place.after(&word[..at]), format!(" in {}", quoted(word)));
     let within = if word.chars().count() > 1 { &within } else { "" };
     place.error(format!("unknown character {character:?}{within}; {ADVICE}, and $ starts a comment"))
 }
