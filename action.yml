@@ -4,7 +4,7 @@ description: Fails when a new command is slower than an old one, and writes the 
 
 inputs:
   old:
-    description: The command line to compare against, as bash takes it
+    description: The command line to compare against, which bash runs with -e and pipefail
     required: true
   new:
     description: The command line to judge
@@ -31,7 +31,7 @@ inputs:
     description: When one run counts as hung. By default, the budget for old, and ten times its time plus 5 s for new
     default: ""
   same-output:
-    description: Whether both commands must print the same
+    description: Whether both commands must print the same, which may not be nothing
     default: "false"
   strict:
     description: Whether an undecided verdict fails the step

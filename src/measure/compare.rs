@@ -24,6 +24,9 @@ pub struct Comparison {
     pub verdict: SpeedVerdict,
     /// How the new program went wrong, if not by being slow.
     pub failure: Option<String>,
+    /// Why the rows cannot be taken at their word, if that has left it undecided.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
     pub rows: Vec<ComparedRow>,
     /// What else differs between the two.
     pub notes: Vec<String>,

@@ -314,7 +314,7 @@ impl Counter {
                 lock(sink).wait_for_others(&missing)?;
             }
             let context = session.context(job.engine, self.n)?;
-            let agenda = Mutex::new(Counting::new(job, sink, &session.stop, missing));
+            let agenda = Mutex::new(Counting::new(job, sink, session, missing));
             let save = || Counting::save(&agenda);
             let saving = self.archive.as_ref().map(|_| SaveTimer { save: &save, interval: self.save_every });
             let fraction = || share(done + lock(&agenda).done);

@@ -6,8 +6,9 @@ use super::job::Job;
 use super::ledger::Ledger;
 use super::pool::lock;
 use super::scheduler::Agenda;
+use super::session::Session;
 use super::sink::Sink;
-use crate::engine::{Stop, Tally};
+use crate::engine::Tally;
 use crate::{Error, Shard};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -17,7 +18,7 @@ use std::time::Duration;
 pub(crate) struct Counting<'a> {
     job: &'a Job,
     sink: &'a Mutex<Box<dyn Sink>>,
-    stop: &'a Stop,
+    session: &'a Session<'a>,
     waiting: ShardList,
     /// The unfinished shards that were taken, in order. Only the last has positions to hand out.
     taken: Vec<(Shard, Ledger)>,
@@ -32,11 +33,16 @@ pub(crate) struct Counting<'a> {
 }
 
 impl<'a> Counting<'a> {
-    pub fn new(job: &'a Job, sink: &'a Mutex<Box<dyn Sink>>, stop: &'a Stop, missing: ShardList) -> Self {
+    pub fn new(
+        job: &'a Job,
+        sink: &'a Mutex<Box<dyn Sink>>,
+        session: &'a Session<'a>,
+        missing: ShardList,
+    ) -> Self {
         Counting {
             job,
             sink,
-            stop,
+            session,
             waiting: missing,
             taken: Vec::new(),
             interrupted: BTreeMap::new(),
@@ -78,7 +84,7 @@ impl<'a> Counting<'a> {
     fn fail(&mut self, error: Error) {
         self.failure.get_or_insert(error);
         self.waiting = ShardList::default();
-        self.stop.halt();
+        self.session.stop.halt();
     }
 }
 
@@ -89,8 +95,10 @@ impl Agenda for Counting<'_> {
             if let Some(batch) = again.or_else(|| self.taken.last_mut()?.1.hand_out(most)) {
                 return Some(batch);
             }
+            // The watcher cannot look at the clock while this goes through empty shards.
+            self.session.halt_if_late();
             // One shard is taken even so: a count with no time at all still sets up its folder.
-            if self.has_taken_any && self.stop.check().is_err() {
+            if self.has_taken_any && self.session.stop.check().is_err() {
                 return None;
             }
             let shard = self.waiting.pop_front()?;

@@ -153,7 +153,7 @@ impl<'a> Session<'a> {
     }
 
     /// Returns the time that is left.
-    fn halt_if_late(&self) -> Duration {
+    pub fn halt_if_late(&self) -> Duration {
         let left = self.time_limit.saturating_sub(self.started.elapsed());
         if left.is_zero() {
             self.stop.halt();

@@ -1,4 +1,5 @@
-//! `gate`, on small scripts. `.ci/instructions-test` runs it under the real Valgrind.
+//! `gate`, on small scripts. `.ci/instructions-test` runs it under the real Valgrind, and
+//! `.ci/source-checks` runs these tests again with other versions of bash.
 
 use crate::{BINARY, Outcome, command, finish, run_in, shell};
 use serde_json::json;
@@ -87,10 +88,17 @@ fn a_line_means_what_it_means_to_a_shell() {
         ("cat <file", "data\\n"),
         ("A=1 printenv A", "1\\n"),
         ("./bare", "bare\\n"),
-        ("cd /", ""),
+        ("cd /; pwd", "/\\n"),
         (": a && echo $_", "a\\n"),
         ("false || echo a", "a\\n"),
-        ("yes | head -n 1 && echo a", "y\\na\\n"),
+        ("set +e; false; echo a", "a\\n"),
+        ("echo \"$(false; echo a)\"", "a\\n"),
+        ("echo 'a&b' | cut -d \"&\" -f1", "a\\n"),
+        ("echo $(( 1 | 2 & 3 ))", "3\\n"),
+        ("shopt -s extglob\necho @(file|none)", "file\\n"),
+        ("set -u; yes | head -n 1; echo a", "y\\na\\n"),
+        ("echo a | cat & wait", "a\\n"),
+        ("echo a &", "a\\n"),
         ("trap 'echo a' EXIT", "a\\n"),
     ] {
         let options = format!("{BRIEF} --same-output --format json");
@@ -100,8 +108,9 @@ fn a_line_means_what_it_means_to_a_shell() {
     let gate = |new| gate_commands(folder.path(), ["true", new], BRIEF);
     gate("echo 'a").fails(2, "is not valid");
     gate(" # nothing").fails(2, "empty");
-    gate("sleep 1 &").fails(2, "does not wait");
-    assert!(gate("seq 300000 >&2; false").exits(1).contains("): 300000"));
+    #[cfg(target_os = "linux")]
+    gate_commands(folder.path(), ["sleep 600 >/dev/null 2>&1 &"; 2], BRIEF).fails(2, "does not wait");
+    assert!(gate("seq 300000 >&2; false").exits(1).contains("`false`: 300000"));
     assert!(gate("false").exits(1).contains("the new command false failed"));
 }
 
@@ -109,7 +118,15 @@ fn a_line_means_what_it_means_to_a_shell() {
 fn all_of_a_line_is_measured() {
     let folder = scripts(&[("pause", "read -r time; sleep \"$time\"")]);
     finish(shell(folder.path(), "echo 0.001 >0.001; echo 0.2 >0.2"), "").exits(0);
-    for line in ["true && sleep @", "true\nsleep @", "./pause <@", "sleep @ | cat"] {
+    for line in [
+        "true && sleep @",
+        "true\nsleep @",
+        "./pause <@",
+        "sleep @ | cat",
+        "echo @ > >(./pause >o)",
+        "sleep @ &",
+        "yes | head -n 1; sleep @",
+    ] {
         let [old, new] = ["0.001", "0.2"].map(|seconds| line.replace('@', seconds));
         let printed = gate_commands(folder.path(), [&old, &new], "--budget 1us --format json").stdout;
         let result: serde_json::Value = serde_json::from_str(&printed).unwrap();
@@ -118,34 +135,105 @@ fn all_of_a_line_is_measured() {
 }
 
 #[test]
-fn a_failure_that_a_shell_would_hide_is_that_sides_failure() {
+fn a_line_stops_at_a_failed_step_which_is_named() {
     let folder = scripts(&[("crash", "kill -SEGV $$")]);
     for (line, words) in [
-        ("false | cat", "failed (exit status: 1) in a part of a pipe"),
-        ("./crash | cat", "crashed (signal: 11) in a part of a pipe"),
-        ("true | ./crash | cat && true; exit 0", "in a part of a pipe"),
-        ("(cd . && ./crash | cat)", "in a part of a pipe"),
-        ("echo \"$(./crash | cat)\"", "in a part of a pipe"),
-        ("./crash; true", "crashed (signal: 11) in one of its steps"),
-        ("true | ./crash && true; true", "crashed (signal: 11) in one of its steps"),
-        ("./absent || true", "(exit status: 127) in one of its steps"),
-        ("f() { false | cat; }; f", "in a part of a pipe"),
-        ("{ ./crash | cat; } & wait $!", "in a part of a pipe"),
-        ("./crash & wait", "crashed (signal: 11) in one of its steps"),
-        ("for i in 1 2; do false | cat; done; true", "in a part of a pipe"),
-        ("./absent\ntrue", "(exit status: 127) in one of its steps"),
+        ("false | cat", "failed (exit status: 1) in the pipe that ends with `cat`"),
+        ("./crash | cat", "crashed (signal: 11) in the pipe"),
+        ("./crash | yes | head -n 1; true", "crashed (signal: 11) in the pipe"),
+        ("(cd . && ./crash | cat)", "crashed (signal: 11)"),
+        ("./crash; true", "crashed (signal: 11) at the step `./crash`"),
+        ("false; true", "if this one may fail, write `false || true`"),
+        ("f() { false | cat; }; f", "failed (exit status: 1)"),
+        ("./crash | cat & wait $!", "crashed (signal: 11)"),
+        ("for i in 1 2; do false | cat; done; true", "in the pipe"),
+        ("./absent\ntrue", "(exit status: 127) at the step `./absent`"),
+        ("IFS=,; ./crash | cat; true", "crashed (signal: 11)"),
+        ("trap 'echo oh' ERR; ./crash; true", "crashed (signal: 11)"),
+        ("yes | head -n 1; ./crash; true", "at the step `./crash`"),
+        ("yes | head -n 1; (false; true); true", "failed (exit status: 1)"),
+        ("yes | head -n 1 && true", "write `a | head; b`"),
     ] {
-        assert!(gate_commands(folder.path(), ["true", line], BRIEF).exits(1).contains(words), "{line}");
+        let printed = gate_commands(folder.path(), ["true", line], BRIEF).exits(1);
+        assert!(printed.contains(words), "{line}: {printed}");
         gate_commands(folder.path(), [line, "true"], BRIEF).fails(2, words);
     }
     let gate = |commands| gate_commands(folder.path(), commands, BRIEF);
-    assert!(gate(["true; true", "false; true"]).exits(1).contains("has a step that fails"));
-    for line in ["./crash | cat & wait", "true|true&sleep 0.1", "./crash | while read a; do :; done & wait"] {
-        gate(["true", line]).fails(2, "put it in braces");
+    gate(["rm o; echo a >o; wc o", "rm o; ./crash >o; wc o"]).fails(2, "write `rm -f o`");
+    gate(["rm -f o; echo a >o; wc o", "rm -f o; ./crash >o; wc o"]).exits(1);
+}
+
+#[test]
+fn a_writer_that_dies_of_sigpipe_has_not_failed() {
+    let folder = tempdir().unwrap();
+    for (line, printed) in [
+        ("yes | head -n 1", "y"),
+        ("yes | head -n 1; echo a", "y\\na"),
+        ("(yes | head -n 1); echo a", "y\\na"),
+        ("a=$(yes | head -n 1); echo $a", "y"),
+        ("f() { yes | head -n 1; }; f; f", "y\\ny"),
+    ] {
+        let expected = format!("printf '{printed}\\n'");
+        gate_commands(folder.path(), [line, &expected], &format!("{BRIEF} --same-output")).exits(0);
     }
-    gate(["true | true; true & true & echo 'a | b &'; wait"; 2]).exits(0);
-    // It fails from the second run on, whoever makes that.
-    gate(["mkdir out; true"; 2]).exits(0);
+}
+
+#[test]
+fn background_jobs_are_the_shells_own_business() {
+    let folder = tempdir().unwrap();
+    let has_wait_for_next = "((BASH_VERSINFO[0] > 3)) || exit 0";
+    for line in [&format!("{has_wait_for_next}; sleep 0.01 & wait -n"), "sleep 0.2 & kill $!; true"] {
+        gate_commands(folder.path(), [line; 2], "--threshold 10000").exits(0);
+    }
+}
+
+#[test]
+fn a_function_that_has_a_programs_name_is_run_as_the_shell_would() {
+    let folder = tempdir().unwrap();
+    let gate = format!("\"$0\" gate {BRIEF} --same-output --commands 'uname -s' 'expr 7'");
+    let script = format!("uname() {{ echo 7; }}; export -f uname; {gate}");
+    let mut bash = std::process::Command::new("bash");
+    bash.args(["-c", &script, BINARY]).current_dir(&folder).stdin(Stdio::null());
+    Outcome::of(bash.output().unwrap()).exits(0);
+}
+
+#[test]
+fn a_failure_that_the_line_swallows_leaves_the_gate_undecided() {
+    let folder = scripts(&[
+        ("old", "sleep 0.2; echo 92"),
+        ("fast", "echo 92"),
+        ("new", "echo panicked >&2; exit 101"),
+        ("mute", "exit 1"),
+        ("wrapper", "./$1 >/dev/null; true"),
+    ]);
+    let gate = |form: &str, new| {
+        let lines = ["old", new].map(|program| form.replace('@', program));
+        gate_commands(folder.path(), [&lines[0], &lines[1]], "--budget 1us")
+    };
+    for (form, new, stream) in [
+        ("./@ && echo ok; echo done", "new", "stderr"),
+        ("if ./@; then echo ok; fi", "mute", "stdout"),
+        ("./wrapper @", "absent", "stderr"),
+        ("./@ & wait", "new", "stderr"),
+    ] {
+        let printed = gate(form, new).exits(3);
+        assert!(printed.contains(&format!("prints something else on {stream}")), "{form}: {printed}");
+        assert!(!gate(form, "fast").stdout.contains("something else"), "{form}");
+    }
+}
+
+#[test]
+fn work_that_only_the_first_run_does_leaves_the_gate_undecided() {
+    let build = format!("[ -e $1 ] || '{BINARY}' 15 --engine backtrack --isa portable -j 1 >$1");
+    let folder = scripts(&[("build", &build)]);
+    let gate = |options: &[&str]| {
+        let mut gate = command(folder.path(), "gate --budget 1us --threshold 10000 --format json --commands");
+        gate.args(["./build old", "./build new"]).args(options);
+        finish(gate, "").stdout
+    };
+    let idle = gate(&[]);
+    assert!(idle.contains("first run did over ten times") && idle.contains("--prepare"), "{idle}");
+    assert!(!gate(&["--prepare", "rm -f old new"]).contains("first run"));
 }
 
 #[test]
@@ -154,6 +242,7 @@ fn other_exit_codes_can_count_as_success_but_never_a_crash() {
     let gate = |new| gate_commands(folder.path(), ["grep -c x", new], &format!("{BRIEF} --exit-code 0,1"));
     gate("grep -c y").exits(0);
     gate("grep y | wc -l").exits(0);
+    gate("grep -c y; exit 2").exits(1);
     gate("grep -c y absent").exits(1);
     gate("./crash | grep -c y").exits(1);
     gate_commands(folder.path(), ["grep -c x"; 2], BRIEF).fails(2, "exit status: 1");
@@ -202,7 +291,7 @@ fn a_pipe_that_never_speaks_does_not_hang_the_gate() {
 #[test]
 fn runs_get_the_users_limits() {
     // The child that it leaves makes the gate look through the processes.
-    let folder = scripts(&[("limit", "sleep 600 & ulimit -Sn")]);
+    let folder = scripts(&[("limit", "sleep 600 >/dev/null 2>&1 & ulimit -Sn")]);
     let script = format!("ulimit -Sn 321; \"$0\" gate {BRIEF} --same-output --commands ./limit 'echo 321'");
     finish(shell(folder.path(), &script), "").exits(0);
 }
@@ -215,6 +304,7 @@ fn output_is_compared_only_when_asked() {
     same(["echo a", "printf 'a\\n'"]).exits(0);
     assert!(same(["echo a", "echo b"]).exits(1).contains(r#"line 1: "b\n", not "a\n""#));
     assert!(same(["./long a", "./long b"]).exits(1).contains("past its first megabyte"));
+    same(["echo a >old", "echo b >new"]).fails(2, "neither command prints anything");
     same(["./changing", "./changing"]).fails(2, "does not print the same every time");
 }
 
@@ -223,11 +313,14 @@ fn output_is_compared_only_when_asked() {
 fn children_that_a_run_leaves_are_ended() {
     let own_session = "setsid sh -c 'echo $$ >>left; touch ready; exec sleep 600' &";
     let untidy = format!(
-        "rm -f ready; sleep 600 & echo $! >>left; {own_session} until [ -e ready ]; do sleep 0.01; done"
+        "exec >/dev/null 2>&1; rm -f ready; sleep 600 & echo $! >>left; {own_session} until [ -e ready ]; do sleep 0.01; done"
     );
     let folder = scripts(&[("untidy", &untidy)]);
     gate_commands(folder.path(), ["./untidy", "./untidy"], BRIEF).exits(0);
     gate_commands(folder.path(), ["true", "./untidy"], BRIEF).fails(2, "children still running");
+    let holding = ["true", "sleep 600 & echo $! >>left"];
+    let printed = gate_commands(folder.path(), holding, &format!("{BRIEF} --timeout 2s")).exits(1);
+    assert!(printed.contains("still holds its output open"), "{printed}");
     let left = fs::read_to_string(folder.path().join("left")).unwrap();
     assert!(left.lines().count() >= 8);
     for child in left.lines() {

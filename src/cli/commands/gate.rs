@@ -5,7 +5,7 @@ use crate::cli::options::{self, GlobalOptions};
 use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, progress::Meter, signals::Deferral};
 use crate::measure::compare::{ComparedRow, Comparison, Runs};
-use crate::measure::gate::{Contender, Gate, Input, Judgement, Metric, Outcome, OutputCheck};
+use crate::measure::gate::{Contender, Doubt, Gate, Input, Judgement, Metric, Outcome, OutputCheck};
 use crate::measure::statistics::SpeedVerdict;
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
@@ -23,11 +23,11 @@ pub struct Args {
     /// The one to judge
     new: OsString,
 
-    /// Take OLD and NEW as command lines, which mean what they do to bash
+    /// Take OLD and NEW as command lines, which bash runs with -e and pipefail
     #[arg(long, conflicts_with = "count")]
     commands: bool,
 
-    /// Fail unless both commands print the same on stdout
+    /// Fail unless both commands print the same on stdout, and that is not nothing
     #[arg(long)]
     same_output: bool,
 
@@ -120,12 +120,28 @@ fn subject(args: &Args) -> String {
 }
 
 fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
-    let (names, kind) = ([gate.old.name(), gate.new.name()], gate.new.kind());
-    let of = |rows| Comparison { kind, ..Comparison::of(subject, names, gate.threshold, rows) };
-    let verdict = SpeedVerdict::Regression;
+    let names = [gate.old.name(), gate.new.name()];
+    let mut comparison = Comparison::of(subject, names, gate.threshold, Vec::new());
+    comparison.kind = gate.new.kind();
     match outcome {
-        Outcome::NewFailed(failure) => Comparison { verdict, failure: Some(failure), ..of(Vec::new()) },
-        Outcome::Judged(judged) => of(vec![row(gate, &judged)]).advising(advice(gate.metric, &judged)),
+        Outcome::NewFailed(failure) => {
+            Comparison { verdict: SpeedVerdict::Regression, failure: Some(failure), ..comparison }
+        }
+        Outcome::Judged { judgement, doubt, has_left_children } => {
+            let mut row = row(gate, &judgement);
+            let mut advice = advice(gate.metric, &judgement);
+            if let Some(Doubt { cause, remedy }) = doubt {
+                row.verdict = SpeedVerdict::Undecided;
+                comparison.doubt = Some(cause);
+                advice = remedy.to_owned();
+            }
+            if has_left_children {
+                comparison
+                    .notes
+                    .push("the runs left children behind, which were ended and not waited for".to_owned());
+            }
+            Comparison { verdict: row.verdict, rows: vec![row], ..comparison }.advising(advice)
+        }
     }
 }
 

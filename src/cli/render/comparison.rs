@@ -47,6 +47,9 @@ fn conclusion(comparison: &Comparison) -> String {
         if is_counted { ("more instructions", "fewer instructions") } else { ("slower", "faster") };
     let over = if is_counted { "over" } else { "more than" };
     let do_all_rows_pass = comparison.rows.iter().all(|row| row.verdict == SpeedVerdict::Pass);
+    if let Some(doubt) = &comparison.doubt {
+        return format!("Undecided: {doubt}");
+    }
     match comparison.verdict {
         _ if comparison.failure.is_some() => format!("Failure: the new {} went wrong", comparison.kind),
         SpeedVerdict::Pass if comparison.is_speed_up() => {

@@ -22,7 +22,7 @@ const LIMITS: [(&str, &str); 4] = [
 /// The log of a stack that is too small for Valgrind reads like that of any other crash.
 pub const CRASH: &str = "one of its processes crashes there, perhaps on a stack over Valgrind's 16 MB";
 
-const OPTIONS: [&str; 10] = [
+const OPTIONS: [&str; 11] = [
     // A .valgrindrc is meant for another tool.
     "--command-line-only=yes",
     "--tool=cachegrind",
@@ -30,6 +30,8 @@ const OPTIONS: [&str; 10] = [
     "--vgdb=no",
     // Otherwise a thread may get no turn in one run, and skip work that it does in the next.
     "--fair-sched=try",
+    // Otherwise it joins the code on both sides of a short branch, and counts instructions that the branch skips.
+    "--vex-guest-chase=no",
     "--cache-sim=no",
     "--branch-sim=no",
     // Older versions set up the caches even so, and refuse those of some CPUs.

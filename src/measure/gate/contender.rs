@@ -1,5 +1,6 @@
 //! One side of a gate: what to run, and what to call it.
 
+use super::shell::Shell;
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
 use std::fs::File;
@@ -19,8 +20,6 @@ impl Contender {
         let line = line.into_string().map_err(|line| anyhow::anyhow!("{} is not UTF-8", line.display()))?;
         let is_comment = |line: &str| line.trim().is_empty() || line.trim().starts_with('#');
         ensure!(!line.lines().all(is_comment), "a command is empty");
-        let waits = line.trim_end().strip_suffix('&').is_none_or(|rest| rest.ends_with('\\'));
-        ensure!(waits, "the command {line} does not wait for its work; end it with `& wait $!`");
         Ok(Contender::Command(line))
     }
 
@@ -35,8 +34,8 @@ impl Contender {
         }
     }
 
-    /// The program and its arguments, if a shell would do no more than start it with those.
-    pub(super) fn words(&self) -> Option<Vec<OsString>> {
+    /// The program and its arguments, if the `shell` would do no more than start it with those.
+    pub(super) fn words(&self, shell: Option<&Shell>) -> Option<Vec<OsString>> {
         match self {
             Contender::Binary { path, arguments } => {
                 // A bare name means the file of that name here, before any on the `PATH`.
@@ -45,7 +44,10 @@ impl Contender {
             }
             Contender::Command(line) => {
                 let words = shlex::split(line).filter(|_| !has_shell_syntax(line))?;
-                is_program(words.first()?).then(|| words.into_iter().map(OsString::from).collect())
+                let first = words.first()?;
+                let is_plain =
+                    is_program(first) && shell.is_none_or(|shell| shell.would_only_start(first.as_ref()));
+                is_plain.then(|| words.into_iter().map(OsString::from).collect())
             }
         }
     }
@@ -71,7 +73,8 @@ impl fmt::Display for Contender {
     }
 }
 
-/// It errs towards a shell, which is always right.
+/// Whether the line has more than letters, digits, plain punctuation and quotes. Starting a program directly is
+/// only a short cut, so this errs towards the shell.
 fn has_shell_syntax(line: &str) -> bool {
     let mut quote = None;
     line.trim().chars().any(|character| {

@@ -2,6 +2,8 @@
 
 mod cachegrind;
 mod contender;
+mod doubts;
+mod ending;
 mod input;
 mod orphans;
 mod output;
@@ -11,12 +13,13 @@ mod runner;
 mod shell;
 
 pub use contender::Contender;
+pub use doubts::Doubt;
 pub use input::Input;
 pub use output::OutputCheck;
 pub use pairs::Judgement;
 
 use anyhow::{Result, anyhow, ensure};
-use orphans::Leftovers;
+use doubts::Observations;
 use output::Output;
 use pairs::{Budget, Cost, Party};
 use runner::{Measured, Runner};
@@ -40,6 +43,16 @@ pub enum Metric {
     Instructions,
 }
 
+impl Metric {
+    /// In a run's effort: more than it takes to load a program from cold.
+    fn least_real_effort(self) -> f64 {
+        match self {
+            Metric::Time => 0.01,
+            Metric::Instructions => 1e6,
+        }
+    }
+}
+
 pub struct Gate {
     pub old: Contender,
     pub new: Contender,
@@ -57,7 +70,13 @@ pub struct Gate {
 }
 
 pub enum Outcome {
-    Judged(Judgement),
+    Judged {
+        judgement: Judgement,
+        /// With one, there is no verdict.
+        doubt: Option<Doubt>,
+        /// Whether the runs left children, whose work is not measured.
+        has_left_children: bool,
+    },
     /// How NEW went wrong, other than by being slow.
     NewFailed(String),
 }
@@ -81,10 +100,14 @@ impl From<anyhow::Error> for Mishap {
 impl Gate {
     /// A fault of OLD is an error, as there is then nothing to compare against.
     pub fn run(&self, cancel: &AtomicBool, progress: impl Fn(f64)) -> Result<Outcome> {
-        let runner = Runner::new(self, cancel)?;
-        let (expected, slowest_old, failed_steps, old_leaves_children) = Default::default();
-        let mut umpire =
-            Umpire { gate: self, runner, expected, slowest_old, failed_steps, old_leaves_children };
+        let mut umpire = Umpire {
+            gate: self,
+            runner: Runner::new(self, cancel)?,
+            observations: Observations::default(),
+            expected: None,
+            slowest_old: 0.0,
+            old_leaves_children: false,
+        };
         let budget = self.budget.map(|budget| Budget::Exactly(budget.as_secs_f64()));
         let budget = budget.unwrap_or(Budget::AtLeast(USUAL_BUDGET.as_secs_f64()));
         let judged = pairs::judge(self.metric, self.threshold, budget, |side| umpire.checked(side), progress);
@@ -94,7 +117,11 @@ impl Gate {
         }
         self.input.check()?;
         match judged {
-            Ok(judgement) => Ok(Outcome::Judged(judgement)),
+            Ok(judgement) => Ok(Outcome::Judged {
+                doubt: umpire.doubt(&judgement),
+                judgement,
+                has_left_children: umpire.old_leaves_children,
+            }),
             Err(Mishap::Failed(side, error) | Mishap::Other(side, error)) => match side {
                 Party::New => Ok(Outcome::NewFailed(format!("the new {} {error:#}", self.new))),
                 Party::Old => Err(anyhow!("the old {} {error:#}", self.old)),
@@ -117,49 +144,84 @@ impl Gate {
 struct Umpire<'a> {
     gate: &'a Gate,
     runner: Runner<'a>,
+    observations: Observations,
     /// What OLD printed first.
     expected: Option<Output>,
     slowest_old: f64,
-    /// The most in one run of OLD.
-    failed_steps: usize,
     old_leaves_children: bool,
 }
 
 impl Umpire<'_> {
     fn checked(&mut self, side: Party) -> Result<Cost, Mishap> {
-        let (gate, blame) = (self.gate, |error| Mishap::Other(side, error));
+        let gate = self.gate;
         gate.input.check()?;
         let timeout = match (side, gate.timeout) {
             (Party::New, None) => Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK,
             _ => gate.patience(),
         };
         let run = self.runner.measure(side, timeout)?;
-        gate.output_check.admit(&run.stdout).map_err(blame)?;
-        let expected = self.expected.get_or_insert_with(|| run.stdout.clone());
-        let difference = gate.output_check.compare(expected, &run.stdout).err();
-        if side == Party::Old {
-            if let Some(difference) = difference {
-                return Err(blame(anyhow!("does not print the same every time: it {difference}")));
-            }
-            self.slowest_old = self.slowest_old.max(run.cost.seconds);
-            self.failed_steps = self.failed_steps.max(run.failed_steps);
-            self.old_leaves_children |= run.leftovers != Leftovers::None;
-        } else if difference.is_some() || run.failed_steps > self.failed_steps || self.skips_work(&run) {
-            // NEW is to blame only if OLD, run again, does as it did.
-            self.checked(Party::Old)?;
-            if run.failed_steps > self.failed_steps {
-                return Err(blame(anyhow!("has a step that fails, where the old one has not")));
-            }
-            difference.map_or(Ok(()), |difference| Err(blame(difference)))?;
-            if self.skips_work(&run) {
-                let fault = "ends with children still running, unlike the old, so their work is not measured";
-                return Err(Mishap::Gate(anyhow!("the new {} {fault}; wait for them", gate.new)));
-            }
+        self.observations.add(side, &run);
+        gate.output_check.admit(&run.stdout).map_err(|error| Mishap::Other(side, error))?;
+        // Such a line has only started its work, whatever the other side does.
+        if run.has_left_children && gate.contender(side).name().trim_end().ends_with('&') {
+            return Err(anyhow!(
+                "the {} does not wait for its work; end it with `& wait $!`",
+                gate.contender(side)
+            )
+            .into());
+        }
+        match side {
+            Party::Old => self.admit_old(&run)?,
+            Party::New => self.admit_new(&run)?,
         }
         Ok(run.cost)
     }
 
+    fn admit_old(&mut self, run: &Measured) -> Result<(), Mishap> {
+        let expected = self.expected.get_or_insert_with(|| run.stdout.clone());
+        if let Err(difference) = self.gate.output_check.compare(expected, &run.stdout) {
+            return Err(Mishap::Other(
+                Party::Old,
+                anyhow!("does not print the same every time: it {difference}"),
+            ));
+        }
+        self.slowest_old = self.slowest_old.max(run.cost.seconds);
+        self.old_leaves_children |= run.has_left_children;
+        Ok(())
+    }
+
+    fn admit_new(&mut self, run: &Measured) -> Result<(), Mishap> {
+        let gate = self.gate;
+        let expected = self.expected.as_ref().expect("OLD runs first");
+        if gate.output_check == OutputCheck::Bytes && expected.is_empty() && run.stdout.is_empty() {
+            let advice = "end each line by printing its result, as in `; cat out`";
+            return Err(anyhow!(
+                "neither command prints anything, so --same-output has nothing to compare; {advice}"
+            )
+            .into());
+        }
+        let comparison = gate.output_check.compare(expected, &run.stdout);
+        if comparison.is_err() || self.skips_work(run) {
+            // NEW is to blame only if OLD, run again, does as it did.
+            self.checked(Party::Old)?;
+        }
+        comparison.map_err(|difference| Mishap::Other(Party::New, difference))?;
+        if self.skips_work(run) {
+            let fault = "ends with children still running, unlike the old, so their work is not measured";
+            return Err(anyhow!("the new {} {fault}; wait for them", gate.new).into());
+        }
+        Ok(())
+    }
+
     fn skips_work(&self, new: &Measured) -> bool {
-        new.leftovers == Leftovers::StillRunning && !self.old_leaves_children
+        new.has_left_children && !self.old_leaves_children
+    }
+
+    fn doubt(&self, judgement: &Judgement) -> Option<Doubt> {
+        let done_once = self.observations.work_done_once(self.gate.metric.least_real_effort());
+        // A binary that has printed the right count has done its work.
+        let may_have_failed = self.gate.output_check != OutputCheck::Counts;
+        done_once
+            .or_else(|| self.observations.swallowed_failure(judgement.change).filter(|_| may_have_failed))
     }
 }

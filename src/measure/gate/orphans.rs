@@ -3,19 +3,8 @@
 
 pub use system::Orphans;
 
-/// What became of a run's children when it ended.
-#[derive(Clone, Copy, PartialEq)]
-#[cfg_attr(not(target_os = "linux"), allow(dead_code))]
-pub enum Leftovers {
-    None,
-    /// They ended a moment later, as those of `tee >(wc)` do.
-    Brief,
-    StillRunning,
-}
-
 #[cfg(target_os = "linux")]
 mod system {
-    use super::Leftovers;
     use procfs_core::{FromRead, process::Stat};
     use rustix::process::{
         self, Pid, Signal, WaitId, WaitIdOptions, WaitOptions, kill_process, waitid, waitpid,
@@ -39,13 +28,15 @@ mod system {
         }
 
         /// Call it as a run ends.
-        pub fn leftovers(&self) -> Leftovers {
+        pub fn are_any_running(&self) -> bool {
             if self.all().is_empty() {
-                return Leftovers::None;
+                return false;
             }
+            // A process closes its output a moment before it is gone.
             thread::sleep(A_MOMENT);
-            let runs = |orphan| matches!(waitpid(Some(orphan), WaitOptions::NOHANG), Ok(None));
-            if self.all().into_iter().any(runs) { Leftovers::StillRunning } else { Leftovers::Brief }
+            self.all()
+                .into_iter()
+                .any(|orphan| matches!(waitpid(Some(orphan), WaitOptions::NOHANG), Ok(None)))
         }
 
         /// Sends each one SIGTERM, and waits up to `grace` for all to end. Call it between runs.
@@ -100,8 +91,8 @@ mod system {
             Orphans
         }
 
-        pub fn leftovers(&self) -> super::Leftovers {
-            super::Leftovers::None
+        pub fn are_any_running(&self) -> bool {
+            false
         }
 
         pub fn ask_to_end(&self, _grace: std::time::Duration) {}

@@ -42,7 +42,11 @@ impl Output {
         String::from_utf8_lossy(&self.end).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
     }
 
-    fn is_same(&self, other: &Output) -> bool {
+    pub fn is_empty(&self) -> bool {
+        self.length == 0
+    }
+
+    pub fn is_same(&self, other: &Output) -> bool {
         let [ours, theirs] = [self, other].map(|output| (output.length, output.checksum.clone().finalize()));
         ours == theirs && self.start == other.start
     }

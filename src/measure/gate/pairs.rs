@@ -86,14 +86,15 @@ pub fn judge<E>(
         pairs.push([old.amount, new.amount]);
         spent += old.seconds + new.seconds;
         let pair_seconds = spent / (pairs.len() + 1) as f64;
-        let budget = match budget {
+        let (Budget::Exactly(usual_seconds) | Budget::AtLeast(usual_seconds)) = budget;
+        let seconds = match budget {
             Budget::Exactly(seconds) => seconds,
             Budget::AtLeast(seconds) => seconds.max((metric.first_look() as f64 + 1.5) * pair_seconds),
         };
-        progress((spent / budget).min(1.0));
+        progress((spent / seconds).min(1.0));
 
         let can_decide = pairs.len() >= metric.least_pairs();
-        let is_budget_spent = spent + pair_seconds > budget;
+        let is_budget_spent = spent + pair_seconds > seconds;
         if is_budget_spent {
             was_budget_too_short |= !can_decide;
             let change = Change::paired(&pairs, FINAL_ALPHA);
@@ -101,8 +102,9 @@ pub fn judge<E>(
                 break Change { interval: change.interval.filter(|_| can_decide), ..change };
             }
         }
-        // Overtime is dear, so each of its pairs gets a look.
-        if pairs.len() == look || (is_budget_spent && can_decide) {
+        // Time past the usual budget is dear, so each pair in it gets a look.
+        let is_past_usual_budget = spent + pair_seconds > usual_seconds;
+        if pairs.len() == look || (is_past_usual_budget && can_decide) {
             let change = Change::paired(&pairs, alpha);
             if change.verdict(threshold) != SpeedVerdict::Undecided {
                 break change;
@@ -216,6 +218,20 @@ mod tests {
     }
 
     #[test]
+    fn past_the_usual_budget_a_sure_verdict_ends_the_gate() {
+        let mut random = rand_pcg::Pcg64::seed_from_u64(1);
+        let mut spent = 0.0;
+        let run = |side| {
+            let seconds = random.random_range(0.9..1.1) * if side == Party::New { 10.8 } else { 1.2 };
+            spent += seconds;
+            Ok::<_, ()>(Cost { amount: seconds, seconds })
+        };
+        let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), run, |_| {}).unwrap();
+        assert_eq!(judgement.change.verdict(5.0), SpeedVerdict::Regression);
+        assert!(spent < 66.0, "{spent}");
+    }
+
+    #[test]
     fn neither_a_stall_of_old_nor_jitter_ends_the_overtime_of_a_slowdown() {
         for stalled_run in 0..4 {
             let mut old_runs = 0..;
@@ -274,7 +290,7 @@ mod tests {
     fn a_slow_command_gets_a_verdict_by_the_usual_budget_and_by_the_advised_one() {
         let slow = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
         let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), slow, |_| {}).unwrap();
-        assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (SpeedVerdict::Pass, 10));
+        assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (SpeedVerdict::Pass, 4));
         let advised = judge(Metric::Time, 5.0, Budget::Exactly(55.0), slow, |_| {}).unwrap().deciding_budget;
         assert_eq!(timed(advised, |_| 20.0), (SpeedVerdict::Pass, 10));
     }

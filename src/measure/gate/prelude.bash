@@ -1,27 +1,32 @@
-gate_line=$1 gate_log=$2 gate_watches=$3 gate_shell=$$ gate_job= gate_jobs=
-set -E --
-gate_step() { echo "step $1" >>"$gate_log"; }
-trap 'gate_step $? "$_"' ERR
-# A shell forgets a failure that is not the last in a pipe, comes before && or ||, or is in the background.
-# The arguments are the latest pipe's statuses, and then $_, which a call leaves as its last argument.
-gate_check() {
-    [[ $# -lt 3 || ${*:1:$#-2} != *[1-9]* ]] || echo "pipe ${*:1:$#-2}" >>"$gate_log"
-    [[ $# -lt 2 || ${*:$#-1:1} -lt 126 ]] || echo "tested ${*:$#-1:1}" >>"$gate_log"
-    # A subshell does not inherit the trap for its last command.
-    [[ $gate_shell == "${BASHPID-$$}" ]] || { gate_shell=$BASHPID gate_job=${!:-} gate_jobs=; trap "$gate_trap" EXIT; }
-    [[ $gate_job == "${!:-}" ]] || { gate_job=$! gate_jobs+=" $!"; }
+# Runs before a line. It sets -e and pipefail, and adds the one thing that those cannot say: that some
+# statuses are no failure. $gate_allowed has them between spaces, and $gate_notes is a folder.
+# shellcheck shell=bash disable=SC2154
+
+# Takes a step that did not end with 0, its status, and the status of each part of the latest pipe.
+gate_judge() {
+    local step=$1 status=$2 allowed=$gate_allowed part
+    shift 2
+    # A writer has died of SIGPIPE. A subshell or a function that ends with that passes the status on.
+    if [[ $status == 141 && $# -gt 1 ]]; then : >|"$gate_notes/broken-pipe"; fi
+    if [[ $# -gt 1 || -e $gate_notes/broken-pipe ]]; then allowed="$allowed 141 "; fi
+    # The line has said `set +e`, or this is inside $(...).
+    if [[ $- != *e* && ! ${gate_stands_in-} ]]; then return; fi
+    for part in "$status" "$@"; do
+        if [[ $allowed != *" $part "* ]]; then
+            printf '%s\n%s' "$#" "$step" >|"$gate_notes/failed-step"
+            exit "$part"
+        fi
+    done
+    # Nothing else lets the line go on. From here, this trap stands in for -e.
+    gate_stands_in=yes
+    set +e
 }
-gate_trap='gate_check "${PIPESTATUS[@]}" "$_"'
-if [[ $gate_watches ]]; then
-    wait() {
-        local IFS=' ' job
-        (($#)) || for job in $gate_jobs; do builtin wait "$job" 2>/dev/null || gate_step $?; done
-        (($#)) || gate_jobs=
-        builtin wait "$@"
-    }
-    set -T
-    # DEBUG comes before each command, for the one before it.
-    trap "$gate_trap" EXIT RETURN DEBUG
-fi
-# With `exit`, as the end of `eval` would wipe out the statuses of the last pipe.
-eval "$gate_line"$'\n\nexit'
+
+# Runs after the line, with its status. That is 141 if its last step was such a pipe.
+gate_end() {
+    if [[ $1 == 141 && -e $gate_notes/broken-pipe ]]; then exit 0; fi
+    exit "$1"
+}
+
+trap 'gate_judge "$BASH_COMMAND" "$?" "${PIPESTATUS[@]}"' ERR
+set -eE -o pipefail

@@ -1,118 +1,123 @@
-//! Runs a line in bash, and learns of the failures that a shell would hide.
+//! Runs a line as CI runs a step: in bash, with `-e` and `pipefail`. The line's status is the shell's.
 //!
-//! `pipefail` would change what a line means: `seq 9999 | grep -q 5 && work` would skip the work now and
-//! then. So `prelude.bash` only takes notes.
+//! `prelude.bash` lets the line go on past a status that is no failure, and leaves two notes: the step at which
+//! it stopped, and whether a writer died of SIGPIPE.
 
 use anyhow::{Context, Result, ensure};
-use std::ffi::OsString;
-use std::fs;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
+use std::{env, fs};
 
 const PRELUDE: &str = include_str!("prelude.bash");
-/// The command line of every such shell holds this.
-pub const SIGNATURE: &str = "gate_line=$1";
+/// Stands before the line, and on the same line of text, so that bash numbers the user's lines as they are.
+pub const OPENING: &str = r#"gate_notes=$1 gate_allowed=$2; eval "$3"; set --; "#;
 
-/// A shell reports death by a signal as this plus its number.
-const SIGNALLED: i32 = 128;
-/// The writer's usual end in `yes | head`.
-const BROKEN_PIPE: i32 = SIGNALLED + 13;
-/// Not executable, not found, SIGILL, SIGABRT, SIGBUS, SIGFPE and SIGSEGV: no line means these to happen.
-const NEVER_MEANT: [i32; 7] = [126, 127, 132, 134, 135, 136, 139];
+/// After a blank line, as the user's may end in a comment or a backslash.
+const CLOSING: &str = "\n\ngate_end \"$?\"";
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Watch {
-    /// That costs about 100,000 instructions each, which in a loop would drown a change.
-    EveryCommand,
-    FailedStepsOnly,
-}
-
-pub fn may_loop(line: &str) -> bool {
-    line.split(|character: char| !character.is_alphanumeric()).any(|word| word == "done")
-}
+const FAILED_STEP: &str = "failed-step";
+const BROKEN_PIPE: &str = "broken-pipe";
 
 pub struct Shell {
     bash: PathBuf,
-    log: PathBuf,
+    notes: PathBuf,
+}
+
+/// The step at which a line stopped.
+pub struct FailedStep {
+    /// Of a pipe, bash tells only the last part.
+    pub command: String,
+    pub is_a_pipe: bool,
 }
 
 impl Shell {
-    /// It keeps its notes in the `scratch` folder.
-    pub fn find(scratch: &Path) -> Result<Shell> {
-        let bash = which::which("bash").ok();
-        let bash =
-            bash.context("a line that is more than a program and its arguments needs bash on the PATH")?;
-        Ok(Shell { bash, log: scratch.join("statuses") })
+    /// It keeps its notes in the `scratch` folder. `None` if there is no bash.
+    pub fn find(scratch: &Path) -> Option<Shell> {
+        let mut bashes = which::which_all("bash").into_iter().flatten();
+        let bash = if cfg!(windows) { bash_of_git(which::which("git").ok(), bashes) } else { bashes.next() };
+        Some(Shell { bash: bash?, notes: scratch.to_owned() })
     }
 
+    /// Has bash read `line` without running it.
     pub fn check_syntax(&self, line: &str) -> Result<()> {
-        let bash = |words: &[&str]| Command::new(&self.bash).args(words).stdin(Stdio::null()).output();
-        let checked = bash(&["-n", "-c", "--", line, "bash"])?;
+        // The line may turn on extglob itself, which takes effect only if it is run.
+        let checked = self.ask(&["-O", "extglob", "-n", "-c", "--", line, "bash"].map(OsStr::new))?;
         let complaint = String::from_utf8_lossy(&checked.stderr);
         ensure!(checked.status.success(), "{}", complaint.lines().next().unwrap_or_default());
-        // The line is valid, so all of it stays inside the function, which is never called.
-        let laid_out = bash(&["-c", &format!("f() {{ :; {line}\n\n}}; declare -f f")])?.stdout;
-        ensure!(
-            !has_a_pipe_in_the_background(&String::from_utf8_lossy(&laid_out)),
-            "bash tells nothing of a pipe that fails in the background; put it in braces, as in `{{ a | b; }} &`"
-        );
         Ok(())
     }
 
-    /// The command that runs `line`.
-    pub fn wrap(&self, line: &str, watch: Watch) -> Result<Vec<OsString>> {
-        fs::write(&self.log, "").context("cannot write a temporary file")?;
-        let words = ["-c", PRELUDE, "bash", line].map(OsString::from);
-        let watches = if watch == Watch::EveryCommand { "yes" } else { "" };
-        Ok([&[self.bash.clone().into()], &words[..], &[self.log.clone().into(), watches.into()]].concat())
+    /// Whether bash would do nothing with this word but start a program: it is no function or builtin, and no
+    /// start-up file could change its environment.
+    pub fn would_only_start(&self, word: &OsStr) -> bool {
+        let has_start_up_file = env::var_os("BASH_ENV").is_some_and(|file| !file.is_empty());
+        let question = ["-c".as_ref(), r#"type -t -- "$1""#.as_ref(), "bash".as_ref(), word];
+        !has_start_up_file && self.ask(&question).is_ok_and(|answer| answer.stdout.trim_ascii() == b"file")
     }
 
-    /// Of the latest line, whose parts may exit with 0 or one of the `allowed` codes.
-    pub fn hidden_failures(&self, allowed: &[i32]) -> Result<HiddenFailures> {
-        let mut found = HiddenFailures::default();
-        for entry in fs::read_to_string(&self.log).context("cannot read a temporary file")?.lines() {
-            let (kind, statuses) = entry.split_once(' ').unwrap_or_default();
-            let statuses = statuses.split(' ').filter_map(|word| word.parse().ok());
-            let is_allowed = |status: &i32| [0, BROKEN_PIPE].contains(status) || allowed.contains(status);
-            for status in statuses.filter(|status| !is_allowed(status)) {
-                let how = match status - SIGNALLED {
-                    signal @ 1..=64 => format!("crashed (signal: {signal})"),
-                    _ => format!("failed (exit status: {status})"),
-                };
-                if kind == "pipe" {
-                    found.fatal.get_or_insert(format!("{how} in a part of a pipe"));
-                } else if NEVER_MEANT.contains(&status) {
-                    found.fatal.get_or_insert(format!("{how} in one of its steps"));
-                } else if kind == "step" {
-                    found.failed_steps += 1;
-                }
-            }
+    fn ask(&self, arguments: &[&OsStr]) -> Result<Output> {
+        Command::new(&self.bash).args(arguments).stdin(Stdio::null()).output().context("cannot run bash")
+    }
+
+    /// The command that runs `line`, whose steps may end with 0 or one of the `allowed` codes. It clears the
+    /// notes of the line before.
+    pub fn wrap(&self, line: &str, allowed: &[i32]) -> Vec<OsString> {
+        for note in [FAILED_STEP, BROKEN_PIPE] {
+            let _ = fs::remove_file(self.notes.join(note));
         }
-        Ok(found)
+        let allowed: String = allowed.iter().map(|code| format!("{code} ")).collect();
+        vec![
+            self.bash.clone().into(),
+            "-c".into(),
+            format!("{OPENING}{line}{CLOSING}").into(),
+            "bash".into(),
+            self.notes.clone().into(),
+            format!(" 0 {allowed}").into(),
+            PRELUDE.into(),
+        ]
+    }
+
+    /// Of the latest line, if it failed.
+    pub fn failed_step(&self) -> Option<FailedStep> {
+        let note = fs::read(self.notes.join(FAILED_STEP)).ok()?;
+        let note = String::from_utf8_lossy(&note);
+        let (parts, command) = note.split_once('\n')?;
+        Some(FailedStep { command: command.to_owned(), is_a_pipe: parts != "1" })
     }
 }
 
-/// As bash lays out a function: with spaces around operators, and what is nested indented.
-fn has_a_pipe_in_the_background(function: &str) -> bool {
-    let mut indents_in_a_pipe = Vec::new();
-    for line in function.lines() {
-        let indent = line.len() - line.trim_start().len();
-        for word in shlex::Shlex::new(line) {
-            match word.as_str() {
-                "|" => indents_in_a_pipe.push(indent),
-                "&" if indents_in_a_pipe.contains(&indent) => return true,
-                _ => {}
-            }
-        }
-        indents_in_a_pipe.retain(|&other| other < indent || (other == indent && !line.ends_with(';')));
-    }
-    false
+/// The first `bash` on Windows' PATH is often the launcher of WSL, which runs a line in another system, with
+/// other programs and paths. Git's own is in `bin` of the folder that it is installed in.
+fn bash_of_git(git: Option<PathBuf>, mut on_path: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    let folders_of_git = git.iter().flat_map(|git| git.ancestors().skip(2).take(2));
+    let mut beside_git = folders_of_git.map(|folder| folder.join("bin").join("bash.exe"));
+    beside_git.find(|bash| bash.is_file()).or_else(|| on_path.find(|bash| !is_wsl(bash)))
 }
 
-#[derive(Default)]
-pub struct HiddenFailures {
-    /// The first that fails the run, in words that follow the command's name.
-    pub fatal: Option<String>,
-    /// Those that the line may well expect, as of `rm old.txt; work`.
-    pub failed_steps: usize,
+fn is_wsl(bash: &Path) -> bool {
+    let folder = bash.parent().and_then(Path::file_name).unwrap_or_default();
+    ["System32", "Sysnative", "WindowsApps"].iter().any(|name| folder.eq_ignore_ascii_case(name))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_gits_bash_is_taken_and_never_that_of_wsl() {
+        let drive = tempfile::tempdir().unwrap();
+        let path = |name: &str| drive.path().join(name);
+        let of_git = path("Git/bin/bash.exe");
+        fs::create_dir_all(path("Git/bin")).unwrap();
+        fs::write(&of_git, "").unwrap();
+        let of_wsl = || ["Windows/system32/bash.exe", "WindowsApps/bash.exe"].map(path).into_iter();
+
+        for git in ["Git/cmd/git.exe", "Git/mingw64/bin/git.exe"] {
+            assert_eq!(bash_of_git(Some(path(git)), of_wsl()), Some(of_git.clone()));
+        }
+        assert_eq!(bash_of_git(None, of_wsl()), None);
+        let of_msys = path("msys64/usr/bin/bash.exe");
+        assert_eq!(bash_of_git(None, of_wsl().chain([of_msys.clone()])), Some(of_msys));
+    }
 }

@@ -71,8 +71,15 @@ pub fn is_caption(text: &str) -> bool {
     (has_aside || (text.trim_end().ends_with(':') && has_words(text))) && !is_prose(text)
 }
 
-/// A row such as `.Q..`, or a FEN position.
+/// A row such as `.Q..`, a FEN position, or all the cells of a board run together.
 pub fn has_board(text: &str) -> bool {
+    let is_a_board = |word: &str| {
+        let strangers = word.chars().filter(|&character| !Alphabet::Usual.has(character)).count();
+        word.chars().count() >= FEWEST_QUEENS.pow(2) && strangers <= 1 && word.matches(['Q', '1']).count() > 2
+    };
+    if text.split_whitespace().any(is_a_board) {
+        return true;
+    }
     tokens(text, |character, _| ",;:='\"[]()".contains(character)).any(|Token { text: word, .. }| {
         let is_row = word.chars().all(|character| Alphabet::Usual.has(character))
             && word.contains(|character| QUEENS.contains(character));

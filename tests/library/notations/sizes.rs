@@ -46,7 +46,7 @@ fn assert_read_back(texts: Vec<String>, solutions: &[Vec<usize>]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(2) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(1) })]
 
     #[test]
     fn small_solutions_read_back_in_every_notation(images: [u8; 2], shift in 0..1000usize) {

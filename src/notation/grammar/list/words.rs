@@ -102,7 +102,10 @@ impl ListReader {
         } else if is_row {
             let row = row::read(word, place, alphabet, true).filter(|_| self.run.entries == 0);
             let row = row.ok_or_else(|| {
-                place.error(format!("{} is neither a column nor a whole row", quoted(word)))
+                place.error(format!(
+                    "{} is neither a column nor a whole row of at most {MAX_GRID} cells",
+                    quoted(word)
+                ))
             })?;
             let is_of_a_solution = row::starts_solution(word, alphabet) && !is_digits;
             self.add_part(if is_of_a_solution { FEWEST_QUEENS } else { 0 }, out)?;
