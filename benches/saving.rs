@@ -18,14 +18,23 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
     let stop_at_once = |counter: &Counter| {
         let started = Instant::now();
         for _ in 0..SAVES {
-            assert!(matches!(counter.clone().time_limit(Duration::ZERO).run(), Err(Error::TimeLimit)));
+            assert!(matches!(
+                counter.clone().time_limit(Duration::ZERO).run(),
+                Err(Error::TimeLimit)
+            ));
         }
         started.elapsed() / SAVES
     };
     // Each such run also reads the folder, and saves twice, so this is an upper bound.
-    let save =
-        stop_at_once(&counter.clone().checkpoint(folder.path())).saturating_sub(stop_at_once(&counter));
+    let save = stop_at_once(&counter.clone().checkpoint(folder.path()))
+        .saturating_sub(stop_at_once(&counter));
     let percent = 100.0 * save.div_duration_f64(USUAL_INTERVAL);
-    println!("a save takes at most {save:.1?}, which is {percent:.3}% of the {USUAL_INTERVAL:?} between two");
-    Ok(if percent < TARGET_PERCENT { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    println!(
+        "a save takes at most {save:.1?}, which is {percent:.3}% of the {USUAL_INTERVAL:?} between two"
+    );
+    Ok(if percent < TARGET_PERCENT {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }

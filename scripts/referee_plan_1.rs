@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 
 /// The lines of the board that a mask of even lines (parity 0) or of odd ones names.
 fn lines(mask: usize, parity: usize) -> usize {
-    (0..16).map(|bit| (mask >> bit & 1) << (2 * bit + parity)).sum()
+    (0..16)
+        .map(|bit| (mask >> bit & 1) << (2 * bit + parity))
+        .sum()
 }
 
 fn rotated(mask: usize, steps: usize, length: usize) -> usize {
@@ -13,20 +15,60 @@ fn rotated(mask: usize, steps: usize, length: usize) -> usize {
 }
 
 /// The images and the rank of every mask of this length, and the masks of this size in order.
-fn masks(length: usize, size: usize, is_balanced: bool) -> (Vec<[usize; 4]>, Vec<usize>, Vec<usize>) {
-    let necklace = |mask| (0..length).map(|steps| rotated(mask, steps, length)).min().unwrap();
-    let other = |mask: usize| if is_balanced { mask ^ ((1 << length) - 1) } else { mask };
-    let images = |mask| [mask, reversed(mask, length), other(mask), reversed(other(mask), length)];
-    let images: Vec<_> = (0..1 << length).map(|mask| images(mask).map(necklace)).collect();
-    let rank: Vec<_> = images.iter().map(|images| *images.iter().min().unwrap()).collect();
-    let mut in_order: Vec<_> = (0..rank.len()).filter(|mask| mask.count_ones() == size as u32).collect();
+fn masks(
+    length: usize,
+    size: usize,
+    is_balanced: bool,
+) -> (Vec<[usize; 4]>, Vec<usize>, Vec<usize>) {
+    let necklace = |mask| {
+        (0..length)
+            .map(|steps| rotated(mask, steps, length))
+            .min()
+            .unwrap()
+    };
+    let other = |mask: usize| {
+        if is_balanced {
+            mask ^ ((1 << length) - 1)
+        } else {
+            mask
+        }
+    };
+    let images = |mask| {
+        [
+            mask,
+            reversed(mask, length),
+            other(mask),
+            reversed(other(mask), length),
+        ]
+    };
+    let images: Vec<_> = (0..1 << length)
+        .map(|mask| images(mask).map(necklace))
+        .collect();
+    let rank: Vec<_> = images
+        .iter()
+        .map(|images| *images.iter().min().unwrap())
+        .collect();
+    let mut in_order: Vec<_> = (0..rank.len())
+        .filter(|mask| mask.count_ones() == size as u32)
+        .collect();
     in_order.sort_by_key(|&mask| (rank[mask], images[mask][0], mask));
     (images, rank, in_order)
 }
 
 /// The limits on a run of partners, of even columns and of odd columns.
 fn limits(n: usize, m: usize, is_searched: bool, is_cut: bool) -> [usize; 3] {
-    let from_19 = [[64; 2], [32; 2], [64; 2], [32; 2], [4, 12], [4, 12], [1, 4], [1, 4], [1, 3], [1, 2]];
+    let from_19 = [
+        [64; 2],
+        [32; 2],
+        [64; 2],
+        [32; 2],
+        [4, 12],
+        [4, 12],
+        [1, 4],
+        [1, 4],
+        [1, 3],
+        [1, 2],
+    ];
     let partners = from_19[n.clamp(19, 28) - 19][usize::from(is_cut)];
     match (n, m) {
         _ if is_searched => [1, usize::MAX, usize::MAX],
@@ -43,11 +85,18 @@ fn limits(n: usize, m: usize, is_searched: bool, is_cut: bool) -> [usize; 3] {
 /// Cuts a list into runs. Given a `rank`, long runs begin at the first entry of theirs.
 fn runs<'a>(list: &'a [usize], limit: usize, rank: Option<&[usize]>) -> Vec<&'a [usize]> {
     let count = list.len().div_ceil(limit);
-    let start = |run: usize| match (list.len() * run / count, rank.filter(|_| list.len() >= 64 * count)) {
-        (at, Some(rank)) if run < count => list.partition_point(|&mask| rank[mask] < rank[list[at]]),
+    let start = |run: usize| match (
+        list.len() * run / count,
+        rank.filter(|_| list.len() >= 64 * count),
+    ) {
+        (at, Some(rank)) if run < count => {
+            list.partition_point(|&mask| rank[mask] < rank[list[at]])
+        }
         (at, _) => at,
     };
-    (0..count).map(|run| &list[start(run)..start(run + 1)]).collect()
+    (0..count)
+        .map(|run| &list[start(run)..start(run + 1)])
+        .collect()
 }
 
 /// The number of units of the empty `n` board, and the sum of those `wanted`.
@@ -58,31 +107,65 @@ pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
         let (length, partner_length) = ((n + 1 - parity) / 2, (n + parity) / 2);
         let (images, rank, leads) = masks(length, m.div_ceil(2), 2 * m == n);
         let (partner_images, _, all_partners) = masks(partner_length, m / 2, 2 * m == n);
-        let (is_searched, is_cut) = ((26..=29).contains(&n) && 8 * m > 5 * n, n >= 23 && 2 * m >= n + 3);
+        let (is_searched, is_cut) = (
+            (26..=29).contains(&n) && 8 * m > 5 * n,
+            n >= 23 && 2 * m >= n + 3,
+        );
         for &lead in leads.iter().filter(|&&lead| rank[lead] == lead) {
             // The slab's three lists.
-            let pairs = |partner: usize| [0, 1, 2, 3].map(|i| (images[lead][i], partner_images[partner][i]));
-            let transposing = |of, set: usize| if of == parity { factor(rank[set], lead) } else { 1 };
+            let pairs = |partner: usize| {
+                [0, 1, 2, 3].map(|i| (images[lead][i], partner_images[partner][i]))
+            };
+            let transposing = |of, set: usize| {
+                if of == parity {
+                    factor(rank[set], lead)
+                } else {
+                    1
+                }
+            };
             let by_odd_columns = |set| transposing(1, set) * factor(set, reversed(set, n / 2));
-            let not_above: Vec<_> = leads.iter().copied().filter(|&mask| rank[mask] <= lead).collect();
-            let mut partners = if is_odd { all_partners.clone() } else { not_above.clone() };
+            let not_above: Vec<_> = leads
+                .iter()
+                .copied()
+                .filter(|&mask| rank[mask] <= lead)
+                .collect();
+            let mut partners = if is_odd {
+                all_partners.clone()
+            } else {
+                not_above.clone()
+            };
             let mut sets = [partners.clone(), partners.clone()];
             sets[parity] = not_above;
-            partners.retain(|&partner| pairs(partner).iter().all(|&pair| pairs(partner)[0] <= pair));
+            partners
+                .retain(|&partner| pairs(partner).iter().all(|&pair| pairs(partner)[0] <= pair));
             if is_odd {
                 sets[1].retain(|&set| by_odd_columns(set) > 0);
                 sets[1].sort_by_key(|&set| 4 - by_odd_columns(set));
             }
             // Its stretches and runs.
-            let period = (1..).find(|&steps| rotated(lead, steps, length) == lead).unwrap();
+            let period = (1..)
+                .find(|&steps| rotated(lead, steps, length) == lead)
+                .unwrap();
             let rotations = if is_odd { period } else { 2 * period };
-            let cuts_before = |step| (1..step).filter(|step| is_cut && lead >> step & 1 == 1).count();
-            let stretches = if is_searched { m.min(rotations) } else { cuts_before(period) + 1 };
+            let cuts_before = |step| {
+                (1..step)
+                    .filter(|step| is_cut && lead >> step & 1 == 1)
+                    .count()
+            };
+            let stretches = if is_searched {
+                m.min(rotations)
+            } else {
+                cuts_before(period) + 1
+            };
             let limits = limits(n, m, is_searched, is_cut);
-            let [evens, odds] = [0, 1].map(|of| runs(&sets[of], limits[1 + of], (!is_odd).then_some(&rank)));
+            let [evens, odds] =
+                [0, 1].map(|of| runs(&sets[of], limits[1 + of], (!is_odd).then_some(&rank)));
             let partners = runs(&partners, limits[0], None);
             let tiles = partners.len() * evens.len() * odds.len();
-            for unit in wanted.range(units..units + stretches * tiles).map(|unit| unit - units) {
+            for unit in wanted
+                .range(units..units + stretches * tiles)
+                .map(|unit| unit - units)
+            {
                 for &partner in partners[unit / odds.len() / evens.len() % partners.len()] {
                     let (pairs, mut shapes) = (pairs(partner), Vec::new());
                     for t in 1..=rotations {
@@ -90,35 +173,58 @@ pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
                         let (rows, colour, step, by_rows) = if is_odd {
                             let partner = lines(rotated(partner, t, partner_length), 1 - parity);
                             let rows = lines(rotated(lead, t, length), parity) | partner;
-                            (rows, parity, t, factor((pairs[0], rows), (pairs[1], reversed(rows, n))))
+                            (
+                                rows,
+                                parity,
+                                t,
+                                factor((pairs[0], rows), (pairs[1], reversed(rows, n))),
+                            )
                         } else {
-                            let flipping = if pairs[0] == pairs[1] { 2 - 2 * (t % 2) } else { 1 };
-                            let weight =
-                                flipping * BTreeSet::from(pairs).len() / (1 + usize::from(2 * m == n));
-                            (rotated(lines(lead, 0) | lines(partner, 1), t, n), t % 2, t.div_ceil(2), weight)
+                            let flipping = if pairs[0] == pairs[1] {
+                                2 - 2 * (t % 2)
+                            } else {
+                                1
+                            };
+                            let weight = flipping * BTreeSet::from(pairs).len()
+                                / (1 + usize::from(2 * m == n));
+                            (
+                                rotated(lines(lead, 0) | lines(partner, 1), t, n),
+                                t % 2,
+                                t.div_ceil(2),
+                                weight,
+                            )
                         };
                         let shape = rows >> rows.trailing_zeros();
                         if by_rows > 0 && shapes.last() != Some(&shape) {
                             shapes.push(shape);
                         }
-                        let stretch = if is_searched { shapes.len().max(1) - 1 } else { cuts_before(step) };
+                        let stretch = if is_searched {
+                            shapes.len().max(1) - 1
+                        } else {
+                            cuts_before(step)
+                        };
                         if by_rows == 0 || stretch != unit / tiles {
                             continue;
                         }
                         for &odd in odds[unit % odds.len()] {
                             let ours = placements(n, rows, colour, lines(odd, 1), 0);
-                            let theirs = placements(n, board ^ rows, 1 - colour, board & lines(!odd, 1), 0);
+                            let theirs =
+                                placements(n, board ^ rows, 1 - colour, board & lines(!odd, 1), 0);
                             for &even in evens[unit / odds.len() % evens.len()] {
                                 let by_columns = if is_odd {
                                     transposing(0, even) * by_odd_columns(odd)
                                 } else {
-                                    let ties =
-                                        [partner, even, odd].map(|mask| usize::from(rank[mask] == lead));
+                                    let ties = [partner, even, odd]
+                                        .map(|mask| usize::from(rank[mask] == lead));
                                     [4, 2, 4 - 4 * ties[0], 1][ties.iter().sum::<usize>()]
                                 };
-                                let ways =
-                                    [ours[slot(lines(even, 0))], theirs[slot(board & lines(!even, 0))]];
-                                sum += (by_rows * by_columns) as u128 * ways[0] as u128 * ways[1] as u128;
+                                let ways = [
+                                    ours[slot(lines(even, 0))],
+                                    theirs[slot(board & lines(!even, 0))],
+                                ];
+                                sum += (by_rows * by_columns) as u128
+                                    * ways[0] as u128
+                                    * ways[1] as u128;
                             }
                         }
                     }

@@ -93,14 +93,26 @@ impl Display for Error {
             Error::Invalid(message) | Error::Unfinished(message) | Error::Mismatch(message) => {
                 f.write_str(message)
             }
-            Error::Parse { line, column, message } => write!(f, "line {line}, column {column}: {message}"),
+            Error::Parse {
+                line,
+                column,
+                message,
+            } => write!(f, "line {line}, column {column}: {message}"),
             Error::IsaUnavailable(isa) => {
-                write!(f, "this CPU lacks {isa}; it can run {}", list(&Isa::available()))
+                write!(
+                    f,
+                    "this CPU lacks {isa}; it can run {}",
+                    list(&Isa::available())
+                )
             }
             Error::Unsupported { engine, reason } => {
                 write!(f, "the {engine} engine cannot count this board: {reason}")
             }
-            Error::NotEnoughMemory { needed, limit, threads } => write!(
+            Error::NotEnoughMemory {
+                needed,
+                limit,
+                threads,
+            } => write!(
                 f,
                 "on {threads} thread(s) this would need at least {} MiB of memory, but the limit is {limit} bytes; raise it or use fewer threads",
                 needed.div_ceil(1 << 20)
@@ -128,27 +140,52 @@ impl Error {
     /// For `map_err` on a file operation.
     #[cfg(feature = "records")]
     pub(crate) fn io(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Error {
-        |cause| Error::Io { path: path.into(), cause }
+        |cause| Error::Io {
+            path: path.into(),
+            cause,
+        }
     }
 
     #[cfg(feature = "records")]
     pub(crate) fn checkpoint(path: impl Into<PathBuf>, message: impl Display) -> Error {
-        Error::Checkpoint { path: path.into(), message: message.to_string() }
+        Error::Checkpoint {
+            path: path.into(),
+            message: message.to_string(),
+        }
     }
 
     #[cfg(feature = "notation")]
     pub(crate) fn parse(line: usize, column: usize, message: impl Display) -> Error {
-        Error::Parse { line, column, message: message.to_string() }
+        Error::Parse {
+            line,
+            column,
+            message: message.to_string(),
+        }
     }
 }
 
 fn list<T: Display>(items: &[T]) -> String {
-    items.iter().map(T::to_string).collect::<Vec<_>>().join(", ")
+    items
+        .iter()
+        .map(T::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// The choice that displays as `name`, in any letter case.
-pub(crate) fn find_by_name<T: Copy + Display>(kind: &str, name: &str, choices: &[T]) -> Result<T, Error> {
-    let found = choices.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(name));
-    let unknown = || Error::Invalid(format!("unknown {kind} {name:?}; choose from {}", list(choices)));
+pub(crate) fn find_by_name<T: Copy + Display>(
+    kind: &str,
+    name: &str,
+    choices: &[T],
+) -> Result<T, Error> {
+    let found = choices
+        .iter()
+        .find(|choice| choice.to_string().eq_ignore_ascii_case(name));
+    let unknown = || {
+        Error::Invalid(format!(
+            "unknown {kind} {name:?}; choose from {}",
+            list(choices)
+        ))
+    };
     found.copied().ok_or_else(unknown)
 }

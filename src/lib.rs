@@ -29,7 +29,10 @@
 //! installs a signal handler.
 
 // The counting code has hooks that only the two features use.
-#![cfg_attr(not(all(feature = "notation", feature = "records")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "notation", feature = "records")),
+    allow(dead_code, unused_imports)
+)]
 
 pub mod board;
 mod engine;

@@ -23,8 +23,16 @@ pub(crate) fn is_hopeless(start: &Partial) -> bool {
     while let Some(queen) = forced_queen(&board) {
         board.place(queen.row, queen.column);
     }
-    let pairings = [(ROW, COLUMN), (ROW, SUM), (ROW, DIFFERENCE), (COLUMN, SUM), (COLUMN, DIFFERENCE)];
-    pairings.iter().any(|&(needy, crossing)| largest_matching(&board, needy, crossing) < board.rows_left())
+    let pairings = [
+        (ROW, COLUMN),
+        (ROW, SUM),
+        (ROW, DIFFERENCE),
+        (COLUMN, SUM),
+        (COLUMN, DIFFERENCE),
+    ];
+    pairings
+        .iter()
+        .any(|&(needy, crossing)| largest_matching(&board, needy, crossing) < board.rows_left())
 }
 
 /// The only open cell of some row or column.
@@ -45,7 +53,11 @@ fn forced_queen(board: &Partial) -> Option<Square> {
 
 /// How many lines in the `needy` direction can each have a `crossing` line to itself, at an open cell.
 fn largest_matching(board: &Partial, needy: Direction, crossing: Direction) -> usize {
-    let mut matching = Matching { choices: [0; 64], owners: [None; MAX_LINES], tried: 0 };
+    let mut matching = Matching {
+        choices: [0; 64],
+        owners: [None; MAX_LINES],
+        tried: 0,
+    };
     for row in ones(board.rows) {
         for column in ones(board.open[row]) {
             let square = Square::new(row, column);
@@ -86,8 +98,9 @@ mod tests {
 
     fn is_plain(n: usize, is_blocked: impl Fn(usize, usize) -> bool) -> bool {
         let mut board = Board::new(n).unwrap();
-        let blocked =
-            (0..n * n).map(|cell| (cell / n, cell % n)).filter(|&(row, column)| is_blocked(row, column));
+        let blocked = (0..n * n)
+            .map(|cell| (cell / n, cell % n))
+            .filter(|&(row, column)| is_blocked(row, column));
         blocked.for_each(|(row, column)| board.block(Square::new(row, column)).unwrap());
         board.has_plainly_no_solution()
     }
@@ -98,8 +111,14 @@ mod tests {
             let last = n - 1;
             assert!(is_plain(n, |_, column| column == last), "a blocked column");
             assert!(is_plain(n, |row, _| row == last), "a blocked row");
-            assert!(is_plain(n, |row, column| row > last - 5 && column >= 4), "five rows, four columns");
-            assert!(is_plain(n, |row, column| (row + column) % 2 == 0), "one colour");
+            assert!(
+                is_plain(n, |row, column| row > last - 5 && column >= 4),
+                "five rows, four columns"
+            );
+            assert!(
+                is_plain(n, |row, column| (row + column) % 2 == 0),
+                "one colour"
+            );
             let forced_to_attack = |row, column| row >= last - 1 && column != row;
             assert!(is_plain(n, forced_to_attack));
             assert!(is_plain(n, |row, column| forced_to_attack(column, row)));

@@ -35,7 +35,11 @@ pub(crate) struct Partial {
 impl Partial {
     pub fn empty(n: usize) -> Partial {
         let all = low_bits(n);
-        Partial { open: [all; 64], rows: all, columns: all }
+        Partial {
+            open: [all; 64],
+            rows: all,
+            columns: all,
+        }
     }
 
     pub fn is_open(&self, row: usize, column: usize) -> bool {

@@ -82,12 +82,18 @@ const REPORTED: [ReportedCount; 2] = [
 impl ReportedCount {
     /// The one for this board, if there is one.
     pub fn of(board: &Board) -> Option<ReportedCount> {
-        REPORTED.into_iter().find(|reported| board.is_empty() && reported.n == board.n())
+        REPORTED
+            .into_iter()
+            .find(|reported| board.is_empty() && reported.n == board.n())
     }
 
     /// If `total` differs from it, a sentence that gives both numbers.
     pub fn dispute(&self, total: u128) -> Option<String> {
-        let ReportedCount { n, solutions, source } = *self;
+        let ReportedCount {
+            n,
+            solutions,
+            source,
+        } = *self;
         (total != solutions).then(|| {
             format!("this count gives Q({n}) = {total}, but {solutions} was reported by {source}; either could be the wrong one")
         })

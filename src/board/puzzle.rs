@@ -40,11 +40,21 @@ impl Conflict {
     /// In words, with rows and columns counted from `base`. `Display` counts from 1.
     pub fn counted_from(self, base: usize) -> String {
         let name = |square: Square| {
-            format!("{}:{}", square.row.saturating_add(base), square.column.saturating_add(base))
+            format!(
+                "{}:{}",
+                square.row.saturating_add(base),
+                square.column.saturating_add(base)
+            )
         };
         match self {
-            Conflict::Attack(a, b) => format!("the queens on {} and {} attack each other", name(a), name(b)),
-            Conflict::Blocked(square) => format!("the queen on {} stands on a blocked square", name(square)),
+            Conflict::Attack(a, b) => format!(
+                "the queens on {} and {} attack each other",
+                name(a),
+                name(b)
+            ),
+            Conflict::Blocked(square) => {
+                format!("the queen on {} stands on a blocked square", name(square))
+            }
             Conflict::OffBoard(square) => format!("the queen on {} is off the board", name(square)),
             Conflict::EmptyRow(row) => format!("row {} has no queen", row + base),
         }
@@ -70,7 +80,10 @@ impl Board {
         if n > Board::MAX_N {
             return Err(too_large(n));
         }
-        Ok(Board { queens: vec![0; n], blocked: vec![0; n] })
+        Ok(Board {
+            queens: vec![0; n],
+            blocked: vec![0; n],
+        })
     }
 
     /// The number of rows, columns and queens.
@@ -109,7 +122,10 @@ impl Board {
 
     /// Whether nothing is placed or blocked.
     pub fn is_empty(&self) -> bool {
-        self.queens.iter().chain(&self.blocked).all(|&mask| mask == 0)
+        self.queens
+            .iter()
+            .chain(&self.blocked)
+            .all(|&mask| mask == 0)
     }
 
     /// The first placed queen that is attacked or on a blocked square. Such a board counts 0.
@@ -127,7 +143,9 @@ impl Board {
         for (open, blocked) in start.open.iter_mut().zip(&self.blocked) {
             *open &= !blocked;
         }
-        self.queens().all(|queen| start.try_place(queen.row, queen.column)).then_some(start)
+        self.queens()
+            .all(|queen| start.try_place(queen.row, queen.column))
+            .then_some(start)
     }
 
     /// Whether it can be seen, without a search, that there is no solution.
@@ -154,8 +172,14 @@ impl Board {
 }
 
 fn too_large(n: usize) -> Error {
-    let sizes = format!("n runs from 0 to {}, or to {}", Board::MAX_EMPTY_N, Board::MAX_N);
-    Error::Invalid(format!("n = {n} is too large: {sizes} with placed queens or blocked squares"))
+    let sizes = format!(
+        "n runs from 0 to {}, or to {}",
+        Board::MAX_EMPTY_N,
+        Board::MAX_N
+    );
+    Error::Invalid(format!(
+        "n = {n} is too large: {sizes} with placed queens or blocked squares"
+    ))
 }
 
 fn squares(rows: &[u64]) -> impl Iterator<Item = Square> + '_ {
@@ -176,13 +200,22 @@ impl fmt::Display for Board {
         let n = self.n();
         if n == 0 || self.queens().any(|queen| self.is_blocked(queen)) {
             write!(f, "size({n}).")?;
-            let mut fact = |name, Square { row, column }| write!(f, " {name}({},{}).", row + 1, column + 1);
+            let mut fact =
+                |name, Square { row, column }| write!(f, " {name}({},{}).", row + 1, column + 1);
             self.queens().try_for_each(|queen| fact("queen", queen))?;
             return self.blocked().try_for_each(|square| fact("block", square));
         }
         let mut rows = vec![vec!["."; n]; n];
-        self.queens().for_each(|Square { row, column }| rows[row][column] = "Q");
-        self.blocked().for_each(|Square { row, column }| rows[row][column] = "#");
-        f.write_str(&rows.iter().map(|row| row.join(" ")).collect::<Vec<_>>().join("\n"))
+        self.queens()
+            .for_each(|Square { row, column }| rows[row][column] = "Q");
+        self.blocked()
+            .for_each(|Square { row, column }| rows[row][column] = "#");
+        f.write_str(
+            &rows
+                .iter()
+                .map(|row| row.join(" "))
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )
     }
 }

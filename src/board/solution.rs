@@ -36,8 +36,9 @@ impl Solution {
             }
             let lines = [column, n + row + column, 4 * n + row - column];
             if columns[row] != NONE || lines.iter().any(|&line| taken[line]) {
-                let mut placed =
-                    (0..n).filter(|&row| columns[row] != NONE).map(|row| Square::new(row, columns[row]));
+                let mut placed = (0..n)
+                    .filter(|&row| columns[row] != NONE)
+                    .map(|row| Square::new(row, columns[row]));
                 let attacker = placed.find(|other| other.attacks(queen));
                 return Err(Conflict::Attack(attacker.unwrap_or(queen), queen));
             }
@@ -52,7 +53,9 @@ impl Solution {
 
     /// Wraps what a search found.
     pub(crate) fn found(columns: impl IntoIterator<Item = usize>) -> Solution {
-        Solution { columns: columns.into_iter().collect() }
+        Solution {
+            columns: columns.into_iter().collect(),
+        }
     }
 
     /// The size of the board.
@@ -67,7 +70,10 @@ impl Solution {
 
     /// The queens, from the top row down.
     pub fn queens(&self) -> impl Iterator<Item = Square> + '_ {
-        self.columns.iter().enumerate().map(|(row, &column)| Square::new(row, column))
+        self.columns
+            .iter()
+            .enumerate()
+            .map(|(row, &column)| Square::new(row, column))
     }
 
     /// How many different solutions its rotations and reflections make, itself included.

@@ -51,10 +51,14 @@ impl Square {
             _ => (None, None),
         };
         let (row, column) = row.zip(column).ok_or_else(|| {
-            invalid("is not a square; write ROW:COLUMN, as in 5:2, or chess notation, as in b4".into())
+            invalid(
+                "is not a square; write ROW:COLUMN, as in 5:2, or chess notation, as in b4".into(),
+            )
         })?;
         if !(1..=n).contains(&row) || !(1..=n).contains(&column) {
-            return Err(invalid(format!("is off the board: rows and columns run from 1 to {n}")));
+            return Err(invalid(format!(
+                "is off the board: rows and columns run from 1 to {n}"
+            )));
         }
         Ok(Square::new(row - 1, column - 1))
     }
@@ -67,21 +71,39 @@ impl Square {
 
     /// Whether a queen here attacks `other`. No square attacks itself.
     pub fn attacks(self, other: Square) -> bool {
-        let (down, across) = (self.row.abs_diff(other.row), self.column.abs_diff(other.column));
+        let (down, across) = (
+            self.row.abs_diff(other.row),
+            self.column.abs_diff(other.column),
+        );
         self != other && (down == 0 || across == 0 || down == across)
     }
 
     /// Its image under one of the eight symmetries of an `n` board, numbered from 0 (the identity).
     pub(crate) fn image(self, symmetry: usize, n: usize) -> Square {
         let Square { row, column } = self;
-        let (row, column) = if symmetry & 4 == 0 { (row, column) } else { (column, row) };
-        let reflect = |line: usize, bit: usize| if symmetry & bit == 0 { line } else { n - 1 - line };
+        let (row, column) = if symmetry & 4 == 0 {
+            (row, column)
+        } else {
+            (column, row)
+        };
+        let reflect = |line: usize, bit: usize| {
+            if symmetry & bit == 0 {
+                line
+            } else {
+                n - 1 - line
+            }
+        };
         Square::new(reflect(row, 1), reflect(column, 2))
     }
 }
 
 impl fmt::Display for Square {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}", self.row.saturating_add(1), self.column.saturating_add(1))
+        write!(
+            f,
+            "{}:{}",
+            self.row.saturating_add(1),
+            self.column.saturating_add(1)
+        )
     }
 }

@@ -16,9 +16,16 @@ pub struct Checklist {
 impl Checklist {
     pub fn new(n: usize) -> Result<Checklist> {
         let most = Board::MAX_EMPTY_N;
-        ensure!(n <= most, "--complete ends at n = {most}; no file could hold the solutions for n = {n}");
+        ensure!(
+            n <= most,
+            "--complete ends at n = {most}; no file could hold the solutions for n = {n}"
+        );
         let mut unseen = Solutions::new(&Board::new(n)?)?;
-        Ok(Checklist { first_missing: unseen.next(), unseen, early: BTreeSet::new() })
+        Ok(Checklist {
+            first_missing: unseen.next(),
+            unseen,
+            early: BTreeSet::new(),
+        })
     }
 
     /// Returns false if it was ticked before.
@@ -29,7 +36,9 @@ impl Checklist {
             _ => return false,
         }
         let early = &mut self.early;
-        self.first_missing = self.unseen.find(|next| early.is_empty() || !early.remove(&packed(next)));
+        self.first_missing = self
+            .unseen
+            .find(|next| early.is_empty() || !early.remove(&packed(next)));
         true
     }
 
@@ -39,5 +48,9 @@ impl Checklist {
 }
 
 fn packed(solution: &Solution) -> Box<[u8]> {
-    solution.columns().iter().map(|&column| column as u8).collect()
+    solution
+        .columns()
+        .iter()
+        .map(|&column| column as u8)
+        .collect()
 }

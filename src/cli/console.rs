@@ -58,7 +58,10 @@ pub fn status(message: impl Display) {
 }
 
 fn labelled(label: &str, style: Style, message: impl Display) {
-    let line = format!("{style}{label}{style:#}{}\n", one_line(&message.to_string()));
+    let line = format!(
+        "{style}{label}{style:#}{}\n",
+        one_line(&message.to_string())
+    );
     let _ = anstream::stderr().write_all(line.as_bytes());
 }
 

@@ -24,8 +24,9 @@ impl Exit {
 
     /// Tells the user of an error that ended a command.
     pub fn report(error: &anyhow::Error) -> Exit {
-        let reader_left =
-            error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
+        let reader_left = error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe);
         if reader_left {
             return Exit::Done;
         }
@@ -39,7 +40,11 @@ impl Exit {
             }
             cause => {
                 console::error(causes.join(": "));
-                if matches!(cause, Some(Error::Mismatch(_))) { Exit::CheckFailed } else { Exit::BadInput }
+                if matches!(cause, Some(Error::Mismatch(_))) {
+                    Exit::CheckFailed
+                } else {
+                    Exit::BadInput
+                }
             }
         }
     }
@@ -48,5 +53,9 @@ impl Exit {
 /// Outermost first. The text of a library error already holds its source's.
 fn causes(error: &anyhow::Error) -> Vec<String> {
     let last = error.chain().position(|cause| cause.is::<Error>());
-    error.chain().take(last.map_or(usize::MAX, |last| last + 1)).map(ToString::to_string).collect()
+    error
+        .chain()
+        .take(last.map_or(usize::MAX, |last| last + 1))
+        .map(ToString::to_string)
+        .collect()
 }

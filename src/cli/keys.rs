@@ -41,7 +41,11 @@ pub fn wait(prompt: &str) -> io::Result<Key> {
     }
     let mut line = Vec::new();
     let has_ended = io::stdin().lock().read_until(b'\n', &mut line)? == 0;
-    Ok(if has_ended { Key::Quit } else { Key::from_bytes(line.trim_ascii()) })
+    Ok(if has_ended {
+        Key::Quit
+    } else {
+        Key::from_bytes(line.trim_ascii())
+    })
 }
 
 /// Waits for `pause`, which a key on a terminal cuts short.
@@ -60,7 +64,9 @@ mod terminal {
     use super::Key;
     use crate::cli::signals::{self, Deferral};
     use rustix::event::{PollFd, PollFlags, Timespec, poll};
-    use rustix::termios::{LocalModes, OptionalActions, SpecialCodeIndex, Termios, tcgetattr, tcsetattr};
+    use rustix::termios::{
+        LocalModes, OptionalActions, SpecialCodeIndex, Termios, tcgetattr, tcsetattr,
+    };
     use std::io::{self, IsTerminal, Write};
     use std::time::{Duration, Instant};
 
@@ -94,7 +100,9 @@ mod terminal {
         }
 
         while !signals::was_signalled() {
-            let Some(left) = longest.checked_sub(started.elapsed()) else { return Ok(Key::Next) };
+            let Some(left) = longest.checked_sub(started.elapsed()) else {
+                return Ok(Key::Next);
+            };
             if !has_input(left.min(Duration::from_millis(100)))? {
                 continue;
             }

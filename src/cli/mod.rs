@@ -51,12 +51,17 @@ pub fn main() -> ExitCode {
 
 /// Inserts `count` unless the first word after the global options names a command.
 fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
-    let probe = clap::Command::new("queencount").version("").allow_external_subcommands(true);
+    let probe = clap::Command::new("queencount")
+        .version("")
+        .allow_external_subcommands(true);
     let has_command = match GlobalOptions::augment_args(probe).try_get_matches_from(&arguments) {
         Ok(matches) => matches.subcommand().is_none_or(|(word, rest)| {
-            let next = rest.get_many::<OsString>("").and_then(|mut words| words.next());
+            let next = rest
+                .get_many::<OsString>("")
+                .and_then(|mut words| words.next());
             // A word before the size is a command, perhaps mistyped; clap then suggests one.
-            let precedes_a_value = next.is_some_and(|next| !next.as_encoded_bytes().starts_with(b"-"));
+            let precedes_a_value =
+                next.is_some_and(|next| !next.as_encoded_bytes().starts_with(b"-"));
             word == "help"
                 || Command::has_subcommand(word)
                 || (word.starts_with(char::is_alphabetic) && precedes_a_value)
@@ -73,12 +78,19 @@ fn with_default_command(mut arguments: Vec<OsString>) -> Vec<OsString> {
 fn report_usage(error: &clap::Error) -> Exit {
     if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
         let _ = error.print();
-        return if error.use_stderr() { Exit::BadInput } else { Exit::Done };
+        return if error.use_stderr() {
+            Exit::BadInput
+        } else {
+            Exit::Done
+        };
     }
     let text = error.render().to_string();
-    let parts =
-        text.split("\n\n").filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
-    let parts: Vec<_> = parts.map(|part| part.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let parts = text
+        .split("\n\n")
+        .filter(|part| !part.starts_with("Usage:") && !part.starts_with("For more"));
+    let parts: Vec<_> = parts
+        .map(|part| part.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect();
     console::error(parts.join("; ").trim_start_matches("error: "));
     Exit::BadInput
 }

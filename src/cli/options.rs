@@ -15,7 +15,13 @@ const ONE_ISA: &str = "--isa takes one instruction set here; only `bench` takes 
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
     /// Worker threads; `bench` takes a list, as in 1,2,4 or 1..8 [default: RAYON_NUM_THREADS, or the usable CPUs up to SLURM_CPUS_PER_TASK]
-    #[arg(short = 'j', long, global = true, value_name = "T", value_delimiter = ',')]
+    #[arg(
+        short = 'j',
+        long,
+        global = true,
+        value_name = "T",
+        value_delimiter = ','
+    )]
     #[arg(value_parser = thread_range, allow_negative_numbers = true)]
     threads: Vec<RangeInclusive<usize>>,
 
@@ -69,10 +75,15 @@ impl GlobalOptions {
     pub fn chosen_threads(&self) -> Result<Option<(usize, &'static str)>> {
         const VARIABLE: &str = "RAYON_NUM_THREADS";
         match self.thread_list()[..] {
-            [.., _, _] => bail!("--threads takes one number here; only `bench` takes a list or a range"),
+            [.., _, _] => {
+                bail!("--threads takes one number here; only `bench` takes a list or a range")
+            }
             [threads] => Ok(Some((threads, "--threads"))),
             // As in rayon itself, 0 asks for the default.
-            [] => match std::env::var(VARIABLE).ok().filter(|text| !matches!(text.trim(), "" | "0")) {
+            [] => match std::env::var(VARIABLE)
+                .ok()
+                .filter(|text| !matches!(text.trim(), "" | "0"))
+            {
                 Some(text) => whole_number(1..=MAX_THREADS)(text.trim())
                     .map(|threads| Some((threads, VARIABLE)))
                     .map_err(|wanted| anyhow!("invalid value {text:?} for {VARIABLE}: {wanted}")),
@@ -82,7 +93,9 @@ impl GlobalOptions {
     }
 
     pub fn thread_count(&self) -> Result<usize> {
-        Ok(self.chosen_threads()?.map_or_else(queencount::run::available_threads, |(threads, _)| threads))
+        Ok(self
+            .chosen_threads()?
+            .map_or_else(queencount::run::available_threads, |(threads, _)| threads))
     }
 
     /// Starts the pool that the library will run on.
@@ -91,7 +104,9 @@ impl GlobalOptions {
         let threads = queencount::run::threads_worth_starting(wanted);
         if threads < wanted {
             let why = "as more would only wait for a CPU";
-            console::status(format!("note: starting {threads} of {wanted} threads, {why}"));
+            console::status(format!(
+                "note: starting {threads} of {wanted} threads, {why}"
+            ));
         }
         let mut pool = rayon::ThreadPoolBuilder::new().num_threads(threads);
         // A lone worker on a thread of its own would spin for a varying time while it waits for
@@ -99,7 +114,8 @@ impl GlobalOptions {
         if threads == 1 {
             pool = pool.use_current_thread();
         }
-        pool.build_global().with_context(|| format!("cannot start {threads} threads"))
+        pool.build_global()
+            .with_context(|| format!("cannot start {threads} threads"))
     }
 }
 
@@ -107,7 +123,9 @@ impl GlobalOptions {
 fn threads_granted_by_slurm() -> Option<(usize, &'static str)> {
     const VARIABLE: &str = "SLURM_CPUS_PER_TASK";
     let granted: usize = std::env::var(VARIABLE).ok()?.trim().parse().ok()?;
-    (1..queencount::run::available_threads()).contains(&granted).then_some((granted, VARIABLE))
+    (1..queencount::run::available_threads())
+        .contains(&granted)
+        .then_some((granted, VARIABLE))
 }
 
 #[derive(clap::Args)]
@@ -149,7 +167,8 @@ pub struct SeedOption {
 impl SeedOption {
     pub fn value(&self) -> u64 {
         // Short enough to retype.
-        self.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000)
+        self.seed
+            .unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000_000)
     }
 }
 
@@ -165,18 +184,34 @@ pub enum TextOrSvg {
     Svg,
 }
 
-pub fn whole_number(range: RangeInclusive<usize>) -> impl Fn(&str) -> Result<usize, String> + Clone {
+pub fn whole_number(
+    range: RangeInclusive<usize>,
+) -> impl Fn(&str) -> Result<usize, String> + Clone {
     move |text| {
         let number = text.parse().ok().filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("expected a whole number from {} to {}", range.start(), range.end()))
+        number.ok_or_else(|| {
+            format!(
+                "expected a whole number from {} to {}",
+                range.start(),
+                range.end()
+            )
+        })
     }
 }
 
 /// `A..B` or `A..=B`, both with B included; `None` if `text` is no range.
-pub fn range(text: &str, bounds: RangeInclusive<usize>) -> Result<Option<RangeInclusive<usize>>, String> {
-    let Some((first, last)) = text.split_once("..") else { return Ok(None) };
+pub fn range(
+    text: &str,
+    bounds: RangeInclusive<usize>,
+) -> Result<Option<RangeInclusive<usize>>, String> {
+    let Some((first, last)) = text.split_once("..") else {
+        return Ok(None);
+    };
     let number = whole_number(bounds);
-    let (first, last) = (number(first)?, number(last.strip_prefix('=').unwrap_or(last))?);
+    let (first, last) = (
+        number(first)?,
+        number(last.strip_prefix('=').unwrap_or(last))?,
+    );
     if first > last {
         return Err(format!("the range runs backwards; write {last}..{first}"));
     }
@@ -185,14 +220,23 @@ pub fn range(text: &str, bounds: RangeInclusive<usize>) -> Result<Option<RangeIn
 
 fn thread_range(text: &str) -> Result<RangeInclusive<usize>, String> {
     let hint = |wanted| format!("{wanted}, or for `bench` a range such as 1..8");
-    let one = || whole_number(1..=MAX_THREADS)(text).map(|threads| threads..=threads).map_err(hint);
+    let one = || {
+        whole_number(1..=MAX_THREADS)(text)
+            .map(|threads| threads..=threads)
+            .map_err(hint)
+    };
     range(text, 1..=MAX_THREADS)?.map_or_else(one, Ok)
 }
 
 /// A length of time; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    let duration = seconds.or_else(|| sum_of_terms(text)).filter(|duration| !duration.is_zero());
+    let seconds = text
+        .parse()
+        .ok()
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let duration = seconds
+        .or_else(|| sum_of_terms(text))
+        .filter(|duration| !duration.is_zero());
     duration.ok_or_else(|| "expected a time above zero, as in 90s, 15m or 2h".to_owned())
 }
 
@@ -201,8 +245,9 @@ fn sum_of_terms(text: &str) -> Option<Duration> {
     let (mut total, mut rest) = (Duration::ZERO, text);
     while !rest.is_empty() {
         let unit = rest.find(char::is_alphabetic)?;
-        let end =
-            rest[unit..].find(|next: char| next.is_ascii_digit()).map_or(rest.len(), |length| unit + length);
+        let end = rest[unit..]
+            .find(|next: char| next.is_ascii_digit())
+            .map_or(rest.len(), |length| unit + length);
         total = total.checked_add(humantime::parse_duration(&rest[..end]).ok()?)?;
         rest = &rest[end..];
     }
@@ -211,13 +256,18 @@ fn sum_of_terms(text: &str) -> Option<Duration> {
 
 /// A percentage; the sign is optional.
 pub fn percentage(text: &str) -> Result<f64, String> {
-    let percent =
-        text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..=10_000.0).contains(percent));
+    let percent = text
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..=10_000.0).contains(percent));
     percent.ok_or_else(|| "expected a percentage from 0 to 10000, as in 5".to_owned())
 }
 
 pub fn size(text: &str) -> Result<u64, String> {
-    let size = text.parse::<bytesize::ByteSize>().or(Err("expected a size, as in 512MB or 4GiB"))?;
+    let size = text
+        .parse::<bytesize::ByteSize>()
+        .or(Err("expected a size, as in 512MB or 4GiB"))?;
     Ok(size.as_u64())
 }
 
@@ -227,10 +277,18 @@ mod tests {
 
     #[test]
     fn times_add_up_and_those_past_all_limits_are_refused() {
-        for (text, seconds) in [("90", 90.0), ("1h 30m", 5400.0), ("2min3s 500 ms ", 123.5), ("1.5s", 1.5)] {
+        for (text, seconds) in [
+            ("90", 90.0),
+            ("1h 30m", 5400.0),
+            ("2min3s 500 ms ", 123.5),
+            ("1.5s", 1.5),
+        ] {
             assert_eq!(duration(text), Ok(Duration::from_secs_f64(seconds)));
         }
-        let too_long = [format!("{}s 1000000000ns", u64::MAX), format!("500ms {}s500ms", u64::MAX)];
+        let too_long = [
+            format!("{}s 1000000000ns", u64::MAX),
+            format!("500ms {}s500ms", u64::MAX),
+        ];
         for text in [&too_long[0], &too_long[1], "1h 30", "h", "", "0s", "1e400"] {
             assert!(duration(text).is_err(), "{text}");
         }

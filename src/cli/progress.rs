@@ -25,9 +25,15 @@ pub struct Meter {
 
 impl Meter {
     pub fn new(label: impl Into<String>) -> Meter {
-        let on_terminal = stderr().is_terminal() && !std::env::var("TERM").is_ok_and(|term| term == "dumb");
+        let on_terminal =
+            stderr().is_terminal() && !std::env::var("TERM").is_ok_and(|term| term == "dumb");
         let first = if on_terminal { BAR_AFTER } else { LINE_EVERY };
-        Meter { label: label.into(), started: Instant::now(), on_terminal, state: Mutex::new((first, None)) }
+        Meter {
+            label: label.into(),
+            started: Instant::now(),
+            on_terminal,
+            state: Mutex::new((first, None)),
+        }
     }
 
     /// For work that may be over before the first usual line. Lines then come ever more rarely.
@@ -51,19 +57,30 @@ impl Meter {
 
     pub fn show(&self, fraction: f64, remaining: Option<Duration>, details: &[String]) {
         let elapsed = self.started.elapsed();
-        let state = self.state.try_lock().ok().filter(|state| elapsed >= state.0 && !console::is_quiet());
+        let state = self
+            .state
+            .try_lock()
+            .ok()
+            .filter(|state| elapsed >= state.0 && !console::is_quiet());
         let Some(mut state) = state else { return };
         let text = message(details, fraction, elapsed, remaining);
-        state.0 = elapsed + if self.on_terminal { BAR_EVERY } else { LINE_EVERY.min(elapsed) };
+        state.0 = elapsed
+            + if self.on_terminal {
+                BAR_EVERY
+            } else {
+                LINE_EVERY.min(elapsed)
+            };
         if !self.on_terminal {
             return console::status(format_args!("{}: {text}", self.label));
         }
         let bar = state.1.get_or_insert_with(|| {
             let width = if details.is_empty() { 24 } else { 12 };
-            let style = ProgressStyle::with_template(&format!("{{prefix}} [{{bar:{width}}}] {{wide_msg}}"))
-                .expect("the template is valid");
+            let style =
+                ProgressStyle::with_template(&format!("{{prefix}} [{{bar:{width}}}] {{wide_msg}}"))
+                    .expect("the template is valid");
             let bar = ProgressBar::new(BAR_STEPS as u64).with_style(style.progress_chars("=> "));
-            bar.with_prefix(self.label.clone()).with_finish(ProgressFinish::AndClear)
+            bar.with_prefix(self.label.clone())
+                .with_finish(ProgressFinish::AndClear)
         });
         bar.set_position((fraction * BAR_STEPS) as u64);
         bar.set_message(text);
@@ -71,9 +88,22 @@ impl Meter {
 }
 
 /// The `details` come first, where a narrow terminal does not cut them off.
-fn message(details: &[String], fraction: f64, elapsed: Duration, remaining: Option<Duration>) -> String {
-    let (eta, elapsed) = (remaining.map_or("not known yet".to_owned(), time), time(elapsed));
-    [details, &[format!("{:.2}% in {elapsed}, ETA {eta}", 100.0 * fraction)]].concat().join("; ")
+fn message(
+    details: &[String],
+    fraction: f64,
+    elapsed: Duration,
+    remaining: Option<Duration>,
+) -> String {
+    let (eta, elapsed) = (
+        remaining.map_or("not known yet".to_owned(), time),
+        time(elapsed),
+    );
+    [
+        details,
+        &[format!("{:.2}% in {elapsed}, ETA {eta}", 100.0 * fraction)],
+    ]
+    .concat()
+    .join("; ")
 }
 
 #[cfg(test)]
@@ -83,8 +113,16 @@ mod tests {
     #[test]
     fn details_are_set_apart_from_each_other_and_from_the_whole() {
         let seconds = Duration::from_secs;
-        assert_eq!(message(&[], 0.25, seconds(10), None), "25.00% in 10.0 s, ETA not known yet");
-        let detailed = message(&["one".into(), "two".into()], 0.25, seconds(10), Some(seconds(30)));
+        assert_eq!(
+            message(&[], 0.25, seconds(10), None),
+            "25.00% in 10.0 s, ETA not known yet"
+        );
+        let detailed = message(
+            &["one".into(), "two".into()],
+            0.25,
+            seconds(10),
+            Some(seconds(30)),
+        );
         assert_eq!(detailed, "one; two; 25.00% in 10.0 s, ETA 30.0 s");
     }
 }

@@ -54,7 +54,9 @@ pub fn interrupt_as_if_typed() -> std::io::Result<()> {
     if !system::is_ignored(libc::SIGINT) {
         receive(libc::SIGINT, true);
     }
-    Ok(rustix::process::kill_current_process_group(rustix::process::Signal::INT)?)
+    Ok(rustix::process::kill_current_process_group(
+        rustix::process::Signal::INT,
+    )?)
 }
 
 /// While this lives, a signal only sets a flag, which its holder must watch.
@@ -99,9 +101,13 @@ mod system {
     pub fn install() {
         let requests_to_stop = [SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2, SIGXCPU];
         // A signal whose handler cannot be installed keeps its default effect.
-        for signal in requests_to_stop.into_iter().filter(|&signal| !is_ignored(signal)) {
-            let handler =
-                move |from: &siginfo_t| super::receive(signal, signal == SIGINT && is_from_terminal(from));
+        for signal in requests_to_stop
+            .into_iter()
+            .filter(|&signal| !is_ignored(signal))
+        {
+            let handler = move |from: &siginfo_t| {
+                super::receive(signal, signal == SIGINT && is_from_terminal(from))
+            };
             // SAFETY: the handler is async-signal-safe, and cannot panic.
             let _ = unsafe { signal_hook_registry::register_sigaction(signal, handler) };
         }
@@ -121,7 +127,8 @@ mod system {
         // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
         unsafe {
             let mut current: libc::sigaction = mem::zeroed();
-            libc::sigaction(signal, ptr::null(), &mut current) == 0 && current.sa_sigaction == libc::SIG_IGN
+            libc::sigaction(signal, ptr::null(), &mut current) == 0
+                && current.sa_sigaction == libc::SIG_IGN
         }
     }
 
@@ -160,8 +167,9 @@ mod system {
     pub fn install() {
         for signal in [SIGINT, SIGTERM] {
             // SAFETY: the handler is async-signal-safe, and cannot panic.
-            let _ =
-                unsafe { signal_hook::low_level::register(signal, move || super::receive(signal, false)) };
+            let _ = unsafe {
+                signal_hook::low_level::register(signal, move || super::receive(signal, false))
+            };
         }
     }
 

@@ -26,8 +26,16 @@ pub fn thread_time() -> Duration {
     use windows_sys::Win32::System::Threading::{GetCurrentThread, GetThreadTimes};
     let [mut created, mut exited, mut kernel, mut user] = Default::default();
     // SAFETY: the handle is this thread's own, and the call only fills in the four times.
-    unsafe { GetThreadTimes(GetCurrentThread(), &mut created, &mut exited, &mut kernel, &mut user) };
-    let ticks =
-        [kernel, user].map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime));
+    unsafe {
+        GetThreadTimes(
+            GetCurrentThread(),
+            &mut created,
+            &mut exited,
+            &mut kernel,
+            &mut user,
+        )
+    };
+    let ticks = [kernel, user]
+        .map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime));
     Duration::from_nanos(100 * (ticks[0] + ticks[1]))
 }

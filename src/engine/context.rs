@@ -23,7 +23,10 @@ pub(crate) struct Stop {
 
 impl Stop {
     pub fn new(cancelled: Arc<AtomicBool>) -> Stop {
-        Stop { cancelled, halted: Arc::default() }
+        Stop {
+            cancelled,
+            halted: Arc::default(),
+        }
     }
 
     pub fn halt(&self) {
@@ -36,12 +39,20 @@ impl Stop {
 
     /// The error of work that it has stopped.
     pub fn reason(&self) -> crate::Error {
-        if self.is_cancelled() { crate::Error::Cancelled } else { crate::Error::TimeLimit }
+        if self.is_cancelled() {
+            crate::Error::Cancelled
+        } else {
+            crate::Error::TimeLimit
+        }
     }
 
     #[inline]
     pub fn check(&self) -> Result<(), Stopped> {
-        if self.halted.load(Relaxed) || self.is_cancelled() { Err(Stopped) } else { Ok(()) }
+        if self.halted.load(Relaxed) || self.is_cancelled() {
+            Err(Stopped)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -104,9 +115,11 @@ impl Context {
     /// Runs one stage of a unit: `work` on each of `parts`, with the results in order.
     pub fn share<T: Sync, R: Send>(&self, parts: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
         match &self.sharing {
-            Sharing::Steal(clock) => {
-                parts.par_iter().with_max_len(1).map(|part| clock.add(|| work(part))).collect()
-            }
+            Sharing::Steal(clock) => parts
+                .par_iter()
+                .with_max_len(1)
+                .map(|part| clock.add(|| work(part)))
+                .collect(),
             Sharing::Alone => parts.iter().map(work).collect(),
             Sharing::Timed(stages) => {
                 let timed = |part| {
@@ -123,7 +136,12 @@ impl Context {
     /// A context with ample memory that never stops.
     #[cfg(test)]
     pub fn for_test(backend: Backend) -> Context {
-        Context { backend, worker_memory: 1 << 28, sharing: Sharing::Alone, stop: Stop::default() }
+        Context {
+            backend,
+            worker_memory: 1 << 28,
+            sharing: Sharing::Alone,
+            stop: Stop::default(),
+        }
     }
 
     /// The same, on the fastest back end.

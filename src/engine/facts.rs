@@ -71,10 +71,22 @@ impl MemoryNeeds {
     /// What the manual promises of the engines that hold lists, for a board of size `n`.
     pub fn for_lists(n: usize) -> MemoryNeeds {
         match n {
-            ..=18 => MemoryNeeds { least: MIB / 4, most: 52 * MIB },
-            19..=22 => MemoryNeeds { least: 2 * MIB, most: 52 * MIB },
-            23..=30 => MemoryNeeds { least: 8 * MIB, most: 200 * MIB },
-            _ => MemoryNeeds { least: 8 * MIB, most: 416 * MIB },
+            ..=18 => MemoryNeeds {
+                least: MIB / 4,
+                most: 52 * MIB,
+            },
+            19..=22 => MemoryNeeds {
+                least: 2 * MIB,
+                most: 52 * MIB,
+            },
+            23..=30 => MemoryNeeds {
+                least: 8 * MIB,
+                most: 200 * MIB,
+            },
+            _ => MemoryNeeds {
+                least: 8 * MIB,
+                most: 416 * MIB,
+            },
         }
     }
 }

@@ -52,7 +52,11 @@ pub(super) struct Root {
 impl From<u32> for Root {
     /// An empty board with these columns.
     fn from(free: u32) -> Root {
-        Root { free, rising: 0, falling: 0 }
+        Root {
+            free,
+            rising: 0,
+            falling: 0,
+        }
     }
 }
 
@@ -93,7 +97,12 @@ pub(super) struct Kernel {
 
 impl Kernel {
     /// The number of ways to finish a board of at most 32 columns.
-    pub fn count<S: Simd>(&mut self, simd: S, board: &Partial, stop: &Stop) -> Result<u128, Stopped> {
+    pub fn count<S: Simd>(
+        &mut self,
+        simd: S,
+        board: &Partial,
+        stop: &Stop,
+    ) -> Result<u128, Stopped> {
         let rows = &rows_of(board)[..board.rows_left()];
         let mut solutions = 0;
         // A live board with one row to go has one column left, and that cell is open.
@@ -102,7 +111,14 @@ impl Kernel {
             solutions += finished.free.len() as u128;
             Ok(())
         };
-        Search::<S, 0, 0, true, _> { simd, rows, goal, stop, sink }.run(self, &[board.columns as u32])?;
+        Search::<S, 0, 0, true, _> {
+            simd,
+            rows,
+            goal,
+            stop,
+            sink,
+        }
+        .run(self, &[board.columns as u32])?;
         Ok(solutions)
     }
 
@@ -122,7 +138,14 @@ impl Kernel {
             sink(finished.free);
             Ok(())
         };
-        Search::<S, 0, 0, false, _> { simd, rows, goal: rows.len(), stop, sink }.run(self, roots)
+        Search::<S, 0, 0, false, _> {
+            simd,
+            rows,
+            goal: rows.len(),
+            stop,
+            sink,
+        }
+        .run(self, roots)
     }
 
     /// Hands `sink` every way to put a queen in each of `rows` and in the columns of one of `sets`,
@@ -139,17 +162,33 @@ impl Kernel {
     ) -> Result<(), E> {
         let row_span = rows.last().map_or(0, |last| last.number - rows[0].number);
         let columns_fit = rows.iter().all(|row| row.allowed >> LISTING_MARGIN == 0);
-        assert!(row_span <= LISTING_MARGIN && columns_fit, "a diagonal would be lost");
-        assert!(PATH == 0 || rows.len() <= PATH * ROWS_PER_WORD, "a queen of the path would be lost");
+        assert!(
+            row_span <= LISTING_MARGIN && columns_fit,
+            "a diagonal would be lost"
+        );
+        assert!(
+            PATH == 0 || rows.len() <= PATH * ROWS_PER_WORD,
+            "a queen of the path would be lost"
+        );
         let goal = rows.len();
-        Search::<S, LISTING_MARGIN, PATH, false, _> { simd, rows, goal, stop, sink }.run(self, sets)
+        Search::<S, LISTING_MARGIN, PATH, false, _> {
+            simd,
+            rows,
+            goal,
+            stop,
+            sink,
+        }
+        .run(self, sets)
     }
 }
 
 fn rows_of(board: &Partial) -> [Row; MAX_N] {
     let mut rows = [Row::default(); MAX_N];
     for (slot, row) in rows.iter_mut().zip(ones(board.rows)) {
-        *slot = Row { number: row as u32, allowed: board.open[row] as u32 };
+        *slot = Row {
+            number: row as u32,
+            allowed: board.open[row] as u32,
+        };
     }
     rows
 }
@@ -174,13 +213,22 @@ where
 {
     fn run(&mut self, kernel: &mut Kernel, roots: &[impl Into<Root> + Copy]) -> Result<(), E> {
         kernel.placements = 0;
-        let columns = roots.iter().fold(0, |columns, &root| columns | root.into().free);
+        let columns = roots
+            .iter()
+            .fold(0, |columns, &root| columns | root.into().free);
         if self.rows.iter().any(|row| row.allowed & columns == 0) {
             return Ok(());
         }
         if kernel.levels.len() <= self.goal {
             let [free, rising, falling, untried] = [[0; CAPACITY]; 4];
-            let level = || Level { free, rising, falling, untried, path: Vec::new(), len: 0 };
+            let level = || Level {
+                free,
+                rising,
+                falling,
+                untried,
+                path: Vec::new(),
+                len: 0,
+            };
             kernel.levels.resize_with(self.goal + 1, level);
         }
         for level in &mut kernel.levels {
@@ -207,7 +255,13 @@ where
                 free: &level.free[..len],
                 rising: &level.rising[..len],
                 falling: &level.falling[..len],
-                path: array_of(|word| if word < PATH { &level.path[word][..len] } else { &[] }),
+                path: array_of(|word| {
+                    if word < PATH {
+                        &level.path[word][..len]
+                    } else {
+                        &[]
+                    }
+                }),
             });
         }
         while kernel.levels[depth].len >= floor {
@@ -228,13 +282,19 @@ where
             ($ahead:expr, $last:expr) => {
                 simd.enable(
                     #[inline(always)]
-                    move || pass::<S, MARGIN, PATH, $ahead, $last>(simd, depth, rows, parents, children),
+                    move || {
+                        pass::<S, MARGIN, PATH, $ahead, $last>(simd, depth, rows, parents, children)
+                    },
                 )
             };
         }
         let to_go = rows.len() - 1;
         if MARGIN != 0 {
-            return if to_go == 0 { pass!(0, false) } else { pass!(1, false) };
+            return if to_go == 0 {
+                pass!(0, false)
+            } else {
+                pass!(1, false)
+            };
         }
         if !SQUARE {
             return match to_go {
@@ -262,7 +322,11 @@ impl Level {
     fn add_roots<const PATH: usize>(&mut self, roots: &[impl Into<Root> + Copy], allowed: u32) {
         self.len = roots.len();
         for (at, &root) in roots.iter().enumerate() {
-            let Root { free, rising, falling } = root.into();
+            let Root {
+                free,
+                rising,
+                falling,
+            } = root.into();
             (self.free[at], self.rising[at], self.falling[at]) = (free, rising, falling);
             self.untried[at] = free & allowed & !(rising | falling);
         }
@@ -273,7 +337,12 @@ impl Level {
 
     /// Stores the lanes in `keep` from `at`, and returns the next position.
     #[inline(always)]
-    fn put<V: Vector>(&mut self, at: usize, keep: u32, [free, rising, falling, untried]: [V; 4]) -> usize {
+    fn put<V: Vector>(
+        &mut self,
+        at: usize,
+        keep: u32,
+        [free, rising, falling, untried]: [V; 4],
+    ) -> usize {
         free.pack(keep).store(&mut self.free, at);
         rising.pack(keep).store(&mut self.rising, at);
         falling.pack(keep).store(&mut self.falling, at);
@@ -322,10 +391,16 @@ fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const
         }
         kept = parents.put(kept, unfinished, [free, rising, falling, rest]);
 
-        let (free, rising, falling) = (free.xor(queen), rising.or(queen), falling.or(queen.shl(margin)));
+        let (free, rising, falling) = (
+            free.xor(queen),
+            rising.or(queen),
+            falling.or(queen.shl(margin)),
+        );
         let (mut fewest, mut covered, mut next_row) = (untried, zero, zero);
         for ahead in 0..AHEAD {
-            let attacked = rising.shl(gaps[ahead]).or(falling.shr(gaps[ahead]).shr(margin));
+            let attacked = rising
+                .shl(gaps[ahead])
+                .or(falling.shr(gaps[ahead]).shr(margin));
             let open = free.and(allowed[ahead]).without(attacked);
             fewest = fewest.min(open);
             covered = covered.or(open);
@@ -339,11 +414,16 @@ fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const
         }
         for (word, mut path) in path.into_iter().enumerate() {
             if word == depth / ROWS_PER_WORD {
-                path = path.or(column_of(simd, queen).shl(simd.splat(4 * (depth % ROWS_PER_WORD) as u32)));
+                path = path
+                    .or(column_of(simd, queen).shl(simd.splat(4 * (depth % ROWS_PER_WORD) as u32)));
             }
             path.pack(alive).store(&mut children.path[word], born);
         }
-        born = children.put(born, alive, [free, rising.shl(next_gap), falling.shr(next_gap), next_row]);
+        born = children.put(
+            born,
+            alive,
+            [free, rising.shl(next_gap), falling.shr(next_gap), next_row],
+        );
         at += S::LANES;
     }
     (parents.len, children.len) = (kept, born);
@@ -364,14 +444,27 @@ mod tests {
 
     /// The diagonals of a queen in the first row, as seen from a row `gap` further on.
     fn diagonals_after(gap: u32, column: u32) -> [u32; 2] {
-        let rows = [Row { number: 0, allowed: 1 << column }, Row { number: gap, allowed: 1 << 7 }];
+        let rows = [
+            Row {
+                number: 0,
+                allowed: 1 << column,
+            },
+            Row {
+                number: gap,
+                allowed: 1 << 7,
+            },
+        ];
         let mut seen = [0; 2];
-        let keep = |Finished { rising, falling, .. }: Finished| {
+        let keep = |Finished {
+                        rising, falling, ..
+                    }: Finished| {
             seen = [rising[0] ^ 1 << 7, falling[0] ^ 1 << (7 + LISTING_MARGIN)];
             Ok::<(), Stopped>(())
         };
         let (sets, stop) = ([1 << column | 1 << 7], Stop::default());
-        Kernel::default().list::<_, 0, _>(Portable, &rows, &sets, &stop, keep).unwrap();
+        Kernel::default()
+            .list::<_, 0, _>(Portable, &rows, &sets, &stop, keep)
+            .unwrap();
         seen
     }
 

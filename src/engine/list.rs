@@ -57,12 +57,19 @@ engines! {
 impl Engine {
     /// The name that `--engine` takes.
     pub fn name(self) -> &'static str {
-        if self == Engine::Auto { "auto" } else { self.facts().name }
+        if self == Engine::Auto {
+            "auto"
+        } else {
+            self.facts().name
+        }
     }
 
     /// Every engine but `Auto`.
     pub(crate) fn real() -> impl DoubleEndedIterator<Item = Engine> {
-        Engine::ALL.iter().copied().filter(|&engine| engine != Engine::Auto)
+        Engine::ALL
+            .iter()
+            .copied()
+            .filter(|&engine| engine != Engine::Auto)
     }
 
     /// The engine that will count `board`, or why this one cannot.
@@ -81,7 +88,8 @@ impl Engine {
         if self != Engine::Auto {
             return Ok(self);
         }
-        let fastest = Engine::real().rfind(|&engine| is_eligible(engine) && engine.is_a_gain_on(board));
+        let fastest =
+            Engine::real().rfind(|&engine| is_eligible(engine) && engine.is_a_gain_on(board));
         Ok(fastest.expect("backtrack or sparse takes any board"))
     }
 
@@ -91,7 +99,10 @@ impl Engine {
         if self != Engine::Auto
             && let Some(reason) = (self.facts().refusal)(board)
         {
-            return Err(Error::Unsupported { engine: self, reason });
+            return Err(Error::Unsupported {
+                engine: self,
+                reason,
+            });
         }
         Ok(())
     }
@@ -109,9 +120,15 @@ impl Engine {
     /// Cuts a board that this engine takes into units.
     pub(crate) fn plan(self, version: u32, board: &Board) -> Result<Box<dyn Plan>, Error> {
         let plans = self.facts().plans;
-        let cut = (version as usize).checked_sub(1).and_then(|index| plans.get(index)).ok_or_else(|| {
-            Error::Invalid(format!("{self} has no plan version {version}; its newest is {}", plans.len()))
-        })?;
+        let cut = (version as usize)
+            .checked_sub(1)
+            .and_then(|index| plans.get(index))
+            .ok_or_else(|| {
+                Error::Invalid(format!(
+                    "{self} has no plan version {version}; its newest is {}",
+                    plans.len()
+                ))
+            })?;
         Ok(match board.start() {
             Some(start) => cut(board, start),
             None => Box::new(NoSolutions),

@@ -60,11 +60,21 @@ pub(crate) struct SubtreeSums(Arc<Mutex<BTreeMap<[usize; 2], u128>>>);
 
 impl SubtreeSums {
     pub fn add(&self, columns: [usize; 2], solutions: u128) {
-        *self.0.lock().expect("no worker panicked").entry(columns).or_default() += solutions;
+        *self
+            .0
+            .lock()
+            .expect("no worker panicked")
+            .entry(columns)
+            .or_default() += solutions;
     }
 
     pub fn of(&self, columns: [usize; 2]) -> u128 {
-        self.0.lock().expect("no worker panicked").get(&columns).copied().unwrap_or(0)
+        self.0
+            .lock()
+            .expect("no worker panicked")
+            .get(&columns)
+            .copied()
+            .unwrap_or(0)
     }
 }
 

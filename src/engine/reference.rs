@@ -28,14 +28,30 @@ impl Plan for Reference {
 }
 
 /// Calls `found` with each solution's columns, in lexicographic order.
-pub(crate) fn search(board: &Board, stop: &Stop, mut found: impl FnMut(&[usize])) -> Result<(), Stopped> {
+pub(crate) fn search(
+    board: &Board,
+    stop: &Stop,
+    mut found: impl FnMut(&[usize]),
+) -> Result<(), Stopped> {
     let n = board.n();
-    let permitted =
-        |square: Square| !board.is_blocked(square) && board.queens().all(|queen| !queen.attacks(square));
-    let choices = |row| (0..n).filter(|&column| permitted(Square::new(row, column))).collect();
+    let permitted = |square: Square| {
+        !board.is_blocked(square) && board.queens().all(|queen| !queen.attacks(square))
+    };
+    let choices = |row| {
+        (0..n)
+            .filter(|&column| permitted(Square::new(row, column)))
+            .collect()
+    };
     let choices: Vec<_> = (0..n).map(choices).collect();
     let (queens, attacked) = (Vec::new(), vec![false; 5 * n]);
-    Textbook { choices: &choices, queens, attacked, stop, found: &mut found }.fill_row()
+    Textbook {
+        choices: &choices,
+        queens,
+        attacked,
+        stop,
+        found: &mut found,
+    }
+    .fill_row()
 }
 
 struct Textbook<'a> {

@@ -17,9 +17,12 @@ fn symmetric<const ORBIT: usize>(n: usize, stop: &Stop) -> Result<u128, Stopped>
         start.take(n, n / 2, n / 2);
     }
     // The first queen stays left of the centre; mirroring gives the rest.
-    let firsts =
-        (0..n / 2).into_par_iter().filter_map(|column| start.with_orbit::<ORBIT>(n, n / 2 - 1, column));
-    Ok(2 * firsts.map(|lines| lines.count::<ORBIT>(n, stop)).sum::<Result<u128, _>>()?)
+    let firsts = (0..n / 2)
+        .into_par_iter()
+        .filter_map(|column| start.with_orbit::<ORBIT>(n, n / 2 - 1, column));
+    Ok(2 * firsts
+        .map(|lines| lines.count::<ORBIT>(n, stop))
+        .sum::<Result<u128, _>>()?)
 }
 
 /// The lines that hold a queen.
@@ -66,11 +69,15 @@ impl Taken {
 
     fn count<const ORBIT: usize>(&self, n: usize, stop: &Stop) -> Result<u128, Stopped> {
         // From the middle out: central queens attack the most.
-        let Some(row) = (low_bits(n / 2) & !self.rows).checked_ilog2().map(|row| row as usize) else {
+        let Some(row) = (low_bits(n / 2) & !self.rows)
+            .checked_ilog2()
+            .map(|row| row as usize)
+        else {
             return Ok(1);
         };
         stop.check()?;
-        let children = ones(self.open(n, row)).filter_map(|column| self.with_orbit::<ORBIT>(n, row, column));
+        let children =
+            ones(self.open(n, row)).filter_map(|column| self.with_orbit::<ORBIT>(n, row, column));
         children.map(|child| child.count::<ORBIT>(n, stop)).sum()
     }
 }
@@ -81,11 +88,19 @@ mod tests {
 
     #[test]
     fn symmetric_solutions_match_oeis_a032522_and_a033148() {
-        let half_turn = [0, 0, 2, 2, 4, 8, 4, 16, 12, 48, 80, 136, 420, 1240, 3000, 8152];
+        let half_turn = [
+            0, 0, 2, 2, 4, 8, 4, 16, 12, 48, 80, 136, 420, 1240, 3000, 8152,
+        ];
         let quarter_turn = [0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128];
         for (n, expected) in (2..).zip(half_turn.into_iter().zip(quarter_turn)) {
             let stop = Stop::default();
-            assert_eq!((symmetric::<2>(n, &stop).unwrap(), symmetric::<4>(n, &stop).unwrap()), expected);
+            assert_eq!(
+                (
+                    symmetric::<2>(n, &stop).unwrap(),
+                    symmetric::<4>(n, &stop).unwrap()
+                ),
+                expected
+            );
         }
     }
 }

@@ -11,8 +11,21 @@ use std::ops::ControlFlow;
 pub(super) static FACTS: Facts = Facts {
     name: "sparse",
     plans: &[|_, start| Box::new(Sparse::new(start).cut_to_size())],
-    is_faster_on: |board| board.start().map_or(board.n() > MAX_N, |start| suits_sparse(board.n(), &start)),
-    second_opinion: |board, _| (if board.n() > MAX_N { Engine::Reference } else { Engine::Backtrack }, 1),
+    is_faster_on: |board| {
+        board
+            .start()
+            .map_or(board.n() > MAX_N, |start| suits_sparse(board.n(), &start))
+    },
+    second_opinion: |board, _| {
+        (
+            if board.n() > MAX_N {
+                Engine::Reference
+            } else {
+                Engine::Backtrack
+            },
+            1,
+        )
+    },
     has_vector_code: false,
     self_test_n: 12,
     ..Facts::USUAL
@@ -41,7 +54,9 @@ pub(crate) fn suits_sparse(n: usize, start: &Partial) -> bool {
 }
 
 pub(crate) fn is_crowded(board: &Partial) -> bool {
-    let open: usize = ones(board.rows).map(|row| board.open[row].count_ones() as usize).sum();
+    let open: usize = ones(board.rows)
+        .map(|row| board.open[row].count_ones() as usize)
+        .sum();
     open * 100 <= board.rows_left().pow(2) * CROWDED_PERCENT_OPEN
 }
 
@@ -69,7 +84,11 @@ impl Line {
             many |= carry;
         }
         let (cells, number) = (best >> 8, (best & 0xff) as usize);
-        let row = Line { is_row: true, number, open: *board.open.get(number)? };
+        let row = Line {
+            is_row: true,
+            number,
+            open: *board.open.get(number)?,
+        };
 
         let (mut fewest, mut column_cells) = (board.columns & !many, 0);
         for digit in digits.into_iter().rev() {
@@ -81,12 +100,21 @@ impl Line {
             return Some(row);
         }
         let number = fewest.trailing_zeros() as usize;
-        let open = ones(board.rows).fold(0, |open, row| open | (board.open[row] >> number & 1) << row);
-        Some(Line { is_row: false, number, open })
+        let open =
+            ones(board.rows).fold(0, |open, row| open | (board.open[row] >> number & 1) << row);
+        Some(Line {
+            is_row: false,
+            number,
+            open,
+        })
     }
 
     pub fn square(self, cell: usize) -> Square {
-        if self.is_row { Square::new(self.number, cell) } else { Square::new(cell, self.number) }
+        if self.is_row {
+            Square::new(self.number, cell)
+        } else {
+            Square::new(cell, self.number)
+        }
     }
 }
 
@@ -103,7 +131,13 @@ pub(crate) struct TightestFirst<'a, Found> {
 
 impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> TightestFirst<'a, Found> {
     pub fn new(stop: &'a Stop, found: Found) -> Self {
-        TightestFirst { columns: [0; 64], placements: 0, budget: u64::MAX, stop, found }
+        TightestFirst {
+            columns: [0; 64],
+            placements: 0,
+            budget: u64::MAX,
+            stop,
+            found,
+        }
     }
 
     /// Breaks if `found` does, on a stop, or when the budget is spent.
@@ -140,10 +174,18 @@ impl<'a, Found: FnMut(&[u8; 64]) -> ControlFlow<()>> TightestFirst<'a, Found> {
         visit: &mut impl FnMut(&mut Self, Partial) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Some(line) = Line::tightest(&board).filter(|_| levels > 0) else {
-            return if part == 0 { visit(self, board) } else { ControlFlow::Continue(()) };
+            return if part == 0 {
+                visit(self, board)
+            } else {
+                ControlFlow::Continue(())
+            };
         };
         let is_forced = line.open.is_power_of_two();
-        let (ways, levels) = if is_forced { (1, levels) } else { (WAYS, levels - 1) };
+        let (ways, levels) = if is_forced {
+            (1, levels)
+        } else {
+            (WAYS, levels - 1)
+        };
         for cell in ones(line.open).skip(part % ways).step_by(ways) {
             let mut child = board.clone();
             self.place(&mut child, line.square(cell));
@@ -170,7 +212,8 @@ pub(crate) struct Sparse {
 
 impl Sparse {
     pub fn new(start: Partial) -> Sparse {
-        let (mut frontier, mut openings) = (VecDeque::from([(start.clone(), Vec::new())]), Vec::new());
+        let (mut frontier, mut openings) =
+            (VecDeque::from([(start.clone(), Vec::new())]), Vec::new());
         while frontier.len() + openings.len() < OPENINGS
             && let Some((board, queens)) = frontier.pop_front()
         {
@@ -179,11 +222,18 @@ impl Sparse {
                 continue;
             };
             for queen in ones(line.open).map(|cell| line.square(cell)) {
-                frontier.push_back((board.with(queen.row, queen.column), [&queens[..], &[queen]].concat()));
+                frontier.push_back((
+                    board.with(queen.row, queen.column),
+                    [&queens[..], &[queen]].concat(),
+                ));
             }
         }
         openings.extend(frontier.into_iter().map(|(_, queens)| queens));
-        Sparse { start, openings, dealt_levels: 0 }
+        Sparse {
+            start,
+            openings,
+            dealt_levels: 0,
+        }
     }
 
     /// Cuts the units finer if the count will be long. Judged by placements, so every machine agrees.
@@ -192,10 +242,18 @@ impl Sparse {
         let is_long = |&probe: &usize| {
             let mut search = TightestFirst::new(&stop, |_: &_| ControlFlow::Continue(()));
             search.budget = LONG_OPENING;
-            self.run(self.openings.len() * (2 * probe + 1) / (2 * PROBES), &mut search).is_break()
+            self.run(
+                self.openings.len() * (2 * probe + 1) / (2 * PROBES),
+                &mut search,
+            )
+            .is_break()
         };
-        let long = !self.openings.is_empty() && (0..PROBES).filter(is_long).nth(PROBES / 2).is_some();
-        Sparse { dealt_levels: if long { DEALT_LEVELS } else { 0 }, ..self }
+        let long =
+            !self.openings.is_empty() && (0..PROBES).filter(is_long).nth(PROBES / 2).is_some();
+        Sparse {
+            dealt_levels: if long { DEALT_LEVELS } else { 0 },
+            ..self
+        }
     }
 
     /// Searches one unit.
@@ -215,7 +273,10 @@ impl Sparse {
         mut visit: impl FnMut(&mut TightestFirst<'a, Found>, Partial) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut board = self.start.clone();
-        let (part, opening) = (index / self.openings.len(), &self.openings[index % self.openings.len()]);
+        let (part, opening) = (
+            index / self.openings.len(),
+            &self.openings[index % self.openings.len()],
+        );
         for &queen in opening {
             search.place(&mut board, queen);
         }
@@ -234,9 +295,15 @@ impl Plan for Sparse {
             solutions += 1;
             ControlFlow::Continue(())
         });
-        self.run(index as usize, &mut search).continue_value().ok_or(Stopped)?;
+        self.run(index as usize, &mut search)
+            .continue_value()
+            .ok_or(Stopped)?;
         let placements = search.placements;
-        Ok(Tally { solutions, placements, lookups: 0 })
+        Ok(Tally {
+            solutions,
+            placements,
+            lookups: 0,
+        })
     }
 
     fn describe_unit(&self, index: u64, description: &mut Description) {
@@ -247,7 +314,11 @@ impl Plan for Sparse {
         let _ = self.visit_roots(index as usize, &mut search, |_, root| {
             description.board(&root);
             described += 1;
-            if described < ROOTS_DESCRIBED { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if described < ROOTS_DESCRIBED {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         });
     }
 }

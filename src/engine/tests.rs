@@ -11,7 +11,12 @@ use std::{io::Write, ops::RangeInclusive};
 /// The same cases on every run.
 pub(crate) fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1850);
-    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// The latest plan of `engine`, or of the one that `auto` picks.
@@ -21,7 +26,9 @@ pub(super) fn plan(engine: Engine, board: &Board) -> Box<dyn Plan> {
 }
 
 pub(super) fn total(plan: &dyn Plan, context: &Context) -> Tally {
-    (0..plan.unit_count()).map(|index| plan.count_unit(index, context).unwrap()).sum()
+    (0..plan.unit_count())
+        .map(|index| plan.count_unit(index, context).unwrap())
+        .sum()
 }
 
 fn count(engine: Engine, board: &Board, backend: Backend) -> u128 {
@@ -32,12 +39,21 @@ fn count(engine: Engine, board: &Board, backend: Backend) -> u128 {
 /// formula's solution, and `extra` more, dealt to the rows in turn.
 fn planted(n: usize, extra: &[usize]) -> Board {
     let solution = crate::construct(n).unwrap();
-    let mut open: Vec<_> =
-        (0..8).step_by(3).flat_map(|symmetry| solution.queens().map(move |q| q.image(symmetry, n))).collect();
-    open.extend(extra.iter().enumerate().map(|(index, column)| Square::new(index % n, column % n)));
+    let mut open: Vec<_> = (0..8)
+        .step_by(3)
+        .flat_map(|symmetry| solution.queens().map(move |q| q.image(symmetry, n)))
+        .collect();
+    open.extend(
+        extra
+            .iter()
+            .enumerate()
+            .map(|(index, column)| Square::new(index % n, column % n)),
+    );
     let mut board = Board::new(n).unwrap();
     let squares = (0..n * n).map(|cell| Square::new(cell / n, cell % n));
-    squares.filter(|square| !open.contains(square)).for_each(|square| board.block(square).unwrap());
+    squares
+        .filter(|square| !open.contains(square))
+        .for_each(|square| board.block(square).unwrap());
     board
 }
 
@@ -45,21 +61,34 @@ fn planted(n: usize, extra: &[usize]) -> Board {
 /// as if it had passed.
 #[test]
 fn says_which_back_ends_are_skipped() {
-    let tested: Vec<_> = Backend::available().into_iter().map(Backend::name).collect();
+    let tested: Vec<_> = Backend::available()
+        .into_iter()
+        .map(Backend::name)
+        .collect();
     for name in Backend::NAMES.iter().filter(|name| !tested.contains(name)) {
-        writeln!(std::io::stderr(), "SKIPPED: every test of the {name} back end; this CPU lacks it").unwrap();
+        writeln!(
+            std::io::stderr(),
+            "SKIPPED: every test of the {name} back end; this CPU lacks it"
+        )
+        .unwrap();
     }
     assert!(tested.iter().all(|name| Backend::NAMES.contains(name)));
 }
 
 #[test]
 fn every_engine_matches_the_published_counts_on_every_back_end() {
-    for (backend, engine) in
-        Backend::available().into_iter().flat_map(|b| Engine::real().map(move |e| (b, e)))
+    for (backend, engine) in Backend::available()
+        .into_iter()
+        .flat_map(|b| Engine::real().map(move |e| (b, e)))
     {
         for n in 0..=engine.facts().self_test_n {
             let counted = count(engine, &Board::new(n).unwrap(), backend);
-            assert_eq!(Some(counted), published_count(n), "{engine} on {} at n = {n}", backend.name());
+            assert_eq!(
+                Some(counted),
+                published_count(n),
+                "{engine} on {} at n = {n}",
+                backend.name()
+            );
         }
     }
 }
@@ -67,8 +96,14 @@ fn every_engine_matches_the_published_counts_on_every_back_end() {
 #[test]
 fn sparse_units_cover_the_tree_once_however_finely_they_are_cut() {
     for (n, dealt_levels) in [(5, 4), (10, 3), (11, 2)] {
-        let plan = sparse::Sparse { dealt_levels, ..sparse::Sparse::new(Partial::empty(n)) };
-        assert_eq!(Some(total(&plan, &Context::ample()).solutions), published_count(n));
+        let plan = sparse::Sparse {
+            dealt_levels,
+            ..sparse::Sparse::new(Partial::empty(n))
+        };
+        assert_eq!(
+            Some(total(&plan, &Context::ample()).solutions),
+            published_count(n)
+        );
     }
     assert!(plan(Engine::Sparse, &Board::new(24).unwrap()).unit_count() > 500_000);
 }
@@ -90,11 +125,16 @@ pub(super) fn boards(
     blocked: usize,
 ) -> impl Strategy<Value = Board> {
     let squares = |n, most| prop::collection::vec((0..n, 0..n), 0..=most);
-    let parts = sizes.prop_flat_map(move |n| (Just(n), squares(n, queens), squares(n, blocked * n)));
+    let parts =
+        sizes.prop_flat_map(move |n| (Just(n), squares(n, queens), squares(n, blocked * n)));
     parts.prop_map(|(n, queens, blocked)| {
         let mut board = Board::new(n).unwrap();
-        queens.into_iter().for_each(|(row, column)| board.place(Square::new(row, column)).unwrap());
-        blocked.into_iter().for_each(|(row, column)| board.block(Square::new(row, column)).unwrap());
+        queens
+            .into_iter()
+            .for_each(|(row, column)| board.place(Square::new(row, column)).unwrap());
+        blocked
+            .into_iter()
+            .for_each(|(row, column)| board.block(Square::new(row, column)).unwrap());
         board
     })
 }
@@ -142,9 +182,12 @@ proptest! {
 fn assert_second_algorithm_agrees(board: &Board) {
     let context = Context::ample();
     for plan in [1, 2].map(|version| Engine::Parity.plan(version, board).unwrap()) {
-        let Some(second) = plan.second_algorithm() else { return assert!(board.conflict().is_some()) };
+        let Some(second) = plan.second_algorithm() else {
+            return assert!(board.conflict().is_some());
+        };
         for unit in 0..plan.unit_count() {
-            let slices = (0..SLICES).map(|slice| second.count_slice(unit, slice, &context).unwrap());
+            let slices =
+                (0..SLICES).map(|slice| second.count_slice(unit, slice, &context).unwrap());
             let first = plan.count_unit(unit, &context).unwrap().solutions;
             assert_eq!(slices.sum::<u128>(), first, "unit {unit}");
         }
@@ -187,7 +230,12 @@ fn a_stopped_second_algorithm_gives_no_number() {
     let context = Context::ample();
     context.stop.halt();
     for version in 1..=2 {
-        let plan = Engine::Parity.plan(version, &Board::new(28).unwrap()).unwrap();
-        assert_eq!(plan.second_algorithm().unwrap().count_slice(0, 0, &context), Err(Stopped));
+        let plan = Engine::Parity
+            .plan(version, &Board::new(28).unwrap())
+            .unwrap();
+        assert_eq!(
+            plan.second_algorithm().unwrap().count_slice(0, 0, &context),
+            Err(Stopped)
+        );
     }
 }

@@ -57,9 +57,19 @@ impl Solutions {
         board.check_searchable()?;
         let (n, start) = (board.n(), board.start().filter(|start| !is_hopeless(start)));
         let sparse = start.as_ref().is_some_and(|start| suits_sparse(n, start));
-        let stack =
-            Vec::from_iter(start.map(|start| Prefix { board: start, columns: placed_columns(board) }));
-        Ok(Solutions { n, stack, ready: Vec::new(), window: 1, sparse, unique: false, descending: false })
+        let stack = Vec::from_iter(start.map(|start| Prefix {
+            board: start,
+            columns: placed_columns(board),
+        }));
+        Ok(Solutions {
+            n,
+            stack,
+            ready: Vec::new(),
+            window: 1,
+            sparse,
+            unique: false,
+            descending: false,
+        })
     }
 
     /// The first solution of each symmetry class on the empty `n` board.
@@ -69,7 +79,10 @@ impl Solutions {
         if let Some(root) = solutions.stack.first_mut() {
             root.board.open[0] >>= n / 2;
         }
-        Ok(Solutions { unique: true, ..solutions })
+        Ok(Solutions {
+            unique: true,
+            ..solutions
+        })
     }
 
     /// The solutions that remain, from the last one back.
@@ -77,19 +90,31 @@ impl Solutions {
     pub fn descending(mut self) -> Solutions {
         if !self.descending {
             // Those already found become subtrees with nothing left to search.
-            let found = self.ready.drain(..).map(|columns| Prefix { board: Partial::empty(0), columns });
+            let found = self.ready.drain(..).map(|columns| Prefix {
+                board: Partial::empty(0),
+                columns,
+            });
             self.stack.extend(found);
             self.stack.reverse();
         }
-        Solutions { descending: true, window: 1, ..self }
+        Solutions {
+            descending: true,
+            window: 1,
+            ..self
+        }
     }
 
     /// Replaces `node` by its children.
     fn open(&mut self, node: Prefix) {
-        let Some(row) = node.board.first_row() else { return };
+        let Some(row) = node.board.first_row() else {
+            return;
+        };
         let first_child = self.stack.len();
         for column in ones(node.board.open[row]) {
-            let mut child = Prefix { board: node.board.with(row, column), ..node };
+            let mut child = Prefix {
+                board: node.board.with(row, column),
+                ..node
+            };
             child.columns[row] = column as u8;
             if Line::tightest(&child.board).is_none_or(|line| line.open != 0) {
                 self.stack.push(child);
@@ -105,10 +130,18 @@ impl Solutions {
         while window.len() < self.window
             && let Some(node) = self.stack.pop()
         {
-            if node.board.rows_left() <= SUBTREE_ROWS { window.push(node) } else { self.open(node) }
+            if node.board.rows_left() <= SUBTREE_ROWS {
+                window.push(node)
+            } else {
+                self.open(node)
+            }
         }
         self.window = (2 * self.window).min(WINDOW_PER_WORKER * rayon::current_num_threads());
-        let found: Vec<_> = window.par_iter_mut().with_max_len(1).map(RowSearch::solutions).collect();
+        let found: Vec<_> = window
+            .par_iter_mut()
+            .with_max_len(1)
+            .map(RowSearch::solutions)
+            .collect();
         for mut found in found.into_iter().rev() {
             if !self.descending {
                 found.reverse();
@@ -123,7 +156,11 @@ impl Solutions {
         let stop = Stop::default();
         let mut search = TightestFirst::new(&stop, |columns: &_| {
             self.ready.push(*columns);
-            if self.ready.len() > MAX_SORTED { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if self.ready.len() > MAX_SORTED {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            }
         });
         search.columns = node.columns;
         if !is_crowded(&node.board) {
@@ -133,14 +170,23 @@ impl Solutions {
             self.ready.clear();
             self.open(node);
         }
-        self.ready.sort_unstable_by(|a, b| if self.descending { a.cmp(b) } else { b.cmp(a) });
+        self.ready
+            .sort_unstable_by(|a, b| if self.descending { a.cmp(b) } else { b.cmp(a) });
     }
 }
 
 impl fmt::Debug for Solutions {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Solutions { n, unique, descending, .. } = self;
-        write!(f, "Solutions {{ n: {n}, unique: {unique}, descending: {descending}, .. }}")
+        let Solutions {
+            n,
+            unique,
+            descending,
+            ..
+        } = self;
+        write!(
+            f,
+            "Solutions {{ n: {n}, unique: {unique}, descending: {descending}, .. }}"
+        )
     }
 }
 
@@ -151,7 +197,8 @@ impl Iterator for Solutions {
         loop {
             match self.ready.pop() {
                 Some(columns) => {
-                    let solution = Solution::found(columns[..self.n].iter().map(|&column| column.into()));
+                    let solution =
+                        Solution::found(columns[..self.n].iter().map(|&column| column.into()));
                     if !self.unique || solution.is_first_of_class() {
                         return Some(solution);
                     }
@@ -175,10 +222,16 @@ type OpenRow = (u32, u64);
 
 impl RowSearch<'_> {
     fn solutions(node: &mut Prefix) -> Vec<[u8; 64]> {
-        let rows: Vec<OpenRow> =
-            ones(node.board.rows).map(|row| (row as u32, node.board.open[row])).collect();
-        let Some(&(_, open)) = rows.first() else { return vec![node.columns] };
-        let mut search = RowSearch { columns: &mut node.columns, found: Vec::new() };
+        let rows: Vec<OpenRow> = ones(node.board.rows)
+            .map(|row| (row as u32, node.board.open[row]))
+            .collect();
+        let Some(&(_, open)) = rows.first() else {
+            return vec![node.columns];
+        };
+        let mut search = RowSearch {
+            columns: &mut node.columns,
+            found: Vec::new(),
+        };
         search.fill(&rows, open, node.board.columns, 0, 0);
         search.found
     }
@@ -190,8 +243,11 @@ impl RowSearch<'_> {
             let queen = untried & untried.wrapping_neg();
             untried ^= queen;
             self.columns[row as usize % 64] = queen.trailing_zeros() as u8;
-            let (free, sums, differences) =
-                (free ^ queen, sums | queen << row, differences | queen << (31 - row));
+            let (free, sums, differences) = (
+                free ^ queen,
+                sums | queen << row,
+                differences | queen << (31 - row),
+            );
             // The kernel's pruning, which saves more mispredicted branches than it costs.
             let (mut next, mut fewest, mut covered) = (0, u64::MAX, 0);
             for &(row, allowed) in below.iter().rev() {

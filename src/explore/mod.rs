@@ -15,6 +15,8 @@ use crate::Board;
 /// The column of each row's queen, for the rows where `board` has one.
 fn placed_columns(board: &Board) -> [u8; 64] {
     let mut columns = [0; 64];
-    board.queens().for_each(|queen| columns[queen.row] = queen.column as u8);
+    board
+        .queens()
+        .for_each(|queen| columns[queen.row] = queen.column as u8);
     columns
 }

@@ -35,7 +35,9 @@ pub fn construct(n: usize) -> Option<Solution> {
         3 => from(4).chain([2]).chain(from(5)).chain([1, 3]).collect(),
         _ => from(2).chain(from(1)).collect(),
     };
-    Some(Solution::found(columns.into_iter().map(|column| column - 1)))
+    Some(Solution::found(
+        columns.into_iter().map(|column| column - 1),
+    ))
 }
 
 /// One solution of `board`, if it has any; always the same one. Runs on the rayon pool.
@@ -51,21 +53,31 @@ pub fn solve(board: &Board) -> Option<Solution> {
     if board.is_empty() {
         return construct(board.n());
     }
-    let (start, placed) = (board.start().filter(|start| !is_hopeless(start))?, placed_columns(board));
-    let by_descent =
-        (0..DESCENTS).find_map(|seed| first_found(placed, |search| descend(search, start.clone(), seed)));
+    let (start, placed) = (
+        board.start().filter(|start| !is_hopeless(start))?,
+        placed_columns(board),
+    );
+    let by_descent = (0..DESCENTS)
+        .find_map(|seed| first_found(placed, |search| descend(search, start.clone(), seed)));
     let columns = by_descent.or_else(|| {
         let units = Sparse::new(start);
-        let indexes = (0..units.openings.len()).into_par_iter().by_exponential_blocks();
+        let indexes = (0..units.openings.len())
+            .into_par_iter()
+            .by_exponential_blocks();
         indexes.find_map_first(|index| first_found(placed, |search| units.run(index, search)))
     })?;
-    Some(Solution::found(columns[..board.n()].iter().map(|&column| column.into())))
+    Some(Solution::found(
+        columns[..board.n()].iter().map(|&column| column.into()),
+    ))
 }
 
 type UntilFirst<'a> = TightestFirst<'a, &'a mut dyn FnMut(&[u8; 64]) -> ControlFlow<()>>;
 
 /// Gives `run` a search that breaks at its first solution, and returns that.
-fn first_found(placed: [u8; 64], run: impl FnOnce(&mut UntilFirst) -> ControlFlow<()>) -> Option<[u8; 64]> {
+fn first_found(
+    placed: [u8; 64],
+    run: impl FnOnce(&mut UntilFirst) -> ControlFlow<()>,
+) -> Option<[u8; 64]> {
     let (stop, mut first) = (Stop::default(), None);
     let mut keep = |columns: &[u8; 64]| {
         first = Some(*columns);
@@ -81,7 +93,8 @@ fn descend(search: &mut UntilFirst, mut board: Partial, seed: u64) -> ControlFlo
     let mut random = Pcg64::seed_from_u64(seed);
     while board.rows_left() > ROWS_TO_SEARCH
         && let Some(line) = Line::tightest(&board).filter(|line| line.open != 0)
-        && let Some(cell) = ones(line.open).nth(random.random_range(0..line.open.count_ones()) as usize)
+        && let Some(cell) =
+            ones(line.open).nth(random.random_range(0..line.open.count_ones()) as usize)
     {
         search.place(&mut board, line.square(cell));
     }

@@ -56,7 +56,13 @@ impl Trace {
     pub fn for_board(board: &Board) -> Result<Trace, Error> {
         board.check_searchable()?;
         let given = board.queens().collect();
-        Ok(Trace { board: board.clone(), given, queens: Vec::new(), column: 0, announced: false })
+        Ok(Trace {
+            board: board.clone(),
+            given,
+            queens: Vec::new(),
+            column: 0,
+            announced: false,
+        })
     }
 
     /// The queens in the rows that the search has filled after the latest event, from the top row down.
@@ -78,7 +84,9 @@ impl Iterator for Trace {
         let square = Square::new(row, column);
         if row == n && !self.announced {
             self.announced = true;
-            return Some(Event::Solution(Solution::found(self.queens.iter().map(|queen| queen.column))));
+            return Some(Event::Solution(Solution::found(
+                self.queens.iter().map(|queen| queen.column),
+            )));
         }
         if row == n || column == n {
             let queen = self.queens.pop()?;
@@ -93,7 +101,12 @@ impl Iterator for Trace {
         if self.board.is_blocked(square) {
             return Some(Event::Blocked(square));
         }
-        if let Some(&attacker) = self.queens.iter().chain(&self.given).find(|queen| queen.attacks(square)) {
+        if let Some(&attacker) = self
+            .queens
+            .iter()
+            .chain(&self.given)
+            .find(|queen| queen.attacks(square))
+        {
             return Some(Event::Clash { square, attacker });
         }
         self.queens.push(square);

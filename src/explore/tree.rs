@@ -22,7 +22,11 @@ struct Node {
 impl Node {
     fn root(n: usize) -> Result<Node, Error> {
         Board::new(n)?.check_searchable()?;
-        Ok(Node { free: low_bits(n), rising: 0, falling: 0 })
+        Ok(Node {
+            free: low_bits(n),
+            rising: 0,
+            falling: 0,
+        })
     }
 
     fn open(self) -> u64 {
@@ -30,15 +34,24 @@ impl Node {
     }
 
     fn children(self) -> impl Iterator<Item = Node> {
-        let Node { free, rising, falling } = self;
-        let child =
-            move |bit| Node { free: free ^ bit, rising: (rising | bit) << 1, falling: (falling | bit) >> 1 };
+        let Node {
+            free,
+            rising,
+            falling,
+        } = self;
+        let child = move |bit| Node {
+            free: free ^ bit,
+            rising: (rising | bit) << 1,
+            falling: (falling | bit) >> 1,
+        };
         ones(self.open()).map(move |column| child(1u64 << column))
     }
 
     /// Adds the nodes below this one to `levels`, whose first entry is for its children.
     fn walk(self, levels: &mut [u64]) {
-        let Some((level, below)) = levels.split_first_mut() else { return };
+        let Some((level, below)) = levels.split_first_mut() else {
+            return;
+        };
         for child in self.children() {
             *level += 1;
             if child.open() != 0 {
@@ -71,7 +84,10 @@ impl TreeSize {
     }
 
     /// As [`TreeSize::backtracking`]; the workers report the share done, from 0 to 1.
-    pub fn backtracking_with_progress(n: usize, report: impl Fn(f64) + Sync) -> Result<TreeSize, Error> {
+    pub fn backtracking_with_progress(
+        n: usize,
+        report: impl Fn(f64) + Sync,
+    ) -> Result<TreeSize, Error> {
         let (mut nodes, mut levels) = (vec![Node::root(n)?], vec![1]);
         let split = n.min(SPLIT_ROWS);
         for _ in 0..split {
@@ -84,7 +100,10 @@ impl TreeSize {
             let mut below = vec![0; n - split];
             node.walk(&mut below);
             report((done.fetch_add(1, Relaxed) + 1) as f64 / half.len() as f64);
-            below.into_iter().map(|count| 2 * u128::from(count)).collect()
+            below
+                .into_iter()
+                .map(|count| 2 * u128::from(count))
+                .collect()
         };
         let add = |a: Vec<u128>, b: Vec<u128>| a.iter().zip(b).map(|(a, b)| a + b).collect();
         levels.extend(half.par_iter().map(walk).reduce(|| vec![0; n - split], add));
@@ -94,7 +113,9 @@ impl TreeSize {
     /// The tree of all permutations, which checks columns but no diagonals.
     pub fn exhaustive(n: usize) -> Result<TreeSize, Error> {
         Node::root(n)?;
-        Ok(TreeSize { levels: products((1..=n as u32).rev()).collect() })
+        Ok(TreeSize {
+            levels: products((1..=n as u32).rev()).collect(),
+        })
     }
 
     /// Nodes in all, the root included.
@@ -105,10 +126,12 @@ impl TreeSize {
 
 /// The level sizes of a tree in which every node of a level has the same number of children.
 fn products(branching: impl Iterator<Item = u32>) -> impl Iterator<Item = u128> {
-    std::iter::once(1).chain(branching).scan(1, |product, children| {
-        *product *= u128::from(children);
-        Some(*product)
-    })
+    std::iter::once(1)
+        .chain(branching)
+        .scan(1, |product, children| {
+            *product *= u128::from(children);
+            Some(*product)
+        })
 }
 
 /// A walk from the root to a leaf that picks among the safe squares at random.
@@ -154,7 +177,9 @@ impl TreeEstimate {
     pub fn sample(n: usize, samples: usize, seed: u64) -> Result<TreeEstimate, Error> {
         let (root, most) = (Node::root(n)?, TreeEstimate::MAX_SAMPLES);
         if !(1..=most).contains(&samples) {
-            return Err(Error::Invalid(format!("cannot take {samples} samples; choose from 1 to {most}")));
+            return Err(Error::Invalid(format!(
+                "cannot take {samples} samples; choose from 1 to {most}"
+            )));
         }
         let mut random = Pcg64::seed_from_u64(seed);
         let walk = |_| {
@@ -162,20 +187,33 @@ impl TreeEstimate {
             while let Some(parent) = node.filter(|node| node.free != 0) {
                 let children = parent.open().count_ones();
                 branching.push(children);
-                node = parent.children().nth(random.random_range(0..children.max(1)) as usize);
+                node = parent
+                    .children()
+                    .nth(random.random_range(0..children.max(1)) as usize);
             }
             RandomPath { branching }
         };
         let paths: Vec<_> = (0..samples).map(walk).collect();
         let mut levels = vec![0.0; n + 1];
-        for (level, nodes) in
-            paths.iter().flat_map(|path| products(path.branching.iter().copied()).enumerate())
+        for (level, nodes) in paths
+            .iter()
+            .flat_map(|path| products(path.branching.iter().copied()).enumerate())
         {
             levels[level] += nodes as f64;
         }
         levels.iter_mut().for_each(|sum| *sum /= samples as f64);
-        let variance = variance(&paths.iter().map(|path| path.nodes() as f64).collect::<Vec<_>>());
+        let variance = variance(
+            &paths
+                .iter()
+                .map(|path| path.nodes() as f64)
+                .collect::<Vec<_>>(),
+        );
         let standard_error = (samples > 1).then(|| (variance / samples as f64).sqrt());
-        Ok(TreeEstimate { nodes: levels.iter().sum(), paths, levels, standard_error })
+        Ok(TreeEstimate {
+            nodes: levels.iter().sum(),
+            paths,
+            levels,
+            standard_error,
+        })
     }
 }

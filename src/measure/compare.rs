@@ -40,26 +40,47 @@ pub struct Comparison {
 
 impl Comparison {
     /// Its verdict is the worst of the rows'.
-    pub fn of(subject: String, [old, new]: [String; 2], threshold: f64, rows: Vec<ComparedRow>) -> Self {
+    pub fn of(
+        subject: String,
+        [old, new]: [String; 2],
+        threshold: f64,
+        rows: Vec<ComparedRow>,
+    ) -> Self {
         let verdict = rows.iter().map(|row| row.verdict).max().unwrap_or_default();
-        Comparison { subject, old, new, threshold_percent: threshold, verdict, rows, ..Self::default() }
+        Comparison {
+            subject,
+            old,
+            new,
+            threshold_percent: threshold,
+            verdict,
+            rows,
+            ..Self::default()
+        }
     }
 
     pub fn advising(self, if_undecided: String) -> Comparison {
-        Comparison { advice: (self.verdict == SpeedVerdict::Undecided).then_some(if_undecided), ..self }
+        Comparison {
+            advice: (self.verdict == SpeedVerdict::Undecided).then_some(if_undecided),
+            ..self
+        }
     }
 
     /// Takes back a pass that left rows unjudged.
     pub fn require_every_row(&mut self) {
         if self.verdict == SpeedVerdict::Pass && !self.missing.is_empty() {
             self.verdict = SpeedVerdict::Undecided;
-            self.advice = Some("run `bench` again on the thread counts or CPUs of the old result".to_owned());
+            self.advice =
+                Some("run `bench` again on the thread counts or CPUs of the old result".to_owned());
         }
     }
 
     /// Whether every row is surely faster, by more than the threshold.
     pub fn is_speed_up(&self) -> bool {
-        !self.rows.is_empty() && self.rows.iter().all(|row| row.change.is_speed_up(self.threshold_percent))
+        !self.rows.is_empty()
+            && self
+                .rows
+                .iter()
+                .all(|row| row.change.is_speed_up(self.threshold_percent))
     }
 }
 
@@ -75,8 +96,14 @@ pub struct ComparedRow {
 #[derive(Debug, Serialize)]
 #[serde(untagged)]
 pub enum Runs {
-    Timed { old_seconds: Vec<f64>, new_seconds: Vec<f64> },
-    Counted { old_instructions: Vec<u64>, new_instructions: Vec<u64> },
+    Timed {
+        old_seconds: Vec<f64>,
+        new_seconds: Vec<f64>,
+    },
+    Counted {
+        old_instructions: Vec<u64>,
+        new_instructions: Vec<u64>,
+    },
 }
 
 pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> Result<Comparison> {
@@ -84,7 +111,9 @@ pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> 
     old.ensure_same_work(new, [old_name, new_name])?;
     for (report, name) in [(old, old_name), (new, new_name)] {
         if let Some(error) = report.errors().first() {
-            bail!(Error::Mismatch(format!("{name} cannot be judged, as it {error}")));
+            bail!(Error::Mismatch(format!(
+                "{name} cannot be judged, as it {error}"
+            )));
         }
         let unchecked =
             format!("{name} cannot be judged, as its count is unchecked; use a longer --duration");
@@ -96,37 +125,95 @@ pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> 
             ("instruction set", report.workload.isa.clone()),
             ("program version", report.program.version.clone()),
             ("compiler", report.program.compiler.clone()),
-            ("build", if report.program.debug { "debug" } else { "release" }.to_owned()),
+            (
+                "build",
+                if report.program.debug {
+                    "debug"
+                } else {
+                    "release"
+                }
+                .to_owned(),
+            ),
             ("machine", report.machine.to_string()),
-            ("system", format!("{} {} {}", report.machine.os, report.machine.kernel, report.machine.arch)),
+            (
+                "system",
+                format!(
+                    "{} {} {}",
+                    report.machine.os, report.machine.kernel, report.machine.arch
+                ),
+            ),
             ("mode", format!("{:?}", report.mode).to_lowercase()),
-            ("ending", if report.interrupted { "interrupted" } else { "complete" }.to_owned()),
+            (
+                "ending",
+                if report.interrupted {
+                    "interrupted"
+                } else {
+                    "complete"
+                }
+                .to_owned(),
+            ),
         ]
     };
-    let differing = facts(old).into_iter().zip(facts(new)).filter(|(old, new)| old != new);
-    let mut notes: Vec<_> =
-        differing.map(|((what, old), (_, new))| format!("{what} differs: was {old}, is {new}")).collect();
+    let differing = facts(old)
+        .into_iter()
+        .zip(facts(new))
+        .filter(|(old, new)| old != new);
+    let mut notes: Vec<_> = differing
+        .map(|((what, old), (_, new))| format!("{what} differs: was {old}, is {new}"))
+        .collect();
 
     let (mut shared, mut missing, mut added) = (Vec::new(), Vec::new(), new.series());
     for (slot, old_seconds) in old.series() {
         let label = slot.to_string();
-        let found = added.extract_if(.., |(other, _)| other.to_string() == label).next();
+        let found = added
+            .extract_if(.., |(other, _)| other.to_string() == label)
+            .next();
         match found {
             Some((_, new_seconds)) => shared.push((label, old_seconds, new_seconds)),
             None => missing.push(label),
         }
     }
-    notes.extend(missing.iter().map(|label| format!("{label} is only in the old result")));
-    notes.extend(added.iter().map(|(slot, _)| format!("{slot} is only in the new result")));
-    ensure!(!shared.is_empty(), "{old_name} and {new_name} have no thread count or CPU in common");
+    notes.extend(
+        missing
+            .iter()
+            .map(|label| format!("{label} is only in the old result")),
+    );
+    notes.extend(
+        added
+            .iter()
+            .map(|(slot, _)| format!("{slot} is only in the new result")),
+    );
+    ensure!(
+        !shared.is_empty(),
+        "{old_name} and {new_name} have no thread count or CPU in common"
+    );
 
     // Shared out, or a machine with more rows would raise more false alarms.
     let alpha = ALPHA / shared.len() as f64;
     let judge = |(name, old_seconds, new_seconds): (_, Vec<_>, Vec<_>)| {
         let change = Change::unpaired(&old_seconds, &new_seconds, alpha);
         let verdict = change.verdict(threshold);
-        ComparedRow { name, runs: Runs::Timed { old_seconds, new_seconds }, change, verdict }
+        ComparedRow {
+            name,
+            runs: Runs::Timed {
+                old_seconds,
+                new_seconds,
+            },
+            change,
+            verdict,
+        }
     };
-    let judged = Comparison::of(old.title(), names, threshold, shared.into_iter().map(judge).collect());
-    Ok(Comparison { kind: "result", notes, missing, ..judged }.advising(ADVICE.to_owned()))
+    let judged = Comparison::of(
+        old.title(),
+        names,
+        threshold,
+        shared.into_iter().map(judge).collect(),
+    );
+    Ok(Comparison {
+        kind: "result",
+        notes,
+        missing,
+        ..judged
+    }
+    .advising(ADVICE.to_owned()))
 }

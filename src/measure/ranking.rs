@@ -14,15 +14,24 @@ pub struct Contestant {
 
 /// The fastest first: by the all-core score, and then by the single-core one.
 pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
-    let contestant = |(name, report)| Contestant { name, score: Score::of(&report), report };
+    let contestant = |(name, report)| Contestant {
+        name,
+        score: Score::of(&report),
+        report,
+    };
     let mut entries: Vec<_> = results.into_iter().map(contestant).collect();
-    entries[1..].iter().try_for_each(|entry| ensure_alike(&entries[0], entry))?;
+    entries[1..]
+        .iter()
+        .try_for_each(|entry| ensure_alike(&entries[0], entry))?;
     let key = |entry: &Contestant| {
-        [entry.score.multi, entry.score.single].map(|speed| speed.map_or(0.0, |speed: Speed| speed.median))
+        [entry.score.multi, entry.score.single]
+            .map(|speed| speed.map_or(0.0, |speed: Speed| speed.median))
     };
     entries.sort_by(|a, b| {
         let ([a_multi, a_single], [b_multi, b_single]) = (key(a), key(b));
-        b_multi.total_cmp(&a_multi).then(b_single.total_cmp(&a_single))
+        b_multi
+            .total_cmp(&a_multi)
+            .then(b_single.total_cmp(&a_single))
     });
     Ok(entries)
 }
@@ -30,9 +39,13 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
 fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
     let ([ours, theirs], names @ [name, other_name]) =
         ([&first.report, &other.report], [&*first.name, &*other.name]);
-    ours.ensure_same_work(theirs, names).context("cannot rank unlike workloads")?;
-    let [release, other_release, work] =
-        [&ours.program.version, &theirs.program.version, &ours.workload.name];
+    ours.ensure_same_work(theirs, names)
+        .context("cannot rank unlike workloads")?;
+    let [release, other_release, work] = [
+        &ours.program.version,
+        &theirs.program.version,
+        &ours.workload.name,
+    ];
     ensure!(
         ours.workload.version != UNFIXED || release == other_release,
         "cannot rank unlike workloads: {name} is from queencount {release} and {other_name} from {other_release}, and the work of `{work}` changes between releases"

@@ -36,25 +36,44 @@ impl Speed {
     /// Of runs that each got through `amount`.
     pub fn of(amount: f64, seconds: &[f64]) -> Speed {
         let middle_half = quartiles(seconds).map(|[short, long]| [amount / long, amount / short]);
-        Speed { median: amount / median(seconds), middle_half }
+        Speed {
+            median: amount / median(seconds),
+            middle_half,
+        }
     }
 
     fn plus(self, other: Speed) -> Speed {
-        let middle_half = self.middle_half.zip(other.middle_half).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]);
-        Speed { median: self.median + other.median, middle_half }
+        let middle_half = self
+            .middle_half
+            .zip(other.middle_half)
+            .map(|(a, b)| [a[0] + b[0], a[1] + b[1]]);
+        Speed {
+            median: self.median + other.median,
+            middle_half,
+        }
     }
 
     fn faster(self, other: Speed) -> Speed {
-        if other.median > self.median { other } else { self }
+        if other.median > self.median {
+            other
+        } else {
+            self
+        }
     }
 }
 
 /// The unit of a result's scores, and how much of it one run does. Only fixed work has fixed placements.
 pub fn unit_and_amount(report: &Report) -> (&'static str, f64) {
     if report.workload.version == UNFIXED {
-        ("million solutions/s", report.workload.solutions_per_run() / 1e6)
+        (
+            "million solutions/s",
+            report.workload.solutions_per_run() / 1e6,
+        )
     } else {
-        ("million placements/s", report.workload.placements_per_run() / 1e6)
+        (
+            "million placements/s",
+            report.workload.placements_per_run() / 1e6,
+        )
     }
 }
 
@@ -81,24 +100,58 @@ pub fn scored_series(report: &Report) -> Vec<(Slot, Vec<f64>)> {
 impl Score {
     pub fn of(report: &Report) -> Score {
         let (unit, amount) = unit_and_amount(report);
-        let series = if report.faults.is_empty() { scored_series(report) } else { Vec::new() };
-        let on_its_isa = || series.iter().filter(|(slot, _)| report.isa_of(*slot) == report.workload.isa);
-        let speeds = || on_its_isa().map(|(slot, seconds)| (slot.threads, Speed::of(amount, seconds)));
+        let series = if report.faults.is_empty() {
+            scored_series(report)
+        } else {
+            Vec::new()
+        };
+        let on_its_isa = || {
+            series
+                .iter()
+                .filter(|(slot, _)| report.isa_of(*slot) == report.workload.isa)
+        };
+        let speeds =
+            || on_its_isa().map(|(slot, seconds)| (slot.threads, Speed::of(amount, seconds)));
         // A CPU that finished no run would be missing from the sum.
         let is_whole_soak = report.mode == Mode::Soak
             || (report.mode.is_soak() && series.len() == report.machine.affinity.len());
-        let sustained = speeds().map(|(_, speed)| speed).reduce(Speed::plus).filter(|_| is_whole_soak);
-        let at_first =
-            |(_, times): (_, Vec<f64>)| Speed::of(amount, &leading(times.iter().copied(), FIRST_SHARE));
-        let first = sustained.and(report.series().into_iter().map(at_first).reduce(Speed::plus));
+        let sustained = speeds()
+            .map(|(_, speed)| speed)
+            .reduce(Speed::plus)
+            .filter(|_| is_whole_soak);
+        let at_first = |(_, times): (_, Vec<f64>)| {
+            Speed::of(amount, &leading(times.iter().copied(), FIRST_SHARE))
+        };
+        let first = sustained.and(
+            report
+                .series()
+                .into_iter()
+                .map(at_first)
+                .reduce(Speed::plus),
+        );
         if report.mode == Mode::PerCoreSoak {
             // No CPU had the machine to itself.
-            return Score { unit, single: None, multi: sustained, first, sustained };
+            return Score {
+                unit,
+                single: None,
+                multi: sustained,
+                first,
+                sustained,
+            };
         }
-        let single =
-            speeds().filter(|(threads, _)| *threads == 1).map(|(_, speed)| speed).reduce(Speed::faster);
-        let multi =
-            speeds().find(|(threads, _)| *threads >= report.machine.usable_threads).map(|(_, speed)| speed);
-        Score { unit, single, multi, first, sustained }
+        let single = speeds()
+            .filter(|(threads, _)| *threads == 1)
+            .map(|(_, speed)| speed)
+            .reduce(Speed::faster);
+        let multi = speeds()
+            .find(|(threads, _)| *threads >= report.machine.usable_threads)
+            .map(|(_, speed)| speed);
+        Score {
+            unit,
+            single,
+            multi,
+            first,
+            sustained,
+        }
     }
 }

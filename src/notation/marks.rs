@@ -32,7 +32,11 @@ pub struct Marks {
 
 impl Default for Marks {
     fn default() -> Marks {
-        Marks { queen: 'Q', open: '.', blocked: Some('#') }
+        Marks {
+            queen: 'Q',
+            open: '.',
+            blocked: Some('#'),
+        }
     }
 }
 
@@ -75,10 +79,16 @@ impl Alphabet {
     pub fn mark(self, character: char) -> Option<char> {
         match self {
             Alphabet::Usual => {
-                let is_usual = [OPEN, QUEENS, "1#", AMBIGUOUS].iter().any(|marks| marks.contains(character));
+                let is_usual = [OPEN, QUEENS, "1#", AMBIGUOUS]
+                    .iter()
+                    .any(|marks| marks.contains(character));
                 is_usual.then_some(character)
             }
-            Alphabet::Named(Marks { queen, open, blocked }) => {
+            Alphabet::Named(Marks {
+                queen,
+                open,
+                blocked,
+            }) => {
                 let named = || [queen, open].into_iter().chain(blocked);
                 let exact = named().find(|&mark| mark == character);
                 exact.or_else(|| named().find(|mark| mark.eq_ignore_ascii_case(&character)))

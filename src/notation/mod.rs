@@ -46,24 +46,37 @@ impl Reader {
     /// Takes only these marks in a grid. It is the `--marks` that errors speak of.
     #[must_use]
     pub fn marks(self, marks: Marks) -> Reader {
-        Reader { marks: Some(marks), ..self }
+        Reader {
+            marks: Some(marks),
+            ..self
+        }
     }
 
     /// Takes only boards of size `n`.
     #[must_use]
     pub fn size(self, n: usize) -> Reader {
-        Reader { size: Some(n), ..self }
+        Reader {
+            size: Some(n),
+            ..self
+        }
     }
 
     /// The one board in a text of at most [`Board::MAX_FILE_BYTES`].
     pub fn board(&self, input: impl Read) -> Result<(Board, Summary), Error> {
         let mut bytes = Vec::new();
-        input.take(Board::MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(Error::Read)?;
+        input
+            .take(Board::MAX_FILE_BYTES as u64 + 1)
+            .read_to_end(&mut bytes)
+            .map_err(Error::Read)?;
         if bytes.len() > Board::MAX_FILE_BYTES {
-            return Err(Error::Invalid("the file is over 1 MB, the limit for a board".into()));
+            return Err(Error::Invalid(
+                "the file is over 1 MB, the limit for a board".into(),
+            ));
         }
         let mut grammar = self.grammar(&bytes[..], Purpose::Board);
-        let claim = grammar.next_claim().unwrap_or_else(|| Err(boards::no_board()))?;
+        let claim = grammar
+            .next_claim()
+            .unwrap_or_else(|| Err(boards::no_board()))?;
         // A second board is an error, so this reads to the end.
         grammar.next_claim().transpose()?;
         grammar.surroundings.check_puzzle(&claim)?;
@@ -86,7 +99,10 @@ impl Reader {
 
     fn grammar<'a>(&self, input: impl Read + 'a, purpose: Purpose) -> Grammar<'a> {
         let alphabet = self.marks.map_or(Alphabet::Usual, Alphabet::Named);
-        Grammar::new(Cursor::new(input), Boards::new(purpose, alphabet, self.size))
+        Grammar::new(
+            Cursor::new(input),
+            Boards::new(purpose, alphabet, self.size),
+        )
     }
 }
 

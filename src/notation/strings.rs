@@ -47,10 +47,14 @@ impl FromStr for Solution {
             return Ok(Solution::found([]));
         }
         let mut claims = Reader::new().claims(text.as_bytes());
-        let claim = claims.next().unwrap_or_else(|| Err(Error::parse(1, 1, "no solution here")))?;
+        let claim = claims
+            .next()
+            .unwrap_or_else(|| Err(Error::parse(1, 1, "no solution here")))?;
         if let Some(second) = claims.next().transpose()? {
             return Err(second.place.error("a second solution starts here"));
         }
-        claim.solution().map_err(|conflict| claim.place.error(conflict))
+        claim
+            .solution()
+            .map_err(|conflict| claim.place.error(conflict))
     }
 }

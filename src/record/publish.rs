@@ -22,14 +22,27 @@ impl Campaign {
     /// ```
     pub fn publish(&self, folder: &Path) -> Result<Campaign, Error> {
         if self.total().is_none() {
-            return Err(Error::Unfinished("only a count that has a total can be published".into()));
+            return Err(Error::Unfinished(
+                "only a count that has a total can be published".into(),
+            ));
         }
-        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::checkpoint(folder, "it is not empty; name a new folder"));
+        if folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_some())
+        {
+            return Err(Error::checkpoint(
+                folder,
+                "it is not empty; name a new folder",
+            ));
         }
         let mut hosts = Vec::new();
         self.copy_to(folder, &mut hosts)?;
-        for second in self.second_counts().iter().flat_map(|folder| Campaign::open([folder])).take(1) {
+        for second in self
+            .second_counts()
+            .iter()
+            .flat_map(|folder| Campaign::open([folder]))
+            .take(1)
+        {
             second.copy_to(&folder.join(SECOND_COUNT), &mut hosts)?;
         }
         Campaign::open([folder])
@@ -40,8 +53,13 @@ impl Campaign {
             if !hosts.contains(&origin.host) {
                 hosts.push(origin.host.clone());
             }
-            origin.host =
-                format!("host-{}", 1 + hosts.iter().take_while(|&host| *host != origin.host).count());
+            origin.host = format!(
+                "host-{}",
+                1 + hosts
+                    .iter()
+                    .take_while(|&host| *host != origin.host)
+                    .count()
+            );
         };
         let identity = self.whole_identity()?;
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
@@ -52,7 +70,9 @@ impl Campaign {
             copy.save(&checkpoint::path(folder, saved.shard))?;
         }
         for (index, path) in self.files_beside(&audit_log::FORMAT)?.iter().enumerate() {
-            let Ok(mut log) = self.load_audit_log(path) else { continue };
+            let Ok(mut log) = self.load_audit_log(path) else {
+                continue;
+            };
             number(&mut log.origin);
             log.save(&AuditLog::path(folder, log.shard, &(index + 1).to_string()))?;
         }

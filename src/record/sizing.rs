@@ -49,15 +49,25 @@ impl Counter {
     /// assert_eq!((sizing.shards, sizing.jobs), (1, 1));
     /// # Ok::<(), queencount::Error>(())
     /// ```
-    pub fn size_shards(&self, estimate: &Estimate, time: Duration, threads: usize) -> Result<Sizing, Error> {
+    pub fn size_shards(
+        &self,
+        estimate: &Estimate,
+        time: Duration,
+        threads: usize,
+    ) -> Result<Sizing, Error> {
         if threads == 0 || time.is_zero() {
             return Err(Error::Invalid("a job needs a thread and some time".into()));
         }
         let job = Job::new(&self.board()?, estimate.engine, Some(estimate.plan))?;
         let core_seconds = estimate.core_seconds.value;
-        let audit_seconds = in_pool(self.settings.threads, || self.audit_seconds(&job, core_seconds))?;
+        let audit_seconds = in_pool(self.settings.threads, || {
+            self.audit_seconds(&job, core_seconds)
+        })?;
 
-        let (shards, wall_seconds) = (job.cut(Shard::WHOLE).len() as u32, core_seconds / threads as f64);
+        let (shards, wall_seconds) = (
+            job.cut(Shard::WHOLE).len() as u32,
+            core_seconds / threads as f64,
+        );
         let needed = (wall_seconds / SHARE_OF_JOB / time.as_secs_f64()).ceil() as u32;
         let jobs = needed.min(shards).next_power_of_two();
         let pieces = job.units().clamp(1, u64::from(shards) * Ledger::MAX_PIECES);
@@ -82,7 +92,17 @@ impl Counter {
         let time = Duration::from_secs_f64(core_seconds.min(SAMPLE_TIME.as_secs_f64()));
         let counting = Backend::select(self.settings.isa)?.isa();
         let is_other = |&isa: &Isa| isa != counting && job.plan.second_algorithm().is_none();
-        let backend = Backend::select(Isa::available().into_iter().find(is_other).or(Some(counting)))?;
-        recounting::core_seconds((job, 0..job.units()), core_seconds, (backend, &self.settings), time)
+        let backend = Backend::select(
+            Isa::available()
+                .into_iter()
+                .find(is_other)
+                .or(Some(counting)),
+        )?;
+        recounting::core_seconds(
+            (job, 0..job.units()),
+            core_seconds,
+            (backend, &self.settings),
+            time,
+        )
     }
 }

@@ -120,13 +120,28 @@ impl Counter {
     pub fn new(n: usize) -> Counter {
         let (board, engine, settings, plan, archive, on_start, unique, verify) = Default::default();
         let (save_every, shard) = (Duration::from_secs(30), Shard::WHOLE);
-        Counter { n, board, engine, settings, plan, archive, save_every, on_start, shard, unique, verify }
+        Counter {
+            n,
+            board,
+            engine,
+            settings,
+            plan,
+            archive,
+            save_every,
+            on_start,
+            shard,
+            unique,
+            verify,
+        }
     }
 
     /// Counts the solutions that keep the queens of `board` and avoid its blocked squares.
     pub fn for_board(board: Board) -> Counter {
         let n = board.n();
-        Counter { board: Some(board), ..Counter::new(n) }
+        Counter {
+            board: Some(board),
+            ..Counter::new(n)
+        }
     }
 
     /// Chooses the engine. The default is [`Engine::Auto`].
@@ -136,7 +151,10 @@ impl Counter {
 
     /// Chooses the version of the engine's cut into units. The default is the fastest for the board.
     pub fn plan(self, plan: u32) -> Counter {
-        Counter { plan: Some(plan), ..self }
+        Counter {
+            plan: Some(plan),
+            ..self
+        }
     }
 
     /// Chooses the instruction set. The default is [`Isa::best`].
@@ -180,7 +198,10 @@ impl Counter {
 
     /// Calls `report` once the engine is settled, and again before the second count of [`Counter::verify`].
     pub fn on_start(self, report: impl Fn(Start) + Send + Sync + 'static) -> Counter {
-        Counter { on_start: Some(Arc::new(report)), ..self }
+        Counter {
+            on_start: Some(Arc::new(report)),
+            ..self
+        }
     }
 
     /// Counts only one part. Parts add up if they have the same engine and plan. Those depend only on the
@@ -231,18 +252,39 @@ impl Counter {
             // If the second engine will not fit in memory, now is the time to say so.
             session.context(other, self.n)?;
         }
-        let Tally { solutions, placements, lookups } = self.count(session, &job, &sink, verifier)?;
+        let Tally {
+            solutions,
+            placements,
+            lookups,
+        } = self.count(session, &job, &sink, verifier)?;
         if let Some((other, plan)) = verifier {
-            let (second_job, second_sink) =
-                self.open(&Request { engine: other, plan: Some(plan), is_second: true, ..request })?;
-            let second = self.count(session, &second_job, &second_sink, None)?.solutions;
+            let (second_job, second_sink) = self.open(&Request {
+                engine: other,
+                plan: Some(plan),
+                is_second: true,
+                ..request
+            })?;
+            let second = self
+                .count(session, &second_job, &second_sink, None)?
+                .solutions;
             if second != solutions {
-                let other = if other == job.engine { format!("its plan {plan}") } else { other.to_string() };
-                let fault = format!("{} counts {solutions}, but {other} counts {second}", job.engine);
+                let other = if other == job.engine {
+                    format!("its plan {plan}")
+                } else {
+                    other.to_string()
+                };
+                let fault = format!(
+                    "{} counts {solutions}, but {other} counts {second}",
+                    job.engine
+                );
                 return Err(Error::Mismatch(fault));
             }
         }
-        let unique = match self.unique.then(|| symmetry::search(session, self.n, solutions)).transpose() {
+        let unique = match self
+            .unique
+            .then(|| symmetry::search(session, self.n, solutions))
+            .transpose()
+        {
             Err(Error::Mismatch(reason)) => return Err(lock(&sink).refute(solutions, reason)),
             symmetry => symmetry?.map(|symmetry| symmetry.unique),
         };
@@ -255,7 +297,10 @@ impl Counter {
             plan: job.plan_version,
             verified_by: verifier.map(|(engine, _)| engine),
             isa: session.backend.isa(),
-            threads: self.settings.threads.unwrap_or_else(rayon::current_num_threads),
+            threads: self
+                .settings
+                .threads
+                .unwrap_or_else(rayon::current_num_threads),
             units: job.units(),
             elapsed: session.started.elapsed(),
             placements,
@@ -271,7 +316,9 @@ impl Counter {
     pub(super) fn unsaved_job(&self, session: &Session) -> Result<(Job, Context), Error> {
         let board = self.board()?;
         let job = Job::new(&board, session.resolve(self.engine, &board)?, self.plan)?;
-        session.context(job.engine, self.n).map(|context| (job, context))
+        session
+            .context(job.engine, self.n)
+            .map(|context| (job, context))
     }
 
     fn refuse_contradictions(&self, board: &Board) -> Result<(), Error> {
@@ -288,17 +335,35 @@ impl Counter {
     fn open(&self, request: &Request) -> Result<(Arc<Job>, SharedSink), Error> {
         let Some(archive) = &self.archive else {
             let job = request.new_job()?;
-            return Ok((job.clone(), Mutex::new(Box::new(Unsaved::new(&job, request.shard.into(), 0)))));
+            return Ok((
+                job.clone(),
+                Mutex::new(Box::new(Unsaved::new(&job, request.shard.into(), 0))),
+            ));
         };
-        archive.open(request).map(|(job, sink)| (job, Mutex::new(sink)))
+        archive
+            .open(request)
+            .map(|(job, sink)| (job, Mutex::new(sink)))
     }
 
     /// Counts what `sink` lacks, in rounds: a shard that another process had may be free again in the next.
-    fn count(&self, session: &Session, job: &Job, sink: &SharedSink, then: Verifier) -> Result<Tally, Error> {
+    fn count(
+        &self,
+        session: &Session,
+        job: &Job,
+        sink: &SharedSink,
+        then: Verifier,
+    ) -> Result<Tally, Error> {
         let (engine, plan, units) = (job.engine, job.plan_version, self.shard.len(job.units()));
         let share = |positions: u64| (positions as f64 / units.max(1) as f64).min(1.0);
-        let start = |fraction_done| Start { engine, plan, units, fraction_done, verifier: then };
-        let (mut work, mut on_start, mut was_turned_away) = (Tally::default(), self.on_start.as_ref(), false);
+        let start = |fraction_done| Start {
+            engine,
+            plan,
+            units,
+            fraction_done,
+            verifier: then,
+        };
+        let (mut work, mut on_start, mut was_turned_away) =
+            (Tally::default(), self.on_start.as_ref(), false);
         loop {
             let (standing, on_start) = (lock(sink).survey()?, on_start.take().into_iter());
             let (missing, done) = match standing {
@@ -316,13 +381,26 @@ impl Counter {
             let context = session.context(job.engine, self.n)?;
             let agenda = Mutex::new(Counting::new(job, sink, session, missing));
             let save = || Counting::save(&agenda);
-            let saving = self.archive.as_ref().map(|_| SaveTimer { save: &save, interval: self.save_every });
+            let saving = self.archive.as_ref().map(|_| SaveTimer {
+                save: &save,
+                interval: self.save_every,
+            });
             let fraction = || share(done + lock(&agenda).done);
-            let least =
-                share(units_for_a_pace(units.saturating_sub(done), rayon::current_num_threads() as u64));
+            let least = share(units_for_a_pace(
+                units.saturating_sub(done),
+                rayon::current_num_threads() as u64,
+            ));
             let outcome = session.projecting_after(least).watch(fraction, saving, || {
-                scheduler::on_pool(&agenda, &|position, context| job.count_at(position, context), &context)?;
-                if lock(&agenda).is_finished() { Ok(()) } else { Err(Stopped) }
+                scheduler::on_pool(
+                    &agenda,
+                    &|position, context| job.count_at(position, context),
+                    &context,
+                )?;
+                if lock(&agenda).is_finished() {
+                    Ok(())
+                } else {
+                    Err(Stopped)
+                }
             });
             let failure = lock(&agenda).failure.take();
             failure.map_or_else(save, Err)?;
@@ -336,6 +414,10 @@ impl Counter {
 
 impl fmt::Debug for Counter {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "Counter {{ n: {}, engine: {:?}, shard: {:?}, .. }}", self.n, self.engine, self.shard)
+        write!(
+            f,
+            "Counter {{ n: {}, engine: {:?}, shard: {:?}, .. }}",
+            self.n, self.engine, self.shard
+        )
     }
 }

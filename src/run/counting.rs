@@ -58,7 +58,9 @@ impl<'a> Counting<'a> {
         let counting = lock(agenda);
         let (sink, taken) = (counting.sink, counting.taken.clone());
         drop(counting);
-        taken.iter().try_for_each(|(shard, ledger)| lock(sink).save(*shard, ledger))
+        taken
+            .iter()
+            .try_for_each(|(shard, ledger)| lock(sink).save(*shard, ledger))
     }
 
     /// Whether it has been through all its shards.
@@ -67,7 +69,9 @@ impl<'a> Counting<'a> {
     }
 
     fn take(&mut self, shard: Shard) -> Result<(), Error> {
-        let Some(mut ledger) = lock(self.sink).take(shard)? else { return Ok(()) };
+        let Some(mut ledger) = lock(self.sink).take(shard)? else {
+            return Ok(());
+        };
         if self.job.has_plainly_no_solution {
             ledger.finish_with_nothing();
         }
@@ -77,7 +81,9 @@ impl<'a> Counting<'a> {
     }
 
     fn give_back_finished(&mut self) -> Result<(), Error> {
-        let mut finished = self.taken.extract_if(.., |(_, ledger)| ledger.is_finished());
+        let mut finished = self
+            .taken
+            .extract_if(.., |(_, ledger)| ledger.is_finished());
         finished.try_for_each(|(shard, ledger)| lock(self.sink).save(shard, &ledger))
     }
 
@@ -107,18 +113,29 @@ impl Agenda for Counting<'_> {
     }
 
     fn units_left(&self) -> u64 {
-        let in_hand = self.taken.last().map_or(0, |(_, ledger)| ledger.positions.end - ledger.next);
-        let in_a_shard = self.waiting.iter().next().map_or(0, |shard| shard.len(self.job.units()));
+        let in_hand = self
+            .taken
+            .last()
+            .map_or(0, |(_, ledger)| ledger.positions.end - ledger.next);
+        let in_a_shard = self
+            .waiting
+            .iter()
+            .next()
+            .map_or(0, |shard| shard.len(self.job.units()));
         in_hand + in_a_shard * self.waiting.len() as u64
     }
 
     fn record(&mut self, positions: Range<u64>, tally: Tally, core_time: Duration) {
-        let holder = self.taken.iter_mut().find(|(_, ledger)| ledger.positions.contains(&positions.start));
+        let holder = self
+            .taken
+            .iter_mut()
+            .find(|(_, ledger)| ledger.positions.contains(&positions.start));
         let (_, ledger) = holder.expect("its shard is unfinished");
         self.work += tally;
         self.done += positions.end - positions.start;
         ledger.record(positions, tally.solutions);
         ledger.core_time = ledger.core_time.saturating_add(core_time);
-        self.give_back_finished().unwrap_or_else(|error| self.fail(error));
+        self.give_back_finished()
+            .unwrap_or_else(|error| self.fail(error));
     }
 }

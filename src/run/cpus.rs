@@ -22,23 +22,31 @@ pub fn cpu_model() -> Option<String> {
     system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
     let cpu = system.cpus().first()?;
     let midr = std::fs::read_to_string("/sys/devices/system/cpu/cpu0/regs/identification/midr_el1");
-    let midr = midr.ok().and_then(|midr| u64::from_str_radix(midr.trim().trim_start_matches("0x"), 16).ok());
+    let midr = midr
+        .ok()
+        .and_then(|midr| u64::from_str_radix(midr.trim().trim_start_matches("0x"), 16).ok());
     model(cpu.vendor_id(), cpu.brand().trim(), midr)
 }
 
 /// An Arm CPU has no name, only the numbers of its maker and its part in a register, and `sysinfo` lacks some
 /// servers'. These are as util-linux has them.
 fn model(vendor: &str, brand: &str, midr: Option<u64>) -> Option<String> {
-    Some(match (midr.map(|midr| (midr >> 24 & 0xff, midr >> 4 & 0xfff)), vendor, brand) {
-        (None, _, "") => return None,
-        (None, _, brand) => brand.into(),
-        (Some((0xc0, 0xac3)), ..) => "Ampere-1".into(),
-        (Some((0xc0, 0xac4)), ..) => "Ampere-1a".into(),
-        (Some((0x6d, 0xd49)), ..) => "Microsoft Azure Cobalt 100".into(),
-        (Some((maker, part)), "", "") => format!("Arm implementer {maker:#x} part {part:#x}"),
-        (Some((_, part)), vendor, "") => format!("{vendor} part {part:#x}"),
-        (_, vendor, brand) => format!("{vendor} {brand}").trim().into(),
-    })
+    Some(
+        match (
+            midr.map(|midr| (midr >> 24 & 0xff, midr >> 4 & 0xfff)),
+            vendor,
+            brand,
+        ) {
+            (None, _, "") => return None,
+            (None, _, brand) => brand.into(),
+            (Some((0xc0, 0xac3)), ..) => "Ampere-1".into(),
+            (Some((0xc0, 0xac4)), ..) => "Ampere-1a".into(),
+            (Some((0x6d, 0xd49)), ..) => "Microsoft Azure Cobalt 100".into(),
+            (Some((maker, part)), "", "") => format!("Arm implementer {maker:#x} part {part:#x}"),
+            (Some((_, part)), vendor, "") => format!("{vendor} part {part:#x}"),
+            (_, vendor, brand) => format!("{vendor} {brand}").trim().into(),
+        },
+    )
 }
 
 #[cfg(target_os = "linux")]
@@ -55,11 +63,16 @@ mod system {
         // SAFETY: the call writes no more than the size that it is given.
         let is_known =
             unsafe { libc::sched_getaffinity(0, size_of::<Mask>(), mask.as_mut_ptr().cast()) } == 0;
-        is_known.then(|| (0..MAX_CPUS).filter(|cpu| mask[cpu / WORD] >> (cpu % WORD) & 1 == 1).collect())
+        is_known.then(|| {
+            (0..MAX_CPUS)
+                .filter(|cpu| mask[cpu / WORD] >> (cpu % WORD) & 1 == 1)
+                .collect()
+        })
     }
 
     pub fn pin(cpu: usize) -> bool {
-        let mask: Mask = std::array::from_fn(|word| c_ulong::from(word == cpu / WORD) << (cpu % WORD));
+        let mask: Mask =
+            std::array::from_fn(|word| c_ulong::from(word == cpu / WORD) << (cpu % WORD));
         // SAFETY: the call reads no more than the size that it is given.
         unsafe { libc::sched_setaffinity(0, size_of::<Mask>(), mask.as_ptr().cast()) == 0 }
     }
@@ -69,14 +82,17 @@ mod system {
 mod system {
     use windows_sys::Win32::System::SystemInformation::GROUP_AFFINITY;
     use windows_sys::Win32::System::Threading::{
-        GetActiveProcessorCount, GetActiveProcessorGroupCount, GetCurrentThread, SetThreadGroupAffinity,
+        GetActiveProcessorCount, GetActiveProcessorGroupCount, GetCurrentThread,
+        SetThreadGroupAffinity,
     };
 
     /// Each CPU's group, and its number in that. Groups may differ in size.
     fn cpus() -> impl Iterator<Item = (u16, u32)> {
         // SAFETY: these calls take no pointers.
         let groups = 0..unsafe { GetActiveProcessorGroupCount() };
-        groups.flat_map(|group| (0..unsafe { GetActiveProcessorCount(group) }).map(move |cpu| (group, cpu)))
+        groups.flat_map(|group| {
+            (0..unsafe { GetActiveProcessorCount(group) }).map(move |cpu| (group, cpu))
+        })
     }
 
     pub fn allowed() -> Option<Vec<usize>> {
@@ -85,9 +101,15 @@ mod system {
 
     pub fn pin(cpu: usize) -> bool {
         cpus().nth(cpu).is_some_and(|(group, cpu)| {
-            let affinity = GROUP_AFFINITY { Mask: 1 << cpu, Group: group, Reserved: [0; 3] };
+            let affinity = GROUP_AFFINITY {
+                Mask: 1 << cpu,
+                Group: group,
+                Reserved: [0; 3],
+            };
             // SAFETY: the handle is this thread's own, and the last argument may be null.
-            unsafe { SetThreadGroupAffinity(GetCurrentThread(), &affinity, std::ptr::null_mut()) != 0 }
+            unsafe {
+                SetThreadGroupAffinity(GetCurrentThread(), &affinity, std::ptr::null_mut()) != 0
+            }
         })
     }
 }
@@ -120,7 +142,8 @@ mod tests {
     #[test]
     fn a_thread_is_pinned_only_to_a_cpu_that_exists() {
         let last = *allowed_cpus().last().unwrap();
-        let pinned = std::thread::spawn(move || (pin_thread(last + 1024), pin_thread(last), allowed_cpus()));
+        let pinned =
+            std::thread::spawn(move || (pin_thread(last + 1024), pin_thread(last), allowed_cpus()));
         assert_eq!(pinned.join().unwrap(), (false, true, vec![last]));
     }
 }

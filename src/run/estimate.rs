@@ -83,8 +83,17 @@ impl Counter {
         in_pool(self.settings.threads, || {
             let (job, context) = self.unsaved_job(&session)?;
             let samples = job.plan.samples_in_a_unit();
-            let work = |index, context: &_| job.plan.count_sample(index / samples, index % samples, context);
-            estimate((session, context), &job, (job.units() * samples, &work), sampling, seed)
+            let work = |index, context: &_| {
+                job.plan
+                    .count_sample(index / samples, index % samples, context)
+            };
+            estimate(
+                (session, context),
+                &job,
+                (job.units() * samples, &work),
+                sampling,
+                seed,
+            )
         })
     }
 }
@@ -103,13 +112,34 @@ pub(crate) fn estimate(
         Sampling::Units(most) => ([Duration::MAX; 2], most.clamp(2, MAX_UNITS)),
     };
     // Units in flight may finish, as dropping the slow ones would bias the sample.
-    session.time_limit = times[1].saturating_add(job.engine.facts().unit_patience).min(session.time_limit);
-    let most = if job.has_plainly_no_solution { 0 } else { most.min(population) };
+    session.time_limit = times[1]
+        .saturating_add(job.engine.facts().unit_patience)
+        .min(session.time_limit);
+    let most = if job.has_plainly_no_solution {
+        0
+    } else {
+        most.min(population)
+    };
     let (draws, started, counted) = (Shuffle::new(population, seed), session.started, Vec::new());
-    let sample = Mutex::new(Sample { draws, most, started, times, fruitful: 0, drawn: 0, counted });
-    let (fraction, context) =
-        (|| lock(&sample).fraction_done(), Context { sharing: Sharing::Alone, ..context });
-    let was_cut_off = match session.watch(fraction, None, || scheduler::on_pool(&sample, work, &context)) {
+    let sample = Mutex::new(Sample {
+        draws,
+        most,
+        started,
+        times,
+        fruitful: 0,
+        drawn: 0,
+        counted,
+    });
+    let (fraction, context) = (
+        || lock(&sample).fraction_done(),
+        Context {
+            sharing: Sharing::Alone,
+            ..context
+        },
+    );
+    let was_cut_off = match session.watch(fraction, None, || {
+        scheduler::on_pool(&sample, work, &context)
+    }) {
         Err(Error::TimeLimit) => true,
         outcome => outcome.map(|()| false)?,
     };
@@ -134,15 +164,21 @@ type Drawn = (u64, u128, Duration);
 
 impl Sample {
     fn fraction_done(&self) -> f64 {
-        let [by_time, by_longest] = self.times.map(|time| self.started.elapsed().div_duration_f64(time));
+        let [by_time, by_longest] = self
+            .times
+            .map(|time| self.started.elapsed().div_duration_f64(time));
         let by_trust = by_time.min(self.fruitful as f64 / UNITS_TO_TRUST as f64);
-        (self.counted.len() as f64 / self.most as f64).max(by_longest).max(by_trust).min(1.0)
+        (self.counted.len() as f64 / self.most as f64)
+            .max(by_longest)
+            .max(by_trust)
+            .min(1.0)
     }
 }
 
 impl Agenda for Sample {
     fn next_batch(&mut self, _most: u64) -> Option<Range<u64>> {
-        let is_time_up = self.started.elapsed() >= self.times[usize::from(self.fruitful < UNITS_TO_TRUST)];
+        let is_time_up =
+            self.started.elapsed() >= self.times[usize::from(self.fruitful < UNITS_TO_TRUST)];
         if self.units_left() == 0 || (is_time_up && self.drawn >= MIN_UNITS) {
             return None;
         }
@@ -156,16 +192,27 @@ impl Agenda for Sample {
 
     fn record(&mut self, positions: Range<u64>, tally: Tally, core_time: Duration) {
         self.fruitful += usize::from(tally.solutions > 0);
-        self.counted.push((positions.start, tally.solutions, core_time));
+        self.counted
+            .push((positions.start, tally.solutions, core_time));
     }
 }
 
-fn project(counted: &mut [Drawn], job: &Job, population: u64, was_cut_off: bool) -> Result<Estimate, Error> {
+fn project(
+    counted: &mut [Drawn],
+    job: &Job,
+    population: u64,
+    was_cut_off: bool,
+) -> Result<Estimate, Error> {
     // So that rounding does not depend on the threads.
     counted.sort_unstable();
-    let (counts, seconds): (Vec<_>, Vec<_>) =
-        counted.iter().map(|(_, count, time)| (*count as f64, time.as_secs_f64())).unzip();
-    let (sampled, fruitful) = (counted.len() as u64, counts.iter().filter(|&&count| count > 0.0).count());
+    let (counts, seconds): (Vec<_>, Vec<_>) = counted
+        .iter()
+        .map(|(_, count, time)| (*count as f64, time.as_secs_f64()))
+        .unzip();
+    let (sampled, fruitful) = (
+        counted.len() as u64,
+        counts.iter().filter(|&&count| count > 0.0).count(),
+    );
     let is_exact = sampled == population || job.has_plainly_no_solution;
     if !is_exact && (sampled < 2 || (was_cut_off && fruitful == 0)) {
         return Err(Error::TimeLimit);
@@ -189,19 +236,35 @@ fn total(sample: &[f64], units: u64) -> Interval {
     // From 0.0, as the sum of nothing would be -0.0.
     let seen = sample.iter().fold(0.0, |sum, value| sum + value);
     if size < 2.0 || size >= units {
-        return Interval { value: seen, low: seen, high: seen };
+        return Interval {
+            value: seen,
+            low: seen,
+            high: seen,
+        };
     }
     let value = seen / size * units;
     let error = units * (variance(sample) / size * (1.0 - size / units)).sqrt();
     // On a log scale, because the values are skewed: a low estimate tends to have a low spread.
-    let factor = if value > 0.0 { (StudentsT::ppf(0.975, size - 1.0) * error / value).exp() } else { 1.0 };
-    Interval { value, low: (value / factor).max(seen), high: value * factor }
+    let factor = if value > 0.0 {
+        (StudentsT::ppf(0.975, size - 1.0) * error / value).exp()
+    } else {
+        1.0
+    };
+    Interval {
+        value,
+        low: (value / factor).max(seen),
+        high: value * factor,
+    }
 }
 
 /// Of a sample of two or more.
 pub(crate) fn variance(sample: &[f64]) -> f64 {
     let mean = sample.iter().sum::<f64>() / sample.len() as f64;
-    sample.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (sample.len() as f64 - 1.0)
+    sample
+        .iter()
+        .map(|value| (value - mean).powi(2))
+        .sum::<f64>()
+        / (sample.len() as f64 - 1.0)
 }
 
 #[cfg(test)]
@@ -212,12 +275,26 @@ mod tests {
     fn a_sample_that_says_nothing_is_refused_and_one_cut_off_is_not_trusted() {
         let job = Job::new(&crate::Board::new(12).unwrap(), Engine::Backtrack, None).unwrap();
         let is_reliable = |counts: &[u128], was_cut_off| {
-            let mut counted: Vec<_> = counts.iter().map(|&count| (0, count, Duration::ZERO)).collect();
-            project(&mut counted, &job, job.units(), was_cut_off).ok().map(|estimate| estimate.reliable)
+            let mut counted: Vec<_> = counts
+                .iter()
+                .map(|&count| (0, count, Duration::ZERO))
+                .collect();
+            project(&mut counted, &job, job.units(), was_cut_off)
+                .ok()
+                .map(|estimate| estimate.reliable)
         };
-        assert_eq!([is_reliable(&[5], false), is_reliable(&[0, 0], true)], [None; 2]);
-        assert_eq!([is_reliable(&[0, 0], false), is_reliable(&[0, 5], true)], [Some(false); 2]);
-        assert_eq!([is_reliable(&[5; 50], false), is_reliable(&[5; 50], true)], [Some(true), Some(false)]);
+        assert_eq!(
+            [is_reliable(&[5], false), is_reliable(&[0, 0], true)],
+            [None; 2]
+        );
+        assert_eq!(
+            [is_reliable(&[0, 0], false), is_reliable(&[0, 5], true)],
+            [Some(false); 2]
+        );
+        assert_eq!(
+            [is_reliable(&[5; 50], false), is_reliable(&[5; 50], true)],
+            [Some(true), Some(false)]
+        );
     }
 
     #[test]

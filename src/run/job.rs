@@ -27,13 +27,27 @@ impl Job {
     pub fn new(board: &Board, engine: Engine, plan: Option<u32>) -> Result<Job, Error> {
         let engine = engine.resolve(board)?;
         let version = plan.unwrap_or_else(|| engine.usual_plan(board));
-        Ok(Job::from_plan(board, engine, version, engine.plan(version, board)?))
+        Ok(Job::from_plan(
+            board,
+            engine,
+            version,
+            engine.plan(version, board)?,
+        ))
     }
 
     pub fn from_plan(board: &Board, engine: Engine, plan_version: u32, plan: Box<dyn Plan>) -> Job {
-        let (order, has_plainly_no_solution) =
-            (Order::golden(plan.unit_count()), board.has_plainly_no_solution());
-        Job { board: board.clone(), engine, plan_version, order, plan, has_plainly_no_solution }
+        let (order, has_plainly_no_solution) = (
+            Order::golden(plan.unit_count()),
+            board.has_plainly_no_solution(),
+        );
+        Job {
+            board: board.clone(),
+            engine,
+            plan_version,
+            order,
+            plan,
+            has_plainly_no_solution,
+        }
     }
 
     pub fn units(&self) -> u64 {
@@ -48,12 +62,18 @@ impl Job {
     /// that they can be dealt out evenly to jobs.
     pub fn cut(&self, shard: Shard) -> ShardList {
         let unfilled_rows = self.board.n().saturating_sub(self.board.queens().count());
-        if shard != Shard::WHOLE || unfilled_rows < ROWS_OF_A_LONG_COUNT || self.has_plainly_no_solution {
+        if shard != Shard::WHOLE
+            || unfilled_rows < ROWS_OF_A_LONG_COUNT
+            || self.has_plainly_no_solution
+        {
             return shard.into();
         }
-        let wanted =
-            (self.units().div_ceil(Ledger::MAX_PIECES)).next_power_of_two().clamp(SHARDS[0], SHARDS[1]);
-        shard.overlapping(wanted.min(1 << self.units().max(1).ilog2()) as u32).collect()
+        let wanted = (self.units().div_ceil(Ledger::MAX_PIECES))
+            .next_power_of_two()
+            .clamp(SHARDS[0], SHARDS[1]);
+        shard
+            .overlapping(wanted.min(1 << self.units().max(1).ilog2()) as u32)
+            .collect()
     }
 
     /// The engine and the plan that can verify it.

@@ -27,7 +27,13 @@ impl Ledger {
 
     pub fn new(positions: Range<u64>) -> Ledger {
         let sums = vec![0; (positions.end - positions.start).min(Ledger::MAX_PIECES) as usize];
-        Ledger { next: positions.start, positions, pending: BTreeMap::new(), sums, core_time: Duration::ZERO }
+        Ledger {
+            next: positions.start,
+            positions,
+            pending: BTreeMap::new(),
+            sums,
+            core_time: Duration::ZERO,
+        }
     }
 
     pub fn len(&self) -> u64 {
@@ -35,7 +41,13 @@ impl Ledger {
     }
 
     pub fn done(&self) -> u64 {
-        self.next - self.positions.start - self.pending.iter().map(|(start, end)| end - start).sum::<u64>()
+        self.next
+            - self.positions.start
+            - self
+                .pending
+                .iter()
+                .map(|(start, end)| end - start)
+                .sum::<u64>()
     }
 
     pub fn is_finished(&self) -> bool {
@@ -48,8 +60,9 @@ impl Ledger {
 
     /// The positions of a piece.
     pub fn piece(&self, piece: usize) -> Range<u64> {
-        let start =
-            |piece: usize| self.positions.start + scale(self.len(), piece as u64, self.sums.len() as u64);
+        let start = |piece: usize| {
+            self.positions.start + scale(self.len(), piece as u64, self.sums.len() as u64)
+        };
         start(piece)..start(piece + 1)
     }
 
@@ -69,8 +82,12 @@ impl Ledger {
         if positions.is_empty() || positions.start < start || positions.end > end {
             return None;
         }
-        let (first, last) = (self.piece_at(positions.start), self.piece_at(positions.end - 1));
-        let are_whole = self.piece(first).start == positions.start && self.piece(last).end == positions.end;
+        let (first, last) = (
+            self.piece_at(positions.start),
+            self.piece_at(positions.end - 1),
+        );
+        let are_whole =
+            self.piece(first).start == positions.start && self.piece(last).end == positions.end;
         let sum = |piece| (are_whole && self.is_piece_finished(piece)).then_some(self.sums[piece]);
         (first..=last).map(sum).sum()
     }
@@ -81,18 +98,29 @@ impl Ledger {
 
     /// The pieces in which more is counted than in an `earlier` state of this ledger.
     pub fn pieces_changed_since(&self, earlier: &Ledger) -> BTreeSet<usize> {
-        (0..self.sums.len()).filter(|&piece| self.done_in(piece) > earlier.done_in(piece)).collect()
+        (0..self.sums.len())
+            .filter(|&piece| self.done_in(piece) > earlier.done_in(piece))
+            .collect()
     }
 
     fn done_in(&self, piece: usize) -> u64 {
         let positions = self.piece(piece);
         let handed_out = self.next.clamp(positions.start, positions.end) - positions.start;
-        handed_out - self.pending.range(positions).map(|(start, end)| end - start).sum::<u64>()
+        handed_out
+            - self
+                .pending
+                .range(positions)
+                .map(|(start, end)| end - start)
+                .sum::<u64>()
     }
 
     /// The share of the positions that is counted, from 0 to 1.
     pub fn fraction_done(&self) -> f64 {
-        if self.is_finished() { 1.0 } else { self.done() as f64 / self.len() as f64 }
+        if self.is_finished() {
+            1.0
+        } else {
+            self.done() as f64 / self.len() as f64
+        }
     }
 
     /// Records that none of the remaining positions holds a solution.
@@ -114,7 +142,10 @@ impl Ledger {
 
     /// Records that the start of a pending batch, or all of it, found `solutions`.
     pub fn record(&mut self, counted: Range<u64>, solutions: u128) {
-        let end = self.pending.remove(&counted.start).expect("only pending batches are counted");
+        let end = self
+            .pending
+            .remove(&counted.start)
+            .expect("only pending batches are counted");
         if counted.end < end {
             self.pending.insert(counted.end, end);
         }
@@ -126,11 +157,13 @@ impl Ledger {
     pub fn is_consistent(&self) -> bool {
         let mut previous_end = self.positions.start;
         let is_sound = |(&start, &end): (&u64, &u64)| {
-            let is_in_order =
-                std::mem::replace(&mut previous_end, end) <= start && start < end && end <= self.next;
+            let is_in_order = std::mem::replace(&mut previous_end, end) <= start
+                && start < end
+                && end <= self.next;
             is_in_order && self.piece_at(start) == self.piece_at(end - 1)
         };
-        (self.positions.start..=self.positions.end).contains(&self.next) && self.pending.iter().all(is_sound)
+        (self.positions.start..=self.positions.end).contains(&self.next)
+            && self.pending.iter().all(is_sound)
     }
 }
 
@@ -142,12 +175,22 @@ mod tests {
     fn batches_that_could_skip_or_repeat_a_position_are_inconsistent() {
         // Pieces are four positions long.
         let is_consistent = |next, pending: &[(u64, u64)]| {
-            Ledger { next, pending: pending.iter().copied().collect(), ..Ledger::new(8..8 + 4096) }
-                .is_consistent()
+            Ledger {
+                next,
+                pending: pending.iter().copied().collect(),
+                ..Ledger::new(8..8 + 4096)
+            }
+            .is_consistent()
         };
         assert!(is_consistent(16, &[(8, 10), (10, 12), (15, 16)]));
         assert!(!is_consistent(7, &[]) && !is_consistent(8 + 4097, &[]));
-        for pending in [&[(7, 9)][..], &[(9, 9)], &[(8, 11), (10, 12)], &[(11, 13)], &[(16, 17)]] {
+        for pending in [
+            &[(7, 9)][..],
+            &[(9, 9)],
+            &[(8, 11), (10, 12)],
+            &[(11, 13)],
+            &[(16, 17)],
+        ] {
             assert!(!is_consistent(16, pending), "{pending:?}");
         }
     }
@@ -155,7 +198,11 @@ mod tests {
     #[test]
     fn a_piece_is_finished_once_none_of_it_is_pending() {
         let pending = [(5, 6)].into();
-        let ledger = Ledger { next: 13, pending, ..Ledger::new(0..4096) };
+        let ledger = Ledger {
+            next: 13,
+            pending,
+            ..Ledger::new(0..4096)
+        };
         assert_eq!(ledger.finished_pieces().collect::<Vec<_>>(), [0, 2]);
         assert_eq!((ledger.done(), ledger.fraction_done()), (12, 12.0 / 4096.0));
     }

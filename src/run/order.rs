@@ -36,7 +36,11 @@ impl Order {
 }
 
 pub(crate) fn greatest_common_divisor(a: u64, b: u64) -> u64 {
-    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
+    if b == 0 {
+        a
+    } else {
+        greatest_common_divisor(b, a % b)
+    }
 }
 
 /// The numbers below `len` in random order, drawn one at a time.
@@ -49,7 +53,11 @@ pub(crate) struct Shuffle {
 
 impl Shuffle {
     pub fn new(len: u64, seed: u64) -> Shuffle {
-        Shuffle { len, moved: HashMap::new(), random: Pcg64::seed_from_u64(seed) }
+        Shuffle {
+            len,
+            moved: HashMap::new(),
+            random: Pcg64::seed_from_u64(seed),
+        }
     }
 }
 

@@ -16,8 +16,13 @@ const ALWAYS_AFFORDABLE_THREADS: usize = 128;
 /// ```
 pub fn available_threads() -> usize {
     // The standard library knows of quotas, but on Windows sees only one group of CPUs.
-    let quota = std::thread::available_parallelism().ok().filter(|_| !cfg!(windows));
-    super::allowed_cpus().len().min(quota.map_or(usize::MAX, usize::from)).min(MAX_THREADS)
+    let quota = std::thread::available_parallelism()
+        .ok()
+        .filter(|_| !cfg!(windows));
+    super::allowed_cpus()
+        .len()
+        .min(quota.map_or(usize::MAX, usize::from))
+        .min(MAX_THREADS)
 }
 
 /// How many of `wanted` threads to start. An idle rayon worker polls every other one, so a
@@ -39,12 +44,19 @@ pub(crate) fn in_pool<R: Send>(
     threads: Option<usize>,
     work: impl FnOnce() -> Result<R, Error> + Send,
 ) -> Result<R, Error> {
-    let Some(threads) = threads else { return work() };
+    let Some(threads) = threads else {
+        return work();
+    };
     if !(1..=MAX_THREADS).contains(&threads) {
-        return Err(Error::Invalid(format!("cannot use {threads} threads; choose from 1 to {MAX_THREADS}")));
+        return Err(Error::Invalid(format!(
+            "cannot use {threads} threads; choose from 1 to {MAX_THREADS}"
+        )));
     }
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads_worth_starting(threads)).build();
-    pool.map_err(|error| Error::Threads(error.to_string()))?.install(work)
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(threads_worth_starting(threads))
+        .build();
+    pool.map_err(|error| Error::Threads(error.to_string()))?
+        .install(work)
 }
 
 pub(crate) fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

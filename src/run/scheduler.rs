@@ -44,8 +44,18 @@ pub(crate) struct Stretch {
 
 impl Stretch {
     /// Counts on the current pool. Other threads may follow it in the `agenda`, which it replaces.
-    pub fn count(agenda: &Mutex<Stretch>, len: u64, work: Work, context: &Context) -> Result<u128, Stopped> {
-        *lock(agenda) = Stretch { left: 0..len, len, done: 0, solutions: 0 };
+    pub fn count(
+        agenda: &Mutex<Stretch>,
+        len: u64,
+        work: Work,
+        context: &Context,
+    ) -> Result<u128, Stopped> {
+        *lock(agenda) = Stretch {
+            left: 0..len,
+            len,
+            done: 0,
+            solutions: 0,
+        };
         on_pool(agenda, work, context).map(|()| lock(agenda).solutions)
     }
 
@@ -72,13 +82,31 @@ impl Agenda for Stretch {
 }
 
 /// Counts all that `agenda` hands out, on every thread of the current pool.
-pub(crate) fn on_pool(agenda: &Mutex<impl Agenda>, work: Work, context: &Context) -> Result<(), Stopped> {
-    let is_working = (0..rayon::current_num_threads()).map(|_| AtomicBool::new(false)).collect();
+pub(crate) fn on_pool(
+    agenda: &Mutex<impl Agenda>,
+    work: Work,
+    context: &Context,
+) -> Result<(), Stopped> {
+    let is_working = (0..rayon::current_num_threads())
+        .map(|_| AtomicBool::new(false))
+        .collect();
     let (handed_out, nanoseconds_spent, is_over, was_stopped) = Default::default();
-    let crew =
-        Crew { agenda, work, context, handed_out, nanoseconds_spent, is_over, was_stopped, is_working };
+    let crew = Crew {
+        agenda,
+        work,
+        context,
+        handed_out,
+        nanoseconds_spent,
+        is_over,
+        was_stopped,
+        is_working,
+    };
     rayon::scope(|scope| crew.is_working.iter().for_each(|_| crew.recruit(scope)));
-    if crew.was_stopped.into_inner() { Err(Stopped) } else { Ok(()) }
+    if crew.was_stopped.into_inner() {
+        Err(Stopped)
+    } else {
+        Ok(())
+    }
 }
 
 struct Crew<'a, A> {
@@ -98,10 +126,11 @@ impl<A: Agenda> Crew<'_, A> {
     /// Posts a task for one more worker.
     fn recruit<'scope>(&'scope self, scope: &Scope<'scope>) {
         scope.spawn(|scope| {
-            let is_working = &self.is_working[rayon::current_thread_index().expect("it runs in the pool")];
+            let is_working =
+                &self.is_working[rayon::current_thread_index().expect("it runs in the pool")];
             if !is_working.swap(true, Relaxed) {
-                let outcome =
-                    std::iter::from_fn(|| self.next_batch()).try_for_each(|batch| self.count(batch));
+                let outcome = std::iter::from_fn(|| self.next_batch())
+                    .try_for_each(|batch| self.count(batch));
                 self.was_stopped.fetch_or(outcome.is_err(), Relaxed);
                 self.is_over.store(true, Relaxed);
                 is_working.store(false, Relaxed);
@@ -117,7 +146,12 @@ impl<A: Agenda> Crew<'_, A> {
     fn next_batch(&self) -> Option<Range<u64>> {
         let (mut agenda, workers) = (lock(self.agenda), self.is_working.len() as u64);
         let spent = Duration::from_nanos(self.nanoseconds_spent.load(Relaxed));
-        let most = batch_length(workers, self.handed_out.load(Relaxed), spent, agenda.units_left());
+        let most = batch_length(
+            workers,
+            self.handed_out.load(Relaxed),
+            spent,
+            agenda.units_left(),
+        );
         let batch = agenda.next_batch(most)?;
         self.handed_out.fetch_add(batch.end - batch.start, Relaxed);
         Some(batch)
@@ -140,7 +174,8 @@ impl<A: Agenda> Crew<'_, A> {
             if let Sharing::Steal(stolen) = &self.context.sharing {
                 core_time += stolen.take();
             }
-            self.nanoseconds_spent.fetch_add(core_time.as_nanos() as u64, Relaxed);
+            self.nanoseconds_spent
+                .fetch_add(core_time.as_nanos() as u64, Relaxed);
             lock(self.agenda).record(first..positions.start, tally, core_time);
         }
         Ok(())

@@ -32,27 +32,52 @@ pub struct SelfCheck {
 pub fn self_test() -> Result<Vec<SelfCheck>, Error> {
     let mut checks = Vec::new();
     for engine in Engine::real() {
-        let most = if engine.facts().has_vector_code { usize::MAX } else { 1 };
+        let most = if engine.facts().has_vector_code {
+            usize::MAX
+        } else {
+            1
+        };
         let backends = Backend::available().into_iter().take(most);
         checks.extend(backends.map(|backend| check(engine, backend, published_count)));
     }
     checks.into_iter().collect()
 }
 
-fn check(engine: Engine, backend: Backend, expected: fn(usize) -> Option<u128>) -> Result<SelfCheck, Error> {
-    let (settings, largest_n, mut failure) = (Settings::default(), engine.facts().self_test_n, None);
-    let (session, plans) = (Session::new(&settings)?, 1..=engine.facts().plans.len() as u32);
+fn check(
+    engine: Engine,
+    backend: Backend,
+    expected: fn(usize) -> Option<u128>,
+) -> Result<SelfCheck, Error> {
+    let (settings, largest_n, mut failure) =
+        (Settings::default(), engine.facts().self_test_n, None);
+    let (session, plans) = (
+        Session::new(&settings)?,
+        1..=engine.facts().plans.len() as u32,
+    );
     for (n, plan) in (0..=largest_n).flat_map(|n| plans.clone().map(move |plan| (n, plan))) {
-        let (job, context) = (Job::new(&Board::new(n)?, engine, Some(plan))?, session.context(engine, n)?);
+        let (job, context) = (
+            Job::new(&Board::new(n)?, engine, Some(plan))?,
+            session.context(engine, n)?,
+        );
         let work = |position, context: &_| job.count_at(position, context);
-        let counted =
-            Stretch::count(&Default::default(), job.units(), &work, &Context { backend, ..context });
+        let counted = Stretch::count(
+            &Default::default(),
+            job.units(),
+            &work,
+            &Context { backend, ..context },
+        );
         let counted = counted.map_err(|_| Error::Cancelled)?;
         failure = failure.or((Some(counted) != expected(n)).then_some((n, counted)));
     }
     let used = engine.facts().has_vector_code.then_some(backend);
     let (isa, backend) = (used.map(Backend::isa), used.map_or("scalar", Backend::name));
-    Ok(SelfCheck { engine, isa, backend, largest_n, failure })
+    Ok(SelfCheck {
+        engine,
+        isa,
+        backend,
+        largest_n,
+        failure,
+    })
 }
 
 #[cfg(test)]
@@ -63,10 +88,23 @@ mod tests {
     fn every_engine_is_checked_on_every_back_end() {
         let checks = self_test().unwrap();
         for engine in Engine::real() {
-            let ran: Vec<_> =
-                checks.iter().filter(|check| check.engine == engine).map(|check| check.backend).collect();
-            let vector: Vec<_> = Backend::available().into_iter().map(Backend::name).collect();
-            assert_eq!(ran, if engine.facts().has_vector_code { vector } else { vec!["scalar"] });
+            let ran: Vec<_> = checks
+                .iter()
+                .filter(|check| check.engine == engine)
+                .map(|check| check.backend)
+                .collect();
+            let vector: Vec<_> = Backend::available()
+                .into_iter()
+                .map(Backend::name)
+                .collect();
+            assert_eq!(
+                ran,
+                if engine.facts().has_vector_code {
+                    vector
+                } else {
+                    vec!["scalar"]
+                }
+            );
         }
     }
 

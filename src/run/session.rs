@@ -60,7 +60,10 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     /// Starts the clock.
     pub fn new(settings: &'a Settings) -> Result<Session<'a>, Error> {
-        let (backend, stop) = (Backend::select(settings.isa)?, Stop::new(settings.cancel.clone()));
+        let (backend, stop) = (
+            Backend::select(settings.isa)?,
+            Stop::new(settings.cancel.clone()),
+        );
         let time_limit = settings.time_limit.unwrap_or(Duration::MAX);
         Ok(Session {
             settings,
@@ -74,7 +77,11 @@ impl<'a> Session<'a> {
 
     /// This session, for work whose first `share` is too little to project its time from.
     pub fn projecting_after(&self, share: f64) -> Session<'a> {
-        Session { stop: self.stop.clone(), least_for_a_projection: share, ..*self }
+        Session {
+            stop: self.stop.clone(),
+            least_for_a_projection: share,
+            ..*self
+        }
     }
 
     /// The engine for a new count. `auto` does not refuse a limit that a leaner engine can keep to.
@@ -90,13 +97,22 @@ impl<'a> Session<'a> {
     /// What `engine` gets for a board of size `n` on the current pool, if there is memory enough.
     pub fn context(&self, engine: Engine, n: usize) -> Result<Context, Error> {
         let needs = (engine.facts().memory)(n);
-        let worker_memory = memory::per_worker(self.settings.memory, needs, n, rayon::current_num_threads())?;
-        Ok(Context { worker_memory, ..self.context_without_lists() })
+        let worker_memory =
+            memory::per_worker(self.settings.memory, needs, n, rayon::current_num_threads())?;
+        Ok(Context {
+            worker_memory,
+            ..self.context_without_lists()
+        })
     }
 
     pub fn context_without_lists(&self) -> Context {
         let sharing = Sharing::Steal(Default::default());
-        Context { backend: self.backend, worker_memory: 0, sharing, stop: self.stop.clone() }
+        Context {
+            backend: self.backend,
+            worker_memory: 0,
+            sharing,
+            stop: self.stop.clone(),
+        }
     }
 
     /// Runs `work`, reporting `fraction` of it done, and saving now and then.
@@ -107,24 +123,36 @@ impl<'a> Session<'a> {
         work: impl FnOnce() -> Result<R, Stopped>,
     ) -> Result<R, Error> {
         let why_stopped = |Stopped| self.stop.reason();
-        if self.settings.progress.is_none() && saving.is_none() && self.time_limit == Duration::MAX {
+        if self.settings.progress.is_none() && saving.is_none() && self.time_limit == Duration::MAX
+        {
             return work().map_err(why_stopped);
         }
         self.halt_if_late();
         let (started, before) = (Instant::now(), fraction());
         let watch = |ended: std::sync::mpsc::Receiver<bool>| {
             let (_halt_on_panic, mut last_save) = (HaltOnPanic(&self.stop), started);
-            let SaveTimer { save, interval } =
-                saving.unwrap_or(SaveTimer { save: &|| Ok(()), interval: Duration::MAX });
+            let SaveTimer { save, interval } = saving.unwrap_or(SaveTimer {
+                save: &|| Ok(()),
+                interval: Duration::MAX,
+            });
             loop {
-                let until_due = interval.saturating_sub(last_save.elapsed()).min(self.halt_if_late());
-                let ending =
-                    ended.recv_timeout(if self.stop.check().is_ok() { until_due.min(TICK) } else { TICK });
+                let until_due = interval
+                    .saturating_sub(last_save.elapsed())
+                    .min(self.halt_if_late());
+                let ending = ended.recv_timeout(if self.stop.check().is_ok() {
+                    until_due.min(TICK)
+                } else {
+                    TICK
+                });
                 if ending == Err(RecvTimeoutError::Timeout) && last_save.elapsed() >= interval {
                     save().inspect_err(|_| self.stop.halt())?;
                     last_save = Instant::now();
                 }
-                self.report(before, if ending == Ok(true) { 1.0 } else { fraction() }, started.elapsed());
+                self.report(
+                    before,
+                    if ending == Ok(true) { 1.0 } else { fraction() },
+                    started.elapsed(),
+                );
                 if ending != Err(RecvTimeoutError::Timeout) {
                     return Ok(());
                 }
@@ -138,7 +166,9 @@ impl<'a> Session<'a> {
             let outcome = work();
             // A watcher that failed has gone already, and says why below.
             let _ = end.send(outcome.is_ok());
-            watching.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            watching
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             outcome.map_err(why_stopped)
         })
     }
@@ -148,7 +178,11 @@ impl<'a> Session<'a> {
         if let Some(report) = &self.settings.progress {
             let has_a_pace = fraction == 1.0 || fraction - before >= self.least_for_a_projection;
             let remaining = time_left(before, fraction, elapsed).filter(|_| has_a_pace);
-            report(Progress { fraction, elapsed, remaining });
+            report(Progress {
+                fraction,
+                elapsed,
+                remaining,
+            });
         }
     }
 

@@ -34,7 +34,10 @@ impl Shard {
         if !(1..=Shard::MAX_COUNT).contains(&count) || index > count {
             return Err(invalid(&format!("{index}/{count}")));
         }
-        Ok(Shard { index: if index == 0 { count } else { index }, count })
+        Ok(Shard {
+            index: if index == 0 { count } else { index },
+            count,
+        })
     }
 
     /// Which part this is, from 1.
@@ -62,8 +65,10 @@ impl Shard {
     pub(crate) fn overlapping(self, count: u32) -> impl Iterator<Item = Shard> {
         let (ours, theirs) = (u64::from(self.count), u64::from(count));
         let first = u64::from(self.index - 1) * theirs / ours + 1;
-        (first..=(u64::from(self.index) * theirs).div_ceil(ours))
-            .map(move |index| Shard { index: index as u32, count })
+        (first..=(u64::from(self.index) * theirs).div_ceil(ours)).map(move |index| Shard {
+            index: index as u32,
+            count,
+        })
     }
 
     pub(crate) fn start(self) -> Point {
@@ -96,7 +101,10 @@ pub(crate) struct Point {
 impl Point {
     fn new(parts: u32, of: u32) -> Point {
         let common = greatest_common_divisor(parts.into(), of.into());
-        Point { parts: u64::from(parts) / common, of: u64::from(of) / common }
+        Point {
+            parts: u64::from(parts) / common,
+            of: u64::from(of) / common,
+        }
     }
 
     /// How many shards of a cut into `count` come before this point, which must be a boundary of it.
@@ -119,15 +127,18 @@ impl PartialOrd for Point {
 
 fn invalid(text: &str) -> Error {
     let most = Shard::MAX_COUNT;
-    Error::Invalid(format!("{text:?} is not a shard; write I/K, with K from 1 to {most} and I from 0 to K"))
+    Error::Invalid(format!(
+        "{text:?} is not a shard; write I/K, with K from 1 to {most} and I from 0 to K"
+    ))
 }
 
 impl FromStr for Shard {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Shard, Error> {
-        let numbers =
-            text.split_once('/').and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
+        let numbers = text
+            .split_once('/')
+            .and_then(|(index, count)| index.parse().ok().zip(count.parse().ok()));
         let (index, count) = numbers.ok_or_else(|| invalid(text))?;
         Shard::new(index, count)
     }

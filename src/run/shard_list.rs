@@ -35,12 +35,17 @@ impl Neighbours {
 impl ShardList {
     /// The shards, in order.
     pub fn iter(&self) -> impl Iterator<Item = Shard> {
-        self.runs.iter().flat_map(|&run| (run.first..=run.last).map(move |index| run.shard(index)))
+        self.runs
+            .iter()
+            .flat_map(|&run| (run.first..=run.last).map(move |index| run.shard(index)))
     }
 
     /// How many shards it has.
     pub fn len(&self) -> usize {
-        self.runs.iter().map(|run| (run.last - run.first + 1) as usize).sum()
+        self.runs
+            .iter()
+            .map(|run| (run.last - run.first + 1) as usize)
+            .sum()
     }
 
     /// Whether it has none.
@@ -51,7 +56,11 @@ impl ShardList {
     /// Each run of neighbours as text: `3/8`, `5-7/8`.
     pub fn ranges(&self) -> Vec<String> {
         let text = |&Neighbours { first, last, count }: &Neighbours| {
-            if first == last { format!("{first}/{count}") } else { format!("{first}-{last}/{count}") }
+            if first == last {
+                format!("{first}/{count}")
+            } else {
+                format!("{first}-{last}/{count}")
+            }
         };
         self.runs.iter().map(text).collect()
     }
@@ -62,7 +71,11 @@ impl ShardList {
 
     /// Adds `first`, `last` and all between them, which are of one cut.
     pub(crate) fn push_range(&mut self, first: Shard, last: Shard) {
-        let new = Neighbours { first: first.index(), last: last.index(), count: first.count() };
+        let new = Neighbours {
+            first: first.index(),
+            last: last.index(),
+            count: first.count(),
+        };
         match self.runs.back_mut() {
             Some(run) if run.count == new.count && run.last + 1 == new.first => run.last = new.last,
             _ => self.runs.push_back(new),
@@ -78,15 +91,30 @@ impl ShardList {
     /// Returns whether the list had it.
     pub(crate) fn remove(&mut self, shard: Shard) -> bool {
         let index = shard.index();
-        let holds_it =
-            |run: &Neighbours| run.count == shard.count() && (run.first..=run.last).contains(&index);
-        let Some(place) = self.runs.iter().position(holds_it) else { return false };
+        let holds_it = |run: &Neighbours| {
+            run.count == shard.count() && (run.first..=run.last).contains(&index)
+        };
+        let Some(place) = self.runs.iter().position(holds_it) else {
+            return false;
+        };
         let run = self.runs.remove(place).expect("it was just found");
         if index < run.last {
-            self.runs.insert(place, Neighbours { first: index + 1, ..run });
+            self.runs.insert(
+                place,
+                Neighbours {
+                    first: index + 1,
+                    ..run
+                },
+            );
         }
         if run.first < index {
-            self.runs.insert(place, Neighbours { last: index - 1, ..run });
+            self.runs.insert(
+                place,
+                Neighbours {
+                    last: index - 1,
+                    ..run
+                },
+            );
         }
         true
     }
@@ -128,14 +156,18 @@ impl FromStr for ShardList {
 fn parse_list(text: &str) -> Option<ShardList> {
     let (ranges, count) = text.split_once('/')?;
     let count = count.parse().ok()?;
-    let shard = |index: &str| Shard::new(index.parse().ok().filter(|&index| index > 0)?, count).ok();
+    let shard =
+        |index: &str| Shard::new(index.parse().ok().filter(|&index| index > 0)?, count).ok();
     let mut list = ShardList::default();
     for range in ranges.split(',') {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
         let first = shard(first)?;
         let last = shard(last)?;
         // Whoever adds up the printed parts would count a repeated shard twice.
-        let repeats = list.runs.iter().any(|run| run.first <= last.index() && first.index() <= run.last);
+        let repeats = list
+            .runs
+            .iter()
+            .any(|run| run.first <= last.index() && first.index() <= run.last);
         if repeats || last.index() < first.index() {
             return None;
         }
@@ -162,9 +194,14 @@ mod tests {
 
     #[test]
     fn a_list_names_each_shard_once_and_within_its_cut() {
-        for text in ["1,1/4", "1-3,2/4", "3-2/4", "0-2/4", "1,5/4", "1,/4", "1,2", "1/4,2/4"] {
+        for text in [
+            "1,1/4", "1-3,2/4", "3-2/4", "0-2/4", "1,5/4", "1,/4", "1,2", "1/4,2/4",
+        ] {
             assert!(text.parse::<ShardList>().is_err(), "{text}");
         }
-        assert_eq!("4,1,2/4".parse::<ShardList>().unwrap().ranges(), ["4/4", "1-2/4"]);
+        assert_eq!(
+            "4,1,2/4".parse::<ShardList>().unwrap().ranges(),
+            ["4/4", "1-2/4"]
+        );
     }
 }

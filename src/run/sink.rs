@@ -28,7 +28,12 @@ impl Request<'_> {
     /// unlike machines would not add up.
     pub fn new_job(&self) -> Result<Arc<Job>, Error> {
         let is_eligible = |engine| self.shard != Shard::WHOLE || (self.fits_in_memory)(engine);
-        Job::new(self.board, self.engine.resolve_among(self.board, is_eligible)?, self.plan).map(Arc::new)
+        Job::new(
+            self.board,
+            self.engine.resolve_among(self.board, is_eligible)?,
+            self.plan,
+        )
+        .map(Arc::new)
     }
 }
 
@@ -61,7 +66,9 @@ pub(crate) trait Sink: Send {
 
     /// None of the `missing` shards could be taken. Returns when it is worth trying again.
     fn wait_for_others(&mut self, _missing: &ShardList) -> Result<(), Error> {
-        Err(Error::Unfinished("other processes are counting all the shards that are left".into()))
+        Err(Error::Unfinished(
+            "other processes are counting all the shards that are left".into(),
+        ))
     }
 
     /// Notes that a check has shown the `total` to be wrong, and makes the error that says so.
@@ -80,7 +87,11 @@ pub(crate) struct Unsaved {
 impl Unsaved {
     /// The other shards are finished, and have this `sum`.
     pub fn new(job: &Job, missing: ShardList, sum: u128) -> Unsaved {
-        Unsaved { units: job.units(), missing, sum }
+        Unsaved {
+            units: job.units(),
+            missing,
+            sum,
+        }
     }
 }
 
@@ -89,7 +100,11 @@ impl Sink for Unsaved {
         if self.missing.is_empty() {
             return Ok(Standing::Finished(self.sum));
         }
-        Ok(Standing::Unfinished { missing: self.missing.clone(), sum: self.sum, done: 0 })
+        Ok(Standing::Unfinished {
+            missing: self.missing.clone(),
+            sum: self.sum,
+            done: 0,
+        })
     }
 
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {

@@ -61,7 +61,8 @@ impl Counter {
             return Err(Error::Unsupported { engine, reason });
         }
         if n < 2 {
-            let why = format!("n = {n} has no second row to split on; subtrees need n of 2 or more");
+            let why =
+                format!("n = {n} has no second row to split on; subtrees need n of 2 or more");
             return Err(Error::Invalid(why));
         }
         Ok(())
@@ -80,11 +81,18 @@ fn openings(board: &Board) -> Result<Vec<([usize; 2], Board)>, Error> {
 }
 
 /// `None` if the engine has no way to.
-fn count_at_once(session: &Session, engine: Engine, board: &Board) -> Result<Option<SubtreeSums>, Error> {
+fn count_at_once(
+    session: &Session,
+    engine: Engine,
+    board: &Board,
+) -> Result<Option<SubtreeSums>, Error> {
     let engine = engine.resolve(board)?;
-    let Ok(context) = session.context(engine, board.n()) else { return Ok(None) };
+    let Ok(context) = session.context(engine, board.n()) else {
+        return Ok(None);
+    };
     let sums = SubtreeSums::default();
-    let Some(plan) = (engine.facts().all_subtrees)(board, context.worker_memory, sums.clone()) else {
+    let Some(plan) = (engine.facts().all_subtrees)(board, context.worker_memory, sums.clone())
+    else {
         return Ok(None);
     };
     let job = Job::from_plan(board, engine, engine.usual_plan(board), plan);
@@ -93,15 +101,20 @@ fn count_at_once(session: &Session, engine: Engine, board: &Board) -> Result<Opt
 
 /// The count of each of `boards`, which have the same size.
 fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec<u128>, Error> {
-    let Some(n) = boards.first().map(Board::n) else { return Ok(Vec::new()) };
-    let fitting = Engine::real().filter_map(|engine| Some((engine, session.context(engine, n).ok()?)));
+    let Some(n) = boards.first().map(Board::n) else {
+        return Ok(Vec::new());
+    };
+    let fitting =
+        Engine::real().filter_map(|engine| Some((engine, session.context(engine, n).ok()?)));
     let contexts: HashMap<_, _> = fitting.collect();
     if engine != Engine::Auto || contexts.is_empty() {
         session.context(engine.resolve(&boards[0])?, n)?;
     }
     let job = |board| {
         let engine = engine.resolve_among(board, |engine| contexts.contains_key(&engine));
-        let job = engine.and_then(|engine| Job::new(board, engine, None)).expect("it took the whole board");
+        let job = engine
+            .and_then(|engine| Job::new(board, engine, None))
+            .expect("it took the whole board");
         (contexts[&job.engine].clone(), job)
     };
     count_in_turn(session, boards.iter().map(job))
@@ -110,12 +123,28 @@ fn count_each(session: &Session, engine: Engine, boards: &[Board]) -> Result<Vec
 type Turn = (Context, Job);
 
 /// A job is made when its turn comes, so that only one holds memory.
-fn count_in_turn(session: &Session, jobs: impl ExactSizeIterator<Item = Turn>) -> Result<Vec<u128>, Error> {
-    let (agenda, counts, len) = (Mutex::<Stretch>::default(), Mutex::new(Vec::new()), jobs.len() as f64);
+fn count_in_turn(
+    session: &Session,
+    jobs: impl ExactSizeIterator<Item = Turn>,
+) -> Result<Vec<u128>, Error> {
+    let (agenda, counts, len) = (
+        Mutex::<Stretch>::default(),
+        Mutex::new(Vec::new()),
+        jobs.len() as f64,
+    );
     let fraction = || (lock(&counts).len() as f64 + lock(&agenda).fraction_done()) / len;
     let count = |(context, job): Turn| {
-        let units = if job.has_plainly_no_solution { 0 } else { job.units() };
-        let solutions = Stretch::count(&agenda, units, &|at, context| job.count_at(at, context), &context)?;
+        let units = if job.has_plainly_no_solution {
+            0
+        } else {
+            job.units()
+        };
+        let solutions = Stretch::count(
+            &agenda,
+            units,
+            &|at, context| job.count_at(at, context),
+            &context,
+        )?;
         let mut counts = lock(&counts);
         *lock(&agenda) = Stretch::default();
         counts.push(solutions);

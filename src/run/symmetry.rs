@@ -30,12 +30,23 @@ pub(crate) fn refuse_constraints(board: &Board) -> Result<(), Error> {
 pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Symmetry, Error> {
     // From n = 2 no reflection fixes a solution; below that every symmetry does.
     if n < 2 {
-        return Ok(Symmetry { unique: total, half_turn: total, quarter_turn: total });
+        return Ok(Symmetry {
+            unique: total,
+            half_turn: total,
+            quarter_turn: total,
+        });
     }
-    let [half_turn, quarter_turn] = session.watch(|| 1.0, None, || rotations::unchanged(n, &session.stop))?;
+    let [half_turn, quarter_turn] =
+        session.watch(|| 1.0, None, || rotations::unchanged(n, &session.stop))?;
     let fixed = total + half_turn + 2 * quarter_turn;
     if !fixed.is_multiple_of(8) {
-        return Err(Error::Mismatch(format!("{total} solutions cannot form whole symmetry classes")));
+        return Err(Error::Mismatch(format!(
+            "{total} solutions cannot form whole symmetry classes"
+        )));
     }
-    Ok(Symmetry { unique: fixed / 8, half_turn, quarter_turn })
+    Ok(Symmetry {
+        unique: fixed / 8,
+        half_turn,
+        quarter_turn,
+    })
 }

@@ -41,17 +41,26 @@ impl Counter {
     pub fn unit_times(&self) -> Result<CountTimes, Error> {
         let (session, stages) = (Session::new(&self.settings)?, Arc::<Mutex<_>>::default());
         let (job, context) = self.unsaved_job(&session)?;
-        let context = Context { sharing: Sharing::Timed(stages.clone()), ..context };
+        let context = Context {
+            sharing: Sharing::Timed(stages.clone()),
+            ..context
+        };
         let (setup, units) = (session.started.elapsed(), Mutex::new(Vec::new()));
         let count = |position| {
             context.stop.check()?;
             let (started, tally) = (Instant::now(), job.count_at(position, &context)?);
-            lock(&units)
-                .push(UnitTimes { total: started.elapsed(), stages: std::mem::take(&mut lock(&stages)) });
+            lock(&units).push(UnitTimes {
+                total: started.elapsed(),
+                stages: std::mem::take(&mut lock(&stages)),
+            });
             Ok(tally.solutions)
         };
         let fraction = || lock(&units).len() as f64 / job.units() as f64;
         let solutions = session.watch(fraction, None, || (0..job.units()).map(count).sum())?;
-        Ok(CountTimes { solutions, setup, units: std::mem::take(&mut lock(&units)) })
+        Ok(CountTimes {
+            solutions,
+            setup,
+            units: std::mem::take(&mut lock(&units)),
+        })
     }
 }

@@ -16,7 +16,8 @@ pub(crate) struct Zmm<const EXTENDED: bool>(__m512i);
 impl<const EXTENDED: bool> Avx512<EXTENDED> {
     pub(super) fn detect() -> Option<Self> {
         let is_extended = has_features!("avx512vbmi", "avx512vpopcntdq", "avx512bitalg", "gfni");
-        let present = has_features!("avx512f", "avx512bw", "avx512vl") && (!EXTENDED || is_extended);
+        let present =
+            has_features!("avx512f", "avx512bw", "avx512vl") && (!EXTENDED || is_extended);
         Avx2::detect().filter(|_| present).map(Self)
     }
 }
@@ -64,7 +65,13 @@ where
     #[inline(always)]
     fn enable<R>(self, body: impl FnOnce() -> R) -> R {
         // SAFETY: `self` proves the features.
-        unsafe { if EXTENDED { enable_extended(body) } else { enable(body) } }
+        unsafe {
+            if EXTENDED {
+                enable_extended(body)
+            } else {
+                enable(body)
+            }
+        }
     }
 
     intrinsics! {

@@ -36,7 +36,11 @@ impl Isa {
 
     /// The instruction sets that this CPU has, fastest first.
     pub fn available() -> Vec<Isa> {
-        Isa::ALL.iter().copied().filter(|isa| isa.is_available()).collect()
+        Isa::ALL
+            .iter()
+            .copied()
+            .filter(|isa| isa.is_available())
+            .collect()
     }
 
     /// The fastest instruction set that this CPU has.
@@ -46,7 +50,9 @@ impl Isa {
 
     /// Whether this CPU has it.
     pub fn is_available(self) -> bool {
-        Backend::available().iter().any(|backend| backend.isa() == self)
+        Backend::available()
+            .iter()
+            .any(|backend| backend.isa() == self)
     }
 
     /// The name that `--isa` takes.
@@ -112,7 +118,9 @@ impl Backend {
     /// The fastest back end for `isa`, or the fastest of all.
     pub(crate) fn select(isa: Option<Isa>) -> Result<Backend, Error> {
         let isa = isa.unwrap_or_else(Isa::best);
-        let found = Backend::available().into_iter().find(|backend| backend.isa() == isa);
+        let found = Backend::available()
+            .into_iter()
+            .find(|backend| backend.isa() == isa);
         found.ok_or(Error::IsaUnavailable(isa))
     }
 

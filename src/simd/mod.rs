@@ -147,7 +147,8 @@ fn lanes_mut<const N: usize>(values: &mut [u32], at: usize) -> &mut [u32; N] {
 
 /// For each mask over `LANES` lanes, the indexes that [`Vector::pack`] gathers from. A lane is
 /// `WIDTH / LANES` shuffle elements wide.
-const fn pack_table<const LANES: usize, const MASKS: usize, const WIDTH: usize>() -> [[u8; WIDTH]; MASKS] {
+const fn pack_table<const LANES: usize, const MASKS: usize, const WIDTH: usize>()
+-> [[u8; WIDTH]; MASKS] {
     let mut table = [[0; WIDTH]; MASKS];
     let mut mask = 0;
     while mask < MASKS {

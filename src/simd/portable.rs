@@ -71,7 +71,11 @@ fn ones_per_nibble(bits: u32) -> u32 {
 /// Not lane by lane where that changes nothing: the compiler would then miss the target's byte shuffles.
 #[inline(always)]
 fn little_endian(lanes: Four) -> Four {
-    if cfg!(target_endian = "little") { lanes } else { each(lanes, u32::swap_bytes) }
+    if cfg!(target_endian = "little") {
+        lanes
+    } else {
+        each(lanes, u32::swap_bytes)
+    }
 }
 
 #[inline(always)]
@@ -116,7 +120,11 @@ impl Vector for Four {
 
     #[inline(always)]
     fn nonzero_lanes(self) -> u32 {
-        let [a, b, c, d] = zip(self, [1, 2, 4, 8], |lane, bit| if lane != 0 { bit } else { 0 });
+        let [a, b, c, d] = zip(
+            self,
+            [1, 2, 4, 8],
+            |lane, bit| if lane != 0 { bit } else { 0 },
+        );
         a | b | c | d
     }
 
@@ -131,12 +139,18 @@ impl Vector for Four {
     fn join_disjoint(self, other: Self) -> (Self, usize) {
         let ([a, b], [c, d]): ([u64; 2], [u64; 2]) = (bytemuck::cast(self), bytemuck::cast(other));
         let first = if a & c == 0 { a | c } else { b | d };
-        (bytemuck::cast([first, b | d]), 2 * (usize::from(a & c == 0) + usize::from(b & d == 0)))
+        (
+            bytemuck::cast([first, b | d]),
+            2 * (usize::from(a & c == 0) + usize::from(b & d == 0)),
+        )
     }
 
     #[inline(always)]
     fn unzip(self, other: Self) -> [Self; 2] {
-        [[self[0], self[2], other[0], other[2]], [self[1], self[3], other[1], other[3]]]
+        [
+            [self[0], self[2], other[0], other[2]],
+            [self[1], self[3], other[1], other[3]],
+        ]
     }
 
     #[inline(always)]

@@ -14,7 +14,11 @@ macro_rules! on_every_back_end {
             let mut random = Pcg64::seed_from_u64(8);
             for _ in 0..200 {
                 let random = &mut random;
-                with_simd!(backend, |simd| $check(simd, operand(simd, random), operand(simd, random)));
+                with_simd!(backend, |simd| $check(
+                    simd,
+                    operand(simd, random),
+                    operand(simd, random)
+                ));
             }
         }
     };
@@ -37,10 +41,23 @@ fn lanes_of<S: Simd>(_: S, vector: S::Vector) -> Vec<u32> {
 
 fn within_four_lanes<S: Simd>(simd: S, a: S::Vector, b: S::Vector, shift: u32) -> Vec<Vec<u32>> {
     let by = simd.splat(shift);
-    let lanewise = [a.and(b), a.or(b), a.xor(b), a.without(b), a.add(b), a.min(b), a.shl(by), a.shr(by)];
-    let bytewise =
-        [a.ones_per_byte(), a.add_bytes(b)].into_iter().chain(a.ones_per_nibble()).chain(a.zip_bytes(b));
-    let turned = transpose_sixteen_bytes(std::array::from_fn(|row| a.add(b.shl(simd.splat(row as u32)))));
+    let lanewise = [
+        a.and(b),
+        a.or(b),
+        a.xor(b),
+        a.without(b),
+        a.add(b),
+        a.min(b),
+        a.shl(by),
+        a.shr(by),
+    ];
+    let bytewise = [a.ones_per_byte(), a.add_bytes(b)]
+        .into_iter()
+        .chain(a.ones_per_nibble())
+        .chain(a.zip_bytes(b));
+    let turned = transpose_sixteen_bytes(std::array::from_fn(|row| {
+        a.add(b.shl(simd.splat(row as u32)))
+    }));
     let all = lanewise.into_iter().chain(bytewise).chain(turned);
     all.map(|vector| lanes_of(simd, vector)).collect()
 }
@@ -50,9 +67,18 @@ fn operations_within_four_lanes_match_the_portable_ones() {
     fn check<S: Simd>(simd: S, a: Vec<u32>, b: Vec<u32>) {
         let ours = within_four_lanes(simd, simd.load(&a, 0), simd.load(&b, 0), b[0] % 32);
         for at in (0..S::LANES).step_by(4) {
-            let expected =
-                within_four_lanes(Portable, Portable.load(&a, at), Portable.load(&b, at), b[0] % 32);
-            assert_eq!(ours.iter().map(|lanes| &lanes[at..at + 4]).collect::<Vec<_>>(), expected);
+            let expected = within_four_lanes(
+                Portable,
+                Portable.load(&a, at),
+                Portable.load(&b, at),
+                b[0] % 32,
+            );
+            assert_eq!(
+                ours.iter()
+                    .map(|lanes| &lanes[at..at + 4])
+                    .collect::<Vec<_>>(),
+                expected
+            );
         }
     }
     on_every_back_end!(check);
@@ -62,35 +88,70 @@ fn operations_within_four_lanes_match_the_portable_ones() {
 fn operations_across_lanes_do_what_they_say() {
     fn check<S: Simd>(simd: S, a: Vec<u32>, b: Vec<u32>) {
         let (first, second) = (simd.load(&a, 0), simd.load(&b, 0));
-        let mask: u32 = (0..S::LANES).map(|lane| u32::from(a[lane] != 0) << lane).sum();
-        assert_eq!((first.nonzero_lanes(), first.zero_lanes()), (mask, mask ^ ((1 << S::LANES) - 1)));
-        assert_eq!((first.is_zero(), simd.splat(0).is_zero()), (mask == 0, true));
+        let mask: u32 = (0..S::LANES)
+            .map(|lane| u32::from(a[lane] != 0) << lane)
+            .sum();
+        assert_eq!(
+            (first.nonzero_lanes(), first.zero_lanes()),
+            (mask, mask ^ ((1 << S::LANES) - 1))
+        );
+        assert_eq!(
+            (first.is_zero(), simd.splat(0).is_zero()),
+            (mask == 0, true)
+        );
 
-        let kept: Vec<_> = (0..S::LANES).filter(|&lane| a[lane] != 0).map(|lane| b[lane]).collect();
+        let kept: Vec<_> = (0..S::LANES)
+            .filter(|&lane| a[lane] != 0)
+            .map(|lane| b[lane])
+            .collect();
         assert_eq!(lanes_of(simd, second.pack(mask))[..kept.len()], kept);
         let entries = |lanes: &[u32]| {
-            lanes.chunks(2).map(|two| bytemuck::pod_read_unaligned(bytemuck::cast_slice(two))).collect()
+            lanes
+                .chunks(2)
+                .map(|two| bytemuck::pod_read_unaligned(bytemuck::cast_slice(two)))
+                .collect()
         };
-        let (ours, queen): (Vec<u64>, u64) = (entries(&a), 1 << (b[0] % 32) | 1 << (32 + b[1] % 32));
+        let (ours, queen): (Vec<u64>, u64) =
+            (entries(&a), 1 << (b[0] % 32) | 1 << (32 + b[1] % 32));
         let (joined, len) = first.join_disjoint(simd.splat_entry(queen));
-        let expected: Vec<_> =
-            ours.iter().filter(|&entry| entry & queen == 0).map(|entry| entry | queen).collect();
+        let expected: Vec<_> = ours
+            .iter()
+            .filter(|&entry| entry & queen == 0)
+            .map(|entry| entry | queen)
+            .collect();
         assert_eq!(entries(&lanes_of(simd, joined)[..len]), expected);
         for (parity, half) in first.unzip(second).into_iter().enumerate() {
-            assert!(lanes_of(simd, half).iter().eq(a.iter().chain(&b).skip(parity).step_by(2)));
+            assert!(
+                lanes_of(simd, half)
+                    .iter()
+                    .eq(a.iter().chain(&b).skip(parity).step_by(2))
+            );
         }
 
         let table: Vec<_> = a[..4].iter().copied().cycle().take(S::LANES).collect();
         let indexes = second.and(simd.splat(0x0f0f_0f0f));
-        let bytes = |lanes: &[u32]| lanes.iter().flat_map(|lane| lane.to_le_bytes()).collect::<Vec<_>>();
-        let found =
-            bytes(&lanes_of(simd, indexes)).into_iter().map(|index| bytes(&table)[usize::from(index)]);
-        assert!(found.eq(bytes(&lanes_of(simd, simd.load(&table, 0).look_up(indexes)))));
+        let bytes = |lanes: &[u32]| {
+            lanes
+                .iter()
+                .flat_map(|lane| lane.to_le_bytes())
+                .collect::<Vec<_>>()
+        };
+        let found = bytes(&lanes_of(simd, indexes))
+            .into_iter()
+            .map(|index| bytes(&table)[usize::from(index)]);
+        assert!(found.eq(bytes(&lanes_of(
+            simd,
+            simd.load(&table, 0).look_up(indexes)
+        ))));
 
         let mut rows = std::array::from_fn(|row| if row == 5 { first } else { simd.splat(0) });
         transpose_bits(simd, &mut rows);
         for (bit, row) in rows.into_iter().enumerate() {
-            assert!(lanes_of(simd, row).into_iter().eq(a.iter().map(|lane| (lane >> bit & 1) << 5)));
+            assert!(
+                lanes_of(simd, row)
+                    .into_iter()
+                    .eq(a.iter().map(|lane| (lane >> bit & 1) << 5))
+            );
         }
     }
     on_every_back_end!(check);
@@ -109,20 +170,31 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
         let (mut planes, mut counts, times) = (Planes::default(), before, W::ROOM.min(70));
         sideways.turn(&entries, &mut planes);
         let pick = |first, second, sources| {
-            sideways.pick(sideways.in_neither(&planes, first, second), sideways.picker(sources))
+            sideways.pick(
+                sideways.in_neither(&planes, first, second),
+                sideways.picker(sources),
+            )
         };
         let picked = [pick(a, b, sources[0]), pick(c, d, sources[1])];
-        let sums =
-            (0..times).fold(sideways.no_sums(), |sums, _| sideways.add_common(sums, picked[0], picked[1]));
+        let sums = (0..times).fold(sideways.no_sums(), |sums, _| {
+            sideways.add_common(sums, picked[0], picked[1])
+        });
         sideways.add_to(&mut counts, sums, &kept);
         for lane in 0..16 {
             let common = sources[0][lane].zip(sources[1][lane]).map_or(0, |(i, j)| {
                 let planes = [(a, i), (b, i), (c, j), (d, j)];
-                let taken =
-                    planes.iter().fold(0, |all, &(plane, lane)| all | 1 << W::bit_of(plane + lane as usize));
-                entries[..W::GROUP].iter().filter(|&entry| entry & taken == 0).count()
+                let taken = planes.iter().fold(0, |all, &(plane, lane)| {
+                    all | 1 << W::bit_of(plane + lane as usize)
+                });
+                entries[..W::GROUP]
+                    .iter()
+                    .filter(|&entry| entry & taken == 0)
+                    .count()
             });
-            assert_eq!(counts[lane], before[lane].saturating_add((times * common) as u16 & kept[lane]));
+            assert_eq!(
+                counts[lane],
+                before[lane].saturating_add((times * common) as u16 & kept[lane])
+            );
         }
     }
     for backend in Backend::available() {
@@ -135,7 +207,12 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
 fn a_load_or_store_past_the_end_panics() {
     fn check<S: Simd + std::panic::RefUnwindSafe>(simd: S) {
         assert!(std::panic::catch_unwind(|| simd.load(&vec![0; S::LANES], 1).is_zero()).is_err());
-        assert!(std::panic::catch_unwind(|| simd.splat(0).store(&mut vec![0; S::LANES - 1], 0)).is_err());
+        assert!(
+            std::panic::catch_unwind(|| simd.splat(0).store(&mut vec![0; S::LANES - 1], 0))
+                .is_err()
+        );
     }
-    Backend::available().into_iter().for_each(|backend| with_simd!(backend, |simd| check(simd)));
+    Backend::available()
+        .into_iter()
+        .for_each(|backend| with_simd!(backend, |simd| check(simd)));
 }

@@ -4,15 +4,30 @@ use std::io::Read;
 #[test]
 fn counts_print_exactly_as_promised() {
     assert_eq!(run("8").exits(0), "92\n");
-    assert_eq!(run("-j 2 --quiet count 8 --verify --isa portable").exits(0), "92\n");
+    assert_eq!(
+        run("-j 2 --quiet count 8 --verify --isa portable").exits(0),
+        "92\n"
+    );
     assert_eq!(run("--threads 3 8 --unique").exits(0), "12\n");
     assert_eq!(run("count 0..4").exits(0), "0 1\n1 1\n2 0\n3 0\n4 2\n");
-    assert_eq!(run("count 4 --subtrees").exits(0), "1 3 0\n1 4 0\n2 4 1\n3 1 1\n4 1 0\n4 2 0\n");
-    assert_eq!(run("count 4..8 --place 1:1 --block 4:4").exits(0), "4 0\n5 2\n6 0\n7 4\n8 4\n");
+    assert_eq!(
+        run("count 4 --subtrees").exits(0),
+        "1 3 0\n1 4 0\n2 4 1\n3 1 1\n4 1 0\n4 2 0\n"
+    );
+    assert_eq!(
+        run("count 4..8 --place 1:1 --block 4:4").exits(0),
+        "4 0\n5 2\n6 0\n7 4\n8 4\n"
+    );
     assert_eq!(run("count 8 --place b4,D5").exits(0), "2\n");
-    assert_eq!(piped("n = 8 blocks = [[1, 1]]", "count --board -").exits(0), "88\n");
+    assert_eq!(
+        piped("n = 8 blocks = [[1, 1]]", "count --board -").exits(0),
+        "88\n"
+    );
     let csv = run("count 5..6 --format csv --isa portable -j 1").exits(0);
-    assert!(csv.starts_with("n,count,engine,isa,threads,seconds\n5,10,backtrack,portable,1,0."), "{csv}");
+    assert!(
+        csv.starts_with("n,count,engine,isa,threads,seconds\n5,10,backtrack,portable,1,0."),
+        "{csv}"
+    );
     let json = run("count 14 --format json -j 3").json();
     assert!(
         json["count"] == "365596"
@@ -32,7 +47,11 @@ fn counts_print_exactly_as_promised() {
 
 #[test]
 fn bad_usage_gets_one_line_and_exit_2() {
-    let lacking = if cfg!(target_arch = "aarch64") { "8 --isa avx2" } else { "8 --isa neon" };
+    let lacking = if cfg!(target_arch = "aarch64") {
+        "8 --isa avx2"
+    } else {
+        "8 --isa neon"
+    };
     let cases = [
         ("33", "33"),
         ("-1", "'-1'"),
@@ -64,13 +83,18 @@ fn bad_usage_gets_one_line_and_exit_2() {
         ("count --board missing.txt", "missing.txt"),
         ("count", "give the size"),
     ];
-    cases.into_iter().for_each(|(line, words)| run(line).fails(2, words));
+    cases
+        .into_iter()
+        .for_each(|(line, words)| run(line).fails(2, words));
     piped("....\n....\n....\n....", "count 5 --board -").fails(2, "stdin: line 1, column 1");
 }
 
 #[test]
 fn queens_that_conflict_count_zero_with_a_note() {
-    for (line, squares) in [("8 --place 1:1,3:3", "1:1 and 3:3"), ("8 --place a1 --block a1", "8:1")] {
+    for (line, squares) in [
+        ("8 --place 1:1,3:3", "1:1 and 3:3"),
+        ("8 --place a1 --block a1", "8:1"),
+    ] {
         let outcome = run(line);
         assert!(outcome.stderr.contains(squares), "{outcome:?}");
         assert_eq!(outcome.exits(0), "0\n");
@@ -96,9 +120,18 @@ fn a_slurm_task_keeps_to_its_cpus() {
         command.env("SLURM_CPUS_PER_TASK", granted);
         finish(command, "").json()["threads"].as_u64().unwrap() as usize
     };
-    assert_eq!([threads("8 --format json", "1"), threads("8 --format json -j 3", "1")], [1, 3]);
+    assert_eq!(
+        [
+            threads("8 --format json", "1"),
+            threads("8 --format json -j 3", "1")
+        ],
+        [1, 3]
+    );
     for granted in ["5000", "0", "many"] {
-        assert_eq!(threads("8 --format json", granted), queencount::run::available_threads());
+        assert_eq!(
+            threads("8 --format json", granted),
+            queencount::run::available_threads()
+        );
     }
 }
 
@@ -106,7 +139,11 @@ fn a_slurm_task_keeps_to_its_cpus() {
 fn the_program_describes_and_tests_itself() {
     let selftest = run("selftest").exits(0);
     assert!(selftest.contains("skipped: this CPU lacks it") && selftest.contains(" 0 failed"));
-    assert!(run("completions bash").exits(0).contains("--checkpoint-every"));
+    assert!(
+        run("completions bash")
+            .exits(0)
+            .contains("--checkpoint-every")
+    );
     assert!(run("man").exits(0).contains(".SH \"QUEENCOUNT GATE\""));
 }
 
@@ -114,19 +151,37 @@ fn the_program_describes_and_tests_itself() {
 fn a_closed_pipe_ends_the_program_quietly() {
     for line in ["list 16", "trace 12"] {
         let mut child = command(&std::env::temp_dir(), line).spawn().unwrap();
-        child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
+        child
+            .stdout
+            .take()
+            .unwrap()
+            .read_exact(&mut [0; 10])
+            .unwrap();
         let output = child.wait_with_output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+        assert!(
+            output.status.success() && output.stderr.is_empty(),
+            "{output:?}"
+        );
     }
 }
 
 #[test]
 fn boards_that_plainly_have_no_solution_answer_at_once() {
     let last_column: Vec<_> = (1..=30).map(|row| format!("{row}:30")).collect();
-    for board in [format!("30 --block {}", last_column.join(",")), "30 --place 29:1,30:2".to_owned()] {
+    for board in [
+        format!("30 --block {}", last_column.join(",")),
+        "30 --place 29:1,30:2".to_owned(),
+    ] {
         // The limit only turns a hang into a failure.
-        let count = |options: &str| run(&format!("count {board} --time-limit 5m {options}")).exits(0);
-        for options in ["", "--verify", "--engine reference", "--engine sparse --verify", "--shard 2/3"] {
+        let count =
+            |options: &str| run(&format!("count {board} --time-limit 5m {options}")).exits(0);
+        for options in [
+            "",
+            "--verify",
+            "--engine reference",
+            "--engine sparse --verify",
+            "--shard 2/3",
+        ] {
             assert_eq!(count(options), "0\n", "{options}");
         }
         assert!(count("--subtrees").lines().all(|line| line.ends_with(" 0")));
@@ -140,7 +195,9 @@ fn boards_that_plainly_have_no_solution_answer_at_once() {
 #[test]
 fn more_shards_than_units_get_a_warning() {
     let warns = |shards| {
-        run(&format!("8 --engine reference --shard 1/{shards}")).stderr.contains("some shards are empty")
+        run(&format!("8 --engine reference --shard 1/{shards}"))
+            .stderr
+            .contains("some shards are empty")
     };
     assert_eq!([1, 2].map(warns), [false, true]);
 }
@@ -149,14 +206,22 @@ fn more_shards_than_units_get_a_warning() {
 fn the_longest_times_are_no_limit() {
     let longest = format!("{}s", u64::MAX);
     assert_eq!(run(&format!("8 --time-limit {longest}")).exits(0), "92\n");
-    assert_eq!(run(&format!("estimate 8 --seconds {longest} --format json")).json()["count"], "92");
+    assert_eq!(
+        run(&format!("estimate 8 --seconds {longest} --format json")).json()["count"],
+        "92"
+    );
 }
 
 #[test]
 fn threads_that_could_only_wait_are_not_started() {
     let outcome = run("14 -j 1024 --format json");
     let started = queencount::run::threads_worth_starting(1024);
-    assert_eq!(outcome.stderr.contains(&format!("starting {started} of 1024 threads")), started < 1024);
+    assert_eq!(
+        outcome
+            .stderr
+            .contains(&format!("starting {started} of 1024 threads")),
+        started < 1024
+    );
     assert_eq!(outcome.json()["threads"], 1024);
 }
 
@@ -167,7 +232,9 @@ fn a_lone_worker_is_the_main_thread() {
         let mut child = command(&std::env::temp_dir(), line).spawn().unwrap();
         // Once it writes, its pool has started; then the full pipe keeps it alive.
         child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
-        let threads = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap().count();
+        let threads = std::fs::read_dir(format!("/proc/{}/task", child.id()))
+            .unwrap()
+            .count();
         child.kill().unwrap();
         child.wait().unwrap();
         threads
@@ -179,15 +246,21 @@ fn a_lone_worker_is_the_main_thread() {
 #[test]
 fn a_count_keeps_within_the_limits_of_its_process_or_is_refused() {
     let limited = |limit: &str, line: &str| {
-        let mut shell = crate::shell(&std::env::temp_dir(), &format!("ulimit {limit}; exec \"$0\" {line}"));
+        let mut shell = crate::shell(
+            &std::env::temp_dir(),
+            &format!("ulimit {limit}; exec \"$0\" {line}"),
+        );
         shell.env_remove("MALLOC_ARENA_MAX");
         finish(shell, "")
     };
     for limit in ["-v 200000", "-d 100000"] {
         assert_eq!(limited(limit, "14 -j 2").exits(0), "365596\n");
         for engine in ["halves", "parity"] {
-            limited(limit, &format!("25 -j 2 --engine {engine} --memory 8GB --time-limit 1s"))
-                .fails(3, "time limit");
+            limited(
+                limit,
+                &format!("25 -j 2 --engine {engine} --memory 8GB --time-limit 1s"),
+            )
+            .fails(3, "time limit");
             limited(limit, &format!("25 -j 16 --engine {engine}")).fails(2, "need at least");
         }
     }

@@ -5,13 +5,20 @@ use crate::{command, finish};
 
 fn check(page: &str) {
     let (folder, page) = (tempfile::tempdir().unwrap(), page.replace("\r\n", "\n"));
-    let blocks = page.split("```console").skip(1).map(|rest| rest.split_once("\n```").unwrap().0);
-    let examples: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    let blocks = page
+        .split("```console")
+        .skip(1)
+        .map(|rest| rest.split_once("\n```").unwrap().0);
+    let examples: Vec<_> = blocks
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .collect();
     assert!(!examples.is_empty());
     for example in examples {
         let (pipeline, expected) = example.split_once('\n').unwrap_or((example, ""));
         let printed = pipeline.split(" | ").fold(String::new(), |input, stage| {
-            let arguments = stage.strip_prefix("queencount ").expect("only queencount is run");
+            let arguments = stage
+                .strip_prefix("queencount ")
+                .expect("only queencount is run");
             finish(command(folder.path(), arguments), &input).exits(0)
         });
         assert_eq!(printed.trim_end(), expected.trim_end(), "$ {pipeline}");

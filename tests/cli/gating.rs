@@ -45,7 +45,10 @@ fn the_gate_says_how_a_binary_went_wrong() {
         ("absent", "started"),
     ];
     for (new, words) in faults {
-        assert!(gate(&format!("good {new}")).exits(1).contains(words), "{new}");
+        assert!(
+            gate(&format!("good {new}")).exits(1).contains(words),
+            "{new}"
+        );
     }
     gate("crash good").fails(2, "the old binary crash crashed");
 
@@ -62,25 +65,45 @@ fn the_gate_says_how_a_binary_went_wrong() {
 #[test]
 fn an_undecided_verdict_says_what_would_decide_it() {
     let folder = tempdir().unwrap();
-    let outcome =
-        gate_commands(folder.path(), ["true", "true"], "--budget 1us --threshold 10000 --summary s.md");
+    let outcome = gate_commands(
+        folder.path(),
+        ["true", "true"],
+        "--budget 1us --threshold 10000 --summary s.md",
+    );
     let summary = fs::read_to_string(folder.path().join("s.md")).unwrap();
     assert!(summary.starts_with("### Undecided"));
     for advice in ["--budget", "shorter", "--metric instructions"] {
-        assert!(outcome.stderr.contains(advice) && summary.contains(advice), "{advice}: {outcome:?}");
+        assert!(
+            outcome.stderr.contains(advice) && summary.contains(advice),
+            "{advice}: {outcome:?}"
+        );
     }
     outcome.exits(3);
-    for (options, code) in
-        [("--strict", 3), ("--strict --no-strict", 0), ("--no-strict --strict --strict", 3)]
-    {
-        gate_commands(folder.path(), ["true", "true"], &format!("{BRIEF} {options}")).exits(code);
+    for (options, code) in [
+        ("--strict", 3),
+        ("--strict --no-strict", 0),
+        ("--no-strict --strict --strict", 3),
+    ] {
+        gate_commands(
+            folder.path(),
+            ["true", "true"],
+            &format!("{BRIEF} {options}"),
+        )
+        .exits(code);
     }
 }
 
 #[test]
 fn a_line_means_what_it_means_to_a_shell() {
     let folder = scripts(&[("words", "printf '[%s]' \"$@\"")]);
-    finish(shell(folder.path(), "echo data >file; echo 'echo bare' >bare; chmod +x bare"), "").exits(0);
+    finish(
+        shell(
+            folder.path(),
+            "echo data >file; echo 'echo bare' >bare; chmod +x bare",
+        ),
+        "",
+    )
+    .exits(0);
     for (line, printed) in [
         ("./words 'a |b' \"c d\"", "[a |b][c d]"),
         ("A=1; ./words $A fi* c\\ d $#", "[1][file][c d][0]"),
@@ -102,16 +125,30 @@ fn a_line_means_what_it_means_to_a_shell() {
         ("trap 'echo a' EXIT", "a\\n"),
     ] {
         let options = format!("{BRIEF} --same-output --format json");
-        let result = gate_commands(folder.path(), [line, &format!("printf '{printed}'")], &options).json();
+        let result = gate_commands(
+            folder.path(),
+            [line, &format!("printf '{printed}'")],
+            &options,
+        )
+        .json();
         assert_eq!(result["old"], line);
     }
     let gate = |new| gate_commands(folder.path(), ["true", new], BRIEF);
     gate("echo 'a").fails(2, "is not valid");
     gate(" # nothing").fails(2, "empty");
     #[cfg(target_os = "linux")]
-    gate_commands(folder.path(), ["sleep 600 >/dev/null 2>&1 &"; 2], BRIEF).fails(2, "does not wait");
-    assert!(gate("seq 300000 >&2; false").exits(1).contains("`false`: 300000"));
-    assert!(gate("false").exits(1).contains("the new command false failed"));
+    gate_commands(folder.path(), ["sleep 600 >/dev/null 2>&1 &"; 2], BRIEF)
+        .fails(2, "does not wait");
+    assert!(
+        gate("seq 300000 >&2; false")
+            .exits(1)
+            .contains("`false`: 300000")
+    );
+    assert!(
+        gate("false")
+            .exits(1)
+            .contains("the new command false failed")
+    );
 }
 
 #[test]
@@ -128,9 +165,13 @@ fn all_of_a_line_is_measured() {
         "yes | head -n 1; sleep @",
     ] {
         let [old, new] = ["0.001", "0.2"].map(|seconds| line.replace('@', seconds));
-        let printed = gate_commands(folder.path(), [&old, &new], "--budget 1us --format json").stdout;
+        let printed =
+            gate_commands(folder.path(), [&old, &new], "--budget 1us --format json").stdout;
         let result: serde_json::Value = serde_json::from_str(&printed).unwrap();
-        assert!(result["rows"][0]["new_seconds"][0].as_f64().unwrap() >= 0.1, "{line}");
+        assert!(
+            result["rows"][0]["new_seconds"][0].as_f64().unwrap() >= 0.1,
+            "{line}"
+        );
     }
 }
 
@@ -138,20 +179,35 @@ fn all_of_a_line_is_measured() {
 fn a_line_stops_at_a_failed_step_which_is_named() {
     let folder = scripts(&[("crash", "kill -SEGV $$")]);
     for (line, words) in [
-        ("false | cat", "failed (exit status: 1) in the pipe that ends with `cat`"),
+        (
+            "false | cat",
+            "failed (exit status: 1) in the pipe that ends with `cat`",
+        ),
         ("./crash | cat", "crashed (signal: 11) in the pipe"),
-        ("./crash | yes | head -n 1; true", "crashed (signal: 11) in the pipe"),
+        (
+            "./crash | yes | head -n 1; true",
+            "crashed (signal: 11) in the pipe",
+        ),
         ("(cd . && ./crash | cat)", "crashed (signal: 11)"),
-        ("./crash; true", "crashed (signal: 11) at the step `./crash`"),
+        (
+            "./crash; true",
+            "crashed (signal: 11) at the step `./crash`",
+        ),
         ("false; true", "if this one may fail, write `false || true`"),
         ("f() { false | cat; }; f", "failed (exit status: 1)"),
         ("./crash | cat & wait $!", "crashed (signal: 11)"),
         ("for i in 1 2; do false | cat; done; true", "in the pipe"),
-        ("./absent\ntrue", "(exit status: 127) at the step `./absent`"),
+        (
+            "./absent\ntrue",
+            "(exit status: 127) at the step `./absent`",
+        ),
         ("IFS=,; ./crash | cat; true", "crashed (signal: 11)"),
         ("trap 'echo oh' ERR; ./crash; true", "crashed (signal: 11)"),
         ("yes | head -n 1; ./crash; true", "at the step `./crash`"),
-        ("yes | head -n 1; (false; true); true", "failed (exit status: 1)"),
+        (
+            "yes | head -n 1; (false; true); true",
+            "failed (exit status: 1)",
+        ),
         ("yes | head -n 1 && true", "write `a | head; b`"),
     ] {
         let printed = gate_commands(folder.path(), ["true", line], BRIEF).exits(1);
@@ -174,7 +230,12 @@ fn a_writer_that_dies_of_sigpipe_has_not_failed() {
         ("f() { yes | head -n 1; }; f; f", "y\\ny"),
     ] {
         let expected = format!("printf '{printed}\\n'");
-        gate_commands(folder.path(), [line, &expected], &format!("{BRIEF} --same-output")).exits(0);
+        gate_commands(
+            folder.path(),
+            [line, &expected],
+            &format!("{BRIEF} --same-output"),
+        )
+        .exits(0);
     }
 }
 
@@ -182,7 +243,10 @@ fn a_writer_that_dies_of_sigpipe_has_not_failed() {
 fn background_jobs_are_the_shells_own_business() {
     let folder = tempdir().unwrap();
     let has_wait_for_next = "((BASH_VERSINFO[0] > 3)) || exit 0";
-    for line in [&format!("{has_wait_for_next}; sleep 0.01 & wait -n"), "sleep 0.2 & kill $!; true"] {
+    for line in [
+        &format!("{has_wait_for_next}; sleep 0.01 & wait -n"),
+        "sleep 0.2 & kill $!; true",
+    ] {
         gate_commands(folder.path(), [line; 2], "--threshold 10000").exits(0);
     }
 }
@@ -193,7 +257,9 @@ fn a_function_that_has_a_programs_name_is_run_as_the_shell_would() {
     let gate = format!("\"$0\" gate {BRIEF} --same-output --commands 'uname -s' 'expr 7'");
     let script = format!("uname() {{ echo 7; }}; export -f uname; {gate}");
     let mut bash = std::process::Command::new("bash");
-    bash.args(["-c", &script, BINARY]).current_dir(&folder).stdin(Stdio::null());
+    bash.args(["-c", &script, BINARY])
+        .current_dir(&folder)
+        .stdin(Stdio::null());
     Outcome::of(bash.output().unwrap()).exits(0);
 }
 
@@ -217,8 +283,14 @@ fn a_failure_that_the_line_swallows_leaves_the_gate_undecided() {
         ("./@ & wait", "new", "stderr"),
     ] {
         let printed = gate(form, new).exits(3);
-        assert!(printed.contains(&format!("prints something else on {stream}")), "{form}: {printed}");
-        assert!(!gate(form, "fast").stdout.contains("something else"), "{form}");
+        assert!(
+            printed.contains(&format!("prints something else on {stream}")),
+            "{form}: {printed}"
+        );
+        assert!(
+            !gate(form, "fast").stdout.contains("something else"),
+            "{form}"
+        );
     }
 }
 
@@ -227,19 +299,31 @@ fn work_that_only_the_first_run_does_leaves_the_gate_undecided() {
     let build = format!("[ -e $1 ] || '{BINARY}' 15 --engine backtrack --isa portable -j 1 >$1");
     let folder = scripts(&[("build", &build)]);
     let gate = |options: &[&str]| {
-        let mut gate = command(folder.path(), "gate --budget 1us --threshold 10000 --format json --commands");
+        let mut gate = command(
+            folder.path(),
+            "gate --budget 1us --threshold 10000 --format json --commands",
+        );
         gate.args(["./build old", "./build new"]).args(options);
         finish(gate, "").stdout
     };
     let idle = gate(&[]);
-    assert!(idle.contains("first run did over ten times") && idle.contains("--prepare"), "{idle}");
+    assert!(
+        idle.contains("first run did over ten times") && idle.contains("--prepare"),
+        "{idle}"
+    );
     assert!(!gate(&["--prepare", "rm -f old new"]).contains("first run"));
 }
 
 #[test]
 fn other_exit_codes_can_count_as_success_but_never_a_crash() {
     let folder = scripts(&[("crash", "kill -SEGV $$")]);
-    let gate = |new| gate_commands(folder.path(), ["grep -c x", new], &format!("{BRIEF} --exit-code 0,1"));
+    let gate = |new| {
+        gate_commands(
+            folder.path(),
+            ["grep -c x", new],
+            &format!("{BRIEF} --exit-code 0,1"),
+        )
+    };
     gate("grep -c y").exits(0);
     gate("grep y | wc -l").exits(0);
     gate("grep -c y; exit 2").exits(1);
@@ -257,7 +341,10 @@ fn every_run_is_prepared_for() {
         finish(gate, "")
     };
     gate("rm -rf out && echo >>prepared").exits(0);
-    assert_eq!(fs::read_to_string(folder.path().join("prepared")).unwrap(), "\n".repeat(4));
+    assert_eq!(
+        fs::read_to_string(folder.path().join("prepared")).unwrap(),
+        "\n".repeat(4)
+    );
     gate("false | cat").fails(2, "--prepare: failed");
 }
 
@@ -267,8 +354,15 @@ fn input_reaches_every_run_or_is_refused() {
     fs::write(folder.path().join("data"), "b\na\n").unwrap();
     let run = |script: &str| finish(shell(folder.path(), script), "");
     for reader in ["sort", "sort | cat"] {
-        let gate = format!("\"$0\" gate {BRIEF} --same-output --commands '{reader}' 'printf \"a\\nb\\n\"'");
-        for script in ["@ --input data", "@ <data", "@ --input - <data", "cat data | @ --input -"] {
+        let gate = format!(
+            "\"$0\" gate {BRIEF} --same-output --commands '{reader}' 'printf \"a\\nb\\n\"'"
+        );
+        for script in [
+            "@ --input data",
+            "@ <data",
+            "@ --input - <data",
+            "cat data | @ --input -",
+        ] {
             run(&script.replace('@', &gate)).exits(0);
         }
         run(&format!("cat data | {gate}")).fails(2, "add `--input -`");
@@ -276,7 +370,10 @@ fn input_reaches_every_run_or_is_refused() {
     let gate = format!("\"$0\" gate {BRIEF} --commands cat cat");
     run(&format!("(sleep 1; cat data) | {gate}")).fails(2, "add `--input -`");
     run(&format!("{gate} --input absent")).fails(2, "--input absent");
-    assert_eq!(run(&format!("({gate} >/dev/null; cat) <data")).exits(0), "b\na\n");
+    assert_eq!(
+        run(&format!("({gate} >/dev/null; cat) <data")).exits(0),
+        "b\na\n"
+    );
 }
 
 #[test]
@@ -292,18 +389,30 @@ fn a_pipe_that_never_speaks_does_not_hang_the_gate() {
 fn runs_get_the_users_limits() {
     // The child that it leaves makes the gate look through the processes.
     let folder = scripts(&[("limit", "sleep 600 >/dev/null 2>&1 & ulimit -Sn")]);
-    let script = format!("ulimit -Sn 321; \"$0\" gate {BRIEF} --same-output --commands ./limit 'echo 321'");
+    let script =
+        format!("ulimit -Sn 321; \"$0\" gate {BRIEF} --same-output --commands ./limit 'echo 321'");
     finish(shell(folder.path(), &script), "").exits(0);
 }
 
 #[test]
 fn output_is_compared_only_when_asked() {
-    let folder = scripts(&[("changing", "echo $$"), ("long", "head -c 2000000 /dev/zero; echo $1")]);
+    let folder = scripts(&[
+        ("changing", "echo $$"),
+        ("long", "head -c 2000000 /dev/zero; echo $1"),
+    ]);
     let same = |commands| gate_commands(folder.path(), commands, &format!("{BRIEF} --same-output"));
     gate_commands(folder.path(), ["echo a", "echo b"], BRIEF).exits(0);
     same(["echo a", "printf 'a\\n'"]).exits(0);
-    assert!(same(["echo a", "echo b"]).exits(1).contains(r#"line 1: "b\n", not "a\n""#));
-    assert!(same(["./long a", "./long b"]).exits(1).contains("past its first megabyte"));
+    assert!(
+        same(["echo a", "echo b"])
+            .exits(1)
+            .contains(r#"line 1: "b\n", not "a\n""#)
+    );
+    assert!(
+        same(["./long a", "./long b"])
+            .exits(1)
+            .contains("past its first megabyte")
+    );
     same(["echo a >old", "echo b >new"]).fails(2, "neither command prints anything");
     same(["./changing", "./changing"]).fails(2, "does not print the same every time");
 }
@@ -354,15 +463,24 @@ done
 
 #[test]
 fn instructions_are_added_over_processes_and_a_missing_valgrind_is_explained() {
-    let (folder, empty) =
-        (scripts(&[("valgrind", FAKE_VALGRIND), ("work", "[ \"$1\" != fails ]")]), tempdir().unwrap());
+    let (folder, empty) = (
+        scripts(&[("valgrind", FAKE_VALGRIND), ("work", "[ \"$1\" != fails ]")]),
+        tempdir().unwrap(),
+    );
     let gate = |path: &Path, new: &str| {
-        let mut gate = command(path, "gate --metric instructions --threshold 0.5 --format json --commands");
-        gate.args(["./work 1000000", &format!("./work {new}")]).env("PATH", path);
+        let mut gate = command(
+            path,
+            "gate --metric instructions --threshold 0.5 --format json --commands",
+        );
+        gate.args(["./work 1000000", &format!("./work {new}")])
+            .env("PATH", path);
         finish(gate, "")
     };
     let row = &gate(folder.path(), "1000000 4000").json()["rows"][0];
-    assert_eq!(row["old_instructions"], json!([1_000_000, 1_000_000, 1_000_000]));
+    assert_eq!(
+        row["old_instructions"],
+        json!([1_000_000, 1_000_000, 1_000_000])
+    );
     assert!(row["new_instructions"][0] == 1_004_000 && row["verdict"] == "pass");
     gate(folder.path(), "1000000 6000").exits(1);
     gate(folder.path(), "avx512").fails(2, "an instruction that Valgrind lacks");
@@ -371,7 +489,10 @@ fn instructions_are_added_over_processes_and_a_missing_valgrind_is_explained() {
     gate(folder.path(), "1000000 hidden-crash").fails(2, "a stack over Valgrind's 16 MB");
     gate(folder.path(), "fails-in-valgrind").fails(2, "Valgrind cannot count");
     gate(folder.path(), "fails").exits(1);
-    let mut relative = command(folder.path(), "gate --metric instructions --commands true true");
+    let mut relative = command(
+        folder.path(),
+        "gate --metric instructions --commands true true",
+    );
     relative.env("TMPDIR", ".");
     finish(relative, "").fails(2, "TMPDIR is a relative path");
     gate(empty.path(), "1").fails(2, "apt-get install valgrind");

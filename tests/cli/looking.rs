@@ -9,26 +9,55 @@ fn listings_print_exactly_as_promised() {
         ("list 4 --unique", "2 4 1 3 (2)\n"),
         ("list 4 --limit 1 --format algebraic", "b4 d3 a2 c1\n"),
         ("list 4 --limit 1 --format fen", "1Q2/3Q/Q3/2Q1\n"),
-        ("list 4 --unique --format json", "{\"n\":4,\"columns\":[2,4,1,3],\"class_size\":2}\n"),
-        ("list 4 --block 1:2 --marks X0", "Solution 1\n0 # X 0\nX 0 0 0\n0 0 0 X\n0 X 0 0\n\n1 solution\n"),
+        (
+            "list 4 --unique --format json",
+            "{\"n\":4,\"columns\":[2,4,1,3],\"class_size\":2}\n",
+        ),
+        (
+            "list 4 --block 1:2 --marks X0",
+            "Solution 1\n0 # X 0\nX 0 0 0\n0 0 0 X\n0 X 0 0\n\n1 solution\n",
+        ),
         (
             "list 4 --block 1:2 --marks Q+* --limit 1",
             "Solution 1\n+ * Q +\nQ + + +\n+ + + Q\n+ Q + +\n\n1 solution shown\n",
         ),
         ("list 4 --zero-based", "1 3 0 2\n2 0 3 1\n"),
-        ("solve 4 --zero-based --format json", "{\"n\":4,\"columns\":[1,3,0,2]}\n"),
+        (
+            "solve 4 --zero-based --format json",
+            "{\"n\":4,\"columns\":[1,3,0,2]}\n",
+        ),
         ("list 3 --format board", "0 solutions\n"),
     ];
-    cases.into_iter().for_each(|(line, expected)| assert_eq!(run(line).exits(0), expected, "{line}"));
-    assert_eq!(run("list 8 --format svg").exits(0).matches("Solution ").count(), 92);
+    cases
+        .into_iter()
+        .for_each(|(line, expected)| assert_eq!(run(line).exits(0), expected, "{line}"));
+    assert_eq!(
+        run("list 8 --format svg")
+            .exits(0)
+            .matches("Solution ")
+            .count(),
+        92
+    );
 }
 
 #[test]
 fn steps_follow_piped_lines() {
-    assert_eq!(piped("\nx\nq\n\n", "list 8 --step --format columns").exits(0).lines().count(), 3);
-    assert!(piped("\n", "list 8 --step").exits(0).ends_with("2 solutions shown\n"));
+    assert_eq!(
+        piped("\nx\nq\n\n", "list 8 --step --format columns")
+            .exits(0)
+            .lines()
+            .count(),
+        3
+    );
     assert!(
-        piped("\n\nQ\n", "trace 4 --step").exits(0).ends_with("3 tried, 1 placement, 0 solutions so far\n")
+        piped("\n", "list 8 --step")
+            .exits(0)
+            .ends_with("2 solutions shown\n")
+    );
+    assert!(
+        piped("\n\nQ\n", "trace 4 --step")
+            .exits(0)
+            .ends_with("3 tried, 1 placement, 0 solutions so far\n")
     );
 }
 
@@ -62,30 +91,60 @@ fn what_cannot_be_shown_is_refused() {
 #[test]
 fn trees_and_pictures_hold_the_whole_search() {
     let tree = run("tree 8 --format json").json();
-    assert!(tree["nodes"] == "2057" && tree["exhaustive_nodes"] == "109601" && tree["levels"][8] == "92");
+    assert!(
+        tree["nodes"] == "2057"
+            && tree["exhaustive_nodes"] == "109601"
+            && tree["levels"][8] == "92"
+    );
     let sampled = run("tree 32 --samples 20 --seed 1 --format json").json();
     assert!(
         sampled["estimate"].is_f64()
             && sampled["standard_error"].is_f64()
             && sampled["paths"][19].is_object()
     );
-    assert_eq!(run("trace 4 --format svg").exits(0).matches("<circle").count(), 17);
-    assert!(run("attacks 8 a1 --format svg").exits(0).contains("21 squares attacked, 42 safe"));
+    assert_eq!(
+        run("trace 4 --format svg")
+            .exits(0)
+            .matches("<circle")
+            .count(),
+        17
+    );
+    assert!(
+        run("attacks 8 a1 --format svg")
+            .exits(0)
+            .contains("21 squares attacked, 42 safe")
+    );
 }
 
 #[test]
 fn trace_takes_a_board_and_shows_attacks_and_masks() {
     let log = run("trace 4 --place 3:1 --block 1:2").exits(0);
-    assert!(log.starts_with("try 1:1: clash, same column as the queen on 3:1\ntry 1:2: blocked\n"), "{log}");
-    assert!(log.ends_with("8 tried, 1 placement, 0 solutions\n"), "{log}");
-    assert!(piped("1Q2/4/4/4", "trace --board -").exits(0).contains("solution 1: 2 4 1 3"));
+    assert!(
+        log.starts_with("try 1:1: clash, same column as the queen on 3:1\ntry 1:2: blocked\n"),
+        "{log}"
+    );
+    assert!(
+        log.ends_with("8 tried, 1 placement, 0 solutions\n"),
+        "{log}"
+    );
+    assert!(
+        piped("1Q2/4/4/4", "trace --board -")
+            .exits(0)
+            .contains("solution 1: 2 4 1 3")
+    );
     let shown = run("trace 4 --limit 1 --attacks --masks").exits(0);
     assert!(
         shown.contains("1 Q x x x\n2 x x . .\n") && shown.contains("  0 1 0 0  rising  = 0b0010\n"),
         "{shown}"
     );
     let picture = run("trace 4 --place 2:4 --block 1:1 --format svg").exits(0);
-    assert_eq!((picture.matches("<circle").count(), picture.matches(">#<").count()), (5, 1));
+    assert_eq!(
+        (
+            picture.matches("<circle").count(),
+            picture.matches(">#<").count()
+        ),
+        (5, 1)
+    );
     run("trace 4 --masks --format svg").fails(2, "--masks");
     run("trace").fails(2, "give the size");
 }

@@ -45,7 +45,10 @@ fn command(folder: &Path, line: &str) -> Command {
         .env_remove("RAYON_NUM_THREADS")
         .env_remove("SLURM_CPUS_PER_TASK")
         .env("XDG_STATE_HOME", folder.join("state"));
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command
 }
 
@@ -59,7 +62,10 @@ fn shell(folder: &Path, script: &str) -> Command {
         .env_remove("RAYON_NUM_THREADS")
         .env_remove("SLURM_CPUS_PER_TASK")
         .env("XDG_STATE_HOME", folder.join("state"));
-    shell.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    shell
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     shell
 }
 
@@ -67,7 +73,12 @@ fn shell(folder: &Path, script: &str) -> Command {
 fn run_with_stdout_closed(folder: &Path, line: &str) -> Option<i32> {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    command(folder, line).stdout(writer).output().unwrap().status.code()
+    command(folder, line)
+        .stdout(writer)
+        .output()
+        .unwrap()
+        .status
+        .code()
 }
 
 fn finish(mut command: Command, input: &str) -> Outcome {
@@ -91,8 +102,13 @@ fn run(line: &str) -> Outcome {
 
 impl Outcome {
     fn of(output: std::process::Output) -> Outcome {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { code: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Outcome {
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 
     /// Its stdout, having exited with `code`.

@@ -59,7 +59,9 @@ fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
         if entry.path().is_dir() {
             files.insert(format!("{name}/"), Vec::new());
             files.extend(
-                contents(&entry.path()).into_iter().map(|(path, bytes)| (format!("{name}/{path}"), bytes)),
+                contents(&entry.path())
+                    .into_iter()
+                    .map(|(path, bytes)| (format!("{name}/{path}"), bytes)),
             );
         } else {
             files.insert(name, fs::read(entry.path()).unwrap());
@@ -77,7 +79,10 @@ fn the_folders_that_the_release_saved_resume_and_are_then_removed() {
     let home = Folder::empty();
     home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     home.add_sample("q17-backtrack", "q17-backtrack.2");
-    for (line, total) in [(SAMPLE, SAMPLE_TOTAL), ("17 --engine backtrack", "95815104\n")] {
+    for (line, total) in [
+        (SAMPLE, SAMPLE_TOTAL),
+        ("17 --engine backtrack", "95815104\n"),
+    ] {
         let resumed = home.run(line);
         assert_holds(&resumed.stderr, &["resuming n=1"]);
         assert_eq!(resumed.exits(0), total);
@@ -131,13 +136,23 @@ fn other_files_in_a_counts_own_folder_outlive_it() {
     let home = Folder::empty();
     let folder = home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     fs::copy(folder.join(WHOLE), folder.join("backup.checkpoint")).unwrap();
-    for name in
-        ["notes", ".tmpAbC123", "shard-1-of-2.lock", "shard-2-of-2.checkpoint", "shard-2-of-2.damaged"]
-    {
+    for name in [
+        "notes",
+        ".tmpAbC123",
+        "shard-1-of-2.lock",
+        "shard-2-of-2.checkpoint",
+        "shard-2-of-2.damaged",
+    ] {
         fs::write(folder.join(name), name).unwrap();
     }
     let resumed = home.run(SAMPLE);
-    assert_holds(&resumed.stderr, &["counting a shard again", "holds files that are not this count's"]);
+    assert_holds(
+        &resumed.stderr,
+        &[
+            "counting a shard again",
+            "holds files that are not this count's",
+        ],
+    );
     assert_eq!(resumed.exits(0), SAMPLE_TOTAL);
     let left = [
         ".tmpAbC123",
@@ -176,16 +191,21 @@ fn the_hidden_leftovers_of_a_kill_are_removed() {
 
     home.run(SAMPLE).exits(0);
     assert!(names(&home.state()).is_empty());
-    home.run(&format!("{SAMPLE} --checkpoint q --time-limit 1ns")).exits(3);
+    home.run(&format!("{SAMPLE} --checkpoint q --time-limit 1ns"))
+        .exits(3);
     assert_eq!(names(&named), [".owner", WHOLE, "shard-1-of-1.lock"]);
 }
 
 #[test]
 fn only_its_user_can_enter_the_folder_of_a_count() {
     let home = Folder(tempfile::tempdir().unwrap());
-    home.run("20 --engine backtrack --checkpoint-every 1ns --time-limit 50ms").exits(3);
+    home.run("20 --engine backtrack --checkpoint-every 1ns --time-limit 50ms")
+        .exits(3);
     for folder in [home.state(), home.state().join("q20-backtrack")] {
-        assert_eq!(folder.metadata().unwrap().permissions().mode() & 0o777, 0o700);
+        assert_eq!(
+            folder.metadata().unwrap().permissions().mode() & 0o777,
+            0o700
+        );
     }
 }
 
@@ -217,7 +237,11 @@ fn a_finished_shard_that_is_copied_in_is_never_replaced() {
     let elsewhere = Folder::with(SAMPLE, "1/2");
     let finished = elsewhere.shard("1-of-2");
     let line = format!("{SAMPLE} --shard 1/2");
-    count_while_copying_in(&Folder::empty(), &format!("{line} --time-limit 200ms"), &finished);
+    count_while_copying_in(
+        &Folder::empty(),
+        &format!("{line} --time-limit 200ms"),
+        &finished,
+    );
     count_while_copying_in(&Folder::empty(), &line, &finished).exits(0);
 
     forge(&finished, |line| add_to_piece(line, 1, 8));
@@ -230,8 +254,9 @@ fn a_finished_shard_that_is_copied_in_is_never_replaced() {
 fn a_million_shards_fit_in_little_memory() {
     let home = Folder::with("13", "1/1000000");
     for shard in ["--shard 2/1000000", "--shard 3-1000000/1000000", ""] {
-        let script =
-            format!("ulimit -d 14000; exec \"$0\" 13 {shard} --checkpoint q -j 1 --time-limit 100ms");
+        let script = format!(
+            "ulimit -d 14000; exec \"$0\" 13 {shard} --checkpoint q -j 1 --time-limit 100ms"
+        );
         let outcome = finish(shell(home.0.path(), &script), "");
         assert!(matches!(outcome.code, Some(0 | 3)), "{outcome:?}");
     }

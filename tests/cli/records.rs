@@ -13,7 +13,9 @@ impl Folder {
     pub fn with(count: &str, shards: &str) -> Folder {
         let folder = Folder(tempdir().unwrap());
         for shard in shards.split(' ') {
-            folder.run(&format!("{count} --shard {shard} --checkpoint q")).exits(0);
+            folder
+                .run(&format!("{count} --shard {shard} --checkpoint q"))
+                .exits(0);
         }
         folder
     }
@@ -27,7 +29,8 @@ impl Folder {
     }
 
     fn report(&self, options: &str) -> String {
-        self.run(&format!("merge {options} --report record.md")).exits(0);
+        self.run(&format!("merge {options} --report record.md"))
+            .exits(0);
         fs::read_to_string(self.0.path().join("record.md")).unwrap()
     }
 }
@@ -46,14 +49,24 @@ pub fn assert_holds(text: &str, parts: &[&str]) {
 #[test]
 fn a_recut_count_is_merged_and_described() {
     let folder = Folder::with("13 --engine parity", "1/3 3/6");
-    assert_eq!(folder.run("merge q").exits(3), "--array=3 of 3\n--array=4 of 6\n");
+    assert_eq!(
+        folder.run("merge q").exits(3),
+        "--array=3 of 3\n--array=4 of 6\n"
+    );
     assert_holds(&folder.run("status q").exits(0), &["2 of 4 finished"]);
-    let unfinished = folder.run("merge q --format json --report record.md").exits(3);
-    assert_holds(&unfinished, &[r#""count":null"#, r#""missing":["4/6","3/3"]"#]);
+    let unfinished = folder
+        .run("merge q --format json --report record.md")
+        .exits(3);
+    assert_holds(
+        &unfinished,
+        &[r#""count":null"#, r#""missing":["4/6","3/3"]"#],
+    );
     assert!(!folder.0.path().join("record.md").exists());
 
     for shard in ["4/6", "3/3"] {
-        folder.run(&format!("13 --shard {shard} --checkpoint q")).exits(0);
+        folder
+            .run(&format!("13 --shard {shard} --checkpoint q"))
+            .exits(0);
     }
     assert_eq!(folder.run("merge q --unique").exits(0), "9233\n");
     let audit = folder.run("audit q --format json --threads 3").json();
@@ -63,7 +76,9 @@ fn a_recut_count_is_merged_and_described() {
     assert!(merged["audited_pieces"] == 11 && merged["core_seconds"].is_f64());
     assert_eq!(merged["machines"][0]["version"], queencount::BUILD);
 
-    folder.run("13 --engine parity --shard 2/4 --checkpoint other").exits(0);
+    folder
+        .run("13 --engine parity --shard 2/4 --checkpoint other")
+        .exits(0);
     folder.run("merge q other").fails(2, "partly overlaps");
 }
 
@@ -71,20 +86,36 @@ fn a_recut_count_is_merged_and_described() {
 fn the_first_releases_checkpoints_get_a_unique_count_and_a_report() {
     let folder = Folder(tempdir().unwrap());
     fs::create_dir(folder.0.path().join("q")).unwrap();
-    fs::copy(samples().join("checkpoints-v1/backtrack/shard-1-of-1.checkpoint"), folder.shard("1-of-1"))
-        .unwrap();
-    assert_holds(&folder.run("status q --shards").exits(0), &["1/1", "unknown  unknown  unfinished"]);
+    fs::copy(
+        samples().join("checkpoints-v1/backtrack/shard-1-of-1.checkpoint"),
+        folder.shard("1-of-1"),
+    )
+    .unwrap();
+    assert_holds(
+        &folder.run("status q --shards").exits(0),
+        &["1/1", "unknown  unknown  unfinished"],
+    );
     folder.run("14 --checkpoint q").exits(0);
     assert_eq!(folder.run("merge q --unique").exits(0), "45752\n");
     let report = folder.report("q");
-    assert_holds(&report, &["1. Not recorded: ", "2. Host `", "No piece was audited", "`44625c06`"]);
+    assert_holds(
+        &report,
+        &[
+            "1. Not recorded: ",
+            "2. Host `",
+            "No piece was audited",
+            "`44625c06`",
+        ],
+    );
     assert!(!report.contains("referee"));
 }
 
 #[test]
 fn a_report_has_what_an_editor_asks_for_and_its_commands_work() {
     let folder = Folder::with("12 --engine parity", "1/2 3/4 4/4");
-    folder.run("audit q/shard-1-of-2.checkpoint --piece 2").exits(0);
+    folder
+        .run("audit q/shard-1-of-2.checkpoint --piece 2")
+        .exits(0);
     let report = folder.report("q");
     let wanted = [
         "# Q(12) = 14200",
@@ -96,7 +127,10 @@ fn a_report_has_what_an_editor_asks_for_and_its_commands_work() {
         "does not prove",
     ];
     assert_holds(&report, &wanted);
-    let commands: Vec<_> = report.lines().filter_map(|line| line.strip_prefix("queencount ")).collect();
+    let commands: Vec<_> = report
+        .lines()
+        .filter_map(|line| line.strip_prefix("queencount "))
+        .collect();
     assert_eq!(commands.len(), 6);
     for command in commands {
         folder.run(command).exits(0);
@@ -106,23 +140,51 @@ fn a_report_has_what_an_editor_asks_for_and_its_commands_work() {
 #[test]
 fn names_in_a_report_stay_text() {
     let folder = Folder::with("9", "1/1");
-    set_field(&folder.shard("1-of-1"), "host", "a` <img src=x> | [b](c) \u{1b}[2J");
+    set_field(
+        &folder.shard("1-of-1"),
+        "host",
+        "a` <img src=x> | [b](c) \u{1b}[2J",
+    );
     fs::rename(folder.0.path().join("q"), folder.0.path().join("```$(x)")).unwrap();
     let report = folder.report("```$(x)");
-    assert_holds(&report, &["Host `` a` <img src=x> | [b](c)  [2J ``,", "````sh\n", "merge '```$(x)'\n"]);
-    assert!(!folder.run("status ```$(x) --shards").exits(0).contains('\u{1b}'));
+    assert_holds(
+        &report,
+        &[
+            "Host `` a` <img src=x> | [b](c)  [2J ``,",
+            "````sh\n",
+            "merge '```$(x)'\n",
+        ],
+    );
+    assert!(
+        !folder
+            .run("status ```$(x) --shards")
+            .exits(0)
+            .contains('\u{1b}')
+    );
 }
 
 #[test]
 fn a_total_that_a_check_contradicts_is_never_printed() {
-    let add_eight = |folder: &Folder| forge(&folder.shard("1-of-1"), |line| add_to_piece(line, 1, 8));
+    let add_eight =
+        |folder: &Folder| forge(&folder.shard("1-of-1"), |line| add_to_piece(line, 1, 8));
     let folder = Folder::with("9 --block 1:1", "1/1");
-    folder.run("merge q --unique").fails(2, "only on an empty board");
-    assert_holds(&folder.report("q"), &["# 324 solutions of a constrained", "--block 1:1"]);
+    folder
+        .run("merge q --unique")
+        .fails(2, "only on an empty board");
+    assert_holds(
+        &folder.report("q"),
+        &["# 324 solutions of a constrained", "--block 1:1"],
+    );
     add_eight(&folder);
-    folder.run("merge q --report record.md").fails(1, "add up to 332, but sparse counts 324");
-    folder.run("merge q").fails(1, "the total is refuted: the shards add up to 332");
-    folder.run("audit q --quiet").fails(1, "piece 1 of shard 1/1");
+    folder
+        .run("merge q --report record.md")
+        .fails(1, "add up to 332, but sparse counts 324");
+    folder
+        .run("merge q")
+        .fails(1, "the total is refuted: the shards add up to 332");
+    folder
+        .run("audit q --quiet")
+        .fails(1, "piece 1 of shard 1/1");
     folder.run("merge q").fails(1, "was recounted as");
     assert_holds(&folder.run("status q").exits(1), &["refuted"]);
 }
@@ -130,26 +192,47 @@ fn a_total_that_a_check_contradicts_is_never_printed() {
 #[test]
 fn a_total_far_from_the_estimate_is_flagged() {
     let folder = Folder::with("16 --block 1:1 --engine parity", "1/1");
-    forge(&folder.shard("1-of-1"), |line| add_to_piece(line, 1, 1 << 60));
+    forge(&folder.shard("1-of-1"), |line| {
+        add_to_piece(line, 1, 1 << 60)
+    });
     let outcome = folder.run("merge q --report record.md --seconds 10ms");
     assert_holds(&outcome.stderr, &["outside the 95% interval"]);
-    assert_holds(&fs::read_to_string(folder.0.path().join("record.md")).unwrap(), &["**outside**"]);
+    assert_holds(
+        &fs::read_to_string(folder.0.path().join("record.md")).unwrap(),
+        &["**outside**"],
+    );
 }
 
 #[test]
 fn status_shows_each_shards_machine_and_the_stragglers() {
     let folder = Folder::with("12 --engine backtrack", "1/5 2/5 3/5");
-    folder.run("12 --shard 4/5 --checkpoint q --time-limit 1ns").exits(3);
+    folder
+        .run("12 --shard 4/5 --checkpoint q --time-limit 1ns")
+        .exits(3);
     for (name, seconds) in [("1-of-5", "10"), ("2-of-5", "11"), ("3-of-5", "33")] {
         set_field(&folder.shard(name), "core-seconds", seconds);
     }
     set_field(&folder.shard("3-of-5"), "host", "node17");
-    set_field(&folder.shard("4-of-5"), "dates", "2020-01-01T00:00:00Z 2020-01-02T00:00:00Z");
+    set_field(
+        &folder.shard("4-of-5"),
+        "dates",
+        "2020-01-01T00:00:00Z 2020-01-02T00:00:00Z",
+    );
     let table = folder.run("status q --shards").exits(0);
-    let [_, first, _, third, fourth] = table.lines().collect::<Vec<_>>()[..] else { panic!("{table}") };
+    let [_, first, _, third, fourth] = table.lines().collect::<Vec<_>>()[..] else {
+        panic!("{table}")
+    };
     assert!(!first.contains("slow") && !first.contains("node17"));
     assert_holds(third, &["3/5", "100.00%", "node17", "slow: 3.0 times"]);
-    assert_holds(fourth, &["4/5", " 0.00%", "2020-01-02T00:00:00Z", "unfinished, idle for"]);
+    assert_holds(
+        fourth,
+        &[
+            "4/5",
+            " 0.00%",
+            "2020-01-02T00:00:00Z",
+            "unfinished, idle for",
+        ],
+    );
     assert_eq!(
         folder.run("status q --shards --format json").json()["started"][2]["machines"][0]["host"],
         "node17"
@@ -162,24 +245,39 @@ fn an_audit_warns_up_front_of_a_short_budget() {
     set_field(&folder.shard("1-of-1"), "core-seconds", "1e9");
     let outcome = folder.run("audit q --isa portable");
     assert!(
-        outcome.stderr.starts_with("warning: the budget of 30.0 s is too short for one piece"),
+        outcome
+            .stderr
+            .starts_with("warning: the budget of 30.0 s is too short for one piece"),
         "{outcome:?}"
     );
     assert_holds(&outcome.exits(0), &["on portable, and"]);
 
-    let outcome = run_in(samples(), "audit checkpoints-v2/parity-28 --seconds 1us --isa portable");
-    assert_holds(&outcome.stderr, &["--isa plays no part", "too short for one piece"]);
+    let outcome = run_in(
+        samples(),
+        "audit checkpoints-v2/parity-28 --seconds 1us --isa portable",
+    );
+    assert_holds(
+        &outcome.stderr,
+        &["--isa plays no part", "too short for one piece"],
+    );
     outcome.exits(3);
 }
 
 #[test]
 fn an_audit_of_a_shard_that_is_gone_is_reported() {
     let folder = Folder::with("10", "1/2 2/2 1/4 2/4");
-    folder.run("audit q/shard-1-of-2.checkpoint --piece 1").exits(0);
+    folder
+        .run("audit q/shard-1-of-2.checkpoint --piece 1")
+        .exits(0);
     fs::remove_file(folder.shard("1-of-2")).unwrap();
-    assert_holds(&folder.run("merge q").stderr, &["shard 1/2 has no checkpoint here"]);
+    assert_holds(
+        &folder.run("merge q").stderr,
+        &["shard 1/2 has no checkpoint here"],
+    );
     assert_holds(&folder.report("q"), &["**Left out:** 1 audit record"]);
-    folder.run("merge q --report q/shard-2-of-2.checkpoint").fails(2, "would replace");
+    folder
+        .run("merge q --report q/shard-2-of-2.checkpoint")
+        .fails(2, "would replace");
 }
 
 #[test]
@@ -204,7 +302,12 @@ fn a_read_only_folder_can_be_audited() {
     };
     // Root may write anywhere, so it has another user run a copy that is within their reach.
     let script = format!("cp '{}' . && chmod -R a+rX .", crate::BINARY);
-    assert!(crate::shell(folder.0.path(), &script).status().unwrap().success());
+    assert!(
+        crate::shell(folder.0.path(), &script)
+            .status()
+            .unwrap()
+            .success()
+    );
     let mut audit = crate::shell(folder.0.path(), "exec ./queencount audit q --format json");
     if rustix::process::geteuid().is_root() {
         audit.uid(NOBODY).gid(NOBODY);
@@ -220,15 +323,27 @@ fn a_read_only_folder_can_be_audited() {
 #[test]
 fn jobs_are_sized_to_fit_and_their_command_works() {
     let plan = |options: &str| {
-        run(&format!("estimate 22 --engine backtrack --units 20 {options} --format json")).json()
+        run(&format!(
+            "estimate 22 --engine backtrack --units 20 {options} --format json"
+        ))
+        .json()
     };
     let whole = plan("--job-time 1000days --seed 1");
     assert!(whole["jobs"] == 1 && whole["memory_bytes"].is_null());
-    let cut = plan(&format!("--job-time {} --seed 2", whole["job_seconds"].as_f64().unwrap() / 2.0));
+    let cut = plan(&format!(
+        "--job-time {} --seed 2",
+        whole["job_seconds"].as_f64().unwrap() / 2.0
+    ));
     let number = |key: &str| cut[key].as_f64().unwrap();
-    assert!(cut["shards"] == whole["shards"] && number("shards") % number("jobs") == 0.0, "{cut}");
+    assert!(
+        cut["shards"] == whole["shards"] && number("shards") % number("jobs") == 0.0,
+        "{cut}"
+    );
     let filled = number("job_seconds") / (whole["job_seconds"].as_f64().unwrap() / 2.0);
-    assert!(number("jobs") == 1.0 || (0.45..=0.9).contains(&filled), "{cut}");
+    assert!(
+        number("jobs") == 1.0 || (0.45..=0.9).contains(&filled),
+        "{cut}"
+    );
 
     let text = run("estimate 14 --block 2:2 --engine parity --job-time 12h --threads 256").exits(0);
     assert_holds(
@@ -240,8 +355,14 @@ fn jobs_are_sized_to_fit_and_their_command_works() {
             "--time 720 --cpus-per-task 256",
         ],
     );
-    let command = text.lines().find_map(|line| line.strip_prefix("command    queencount ")).unwrap();
-    assert_eq!(Folder(tempdir().unwrap()).run(command).exits(0), run("14 --block 2:2").exits(0));
+    let command = text
+        .lines()
+        .find_map(|line| line.strip_prefix("command    queencount "))
+        .unwrap();
+    assert_eq!(
+        Folder(tempdir().unwrap()).run(command).exits(0),
+        run("14 --block 2:2").exits(0)
+    );
 
     assert_holds(
         &run("estimate 12 --engine parity --job-time 1ns").stderr,

@@ -14,12 +14,19 @@ pub fn referee(file: &Path, piece: &str) -> Outcome {
     static BINARY: LazyLock<PathBuf> = LazyLock::new(|| {
         let folder = env!("CARGO_TARGET_TMPDIR");
         let mut rustc = Command::new("rustc");
-        rustc.args(["-O", "scripts/referee.rs", "--out-dir", folder]).current_dir(PROJECT);
+        rustc
+            .args(["-O", "scripts/referee.rs", "--out-dir", folder])
+            .current_dir(PROJECT);
         assert!(rustc.status().unwrap().success());
         Path::new(folder).join("referee")
     });
     let mut command = Command::new(&*BINARY);
-    command.arg(file).arg(piece).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .arg(file)
+        .arg(piece)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     finish(command, "")
 }
 
@@ -34,8 +41,16 @@ fn its_pieces_add_up_to_the_published_counts() {
             )
             .exits(0);
             let file = folder.path().join(format!("shard-{index}-of-2.checkpoint"));
-            for piece in 1..=fs::read_to_string(&file).unwrap().matches("\npiece ").count() {
-                total += referee(&file, &piece.to_string()).exits(0).trim().parse::<u128>().unwrap();
+            for piece in 1..=fs::read_to_string(&file)
+                .unwrap()
+                .matches("\npiece ")
+                .count()
+            {
+                total += referee(&file, &piece.to_string())
+                    .exits(0)
+                    .trim()
+                    .parse::<u128>()
+                    .unwrap();
             }
         }
         assert_eq!(Some(total), queencount::published_count(n));
@@ -49,7 +64,9 @@ fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
         let folder = tempdir().unwrap();
         run_in(
             folder.path(),
-            &format!("{n} --engine parity --plan {plan} --shard 1/2 --checkpoint . --time-limit 1ns"),
+            &format!(
+                "{n} --engine parity --plan {plan} --shard 1/2 --checkpoint . --time-limit 1ns"
+            ),
         )
         .exits(3);
         let file = folder.path().join("shard-1-of-2.checkpoint");
@@ -63,10 +80,19 @@ fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
 fn it_confirms_a_piece_of_the_kept_counts() {
     for (file, piece) in [
         ("docs/q24/shard-1-of-8.checkpoint", "174"),
-        ("tests/data/checkpoints-v2/parity-23/shard-1-of-8.checkpoint", "1"),
-        ("tests/data/checkpoints-v2/parity-28/shard-500000-of-1000000.checkpoint", "4"),
+        (
+            "tests/data/checkpoints-v2/parity-23/shard-1-of-8.checkpoint",
+            "1",
+        ),
+        (
+            "tests/data/checkpoints-v2/parity-28/shard-500000-of-1000000.checkpoint",
+            "4",
+        ),
     ] {
-        assert_ne!(referee(&Path::new(PROJECT).join(file), piece).exits(0), "0\n");
+        assert_ne!(
+            referee(&Path::new(PROJECT).join(file), piece).exits(0),
+            "0\n"
+        );
     }
 }
 
@@ -85,14 +111,23 @@ fn it_fails_on_a_wrong_piece_and_refuses_what_it_cannot_judge() {
         referee(&file, piece).fails(2, "has no line \"piece");
     }
     // All its pieces are 0, as they are saved before they are counted.
-    run_in(folder.path(), "3 --engine parity --checkpoint begun --time-limit 1ns");
+    run_in(
+        folder.path(),
+        "3 --engine parity --checkpoint begun --time-limit 1ns",
+    );
     let begun = folder.path().join("begun/shard-1-of-1.checkpoint");
     for (next, pending) in [("0", "none"), ("1", "0..1")] {
         set_field(&begun, "next", next);
         set_field(&begun, "pending", pending);
         referee(&begun, "1").fails(2, "piece 1 has not been counted");
     }
-    fs::write(&file, fs::read_to_string(&file).unwrap().replace("units 6", "units 7")).unwrap();
+    fs::write(
+        &file,
+        fs::read_to_string(&file)
+            .unwrap()
+            .replace("units 6", "units 7"),
+    )
+    .unwrap();
     referee(&file, "1").fails(2, "a shard of 6 units");
     referee(&counted("--engine halves", "halves"), "1").fails(2, "only plans 1 and 2 of parity");
     referee(&counted("--engine parity --block 1:1", "blocked"), "1").fails(2, "an empty board");

@@ -27,7 +27,11 @@ fn timed(single: f64, multi: f64) -> Value {
 fn with(results: &[&Value], line: &str) -> Outcome {
     let (folder, mut line) = (tempdir().unwrap(), line.to_owned());
     for (index, result) in results.iter().enumerate() {
-        fs::write(folder.path().join(format!("{index}.json")), result.to_string()).unwrap();
+        fs::write(
+            folder.path().join(format!("{index}.json")),
+            result.to_string(),
+        )
+        .unwrap();
         line += &format!(" {index}.json");
     }
     run_in(folder.path(), &line)
@@ -50,7 +54,11 @@ fn every_stored_result_opens_whole_in_every_format() {
         assert_eq!(shown["machine"]["caches"], stored["machine"]["caches"]);
         for options in ["", "--format csv", "--format markdown", "--plot -"] {
             for results in [&[&stored][..], &[&stored, &stored]] {
-                assert!(with(results, &format!("bench {options} --show")).exits(0).contains("n"));
+                assert!(
+                    with(results, &format!("bench {options} --show"))
+                        .exits(0)
+                        .contains("n")
+                );
             }
         }
     }
@@ -60,8 +68,14 @@ fn every_stored_result_opens_whole_in_every_format() {
 fn the_fastest_comes_first() {
     let results = [&timed(0.5, 0.25), &timed(1.0, 0.125), &timed(2.0, 1.0)];
     let ranked = with(&results, "bench --format json --show").json();
-    assert_eq!([0, 1, 2].map(|rank| &ranked[rank]["file"]), ["1.json", "0.json", "2.json"]);
-    assert_eq!(ranked[0]["score"], json!({ "unit": "million placements/s", "single": 1.0, "multi": 8.0 }));
+    assert_eq!(
+        [0, 1, 2].map(|rank| &ranked[rank]["file"]),
+        ["1.json", "0.json", "2.json"]
+    );
+    assert_eq!(
+        ranked[0]["score"],
+        json!({ "unit": "million placements/s", "single": 1.0, "multi": 8.0 })
+    );
     let table = with(&results, "bench --format markdown --show").exits(0);
     assert!(
         table.contains("| 1 | 1.00 | 50% | 8.00 | 100% |")
@@ -74,13 +88,18 @@ fn the_fastest_comes_first() {
 #[test]
 fn unlike_workloads_are_not_ranked() {
     let usual = timed(1.0, 0.5);
-    for (field, value) in [("name", json!("scalar")), ("version", json!(2)), ("n", json!(19))] {
+    for (field, value) in [
+        ("name", json!("scalar")),
+        ("version", json!(2)),
+        ("n", json!(19)),
+    ] {
         let mut other = usual.clone();
         other["workload"][field] = value;
         with(&[&usual, &usual, &other], "bench --show").fails(2, "unlike workloads");
     }
     let mut grown = usual.clone();
-    (grown["workload"]["n"], grown["workload"]["grown_from"]) = (json!(19), usual["workload"]["n"].clone());
+    (grown["workload"]["n"], grown["workload"]["grown_from"]) =
+        (json!(19), usual["workload"]["n"].clone());
     for line in ["bench --show", "compare"] {
         with(&[&usual, &grown], line).fails(2, "give `bench` the same --n");
     }
@@ -95,10 +114,23 @@ fn unlike_workloads_are_not_ranked() {
 #[test]
 fn a_wrong_count_stays_an_alarm() {
     let (right, mut wrong) = (timed(1.0, 0.5), timed(0.1, 0.1));
-    wrong["faults"] = json!([{ "threads": 1, "counted": "7", "expected": "8", "wrong_runs": 1, "runs": 2 }]);
-    assert!(with(&[&wrong], "bench --format markdown --show").exits(1).contains("error: counted 7"));
-    assert!(with(&[&wrong, &right], "bench --plot - --show").exits(1).contains("WRONG"));
-    assert!(with(&[&wrong, &right], "bench --show").exits(1).contains("0.json  WRONG"));
+    wrong["faults"] =
+        json!([{ "threads": 1, "counted": "7", "expected": "8", "wrong_runs": 1, "runs": 2 }]);
+    assert!(
+        with(&[&wrong], "bench --format markdown --show")
+            .exits(1)
+            .contains("error: counted 7")
+    );
+    assert!(
+        with(&[&wrong, &right], "bench --plot - --show")
+            .exits(1)
+            .contains("WRONG")
+    );
+    assert!(
+        with(&[&wrong, &right], "bench --show")
+            .exits(1)
+            .contains("0.json  WRONG")
+    );
     with(&[&right, &wrong], "compare").fails(1, "hardware fault");
 
     let mut shard = right.clone();
@@ -121,10 +153,17 @@ fn a_ranking_keeps_each_result_apart_with_its_marks_and_says_a_warning_once() {
         fs::write(folder.path().join(name).join("r.json"), result.to_string()).unwrap();
     }
     let show = |options| {
-        run_in(folder.path(), &format!("bench --show all/a/r.json all/b/r.json {options}")).exits(0)
+        run_in(
+            folder.path(),
+            &format!("bench --show all/a/r.json all/b/r.json {options}"),
+        )
+        .exits(0)
     };
     let (table, svg) = (show("--format markdown"), show("--plot -"));
-    assert!(table.contains("| SLOW CPU, interrupted |") && table.contains("| cpu 1 | SLOW "), "{table}");
+    assert!(
+        table.contains("| SLOW CPU, interrupted |") && table.contains("| cpu 1 | SLOW "),
+        "{table}"
+    );
     assert!(
         svg.contains("] a/r: ")
             && svg.contains("] b/r: ")
@@ -146,12 +185,18 @@ fn a_plot_has_values_and_warnings_and_text_from_a_file_stays_text() {
         let show = |options: &str| with(results, &format!("bench {options} --show")).exits(0);
         let svg = show("--plot -");
         assert!(
-            svg.contains("&lt;i&gt;hot") && svg.contains("\n1.25\n") && !svg.contains(['\u{1b}', '\u{ffff}'])
+            svg.contains("&lt;i&gt;hot")
+                && svg.contains("\n1.25\n")
+                && !svg.contains(['\u{1b}', '\u{ffff}'])
         );
         assert!(!svg.contains("<b>") && show("--format csv").contains("'=<b>"));
         assert!(show("--format markdown").contains("warning: <i>hot</i> # too`"));
     }
-    assert!(with(&[&result, &result], "bench --format markdown --show").exits(0).contains(r"`=<b>\|x"));
+    assert!(
+        with(&[&result, &result], "bench --format markdown --show")
+            .exits(0)
+            .contains(r"`=<b>\|x")
+    );
     let absurd = with(&[&timed(1e300, 1e-300)], "bench --plot - --show");
     assert!(absurd.stderr.contains("cannot be plotted") && absurd.exits(2).is_empty());
 }
@@ -159,11 +204,19 @@ fn a_plot_has_values_and_warnings_and_text_from_a_file_stays_text() {
 #[test]
 fn a_result_that_was_left_unchecked_is_no_success() {
     let folder = tempdir().unwrap();
-    fs::write(folder.path().join("whole.json"), timed(2.0, 1.0).to_string()).unwrap();
+    fs::write(
+        folder.path().join("whole.json"),
+        timed(2.0, 1.0).to_string(),
+    )
+    .unwrap();
     let mut result = timed(2.0, 1.0);
     result["unchecked"] = true.into();
     fs::write(folder.path().join("part.json"), result.to_string()).unwrap();
     for files in ["part.json", "whole.json part.json"] {
-        assert!(run_in(folder.path(), &format!("bench --show {files}")).exits(3).contains("simd"));
+        assert!(
+            run_in(folder.path(), &format!("bench --show {files}"))
+                .exits(3)
+                .contains("simd")
+        );
     }
 }

@@ -21,7 +21,10 @@ const DEFAULT_SIGNALS: &str = "env --default-signal=INT,TERM,HUP,USR1,USR2,XCPU"
 pub fn wait_until(is_ready: impl Fn() -> bool) {
     let started = Instant::now();
     while !is_ready() {
-        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting");
+        assert!(
+            started.elapsed() < Duration::from_secs(60),
+            "gave up waiting"
+        );
         std::thread::sleep(Duration::from_millis(5));
     }
 }
@@ -30,7 +33,14 @@ pub fn wait_until(is_ready: impl Fn() -> bool) {
 fn wait_for_unsaved_work(folder: &Path, child: &Child) {
     let ticks = || {
         let stat = fs::read_to_string(format!("/proc/{}/stat", child.id())).unwrap();
-        stat.rsplit_once(") ").unwrap().1.split(' ').nth(11).unwrap().parse::<u64>().unwrap()
+        stat.rsplit_once(") ")
+            .unwrap()
+            .1
+            .split(' ')
+            .nth(11)
+            .unwrap()
+            .parse::<u64>()
+            .unwrap()
     };
     wait_until(|| folder.join("run/shard-1-of-1.checkpoint").exists());
     let before = ticks();
@@ -38,7 +48,9 @@ fn wait_for_unsaved_work(folder: &Path, child: &Child) {
 }
 
 fn share_saved(folder: &Path) -> f64 {
-    run_in(folder, "status run --format json").json()["done"].as_f64().unwrap()
+    run_in(folder, "status run --format json").json()["done"]
+        .as_f64()
+        .unwrap()
 }
 
 fn send(child: &Child, signal: Signal) {
@@ -47,13 +59,27 @@ fn send(child: &Child, signal: Signal) {
 
 #[test]
 fn a_signal_saves_and_a_second_process_is_turned_away() {
-    for signal in [Signal::INT, Signal::TERM, Signal::HUP, Signal::USR1, Signal::USR2, Signal::XCPU] {
+    for signal in [
+        Signal::INT,
+        Signal::TERM,
+        Signal::HUP,
+        Signal::USR1,
+        Signal::USR2,
+        Signal::XCPU,
+    ] {
         let code = 128 + signal.as_raw();
         let folder = tempdir().unwrap();
-        let child =
-            shell(folder.path(), &format!("exec {DEFAULT_SIGNALS} \"$0\" {LONG_COUNT}")).spawn().unwrap();
+        let child = shell(
+            folder.path(),
+            &format!("exec {DEFAULT_SIGNALS} \"$0\" {LONG_COUNT}"),
+        )
+        .spawn()
+        .unwrap();
         wait_for_unsaved_work(folder.path(), &child);
-        let (second, before) = (run_in(folder.path(), LONG_COUNT), share_saved(folder.path()));
+        let (second, before) = (
+            run_in(folder.path(), LONG_COUNT),
+            share_saved(folder.path()),
+        );
         send(&child, signal);
         let output = child.wait_with_output().unwrap();
         second.fails(3, "another process is counting each that is left (1/1)");
@@ -75,8 +101,12 @@ fn a_signal_ends_a_command_that_has_nothing_to_save() {
 #[test]
 fn an_ignored_signal_stays_ignored() {
     let folder = tempdir().unwrap();
-    let mut child =
-        shell(folder.path(), &format!("trap '' INT HUP; exec \"$0\" {LONG_COUNT}")).spawn().unwrap();
+    let mut child = shell(
+        folder.path(),
+        &format!("trap '' INT HUP; exec \"$0\" {LONG_COUNT}"),
+    )
+    .spawn()
+    .unwrap();
     wait_for_unsaved_work(folder.path(), &child);
     send(&child, Signal::INT);
     send(&child, Signal::HUP);
@@ -89,12 +119,22 @@ fn an_ignored_signal_stays_ignored() {
 fn on_terminal(folder: &Path, script: &str) -> (Child, File) {
     let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
     unlockpt(&terminal).unwrap();
-    let device = ptsname(&terminal, Vec::new()).unwrap().into_string().unwrap();
+    let device = ptsname(&terminal, Vec::new())
+        .unwrap()
+        .into_string()
+        .unwrap();
     // The first terminal that a session's leader opens becomes its own.
     let script = format!("exec <>{device} >&0 2>&0; {script}");
     let mut bash = Command::new("setsid");
-    bash.args(DEFAULT_SIGNALS.split(' ')).args(["bash", "-c", &script, BINARY]);
-    (bash.current_dir(folder).stdin(Stdio::null()).spawn().unwrap(), File::from(terminal))
+    bash.args(DEFAULT_SIGNALS.split(' '))
+        .args(["bash", "-c", &script, BINARY]);
+    (
+        bash.current_dir(folder)
+            .stdin(Stdio::null())
+            .spawn()
+            .unwrap(),
+        File::from(terminal),
+    )
 }
 
 /// What the screen shows from now until `words` appear.
@@ -133,13 +173,15 @@ fn left_steps_back_and_space_pauses() {
     ];
     for (option, keys) in [("--step", &stepping[..]), ("--delay 1h", &animated[..])] {
         let folder = tempdir().unwrap();
-        let script = format!("stty rows 40 cols 100; timeout --foreground 60 \"$0\" trace 4 {option}");
+        let script =
+            format!("stty rows 40 cols 100; timeout --foreground 60 \"$0\" trace 4 {option}");
         let (mut bash, mut terminal) = on_terminal(folder.path(), &script);
         for (key, square, prompt) in keys {
             terminal.write_all(key.as_bytes()).unwrap();
             let screen = read_until(&mut terminal, "q: quit");
             assert!(
-                screen.contains(&format!("try {square}")) && screen.contains(&format!("\n{prompt}")),
+                screen.contains(&format!("try {square}"))
+                    && screen.contains(&format!("\n{prompt}")),
                 "{screen:?}"
             );
         }
@@ -160,21 +202,35 @@ fn plus_hurries_an_animation_that_would_take_days() {
     // It ends in an error, once the last process has left the terminal.
     let _ = terminal.read_to_end(&mut screen);
     assert!(bash.wait().unwrap().success());
-    assert!(String::from_utf8_lossy(&screen).trim_end().ends_with("2 solutions"));
+    assert!(
+        String::from_utf8_lossy(&screen)
+            .trim_end()
+            .ends_with("2 solutions")
+    );
 }
 
 #[test]
 fn a_typed_ctrl_c_stops_the_script_around_the_command() {
     // One defers the signal, one does not, and one reads Ctrl-C as a key.
-    for (line, ready) in [(LONG_COUNT, "n=20 ["), ("list 20", "1 3 5"), ("list 8 --step", "any key")] {
+    for (line, ready) in [
+        (LONG_COUNT, "n=20 ["),
+        ("list 20", "1 3 5"),
+        ("list 8 --step", "any key"),
+    ] {
         let folder = tempdir().unwrap();
-        let (mut bash, mut terminal) =
-            on_terminal(folder.path(), &format!("TERM=xterm \"$0\" {line}; touch went-on; :"));
+        let (mut bash, mut terminal) = on_terminal(
+            folder.path(),
+            &format!("TERM=xterm \"$0\" {line}; touch went-on; :"),
+        );
         let mut screen = read_until(&mut terminal, ready).into_bytes();
         terminal.write_all(b"\x03").unwrap();
         // It ends in an error, once the last process has left the terminal.
         let _ = terminal.read_to_end(&mut screen);
-        assert_eq!(bash.wait().unwrap().signal(), Some(Signal::INT.as_raw()), "{line}");
+        assert_eq!(
+            bash.wait().unwrap().signal(),
+            Some(Signal::INT.as_raw()),
+            "{line}"
+        );
         assert!(!folder.path().join("went-on").exists(), "{line}");
     }
 }
@@ -182,8 +238,13 @@ fn a_typed_ctrl_c_stops_the_script_around_the_command() {
 #[test]
 fn a_signal_keeps_what_an_audit_has_recounted() {
     let folder = tempdir().unwrap();
-    run_in(folder.path(), "18 --engine backtrack --shard 1/4 --checkpoint run").exits(0);
-    let script = format!("exec {DEFAULT_SIGNALS} \"$0\" audit run --isa portable -j 1 --seconds 2m");
+    run_in(
+        folder.path(),
+        "18 --engine backtrack --shard 1/4 --checkpoint run",
+    )
+    .exits(0);
+    let script =
+        format!("exec {DEFAULT_SIGNALS} \"$0\" audit run --isa portable -j 1 --seconds 2m");
     let mut child = shell(folder.path(), &script).spawn().unwrap();
     // Its first line of progress.
     child.stderr.as_mut().unwrap().read_exact(&mut [0]).unwrap();
@@ -198,16 +259,27 @@ fn a_signal_keeps_what_a_soak_has_measured() {
     for (signal, code, mode) in [(Signal::INT, 130, ""), (Signal::TERM, 143, "--per-core")] {
         let folder = tempdir().unwrap();
         let line = format!("bench --n 11 --duration 10m {mode} --output r.json --plot p.svg");
-        let mut child =
-            shell(folder.path(), &format!("exec {DEFAULT_SIGNALS} \"$0\" {line}")).spawn().unwrap();
+        let mut child = shell(
+            folder.path(),
+            &format!("exec {DEFAULT_SIGNALS} \"$0\" {line}"),
+        )
+        .spawn()
+        .unwrap();
         let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
         assert!(progress.any(|line| line.unwrap().contains("solutions/s")));
         send(&child, signal);
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(code));
         assert!(String::from_utf8_lossy(&output.stdout).contains("of fastest"));
-        assert!(fs::read_to_string(folder.path().join("p.svg")).unwrap().contains("interrupted after"));
-        assert_eq!(run_in(folder.path(), "bench --show r.json --format json").json()["interrupted"], true);
+        assert!(
+            fs::read_to_string(folder.path().join("p.svg"))
+                .unwrap()
+                .contains("interrupted after")
+        );
+        assert_eq!(
+            run_in(folder.path(), "bench --show r.json --format json").json()["interrupted"],
+            true
+        );
     }
 }
 
@@ -220,16 +292,29 @@ fn a_soak_that_measured_nothing_leaves_the_old_result() {
     );
     let mut child = shell(folder.path(), &script).spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-    assert!(progress.next().unwrap().unwrap().contains("no run is finished yet"));
+    assert!(
+        progress
+            .next()
+            .unwrap()
+            .unwrap()
+            .contains("no run is finished yet")
+    );
     send(&child, Signal::TERM);
     assert_eq!(child.wait().unwrap().code(), Some(143));
-    assert_eq!(fs::read_to_string(folder.path().join("r.json")).unwrap(), "old");
+    assert_eq!(
+        fs::read_to_string(folder.path().join("r.json")).unwrap(),
+        "old"
+    );
 }
 
 #[test]
 fn a_paused_soak_says_so_and_still_runs_for_its_whole_time() {
-    let mut child =
-        command(&std::env::temp_dir(), "bench --n 11 -j 1 --duration 3s --format json").spawn().unwrap();
+    let mut child = command(
+        &std::env::temp_dir(),
+        "bench --n 11 -j 1 --duration 3s --format json",
+    )
+    .spawn()
+    .unwrap();
     let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
     assert!(progress.any(|line| line.unwrap().contains("solutions/s")));
     send(&child, Signal::STOP);
@@ -240,7 +325,13 @@ fn a_paused_soak_says_so_and_still_runs_for_its_whole_time() {
     let warnings = result["warnings"].to_string();
     assert!(warnings.contains("the soak was paused for"), "{warnings}");
     let rows = result["results"].as_array().unwrap();
-    let times = rows.iter().flat_map(|row| row["seconds"].as_array().unwrap());
-    assert!(times.map(|time| time.as_f64().unwrap()).all(|seconds| seconds < 3.0));
+    let times = rows
+        .iter()
+        .flat_map(|row| row["seconds"].as_array().unwrap());
+    assert!(
+        times
+            .map(|time| time.as_f64().unwrap())
+            .all(|seconds| seconds < 3.0)
+    );
     assert!(rows.last().unwrap()["at_seconds"].as_f64().unwrap() > 2.0);
 }

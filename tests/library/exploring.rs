@@ -5,22 +5,36 @@ use queencount::*;
 fn is_solution_of(board: &Board, solution: &Solution) -> bool {
     Solution::new(board.n(), solution.queens()).is_ok()
         && solution.queens().all(|queen| !board.is_blocked(queen))
-        && board.queens().all(|queen| solution.columns()[queen.row] == queen.column)
+        && board
+            .queens()
+            .all(|queen| solution.columns()[queen.row] == queen.column)
 }
 
 /// In order, all valid, as many as the count, and the same from either end.
 fn check_listing(board: &Board, judge: Engine) {
     let listed: Vec<_> = Solutions::new(board).unwrap().collect();
     assert!(
-        listed.is_sorted_by(|a, b| a < b) && listed.iter().all(|solution| is_solution_of(board, solution))
+        listed.is_sorted_by(|a, b| a < b)
+            && listed
+                .iter()
+                .all(|solution| is_solution_of(board, solution))
     );
     assert_eq!(
         listed.len() as u128,
-        Counter::for_board(board.clone()).engine(judge).run().unwrap().solutions
+        Counter::for_board(board.clone())
+            .engine(judge)
+            .run()
+            .unwrap()
+            .solutions
     );
-    let rest = Solutions::new(board).map(|mut all| (all.by_ref().take(3).count(), all.descending())).unwrap();
+    let rest = Solutions::new(board)
+        .map(|mut all| (all.by_ref().take(3).count(), all.descending()))
+        .unwrap();
     assert!(rest.1.eq(listed[rest.0..].iter().rev().cloned()));
-    assert_eq!(solve(board).map(|solution| listed.contains(&solution)), listed.first().map(|_| true));
+    assert_eq!(
+        solve(board).map(|solution| listed.contains(&solution)),
+        listed.first().map(|_| true)
+    );
 }
 
 #[test]
@@ -29,18 +43,28 @@ fn empty_boards_list_in_order_from_the_published_first_solution() {
         let board = Board::new(n).unwrap();
         let found = Solutions::new(&board).unwrap().next();
         assert_eq!(
-            found.map_or(vec![0; n], |s| s.columns().iter().map(|&column| column as u128 + 1).collect()),
+            found.map_or(vec![0; n], |s| s
+                .columns()
+                .iter()
+                .map(|&column| column as u128 + 1)
+                .collect()),
             first
         );
     }
-    [0, 1, 3, 8, 13].into_iter().for_each(|n| check_listing(&Board::new(n).unwrap(), Engine::Auto));
+    [0, 1, 3, 8, 13]
+        .into_iter()
+        .for_each(|n| check_listing(&Board::new(n).unwrap(), Engine::Auto));
 }
 
 #[test]
 fn a_wide_board_with_many_solutions_lists_in_order() {
     let mut board = Board::new(33).unwrap();
     board.place(Square::new(32, 0)).unwrap();
-    solve(&board).unwrap().queens().skip(16).for_each(|queen| board.place(queen).unwrap());
+    solve(&board)
+        .unwrap()
+        .queens()
+        .skip(16)
+        .for_each(|queen| board.place(queen).unwrap());
     check_listing(&board, Engine::Sparse);
     // More than the sparse listing sorts at once.
     assert!(Solutions::new(&board).unwrap().count() > 4096);
@@ -66,9 +90,14 @@ proptest! {
 #[test]
 fn unique_listings_have_one_solution_of_each_class() {
     for (n, classes) in oeis("A002562").into_iter().take(12) {
-        let sizes: Vec<_> =
-            Solutions::unique(n).unwrap().map(|solution| solution.class_size() as u128).collect();
-        assert_eq!((sizes.len() as u128, Some(sizes.iter().sum())), (classes[0], published_count(n)));
+        let sizes: Vec<_> = Solutions::unique(n)
+            .unwrap()
+            .map(|solution| solution.class_size() as u128)
+            .collect();
+        assert_eq!(
+            (sizes.len() as u128, Some(sizes.iter().sum())),
+            (classes[0], published_count(n))
+        );
     }
 }
 
@@ -97,16 +126,23 @@ fn tree_sizes_match_the_published_ones() {
     for (n, nodes) in oeis("A319283") {
         assert_eq!(TreeSize::backtracking(n).unwrap().nodes(), nodes[0]);
     }
-    assert_eq!(TreeSize::exhaustive(32).unwrap().levels[32], (1..=32).product());
+    assert_eq!(
+        TreeSize::exhaustive(32).unwrap().levels[32],
+        (1..=32).product()
+    );
 }
 
 #[test]
 fn tree_estimates_are_repeatable_and_unbiased() {
-    assert_eq!(TreeEstimate::sample(32, 20, 7).unwrap(), TreeEstimate::sample(32, 20, 7).unwrap());
+    assert_eq!(
+        TreeEstimate::sample(32, 20, 7).unwrap(),
+        TreeEstimate::sample(32, 20, 7).unwrap()
+    );
     for (n, nodes) in oeis("A319283") {
         let estimate = TreeEstimate::sample(n, 20_000, 1).unwrap();
         assert!(
-            (estimate.nodes - nodes[0] as f64).abs() <= 4.0 * estimate.standard_error.unwrap() + 1e-6,
+            (estimate.nodes - nodes[0] as f64).abs()
+                <= 4.0 * estimate.standard_error.unwrap() + 1e-6,
             "n = {n}"
         );
     }
@@ -126,7 +162,11 @@ fn a_trace_walks_the_published_tree() {
             }
         }
         assert_eq!((placed + 1, removed + 1), (nodes[0], nodes[0]));
-        assert!(Solutions::new(&Board::new(n).unwrap()).unwrap().eq(solutions));
+        assert!(
+            Solutions::new(&Board::new(n).unwrap())
+                .unwrap()
+                .eq(solutions)
+        );
     }
 }
 
@@ -150,10 +190,12 @@ fn a_trace_of_any_board_finds_its_solutions() {
         "size(4). queen(1,2). block(1,2).",
     ] {
         let board: Board = text.parse().unwrap();
-        let found = Trace::for_board(&board).unwrap().filter_map(|event| match event {
-            Event::Solution(solution) => Some(solution),
-            _ => None,
-        });
+        let found = Trace::for_board(&board)
+            .unwrap()
+            .filter_map(|event| match event {
+                Event::Solution(solution) => Some(solution),
+                _ => None,
+            });
         assert!(found.eq(Solutions::new(&board).unwrap()), "{text}");
     }
 }

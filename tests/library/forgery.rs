@@ -6,14 +6,25 @@ use std::path::Path;
 /// Edits each line of a checkpoint, and mends its checksum.
 pub fn forge(path: &Path, edit: impl Fn(&str) -> String) {
     let text = fs::read_to_string(path).unwrap();
-    let body: String =
-        text.lines().filter(|line| !line.starts_with("crc32")).map(|line| edit(line) + "\n").collect();
-    fs::write(path, format!("{body}crc32 {:08x}\n", crc32fast::hash(body.as_bytes()))).unwrap();
+    let body: String = text
+        .lines()
+        .filter(|line| !line.starts_with("crc32"))
+        .map(|line| edit(line) + "\n")
+        .collect();
+    fs::write(
+        path,
+        format!("{body}crc32 {:08x}\n", crc32fast::hash(body.as_bytes())),
+    )
+    .unwrap();
 }
 
 pub fn set_field(path: &Path, name: &str, value: &str) {
     forge(path, |line| {
-        if line.split(' ').next() == Some(name) { format!("{name} {value}") } else { line.to_owned() }
+        if line.split(' ').next() == Some(name) {
+            format!("{name} {value}")
+        } else {
+            line.to_owned()
+        }
     });
 }
 

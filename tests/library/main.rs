@@ -18,15 +18,27 @@ use proptest::test_runner::{Config, RngSeed};
 
 /// The values of one OEIS sequence, by n.
 fn oeis(id: &str) -> Vec<(usize, Vec<u128>)> {
-    let lines = include_str!("../data/oeis.txt").lines().filter_map(|line| line.strip_prefix(id));
-    let numbers =
-        lines.map(|line| line.split_whitespace().map(|word| word.parse().unwrap()).collect::<Vec<u128>>());
-    let values: Vec<_> = numbers.map(|numbers| (numbers[0] as usize, numbers[1..].to_vec())).collect();
+    let lines = include_str!("../data/oeis.txt")
+        .lines()
+        .filter_map(|line| line.strip_prefix(id));
+    let numbers = lines.map(|line| {
+        line.split_whitespace()
+            .map(|word| word.parse().unwrap())
+            .collect::<Vec<u128>>()
+    });
+    let values: Vec<_> = numbers
+        .map(|numbers| (numbers[0] as usize, numbers[1..].to_vec()))
+        .collect();
     assert!(!values.is_empty());
     values
 }
 
 /// The same cases on every run.
 fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(1850), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1850),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

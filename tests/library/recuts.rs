@@ -9,7 +9,10 @@ use tempfile::{TempDir, tempdir};
 
 /// It has 2,680 solutions, in several thousand units.
 fn counter(shard: Shard, folder: &Path) -> Counter {
-    Counter::new(11).engine(Engine::Backtrack).shard(shard).checkpoint(folder)
+    Counter::new(11)
+        .engine(Engine::Backtrack)
+        .shard(shard)
+        .checkpoint(folder)
 }
 
 /// Each shard in a folder of its own. One that ends in `?` is only begun.
@@ -33,17 +36,34 @@ fn file(root: &TempDir, shard: Shard) -> PathBuf {
 }
 
 fn missing(campaign: &Campaign) -> String {
-    campaign.missing().iter().map(Shard::to_string).collect::<Vec<_>>().join(" ")
+    campaign
+        .missing()
+        .iter()
+        .map(Shard::to_string)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
 fn shards_that_cover_the_count_add_up_and_none_counts_twice() {
-    for shards in
-        ["1/2 3/4 4/4", "1/2 2/2? 3/4 4/4", "1/2 2/2 3/4 4/4", "1/2 2/2 3/4?", "1/1 2/3", "1/2 4/6 3/3"]
-    {
+    for shards in [
+        "1/2 3/4 4/4",
+        "1/2 2/2? 3/4 4/4",
+        "1/2 2/2 3/4 4/4",
+        "1/2 2/2 3/4?",
+        "1/1 2/3",
+        "1/2 4/6 3/3",
+    ] {
         let campaign = Campaign::open([&counted(shards)]).unwrap();
-        assert_eq!((campaign.total(), campaign.fraction_done()), (Some(2680), 1.0), "{shards}");
-        assert_eq!((campaign.unfinished(), campaign.core_time_left()), (vec![], Some(Duration::ZERO)));
+        assert_eq!(
+            (campaign.total(), campaign.fraction_done()),
+            (Some(2680), 1.0),
+            "{shards}"
+        );
+        assert_eq!(
+            (campaign.unfinished(), campaign.core_time_left()),
+            (vec![], Some(Duration::ZERO))
+        );
     }
 }
 
@@ -57,10 +77,16 @@ fn what_is_missing_is_named_in_the_cut_that_fits() {
         ("1/2 1/4?", "2/2", &[2]),
     ] {
         let campaign = Campaign::open([&counted(shards)]).unwrap();
-        assert_eq!((campaign.total(), missing(&campaign).as_str()), (None, wanted), "{shards}");
+        assert_eq!(
+            (campaign.total(), missing(&campaign).as_str()),
+            (None, wanted),
+            "{shards}"
+        );
         assert_eq!(campaign.unfinished(), of_coarsest, "{shards}");
     }
-    let done = Campaign::open([&counted("1/2 1/4 2/2? 3/4")]).unwrap().fraction_done();
+    let done = Campaign::open([&counted("1/2 1/4 2/2? 3/4")])
+        .unwrap()
+        .fraction_done();
     assert!((done - 0.75).abs() < 0.001, "{done}");
 }
 
@@ -91,17 +117,26 @@ fn a_shard_and_its_recut_must_agree() {
             other => panic!("{shards}: {other:?}"),
         }
     };
-    for (shards, spoiled) in
-        [("1/2 1/4 2/4", "1/2"), ("1/2 1/4 2/4", "2/4"), ("1/2 1/4", "1/4"), ("1/2 1/4? 1/8", "1/8")]
-    {
+    for (shards, spoiled) in [
+        ("1/2 1/4 2/4", "1/2"),
+        ("1/2 1/4 2/4", "2/4"),
+        ("1/2 1/4", "1/4"),
+        ("1/2 1/4? 1/8", "1/8"),
+    ] {
         assert!(mismatch(shards, spoiled, &add_one_to_first_piece).contains("the same units"));
     }
     // Parts that hold no whole piece of the shard around them are judged by their sum.
     let too_large = mismatch("1/1 1/2000", "1/2000", &|line| add_to_piece(line, 1, 5000));
-    assert!(too_large.contains("the finished shards inside it sum to"), "{too_large}");
+    assert!(
+        too_large.contains("the finished shards inside it sum to"),
+        "{too_large}"
+    );
     // This piece of 1/1 straddles the end of the first third.
     let too_small = mismatch("1/1 1/3 2/3 3/3", "1/1", &|line| add_to_piece(line, 342, 1));
-    assert!(too_small.contains("the finished shards inside it sum to 2680"), "{too_small}");
+    assert!(
+        too_small.contains("the finished shards inside it sum to 2680"),
+        "{too_small}"
+    );
 }
 
 #[test]
@@ -110,7 +145,13 @@ fn a_folder_takes_a_recut_but_not_a_mistyped_one() {
     let count = |shard: &str| counter(shard.parse().unwrap(), folder.path()).run();
     count("3/4").unwrap();
     for shard in ["1/3", "1/6"] {
-        assert!(count(shard).unwrap_err().to_string().contains("its number of shards is 4"), "{shard}");
+        assert!(
+            count(shard)
+                .unwrap_err()
+                .to_string()
+                .contains("its number of shards is 4"),
+            "{shard}"
+        );
     }
     count("1/2").unwrap();
     // A multiple of 2, but it straddles the end of 3/4.

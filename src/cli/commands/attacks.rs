@@ -27,10 +27,16 @@ pub fn run(args: &Args) -> Result<Exit> {
     squares(&args.squares, n).try_for_each(|square| board.place(square?))?;
     let queens: Vec<_> = board.queens().collect();
     let mark = grid::attack_marks(&queens);
-    let count =
-        |wanted| (0..n * n).filter(|cell| mark(Square::new(cell / n, cell % n)) == wanted).count() as u64;
-    let caption =
-        format!("{} attacked, {} safe", counted(count(Mark::Attacked), "square"), count(Mark::Open));
+    let count = |wanted| {
+        (0..n * n)
+            .filter(|cell| mark(Square::new(cell / n, cell % n)) == wanted)
+            .count() as u64
+    };
+    let caption = format!(
+        "{} attacked, {} safe",
+        counted(count(Mark::Attacked), "square"),
+        count(Mark::Open)
+    );
     console::print(match args.format {
         TextOrSvg::Text => format!("{}{caption}\n", grid::text(n, 1, &mark)),
         TextOrSvg::Svg => svg::boards(n, &[caption], |_, square| mark(square)),

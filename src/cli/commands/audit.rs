@@ -58,13 +58,20 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         auditor = auditor.budget(budget);
     }
     if let Verdict::Refuted(reason) = campaign.verdict() {
-        console::status(format_args!("looking for the wrong piece, as the count is refuted: {reason}"));
+        console::status(format_args!(
+            "looking for the wrong piece, as the count is refuted: {reason}"
+        ));
     }
     let deferral = Deferral::new();
-    let outcome = auditor.cancel_flag(deferral.flag().clone()).progress(meter()).run();
+    let outcome = auditor
+        .cancel_flag(deferral.flag().clone())
+        .progress(meter())
+        .run();
     drop(deferral);
     let audit = match outcome {
-        Err(Error::TimeLimit) => Err("one piece takes longer than that; give more --seconds".to_owned()),
+        Err(Error::TimeLimit) => {
+            Err("one piece takes longer than that; give more --seconds".to_owned())
+        }
         Err(Error::Unfinished(why)) => Err(why),
         audit => Ok(audit?),
     };
@@ -82,7 +89,11 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     }
 
     let audit = audit.ok();
-    let isas: Vec<_> = audit.iter().flat_map(|audit| &audit.isas).map(|isa| isa.name()).collect();
+    let isas: Vec<_> = audit
+        .iter()
+        .flat_map(|audit| &audit.isas)
+        .map(|isa| isa.name())
+        .collect();
     let line = match (args.format, &audit) {
         (TextOrJson::Json, audit) => serde_json::json!({
             "checked": audit.as_ref().map_or(0, |audit| audit.checked), "saved": coverage.saved, "independent": is_independent,
@@ -98,7 +109,12 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     format!("{checked} of {saved} saved pieces recounted on {how}, {finding} (seed {seed})")
 }
     };
-    Ok(if audit.is_some() { exit } else { Exit::Unfinished }.after(console::print_line(line)))
+    Ok(if audit.is_some() {
+        exit
+    } else {
+        Exit::Unfinished
+    }
+    .after(console::print_line(line)))
 }
 
 impl Args {
@@ -117,9 +133,12 @@ impl Args {
             return Ok(Some(enough));
         }
         if budget < piece_time {
-            let fault = format!("is too short for one piece, which should take about {projected} here");
+            let fault =
+                format!("is too short for one piece, which should take about {projected} here");
             let (given, enough) = (time(budget), enough.as_secs().saturating_add(1));
-            console::warning(format!("the budget of {given} {fault}; give --seconds {enough}"));
+            console::warning(format!(
+                "the budget of {given} {fault}; give --seconds {enough}"
+            ));
         }
         Ok(Some(budget))
     }
@@ -127,12 +146,23 @@ impl Args {
 
 fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
     let meter = Meter::new("auditing").starting_early();
-    let detail = |PieceProgress { shard, piece, fraction, remaining, .. }| {
+    let detail = |PieceProgress {
+                      shard,
+                      piece,
+                      fraction,
+                      remaining,
+                      ..
+                  }| {
         let to_go = remaining.map_or(String::new(), |left| format!(", {} to go", time(left)));
-        format!("piece {piece} of shard {shard}: {:.0}%{to_go}", (100.0 * fraction).floor())
+        format!(
+            "piece {piece} of shard {shard}: {:.0}%{to_go}",
+            (100.0 * fraction).floor()
+        )
     };
     move |progress, piece| {
-        let detail = piece.filter(|piece| piece.elapsed >= LONG_PIECE).map(detail);
+        let detail = piece
+            .filter(|piece| piece.elapsed >= LONG_PIECE)
+            .map(detail);
         meter.show(progress.fraction, progress.remaining, detail.as_slice());
     }
 }
@@ -140,9 +170,14 @@ fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
 fn remark(audit: &Audit, campaign: &Campaign, coverage: &Coverage, was_isa_chosen: bool) {
     let (Coverage { audited, saved, .. }, pieces) = (coverage, audit.on_same_isa);
     if pieces > 0 {
-        let why =
-            if was_isa_chosen { " that had counted them" } else { ", as this CPU or engine has no other" };
-        console::warning(format!("{pieces} pieces were recounted by the same machine code{why}"));
+        let why = if was_isa_chosen {
+            " that had counted them"
+        } else {
+            ", as this CPU or engine has no other"
+        };
+        console::warning(format!(
+            "{pieces} pieces were recounted by the same machine code{why}"
+        ));
     }
     if campaign.total().is_none() {
         let done = percent_done(campaign.fraction_done());
@@ -151,14 +186,21 @@ fn remark(audit: &Audit, campaign: &Campaign, coverage: &Coverage, was_isa_chose
         ));
     }
     if let Some(why) = &audit.not_recorded {
-        console::warning(format_args!("this audit is not kept beside the shards: {why}"));
+        console::warning(format_args!(
+            "this audit is not kept beside the shards: {why}"
+        ));
     } else if coverage.audited > audit.checked {
-        console::status(format!("with earlier audits, {audited} of {saved} pieces are recounted"));
+        console::status(format!(
+            "with earlier audits, {audited} of {saved} pieces are recounted"
+        ));
     }
 }
 
 pub(super) fn warn_of_skipped_records(coverage: &Coverage) {
     if let Some(first) = coverage.skipped.first() {
-        console::warning(format_args!("{} audit record(s) left out: {first}", coverage.skipped.len()));
+        console::warning(format_args!(
+            "{} audit record(s) left out: {first}",
+            coverage.skipped.len()
+        ));
     }
 }

@@ -65,7 +65,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
         Finding::Valid(count) => {
             report_reading(&args.file, &claims.summary());
-            let scope = if args.complete { ", with none missing or repeated" } else { "" };
+            let scope = if args.complete {
+                ", with none missing or repeated"
+            } else {
+                ""
+            };
             console::print_line(counted(count, "valid solution") + scope)?;
             Ok(Exit::Done)
         }
@@ -91,32 +95,52 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
                 Entry::Vacant(entry) => entry.insert(Checklist::new(n)?),
             };
             if !checklist.tick(&solution) {
-                return Ok(Finding::Fault(format!("line {line}: {} is repeated", name_of(&solution, base))));
+                return Ok(Finding::Fault(format!(
+                    "line {line}: {} is repeated",
+                    name_of(&solution, base)
+                )));
             }
         }
     }
     let summary = claims.summary();
     let expected = "columns (2 4 1 3), squares (b4 d3 a2 c1), a grid, FEN, JSON or facts";
-    ensure!(count > 0, "no solutions found ({summary}); expected {expected}");
+    ensure!(
+        count > 0,
+        "no solutions found ({summary}); expected {expected}"
+    );
     if let Some((line, total)) = summary.wrong_total() {
-        let fault = format!("neither the number of solutions read ({count}) nor the board's true count");
-        return Ok(Finding::Fault(format!("line {line}: the total of {total} is {fault}")));
+        let fault =
+            format!("neither the number of solutions read ({count}) nor the board's true count");
+        return Ok(Finding::Fault(format!(
+            "line {line}: the total of {total} is {fault}"
+        )));
     }
-    Ok(match checklists.values().find_map(Checklist::first_missing) {
-        Some(missing) => Finding::Fault(format!("{} is missing; read {summary}", name_of(missing, base))),
-        None => Finding::Valid(count),
-    })
+    Ok(
+        match checklists.values().find_map(Checklist::first_missing) {
+            Some(missing) => Finding::Fault(format!(
+                "{} is missing; read {summary}",
+                name_of(missing, base)
+            )),
+            None => Finding::Valid(count),
+        },
+    )
 }
 
 fn name_of(solution: &Solution, base: usize) -> String {
-    let columns: Vec<_> = solution.columns().iter().map(|column| (column + base).to_string()).collect();
+    let columns: Vec<_> = solution
+        .columns()
+        .iter()
+        .map(|column| (column + base).to_string())
+        .collect();
     format!("the solution {} (columns from {base})", columns.join(" "))
 }
 
 fn drawing(claim: &Claim, at_fault: [Square; 2]) -> String {
-    grid::text(claim.n(), claim.base(), |square| match claim.queens().any(|queen| queen == square) {
-        true if at_fault.contains(&square) => Mark::Tried,
-        true => Mark::Queen,
-        false => Mark::Open,
+    grid::text(claim.n(), claim.base(), |square| {
+        match claim.queens().any(|queen| queen == square) {
+            true if at_fault.contains(&square) => Mark::Tried,
+            true => Mark::Queen,
+            false => Mark::Open,
+        }
     })
 }

@@ -52,15 +52,25 @@ pub struct VerdictOptions {
 
 impl VerdictOptions {
     /// Checks that the output files can be written and are not `inputs`, runs `judge`, and reports what it found.
-    pub fn report(&self, inputs: &[PathBuf], judge: impl FnOnce() -> Result<Comparison>) -> Result<Exit> {
-        let [output, summary] =
-            OutputFile::check([("--output", &self.output), ("--summary", &self.summary)], inputs)?;
+    pub fn report(
+        &self,
+        inputs: &[PathBuf],
+        judge: impl FnOnce() -> Result<Comparison>,
+    ) -> Result<Exit> {
+        let [output, summary] = OutputFile::check(
+            [("--output", &self.output), ("--summary", &self.summary)],
+            inputs,
+        )?;
         let mut comparison = judge()?;
         if !self.no_strict {
             comparison.require_every_row();
         }
         let is_markdown = extension(self.output.as_deref()) == "md";
-        let format = self.format.unwrap_or(if is_markdown { Format::Markdown } else { Format::Json });
+        let format = self.format.unwrap_or(if is_markdown {
+            Format::Markdown
+        } else {
+            Format::Json
+        });
         let mut exit = match comparison.verdict {
             SpeedVerdict::Regression => Exit::CheckFailed,
             SpeedVerdict::Undecided if !self.no_strict => Exit::Unfinished,
@@ -81,15 +91,22 @@ impl VerdictOptions {
         }
         if let Some(first) = comparison.missing.first() {
             let rows = counted(comparison.missing.len() as u64, "row");
-            console::warning(format!("{rows} of the old result went unjudged, as the new one lacks {first}"));
+            console::warning(format!(
+                "{rows} of the old result went unjudged, as the new one lacks {first}"
+            ));
         }
         Ok(exit)
     }
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    args.verdict.report(&[args.old.clone(), args.new.clone()], || {
-        let names = [&args.old, &args.new].map(|path| path.display().to_string());
-        compare([&Report::load(&args.old)?, &Report::load(&args.new)?], names, args.verdict.threshold)
-    })
+    args.verdict
+        .report(&[args.old.clone(), args.new.clone()], || {
+            let names = [&args.old, &args.new].map(|path| path.display().to_string());
+            compare(
+                [&Report::load(&args.old)?, &Report::load(&args.new)?],
+                names,
+                args.verdict.threshold,
+            )
+        })
 }

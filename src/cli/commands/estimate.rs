@@ -44,7 +44,11 @@ pub struct Args {
 /// solutions, or if they are very long, so there is a limit.
 pub(super) fn usual_sampling(board: &Board, engine: Engine) -> Sampling {
     let has_short_units = [Engine::Auto, Engine::Parity, Engine::Halves].contains(&engine);
-    let longest = if board.is_empty() && has_short_units { 3600 } else { 60 };
+    let longest = if board.is_empty() && has_short_units {
+        3600
+    } else {
+        60
+    };
     Sampling::Between(Duration::from_secs(5), Duration::from_secs(longest))
 }
 
@@ -58,8 +62,14 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     };
     // A job may have far more threads than this machine, where they would only get in each other's way.
     let busy_threads = threads.min(queencount::run::available_threads());
-    let counter = args.engine.apply(Counter::for_board(board.clone()), global)?;
-    let counter = if busy_threads < threads { counter.threads(busy_threads) } else { counter };
+    let counter = args
+        .engine
+        .apply(Counter::for_board(board.clone()), global)?;
+    let counter = if busy_threads < threads {
+        counter.threads(busy_threads)
+    } else {
+        counter
+    };
     let meter = Meter::for_counter(format!("sampling n={}", board.n()));
     let estimate = match counter.clone().progress(meter).estimate(sampling, seed) {
         Err(error @ Error::TimeLimit) => {
@@ -70,10 +80,22 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let mut jobs = None;
     if let Some(time) = args.job_time {
         let sizing = counter.size_shards(&estimate, time, threads)?;
-        jobs = Some(Jobs { time, memory_limit: args.engine.memory, sizing });
+        jobs = Some(Jobs {
+            time,
+            memory_limit: args.engine.memory,
+            sizing,
+        });
     }
 
-    let projection = Projection { board: &board, estimate, isa, seed, threads, busy_threads, jobs };
+    let projection = Projection {
+        board: &board,
+        estimate,
+        isa,
+        seed,
+        threads,
+        busy_threads,
+        jobs,
+    };
     match args.format {
         TextOrJson::Json => console::print_line(projection.json())?,
         TextOrJson::Text => console::print(projection.text())?,
@@ -83,8 +105,13 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         let doubt = "the sample is too small to trust, so the intervals may be too narrow";
         console::warning(format!("{doubt}; give more --seconds"));
     }
-    if jobs.as_ref().is_some_and(|jobs| jobs.sizing.job_time > jobs.time) {
-        console::warning("one shard takes longer than a job; each job resumes where the last stopped");
+    if jobs
+        .as_ref()
+        .is_some_and(|jobs| jobs.sizing.job_time > jobs.time)
+    {
+        console::warning(
+            "one shard takes longer than a job; each job resumes where the last stopped",
+        );
     }
     Ok(Exit::Done)
 }

@@ -5,7 +5,9 @@ use crate::cli::options::{self, GlobalOptions};
 use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, progress::Meter, signals::Deferral};
 use crate::measure::compare::{ComparedRow, Comparison, Runs};
-use crate::measure::gate::{Contender, Doubt, Gate, Input, Judgement, Metric, Outcome, OutputCheck};
+use crate::measure::gate::{
+    Contender, Doubt, Gate, Input, Judgement, Metric, Outcome, OutputCheck,
+};
 use crate::measure::statistics::SpeedVerdict;
 use anyhow::{Result, ensure};
 use std::ffi::OsString;
@@ -64,20 +66,37 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
-    let place = if args.commands { "inside the commands" } else { "after `--`, as in `-- 17 --threads 2`" };
+    let place = if args.commands {
+        "inside the commands"
+    } else {
+        "after `--`, as in `-- 17 --threads 2`"
+    };
     let has_own_options = !global.thread_list().is_empty() || global.chosen_isa()?.is_some();
-    ensure!(!has_own_options, "give --threads and --isa to the binaries, {place}");
-    let is_checkpoint = |word: &OsString| word.to_string_lossy().split('=').next() == Some("--checkpoint");
+    ensure!(
+        !has_own_options,
+        "give --threads and --isa to the binaries, {place}"
+    );
+    let is_checkpoint =
+        |word: &OsString| word.to_string_lossy().split('=').next() == Some("--checkpoint");
     let resumes = args.count.iter().any(is_checkpoint) && args.prepare.is_none();
-    ensure!(!resumes, "with --checkpoint only the first run would count; remove the folder with --prepare");
+    ensure!(
+        !resumes,
+        "with --checkpoint only the first run would count; remove the folder with --prepare"
+    );
     let contender = |given: &OsString| match args.commands {
         true => Contender::command(given.clone()),
-        false => Ok(Contender::Binary { path: given.into(), arguments: count_arguments(args) }),
+        false => Ok(Contender::Binary {
+            path: given.into(),
+            arguments: count_arguments(args),
+        }),
     };
     let (old, new) = (contender(&args.old)?, contender(&args.new)?);
     let prepare = args.prepare.clone().map(Contender::command).transpose()?;
     let contenders = [&old, &new].into_iter().chain(&prepare);
-    let inputs: Vec<_> = contenders.flat_map(Contender::possible_inputs).chain(args.input.clone()).collect();
+    let inputs: Vec<_> = contenders
+        .flat_map(Contender::possible_inputs)
+        .chain(args.input.clone())
+        .collect();
     args.verdict.report(&inputs, || {
         let gate = Gate {
             old,
@@ -105,12 +124,19 @@ fn count_arguments(args: &Args) -> Vec<OsString> {
     if !args.count.is_empty() {
         return args.count.clone();
     }
-    let n = if args.metric == Metric::Time { "17" } else { "14" };
+    let n = if args.metric == Metric::Time {
+        "17"
+    } else {
+        "14"
+    };
     [n, "--threads", "1"].map(OsString::from).to_vec()
 }
 
 fn subject(args: &Args) -> String {
-    let count = format!("count {}", count_arguments(args).join(" ".as_ref()).display());
+    let count = format!(
+        "count {}",
+        count_arguments(args).join(" ".as_ref()).display()
+    );
     match (args.commands, args.metric) {
         (false, Metric::Time) => count,
         (false, Metric::Instructions) => format!("instructions of {count}"),
@@ -124,10 +150,16 @@ fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
     let mut comparison = Comparison::of(subject, names, gate.threshold, Vec::new());
     comparison.kind = gate.new.kind();
     match outcome {
-        Outcome::NewFailed(failure) => {
-            Comparison { verdict: SpeedVerdict::Regression, failure: Some(failure), ..comparison }
-        }
-        Outcome::Judged { judgement, doubt, has_left_children } => {
+        Outcome::NewFailed(failure) => Comparison {
+            verdict: SpeedVerdict::Regression,
+            failure: Some(failure),
+            ..comparison
+        },
+        Outcome::Judged {
+            judgement,
+            doubt,
+            has_left_children,
+        } => {
             let mut row = row(gate, &judgement);
             let mut advice = advice(gate.metric, &judgement);
             if let Some(Doubt { cause, remedy }) = doubt {
@@ -136,26 +168,44 @@ fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
                 advice = remedy.to_owned();
             }
             if has_left_children {
-                comparison
-                    .notes
-                    .push("the runs left children behind, which were ended and not waited for".to_owned());
+                comparison.notes.push(
+                    "the runs left children behind, which were ended and not waited for".to_owned(),
+                );
             }
-            Comparison { verdict: row.verdict, rows: vec![row], ..comparison }.advising(advice)
+            Comparison {
+                verdict: row.verdict,
+                rows: vec![row],
+                ..comparison
+            }
+            .advising(advice)
         }
     }
 }
 
-fn row(gate: &Gate, &Judgement { ref pairs, change, .. }: &Judgement) -> ComparedRow {
+fn row(
+    gate: &Gate,
+    &Judgement {
+        ref pairs, change, ..
+    }: &Judgement,
+) -> ComparedRow {
     let side = |side: usize| pairs.iter().map(move |pair| pair[side]);
     let runs = match gate.metric {
-        Metric::Time => Runs::Timed { old_seconds: side(0).collect(), new_seconds: side(1).collect() },
+        Metric::Time => Runs::Timed {
+            old_seconds: side(0).collect(),
+            new_seconds: side(1).collect(),
+        },
         Metric::Instructions => Runs::Counted {
             old_instructions: side(0).map(|count| count as u64).collect(),
             new_instructions: side(1).map(|count| count as u64).collect(),
         },
     };
     let verdict = change.verdict(gate.threshold);
-    ComparedRow { name: counted(pairs.len() as u64, "pair"), runs, change, verdict }
+    ComparedRow {
+        name: counted(pairs.len() as u64, "pair"),
+        runs,
+        change,
+        verdict,
+    }
 }
 
 fn advice(metric: Metric, judgement: &Judgement) -> String {
@@ -167,5 +217,7 @@ fn advice(metric: Metric, judgement: &Judgement) -> String {
         Metric::Time => "use --metric instructions",
         Metric::Instructions => "make them repeatable, with one thread and fixed seeds",
     };
-    format!("give it more time (a projected --budget {budget}), make the runs shorter, or {steadier}")
+    format!(
+        "give it more time (a projected --budget {budget}), make the runs shorter, or {steadier}"
+    )
 }

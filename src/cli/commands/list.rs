@@ -49,12 +49,28 @@ pub fn run(args: &Args) -> Result<Exit> {
         !args.unique || board.is_empty(),
         "--unique needs an empty board: placed queens and blocked squares break its symmetry"
     );
-    let default = if args.step { Format::Board } else { Format::Columns };
-    let mut writer = args.format.writer(board.n(), Some(&board), &args.board, default, args.unique)?;
-    let all = if args.unique { Solutions::unique(board.n())? } else { Solutions::new(&board)? };
-    let limit = if args.last { 1 } else { args.limit.unwrap_or(usize::MAX) };
+    let default = if args.step {
+        Format::Board
+    } else {
+        Format::Columns
+    };
+    let mut writer =
+        args.format
+            .writer(board.n(), Some(&board), &args.board, default, args.unique)?;
+    let all = if args.unique {
+        Solutions::unique(board.n())?
+    } else {
+        Solutions::new(&board)?
+    };
+    let limit = if args.last {
+        1
+    } else {
+        args.limit.unwrap_or(usize::MAX)
+    };
     let numbers = (1..).map(|number| (!args.last).then_some(number));
-    let solutions = numbers.zip(if args.last { all.descending() } else { all }).take(limit);
+    let solutions = numbers
+        .zip(if args.last { all.descending() } else { all })
+        .take(limit);
 
     if writer.format == Format::Svg {
         ensure!(!args.step, "--step cannot show --format svg");
@@ -66,7 +82,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (mut out, mut flushed) = (console::buffered_stdout(), Instant::now());
     let (mut count, mut was_quit) = (0, false);
     for solution in solutions {
-        was_quit = args.step && count > 0 && keys::wait("any key: next, q: quit")? == keys::Key::Quit;
+        was_quit =
+            args.step && count > 0 && keys::wait("any key: next, q: quit")? == keys::Key::Quit;
         if was_quit {
             break;
         }

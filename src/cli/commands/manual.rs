@@ -23,9 +23,19 @@ pub fn man_page() -> Result<Exit> {
     for command in root.get_subcommands() {
         let name = format!("queencount {}", command.get_name());
         let text = sections(command.clone().bin_name(&name).disable_help_flag(true))?;
-        page.extend(format!(".SH \"{}\"\n{}", name.to_uppercase(), text.replace(".SH ", ".SS ")).bytes());
+        page.extend(
+            format!(
+                ".SH \"{}\"\n{}",
+                name.to_uppercase(),
+                text.replace(".SH ", ".SS ")
+            )
+            .bytes(),
+        );
     }
-    console::print(format_args!("{}.SH NOTES\n{AFTER_HELP}\n", String::from_utf8(page)?))?;
+    console::print(format_args!(
+        "{}.SH NOTES\n{AFTER_HELP}\n",
+        String::from_utf8(page)?
+    ))?;
     Ok(Exit::Done)
 }
 

@@ -57,8 +57,15 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         "--report and --format json cannot both have stdout"
     );
     if let Some(folder) = &args.publish {
-        let is_new = !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-        ensure!(is_new, "--publish writes a new folder, but {} is there already", folder.display());
+        let is_new = !folder.exists()
+            || folder
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_none());
+        ensure!(
+            is_new,
+            "--publish writes a new folder, but {} is there already",
+            folder.display()
+        );
     }
     let campaign = Campaign::read(&args.folders)?;
     let trouble = report_trouble(&campaign);
@@ -67,19 +74,34 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     }
     let coverage = campaign.coverage()?;
     warn_of_skipped_records(&coverage);
-    let Some(total) = campaign.total() else { return Ok(args.print_missing(&campaign, &coverage, trouble)) };
+    let Some(total) = campaign.total() else {
+        return Ok(args.print_missing(&campaign, &coverage, trouble));
+    };
 
     let published = published_count(campaign.board().n()).filter(|_| campaign.board().is_empty());
     let has_report = report.is_some() || args.publish.is_some();
     let needs_symmetry = args.unique || (has_report && campaign.board().is_empty());
-    let symmetry = if needs_symmetry { find_symmetry(&campaign)? } else { None };
+    let symmetry = if needs_symmetry {
+        find_symmetry(&campaign)?
+    } else {
+        None
+    };
     let mut exit = trouble;
     if has_report {
         let fingerprint = &campaign.fingerprint()?;
         let second_opinion = &sample(&campaign, total, args.seconds, global.isa()?)?;
-        let (campaign, coverage, places) = (&campaign, &coverage, Whereabouts::AsNamed(&args.folders));
-        let evidence =
-            Evidence { campaign, places, total, published, fingerprint, symmetry, coverage, second_opinion };
+        let (campaign, coverage, places) =
+            (&campaign, &coverage, Whereabouts::AsNamed(&args.folders));
+        let evidence = Evidence {
+            campaign,
+            places,
+            total,
+            published,
+            fingerprint,
+            symmetry,
+            coverage,
+            second_opinion,
+        };
         if let Some(file) = &report {
             exit = exit.after(file.write(&evidence.markdown()));
         }
@@ -100,7 +122,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         None => "there is no published count to check the total against; `queencount audit` can recheck it"
             .to_owned(),
     });
-    let count = symmetry.filter(|_| args.unique).map_or(total, |symmetry| symmetry.unique);
+    let count = symmetry
+        .filter(|_| args.unique)
+        .map_or(total, |symmetry| symmetry.unique);
     let printed = match args.format {
         // The report holds the count.
         TextOrJson::Text if has_stdout => Ok(()),
@@ -115,8 +139,12 @@ fn publish(evidence: Evidence, folder: &Path) -> Result<()> {
     let campaign = &evidence.campaign.publish(folder)?;
     let mut coverage = campaign.coverage()?;
     coverage.skipped.clone_from(&evidence.coverage.skipped);
-    let evidence =
-        Evidence { campaign, coverage: &coverage, places: Whereabouts::BesideTheReport, ..evidence };
+    let evidence = Evidence {
+        campaign,
+        coverage: &coverage,
+        places: Whereabouts::BesideTheReport,
+        ..evidence
+    };
     for (name, source) in REFEREE.iter().filter(|_| evidence.has_a_referee()) {
         fs::write(folder.join(name), source)?;
     }
@@ -133,7 +161,11 @@ fn find_symmetry(campaign: &Campaign) -> Result<Option<Symmetry>, Error> {
 impl Args {
     fn print_missing(&self, campaign: &Campaign, coverage: &Coverage, trouble: Exit) -> Exit {
         let (finished, all) = shard_tally(campaign);
-        let what = if self.report.is_some() || self.publish.is_some() { "total or report" } else { "total" };
+        let what = if self.report.is_some() || self.publish.is_some() {
+            "total or report"
+        } else {
+            "total"
+        };
         let mut causes = Vec::new();
         if finished < all {
             causes.push(format!("{} of {all} shards are unfinished", all - finished));
@@ -146,7 +178,12 @@ impl Args {
             ));
         }
         console::note(format_args!("no {what} yet: {}", causes.join(", and ")));
-        if trouble == Exit::Done { Exit::Unfinished } else { trouble }.after(match self.format {
+        if trouble == Exit::Done {
+            Exit::Unfinished
+        } else {
+            trouble
+        }
+        .after(match self.format {
             TextOrJson::Text => console::print(arrays(campaign)),
             TextOrJson::Json => console::print_line(self.json(campaign, coverage, None)),
         })
@@ -167,24 +204,42 @@ impl Args {
 }
 
 /// An estimate by another engine; `None` if too little of it was finished to say anything.
-fn sample(count: &Campaign, total: u128, time: Option<Duration>, isa: Isa) -> Result<Option<SecondOpinion>> {
+fn sample(
+    count: &Campaign,
+    total: u128,
+    time: Option<Duration>,
+    isa: Isa,
+) -> Result<Option<SecondOpinion>> {
     let (board, (engine, plan)) = (count.board(), count.second_opinion());
     // Fixed, so that nobody can try seeds until one flatters the total.
     let seed = u64::from_str_radix(&count.fingerprint()?, 16)?;
     let sampling = time.map_or_else(|| usual_sampling(board, engine), Sampling::For);
-    let counter = Counter::for_board(board.clone()).engine(engine).plan(plan).isa(isa);
-    let estimate =
-        counter.progress(Meter::for_counter(format!("sampling {engine}"))).estimate(sampling, seed);
+    let counter = Counter::for_board(board.clone())
+        .engine(engine)
+        .plan(plan)
+        .isa(isa);
+    let estimate = counter
+        .progress(Meter::for_counter(format!("sampling {engine}")))
+        .estimate(sampling, seed);
     if let Err(Error::TimeLimit) = estimate {
-        console::warning(format!("{engine} finished too little for an estimate; give more --seconds"));
+        console::warning(format!(
+            "{engine} finished too little for an estimate; give more --seconds"
+        ));
         return Ok(None);
     }
-    let opinion = SecondOpinion { estimate: estimate?, seed };
+    let opinion = SecondOpinion {
+        estimate: estimate?,
+        seed,
+    };
     if let Some(exact) = opinion.estimate.exact.filter(|&exact| exact != total) {
-        bail!(count.refute(&format!("the shards add up to {total}, but {engine} counts {exact}")));
+        bail!(count.refute(&format!(
+            "the shards add up to {total}, but {engine} counts {exact}"
+        )));
     } else if !opinion.admits(total) {
         let doubt = format!("the total is outside the 95% interval that {engine} estimates");
-        console::warning(doubt + ", as one right total in twenty is; give more --seconds, and audit");
+        console::warning(
+            doubt + ", as one right total in twenty is; give more --seconds, and audit",
+        );
     }
     Ok(Some(opinion))
 }

@@ -69,7 +69,10 @@ impl Command {
         if !matches!(self, Bench(_)) {
             global.chosen_isa()?;
         }
-        let is_of_a_count = matches!(self, Count(_) | Estimate(_) | Merge(_) | Status(_) | Audit(_));
+        let is_of_a_count = matches!(
+            self,
+            Count(_) | Estimate(_) | Merge(_) | Status(_) | Audit(_)
+        );
         if is_of_a_count || matches!(self, List(_) | Solve(_) | Tree(_) | Selftest) {
             global.start_pool()?;
         }

@@ -23,9 +23,23 @@ fn report(checks: &[SelfCheck]) -> (String, Exit) {
     for isa in &lacking {
         text += &format!("{:<10} {isa:<17} skipped: this CPU lacks it\n", "all");
     }
-    let failed = checks.iter().filter(|check| check.failure.is_some()).count();
-    text += &format!("{} passed, {failed} failed, {} skipped", checks.len() - failed, lacking.len());
-    (text, if failed > 0 { Exit::CheckFailed } else { Exit::Done })
+    let failed = checks
+        .iter()
+        .filter(|check| check.failure.is_some())
+        .count();
+    text += &format!(
+        "{} passed, {failed} failed, {} skipped",
+        checks.len() - failed,
+        lacking.len()
+    );
+    (
+        text,
+        if failed > 0 {
+            Exit::CheckFailed
+        } else {
+            Exit::Done
+        },
+    )
 }
 
 #[cfg(test)]
@@ -38,8 +52,15 @@ mod tests {
         assert!(report(&checks).1 == Exit::Done);
         checks[0].failure = Some((8, 91));
         let (text, verdict) = report(&checks);
-        assert!(verdict == Exit::CheckFailed && text.contains("FAILED: counted 91 at n=8"), "{text}");
+        assert!(
+            verdict == Exit::CheckFailed && text.contains("FAILED: counted 91 at n=8"),
+            "{text}"
+        );
         let is_skipped = |isa: Isa| text.contains(&format!("{isa:<17} skipped"));
-        assert!(Isa::ALL.iter().all(|&isa| is_skipped(isa) != isa.is_available()));
+        assert!(
+            Isa::ALL
+                .iter()
+                .all(|&isa| is_skipped(isa) != isa.is_available())
+        );
     }
 }

@@ -22,10 +22,18 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     let (n, board) = match args.n.filter(|_| !args.board.are_given()) {
         Some(n) => (n, None),
-        None => args.board.board_to_draw(args.n).map(|board| (board.n(), Some(board)))?,
+        None => args
+            .board
+            .board_to_draw(args.n)
+            .map(|board| (board.n(), Some(board)))?,
     };
-    let mut writer = args.format.writer(n, board.as_ref(), &args.board, Format::Columns, false)?;
-    let Some(solution) = board.as_ref().map_or_else(|| queencount::construct(n), queencount::solve) else {
+    let mut writer = args
+        .format
+        .writer(n, board.as_ref(), &args.board, Format::Columns, false)?;
+    let Some(solution) = board
+        .as_ref()
+        .map_or_else(|| queencount::construct(n), queencount::solve)
+    else {
         console::note("no solution");
         return Ok(Exit::CheckFailed);
     };

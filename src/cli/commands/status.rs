@@ -29,7 +29,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     let campaign = Campaign::read(&args.folders)?;
     let printed = match args.format {
         TextOrJson::Json => console::print_line(json(&campaign, args.shards)),
-        TextOrJson::Text if args.shards => console::print(shards_table(&campaign, SystemTime::now())),
+        TextOrJson::Text if args.shards => {
+            console::print(shards_table(&campaign, SystemTime::now()))
+        }
         TextOrJson::Text => console::print(summary(&campaign)),
     };
     Ok(report_trouble(&campaign).after(printed))
@@ -46,7 +48,11 @@ pub(super) fn report_trouble(campaign: &Campaign) -> Exit {
         console::error(dispute);
         return Exit::CheckFailed;
     }
-    if campaign.unreadable().next().is_some() { Exit::BadInput } else { Exit::Done }
+    if campaign.unreadable().next().is_some() {
+        Exit::BadInput
+    } else {
+        Exit::Done
+    }
 }
 
 fn state(campaign: &Campaign) -> &'static str {
@@ -77,8 +83,15 @@ fn json(campaign: &Campaign, lists_shards: bool) -> Value {
 
 fn summary(campaign: &Campaign) -> String {
     let (board, (finished, all)) = (campaign.board(), shard_tally(campaign));
-    let constraints = if board.is_empty() { "" } else { " with placed queens or blocked squares" };
-    let left = match (campaign.time_left().map(time), campaign.core_time_left().map(time)) {
+    let constraints = if board.is_empty() {
+        ""
+    } else {
+        " with placed queens or blocked squares"
+    };
+    let left = match (
+        campaign.time_left().map(time),
+        campaign.core_time_left().map(time),
+    ) {
         _ if finished == all => "none".to_owned(),
         (Some(wall), Some(core)) => {
             format!("about {wall} at the present pace, or {core} of core time (a projection)")
@@ -86,8 +99,16 @@ fn summary(campaign: &Campaign) -> String {
         (None, Some(core)) => format!("about {core} of core time (a projection)"),
         _ => "not known yet, as too little is counted to go by".to_owned(),
     };
-    let (n, engine, plan, verdict) = (board.n(), campaign.engine(), campaign.plan(), state(campaign));
-    let (done, core) = (percent_done(campaign.fraction_done()), time(campaign.core_time()));
+    let (n, engine, plan, verdict) = (
+        board.n(),
+        campaign.engine(),
+        campaign.plan(),
+        state(campaign),
+    );
+    let (done, core) = (
+        percent_done(campaign.fraction_done()),
+        time(campaign.core_time()),
+    );
     format!(
         "count      n={n}{constraints}, on {engine}, plan {plan}\nverdict    {verdict}\n\
          shards     {finished} of {all} finished\ndone       {done}\ncore time  {core}\ntime left  {left}\n"

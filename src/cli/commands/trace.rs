@@ -59,15 +59,30 @@ pub fn run(args: &Args) -> Result<Exit> {
     let (trace, limit) = (Trace::for_board(&board)?, args.limit.unwrap_or(usize::MAX));
     if args.format == TextOrSvg::Svg {
         let is_plain = !args.step && !args.attacks && !args.masks;
-        ensure!(is_plain, "--format svg cannot show --step, --attacks or --masks");
-        let steps: Vec<_> = trace.filter(is_step).take(limit.min(MAX_PICTURED + 1)).collect();
+        ensure!(
+            is_plain,
+            "--format svg cannot show --step, --attacks or --masks"
+        );
+        let steps: Vec<_> = trace
+            .filter(is_step)
+            .take(limit.min(MAX_PICTURED + 1))
+            .collect();
         svg::check_room(steps.len(), MAX_PICTURED, "steps")?;
         console::print(svg::search_tree(board.n(), steps.into_iter()))?;
         return Ok(Exit::Done);
     }
-    let view = View { board: &board, shows_attacks: args.attacks, shows_masks: args.masks };
-    let mut walk =
-        Walk { trace, steps_left: limit, totals: Counters::default(), seen: VecDeque::new(), behind: 0 };
+    let view = View {
+        board: &board,
+        shows_attacks: args.attacks,
+        shows_masks: args.masks,
+    };
+    let mut walk = Walk {
+        trace,
+        steps_left: limit,
+        totals: Counters::default(),
+        seen: VecDeque::new(),
+        behind: 0,
+    };
     // A board that does not fit cannot be redrawn in place.
     let fits = terminal_size::terminal_size_of(std::io::stdout()).is_some_and(|(width, height)| {
         usize::from(width.0) > view.width() && usize::from(height.0) > view.height()
@@ -82,7 +97,11 @@ pub fn run(args: &Args) -> Result<Exit> {
         }
     }
     let is_whole = !walk.has_more();
-    console::print_line(format_args!("{}{}", walk.totals_shown(), if is_whole { "" } else { " so far" }))?;
+    console::print_line(format_args!(
+        "{}{}",
+        walk.totals_shown(),
+        if is_whole { "" } else { " so far" }
+    ))?;
     Ok(Exit::Done)
 }
 
@@ -98,7 +117,9 @@ fn step_through(walk: &mut Walk, view: &View) -> Result<()> {
         if !walk.can_go_on() {
             break;
         }
-        goes_on = walk.follow(keys::wait("any key: next, Left: back, s: solution, q: quit")?);
+        goes_on = walk.follow(keys::wait(
+            "any key: next, Left: back, s: solution, q: quit",
+        )?);
     }
     Ok(())
 }
@@ -114,7 +135,10 @@ fn animate(walk: &mut Walk, view: &View, mut delay: Duration) -> Result<()> {
             keys::wait("paused. Space: go on, Left: back, Right: next, s: solution, q: quit")?
         } else {
             let pause = delay.saturating_mul(if walk.is_at_solution() { 4 } else { 1 });
-            keys::pause(pause, "Space: pause, +/-: speed, Left: back, s: solution, q: quit")?
+            keys::pause(
+                pause,
+                "Space: pause, +/-: speed, Left: back, s: solution, q: quit",
+            )?
         };
         match key {
             Key::Space => is_paused = !is_paused,
@@ -147,7 +171,11 @@ impl Walk {
     }
 
     fn totals_shown(&self) -> Counters {
-        if self.seen.is_empty() { self.totals } else { self.current().totals }
+        if self.seen.is_empty() {
+            self.totals
+        } else {
+            self.current().totals
+        }
     }
 
     /// Whether the search has steps after the current one, even beyond the limit.
@@ -165,7 +193,10 @@ impl Walk {
             self.behind -= 1;
             return true;
         }
-        let Some(event) = (self.steps_left > 0).then(|| self.trace.find(is_step)).flatten() else {
+        let Some(event) = (self.steps_left > 0)
+            .then(|| self.trace.find(is_step))
+            .flatten()
+        else {
             return false;
         };
         self.steps_left -= 1;
@@ -173,7 +204,11 @@ impl Walk {
         if self.seen.len() == MAX_REMEMBERED {
             self.seen.pop_front();
         }
-        self.seen.push_back(Step { event, queens: self.trace.queens().to_vec(), totals: self.totals });
+        self.seen.push_back(Step {
+            event,
+            queens: self.trace.queens().to_vec(),
+            totals: self.totals,
+        });
         true
     }
 

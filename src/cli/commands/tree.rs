@@ -31,17 +31,25 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Exit> {
     let (n, seed, exhaustive) = (args.n, args.seed.value(), TreeSize::exhaustive(args.n)?);
-    let estimate = args.samples.map(|samples| TreeEstimate::sample(n, samples, seed)).transpose()?;
+    let estimate = args
+        .samples
+        .map(|samples| TreeEstimate::sample(n, samples, seed))
+        .transpose()?;
     let rounded = |nodes: &f64| nodes.round() as u128;
     let (levels, nodes) = match &estimate {
-        Some(TreeEstimate { levels, nodes, .. }) => (levels.iter().map(rounded).collect(), rounded(nodes)),
+        Some(TreeEstimate { levels, nodes, .. }) => {
+            (levels.iter().map(rounded).collect(), rounded(nodes))
+        }
         None => {
             let meter = Meter::new(format!("walking n={n}"));
             let tree = TreeSize::backtracking_with_progress(n, |fraction| meter.update(fraction))?;
             (tree.levels.clone(), tree.nodes())
         }
     };
-    let shown = estimate.iter().flat_map(|estimate| &estimate.paths).take(MAX_SHOWN);
+    let shown = estimate
+        .iter()
+        .flat_map(|estimate| &estimate.paths)
+        .take(MAX_SHOWN);
     if args.format == TextOrJson::Json {
         let strings = |levels: &[u128]| levels.iter().map(u128::to_string).collect::<Vec<_>>();
         let mut object = json!({
@@ -52,15 +60,18 @@ pub fn run(args: &Args) -> Result<Exit> {
         });
         if estimate.is_some() {
             object["seed"] = seed.to_string().into();
-            let path =
-                |path: &RandomPath| json!({ "branching": path.branching, "nodes": path.nodes().to_string() });
+            let path = |path: &RandomPath| json!({ "branching": path.branching, "nodes": path.nodes().to_string() });
             object["paths"] = shown.map(path).collect();
         }
         console::print_line(object)?;
         return Ok(Exit::Done);
     }
 
-    let found = if estimate.is_some() { "estimated" } else { "nodes" };
+    let found = if estimate.is_some() {
+        "estimated"
+    } else {
+        "nodes"
+    };
     let mut table = Table::new(&["level", found, "permutations", "share"]);
     let rows = (0..=n).map(|level| (level.to_string(), levels[level], exhaustive.levels[level]));
     for (name, nodes, all) in rows.chain([("total".to_owned(), nodes, exhaustive.nodes())]) {
@@ -73,14 +84,25 @@ pub fn run(args: &Args) -> Result<Exit> {
     };
     let mut paths = Table::new(&["path", "nodes", "safe squares in each row"]);
     for (number, path) in (1..).zip(shown) {
-        let branching: Vec<_> = path.branching.iter().map(|children| format!("{children:>2}")).collect();
+        let branching: Vec<_> = path
+            .branching
+            .iter()
+            .map(|children| format!("{children:>2}"))
+            .collect();
         let branching = format!("{:1$}", branching.join(" "), (3 * n).max(24));
         paths.add([format!("{number}"), grouped(path.nodes()), branching]);
     }
-    let error = estimate.standard_error.map_or("unknown".to_owned(), |error| grouped(error.round()));
+    let error = estimate
+        .standard_error
+        .map_or("unknown".to_owned(), |error| grouped(error.round()));
     let (nodes, samples) = (grouped(nodes), estimate.paths.len());
-    let summary =
-        format!("estimate {nodes} nodes, standard error {error}, from {samples} paths (seed {seed})");
-    console::print(format_args!("{}\n{}\n{summary}\n", paths.text(), table.text()))?;
+    let summary = format!(
+        "estimate {nodes} nodes, standard error {error}, from {samples} paths (seed {seed})"
+    );
+    console::print(format_args!(
+        "{}\n{}\n{summary}\n",
+        paths.text(),
+        table.text()
+    ))?;
     Ok(Exit::Done)
 }

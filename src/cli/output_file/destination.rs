@@ -25,22 +25,38 @@ impl Destination {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
             let folder = folder_of(&path);
-            let (Ok(folder), Some(name)) = (folder.canonicalize(), path.file_name()) else { break };
+            let (Ok(folder), Some(name)) = (folder.canonicalize(), path.file_name()) else {
+                break;
+            };
             path = folder.join(name);
             if holds_descriptors(&folder) {
                 return Destination::of_descriptor(path);
             }
-            let Ok(target) = fs::read_link(&path) else { break };
+            let Ok(target) = fs::read_link(&path) else {
+                break;
+            };
             path = folder.join(target);
         }
-        let is_regular_or_new = fs::symlink_metadata(&path).ok().is_none_or(|found| found.is_file());
-        if is_regular_or_new { Destination::File(path) } else { Destination::Stream(path) }
+        let is_regular_or_new = fs::symlink_metadata(&path)
+            .ok()
+            .is_none_or(|found| found.is_file());
+        if is_regular_or_new {
+            Destination::File(path)
+        } else {
+            Destination::Stream(path)
+        }
     }
 
     fn of_descriptor(path: PathBuf) -> Destination {
         let is_ours = path.starts_with("/dev/fd")
-            || Path::new("/proc/self").canonicalize().is_ok_and(|ours| path.starts_with(ours));
-        match path.file_name().and_then(|name| name.to_str()).filter(|_| is_ours) {
+            || Path::new("/proc/self")
+                .canonicalize()
+                .is_ok_and(|ours| path.starts_with(ours));
+        match path
+            .file_name()
+            .and_then(|name| name.to_str())
+            .filter(|_| is_ours)
+        {
             Some("1") => Destination::Stdout,
             Some("2") => Destination::Stderr,
             _ => Destination::Stream(path),

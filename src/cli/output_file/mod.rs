@@ -23,39 +23,67 @@ impl OutputFile {
         options: [(&str, &Option<PathBuf>); N],
         inputs: &[PathBuf],
     ) -> Result<[Option<OutputFile>; N]> {
-        let named = |path: &PathBuf| OutputFile { name: path.clone(), destination: Destination::of(path) };
+        let named = |path: &PathBuf| OutputFile {
+            name: path.clone(),
+            destination: Destination::of(path),
+        };
         let files = options.map(|(_, path)| path.as_ref().map(named));
-        let given =
-            || options.iter().zip(&files).filter_map(|((option, _), file)| Some((option, file.as_ref()?)));
+        let given = || {
+            options
+                .iter()
+                .zip(&files)
+                .filter_map(|((option, _), file)| Some((option, file.as_ref()?)))
+        };
         for (index, (option, file)) in given().enumerate() {
-            let checked = file.check_spoils_nothing(inputs).and_then(|()| file.check_writable());
+            let checked = file
+                .check_spoils_nothing(inputs)
+                .and_then(|()| file.check_writable());
             checked.with_context(|| file.cannot_write())?;
             for (earlier, other) in given().take(index) {
                 let share_stdout = file.is_stdout() && other.is_stdout();
-                ensure!(!share_stdout, "{earlier} and {option} cannot both have stdout");
-                ensure!(!file.is(&other.name), "{earlier} and {option} name the same file");
+                ensure!(
+                    !share_stdout,
+                    "{earlier} and {option} cannot both have stdout"
+                );
+                ensure!(
+                    !file.is(&other.name),
+                    "{earlier} and {option} name the same file"
+                );
             }
         }
         Ok(files)
     }
 
     fn check_spoils_nothing(&self, inputs: &[PathBuf]) -> Result<()> {
-        let Destination::File(path) = &self.destination else { return Ok(()) };
-        ensure!(!queencount::record::is_file_of_a_count(path), "it would replace a file of a count");
+        let Destination::File(path) = &self.destination else {
+            return Ok(());
+        };
+        ensure!(
+            !queencount::record::is_file_of_a_count(path),
+            "it would replace a file of a count"
+        );
         let is_stdin = same_file::Handle::stdin()
             .is_ok_and(|stdin| same_file::Handle::from_path(path).is_ok_and(|file| file == stdin));
-        ensure!(!is_stdin && !inputs.iter().any(|input| self.is(input)), "it is one of the files to be read");
+        ensure!(
+            !is_stdin && !inputs.iter().any(|input| self.is(input)),
+            "it is one of the files to be read"
+        );
         Ok(())
     }
 
     /// Whether it is a regular file that `path` leads to, by any kind of link.
     fn is(&self, path: &Path) -> bool {
-        let is_hard_link = || path.is_file() && same_file::is_same_file(&self.name, path).unwrap_or(false);
+        let is_hard_link =
+            || path.is_file() && same_file::is_same_file(&self.name, path).unwrap_or(false);
         self.is_regular() && (Destination::of(path) == self.destination || is_hard_link())
     }
 
     fn check_writable(&self) -> Result<()> {
-        let is_folder = self.name.is_dir() || self.name.to_string_lossy().ends_with(std::path::is_separator);
+        let is_folder = self.name.is_dir()
+            || self
+                .name
+                .to_string_lossy()
+                .ends_with(std::path::is_separator);
         ensure!(self.is_stdout() || !is_folder, "it is a folder");
         match &self.destination {
             Destination::Stdout | Destination::Stderr => {}
@@ -83,7 +111,9 @@ impl OutputFile {
 
     /// Replaces a regular file in one step, and writes through anything else.
     pub fn write(&self, contents: &str) -> Result<()> {
-        let Destination::File(path) = &self.destination else { return self.append(contents) };
+        let Destination::File(path) = &self.destination else {
+            return self.append(contents);
+        };
         let replace = || -> Result<()> {
             let mut draft = draft_of(path)?;
             draft.write_all(contents.as_bytes())?;
@@ -99,7 +129,10 @@ impl OutputFile {
             Destination::Stdout => console::print(contents),
             Destination::Stderr => io::stderr().write_all(contents.as_bytes()),
             Destination::Stream(path) | Destination::File(path) => {
-                let file = File::options().create(self.is_regular()).append(true).open(path);
+                let file = File::options()
+                    .create(self.is_regular())
+                    .append(true)
+                    .open(path);
                 file.and_then(|mut file| file.write_all(contents.as_bytes()))
             }
         };
@@ -113,7 +146,11 @@ impl OutputFile {
 
 /// The format to print in, beside two `files`: the output, and one more. Whichever of those goes to stdout
 /// has it to itself, unless a format was `asked` for that has nowhere else to go.
-pub fn format_to_print<F>(asked: Option<F>, table: F, files: [&Option<OutputFile>; 2]) -> Option<F> {
+pub fn format_to_print<F>(
+    asked: Option<F>,
+    table: F,
+    files: [&Option<OutputFile>; 2],
+) -> Option<F> {
     if files[0].is_none() && asked.is_some() {
         return asked;
     }
@@ -123,7 +160,10 @@ pub fn format_to_print<F>(asked: Option<F>, table: F, files: [&Option<OutputFile
 
 /// In lower case; empty if there is none.
 pub fn extension(path: Option<&Path>) -> String {
-    path.and_then(Path::extension).unwrap_or_default().to_string_lossy().to_lowercase()
+    path.and_then(Path::extension)
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
 }
 
 fn draft_of(path: &Path) -> Result<NamedTempFile> {

@@ -18,7 +18,11 @@ const IDLE: Duration = Duration::from_secs(600);
 
 /// How many of the shards that make up the total are finished, and how many there are.
 pub fn shard_tally(campaign: &Campaign) -> (usize, usize) {
-    let finished = campaign.shards().iter().filter(|saved| saved.is_in_use && saved.count.is_some()).count();
+    let finished = campaign
+        .shards()
+        .iter()
+        .filter(|saved| saved.is_in_use && saved.count.is_some())
+        .count();
     (finished, finished + campaign.missing_list().len())
 }
 
@@ -29,20 +33,40 @@ pub fn percent_done(fraction: f64) -> String {
 
 /// The missing shards as Slurm takes them. With several cuts, each has a line that ends in its K.
 pub fn arrays(campaign: &Campaign) -> String {
-    let has_one_cut = campaign.shards().iter().all(|saved| saved.shard.count() == campaign.shard_count());
-    let of = |cut| if has_one_cut { String::new() } else { format!(" of {cut}") };
-    by_cut(campaign.missing()).map(|(cut, indexes)| format!("--array={indexes}{}\n", of(cut))).collect()
+    let has_one_cut = campaign
+        .shards()
+        .iter()
+        .all(|saved| saved.shard.count() == campaign.shard_count());
+    let of = |cut| {
+        if has_one_cut {
+            String::new()
+        } else {
+            format!(" of {cut}")
+        }
+    };
+    by_cut(campaign.missing())
+        .map(|(cut, indexes)| format!("--array={indexes}{}\n", of(cut)))
+        .collect()
 }
 
 /// Each number of shards, with the indexes of those that have it: `3,7-9`.
 pub fn by_cut(shards: &[Shard]) -> impl Iterator<Item = (u32, String)> {
     let mut by_cut = BTreeMap::<u32, Vec<u32>>::new();
-    shards.iter().for_each(|shard| by_cut.entry(shard.count()).or_default().push(shard.index()));
-    by_cut.into_iter().map(|(cut, indexes)| (cut, ranges(&indexes)))
+    shards
+        .iter()
+        .for_each(|shard| by_cut.entry(shard.count()).or_default().push(shard.index()));
+    by_cut
+        .into_iter()
+        .map(|(cut, indexes)| (cut, ranges(&indexes)))
 }
 
 pub fn machines_json(contributions: &[Contribution]) -> Value {
-    let machine = |Contribution { origin, isa, core_time, .. }: &Contribution| {
+    let machine = |Contribution {
+                       origin,
+                       isa,
+                       core_time,
+                       ..
+                   }: &Contribution| {
         let origin = origin.as_ref();
         json!({
             "host": origin.map(|origin| &origin.host), "cpu": origin.map(|origin| &origin.cpu),
@@ -73,27 +97,48 @@ pub fn shards_table(campaign: &Campaign, now: SystemTime) -> String {
     let usual_pace = paces.get(paces.len().saturating_sub(1) / 2).copied();
     let mut table = Table::new(&["shard", "done", "core time", "last save", "machine", "note"]);
     for saved in campaign.shards() {
-        let last_save = saved.last_to_save.as_ref().map_or("unknown".to_owned(), |origin| date(origin.saved));
-        let (done, notes) = (percent_done(saved.fraction_done), notes(saved, usual_pace, now).join("; "));
-        table.add([saved.shard.to_string(), done, time(saved.core_time), last_save, hosts(saved), notes]);
+        let last_save = saved
+            .last_to_save
+            .as_ref()
+            .map_or("unknown".to_owned(), |origin| date(origin.saved));
+        let (done, notes) = (
+            percent_done(saved.fraction_done),
+            notes(saved, usual_pace, now).join("; "),
+        );
+        table.add([
+            saved.shard.to_string(),
+            done,
+            time(saved.core_time),
+            last_save,
+            hosts(saved),
+            notes,
+        ]);
     }
     table.with_words_from(4).text()
 }
 
 /// Every host that has worked on it.
 fn hosts(saved: &SavedShard) -> String {
-    let mut origins: Vec<_> = saved.contributions.iter().map(|contribution| &contribution.origin).collect();
+    let mut origins: Vec<_> = saved
+        .contributions
+        .iter()
+        .map(|contribution| &contribution.origin)
+        .collect();
     if saved.count.is_none() || origins.is_empty() {
         origins.push(&saved.last_to_save);
     }
-    let hosts = origins.into_iter().map(|origin| origin.as_ref().map_or("unknown", |origin| &origin.host));
+    let hosts = origins
+        .into_iter()
+        .map(|origin| origin.as_ref().map_or("unknown", |origin| &origin.host));
     one_line(&Vec::from_iter(BTreeSet::from_iter(hosts)).join(","))
 }
 
 /// The core seconds that the whole count would take at this shard's pace, once that can be told.
 fn pace(saved: &SavedShard) -> Option<f64> {
     let can_be_told = saved.finished_pieces >= PIECES_TO_JUDGE && !saved.core_time.is_zero();
-    can_be_told.then(|| saved.core_time.as_secs_f64() / saved.fraction_done * f64::from(saved.shard.count()))
+    can_be_told.then(|| {
+        saved.core_time.as_secs_f64() / saved.fraction_done * f64::from(saved.shard.count())
+    })
 }
 
 fn notes(saved: &SavedShard, usual_pace: Option<f64>, now: SystemTime) -> Vec<String> {
@@ -101,12 +146,19 @@ fn notes(saved: &SavedShard, usual_pace: Option<f64>, now: SystemTime) -> Vec<St
     if !saved.is_in_use {
         notes.push("replaced by another cut".to_owned());
     } else if saved.count.is_none() {
-        let idle = saved.last_to_save.as_ref().and_then(|origin| now.duration_since(origin.saved).ok());
-        let idle = idle.filter(|&idle| idle >= IDLE).map(|idle| format!(", idle for {}", time(idle)));
+        let idle = saved
+            .last_to_save
+            .as_ref()
+            .and_then(|origin| now.duration_since(origin.saved).ok());
+        let idle = idle
+            .filter(|&idle| idle >= IDLE)
+            .map(|idle| format!(", idle for {}", time(idle)));
         notes.push(format!("unfinished{}", idle.unwrap_or_default()));
     }
-    let slowdown =
-        pace(saved).zip(usual_pace).map(|(pace, usual)| pace / usual).filter(|&times| times >= SLOW);
+    let slowdown = pace(saved)
+        .zip(usual_pace)
+        .map(|(pace, usual)| pace / usual)
+        .filter(|&times| times >= SLOW);
     notes.extend(slowdown.map(|times| format!("slow: {times:.1} times the usual core time")));
     notes
 }

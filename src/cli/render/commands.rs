@@ -6,12 +6,15 @@ use std::path::Path;
 
 /// What `count` and `estimate` need after N, to take this `board` by this `engine` and `plan`.
 pub fn count_options(board: &Board, engine: Engine, plan: u32) -> String {
-    let option = |name, squares: Vec<Square>| match Vec::from_iter(squares.iter().map(Square::to_string)) {
-        squares if squares.is_empty() => String::new(),
-        squares => format!(" {name} {}", squares.join(",")),
-    };
-    let (place, block) =
-        (option("--place", board.queens().collect()), option("--block", board.blocked().collect()));
+    let option =
+        |name, squares: Vec<Square>| match Vec::from_iter(squares.iter().map(Square::to_string)) {
+            squares if squares.is_empty() => String::new(),
+            squares => format!(" {name} {}", squares.join(",")),
+        };
+    let (place, block) = (
+        option("--place", board.queens().collect()),
+        option("--block", board.blocked().collect()),
+    );
     format!("--engine {engine} --plan {plan}{place}{block}")
 }
 
@@ -21,7 +24,9 @@ pub fn path_argument(path: &Path) -> String {
     if text.starts_with('-') {
         text.insert_str(0, "./");
     }
-    shlex::try_quote(&text).expect("only a NUL cannot be quoted, and that is gone").into_owned()
+    shlex::try_quote(&text)
+        .expect("only a NUL cannot be quoted, and that is gone")
+        .into_owned()
 }
 
 #[cfg(test)]
@@ -30,7 +35,11 @@ mod tests {
 
     #[test]
     fn a_path_stays_one_word() {
-        for (path, word) in [("q/a.b", "q/a.b"), ("-rf", "./-rf"), ("$(x) `y`\nz", "'$(x) `y` z'")] {
+        for (path, word) in [
+            ("q/a.b", "q/a.b"),
+            ("-rf", "./-rf"),
+            ("$(x) `y`\nz", "'$(x) `y` z'"),
+        ] {
             assert_eq!(path_argument(Path::new(path)), word);
         }
     }

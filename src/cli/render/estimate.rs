@@ -30,7 +30,11 @@ pub struct Jobs {
 /// What goes before the number of units, if a sample was of parts of them.
 pub fn parts_of(estimate: &Estimate) -> String {
     let are_parts = estimate.population != estimate.units;
-    if are_parts { format!("the {} parts of ", grouped(estimate.population)) } else { String::new() }
+    if are_parts {
+        format!("the {} parts of ", grouped(estimate.population))
+    } else {
+        String::new()
+    }
 }
 
 fn ends(interval: Interval) -> [f64; 3] {
@@ -39,9 +43,14 @@ fn ends(interval: Interval) -> [f64; 3] {
 
 impl Projection<'_> {
     pub fn json(&self) -> Value {
-        let Projection { estimate, threads, .. } = self;
-        let whole =
-            |count: f64| estimate.exact.map_or_else(|| format!("{count:.0}"), |exact| exact.to_string());
+        let Projection {
+            estimate, threads, ..
+        } = self;
+        let whole = |count: f64| {
+            estimate
+                .exact
+                .map_or_else(|| format!("{count:.0}"), |exact| exact.to_string())
+        };
         let ([count, low, high], [core, core_low, core_high]) =
             (ends(estimate.count).map(whole), ends(estimate.core_seconds));
         let mut object = json!({
@@ -66,20 +75,42 @@ impl Projection<'_> {
     }
 
     pub fn text(&self) -> String {
-        let Projection { estimate, isa, seed, busy_threads, .. } = self;
+        let Projection {
+            estimate,
+            isa,
+            seed,
+            busy_threads,
+            ..
+        } = self;
         let range = |[value, low, high]: [String; 3]| match estimate.exact {
             Some(_) => value,
             None => format!("about {value} (95%: {low} to {high})"),
         };
-        let count =
-            |count: f64| estimate.exact.map_or_else(|| format!("{count:.3e}"), |exact| exact.to_string());
-        let on =
-            |threads: usize| range(ends(estimate.core_seconds).map(|all| duration(all / threads as f64)));
-        let (count, core, here) = (range(ends(estimate.count).map(count)), on(1), on(*busy_threads));
-        let (Estimate { engine, plan, .. }, threads) = (estimate, counted(*busy_threads as u64, "thread"));
-        let sample =
-            format!("{} of {}{}", grouped(estimate.sampled), parts_of(estimate), grouped(estimate.units));
-        let jobs = self.jobs.as_ref().map_or(String::new(), |jobs| self.jobs_text(jobs));
+        let count = |count: f64| {
+            estimate
+                .exact
+                .map_or_else(|| format!("{count:.3e}"), |exact| exact.to_string())
+        };
+        let on = |threads: usize| {
+            range(ends(estimate.core_seconds).map(|all| duration(all / threads as f64)))
+        };
+        let (count, core, here) = (
+            range(ends(estimate.count).map(count)),
+            on(1),
+            on(*busy_threads),
+        );
+        let (Estimate { engine, plan, .. }, threads) =
+            (estimate, counted(*busy_threads as u64, "thread"));
+        let sample = format!(
+            "{} of {}{}",
+            grouped(estimate.sampled),
+            parts_of(estimate),
+            grouped(estimate.units)
+        );
+        let jobs = self
+            .jobs
+            .as_ref()
+            .map_or(String::new(), |jobs| self.jobs_text(jobs));
         format!(
             "solutions  {count}\ncore time  {core}\ntime here  {here} on {threads}\n\
              sample     {sample} units, {engine} with plan {plan} on {isa}, seed {seed}\n{jobs}"
@@ -87,12 +118,27 @@ impl Projection<'_> {
     }
 
     fn jobs_text(&self, jobs: &Jobs) -> String {
-        let Sizing { shards, jobs: count, shard_time, job_time, audit_time, .. } = jobs.sizing;
+        let Sizing {
+            shards,
+            jobs: count,
+            shard_time,
+            job_time,
+            audit_time,
+            ..
+        } = jobs.sizing;
         let [shard_time, job_time, audit_time] = [shard_time, job_time, audit_time].map(time);
-        let memory =
-            jobs.sizing.memory.map_or("a few MB".to_owned(), |most| format!("up to {}", bytes(most)));
-        let (threads, pieces) = (counted(self.threads as u64, "thread"), grouped(jobs.sizing.pieces));
-        let algorithm = if jobs.sizing.independent { "a second algorithm" } else { "the same algorithm" };
+        let memory = jobs.sizing.memory.map_or("a few MB".to_owned(), |most| {
+            format!("up to {}", bytes(most))
+        });
+        let (threads, pieces) = (
+            counted(self.threads as u64, "thread"),
+            grouped(jobs.sizing.pieces),
+        );
+        let algorithm = if jobs.sizing.independent {
+            "a second algorithm"
+        } else {
+            "the same algorithm"
+        };
         let (command, slurm) = (self.command(jobs), self.slurm_command(jobs));
         format!(
             "shards     {shards}, of about {shard_time} each\n\
@@ -103,21 +149,32 @@ impl Projection<'_> {
     }
 
     fn options(&self, jobs: &Jobs) -> String {
-        let memory = jobs.memory_limit.map_or(String::new(), |bytes| format!(" --memory {bytes}"));
+        let memory = jobs
+            .memory_limit
+            .map_or(String::new(), |bytes| format!(" --memory {bytes}"));
         count_options(self.board, self.estimate.engine, self.estimate.plan) + &memory
     }
 
     /// For one machine, or for each of several that share the folder.
     fn command(&self, jobs: &Jobs) -> String {
         let n = self.board.n();
-        format!("queencount count {n} {} --checkpoint q{n} --threads {}", self.options(jobs), self.threads)
+        format!(
+            "queencount count {n} {} --checkpoint q{n} --threads {}",
+            self.options(jobs),
+            self.threads
+        )
     }
 
     fn slurm_command(&self, jobs: &Jobs) -> String {
         let (n, minutes) = (self.board.n(), (jobs.time.as_secs_f64() / 60.0).ceil());
-        let memory =
-            jobs.sizing.memory.map_or(String::new(), |bytes| format!(" --mem {}M", bytes.div_ceil(1 << 20)));
+        let memory = jobs.sizing.memory.map_or(String::new(), |bytes| {
+            format!(" --mem {}M", bytes.div_ceil(1 << 20))
+        });
         let job = format!("--time {minutes} --cpus-per-task {}{memory}", self.threads);
-        format!("scripts/slurm-count {n} q{n} --jobs {} {job} -- {}", jobs.sizing.jobs, self.options(jobs))
+        format!(
+            "scripts/slurm-count {n} q{n} --jobs {} {job} -- {}",
+            jobs.sizing.jobs,
+            self.options(jobs)
+        )
     }
 }

@@ -19,7 +19,10 @@ pub enum Mark {
 
 /// Marks the queens, and the squares that they attack.
 pub fn attack_marks(queens: &[Square]) -> impl Fn(Square) -> Mark {
-    move |square| match (queens.contains(&square), queens.iter().any(|queen| queen.attacks(square))) {
+    move |square| match (
+        queens.contains(&square),
+        queens.iter().any(|queen| queen.attacks(square)),
+    ) {
         (true, true) => Mark::Attacker,
         (true, false) => Mark::Queen,
         (false, true) => Mark::Attacked,
@@ -31,7 +34,9 @@ pub fn attack_marks(queens: &[Square]) -> impl Fn(Square) -> Mark {
 pub fn text(n: usize, base: usize, mark: impl Fn(Square) -> Mark) -> String {
     let width = n.to_string().len();
     let mut text = " ".repeat(width)
-        + &(base..base + n).map(|column| format!(" {column:>width$}")).collect::<String>()
+        + &(base..base + n)
+            .map(|column| format!(" {column:>width$}"))
+            .collect::<String>()
         + "\n";
     for row in 0..n {
         text += &format!("{:>width$}", row + base);
@@ -58,6 +63,13 @@ pub fn describe(conflict: Conflict, n: usize) -> String {
         Conflict::Blocked(square) => vec![square],
         _ => Vec::new(),
     };
-    let names: Vec<_> = squares.iter().filter_map(|square| square.chess_name(n)).collect();
-    if names.is_empty() { conflict.to_string() } else { format!("{conflict} ({})", names.join(" and ")) }
+    let names: Vec<_> = squares
+        .iter()
+        .filter_map(|square| square.chess_name(n))
+        .collect();
+    if names.is_empty() {
+        conflict.to_string()
+    } else {
+        format!("{conflict} ({})", names.join(" and "))
+    }
 }

@@ -5,9 +5,21 @@ use std::time::{Duration, SystemTime};
 
 /// Three significant digits, in a unit that suits.
 pub fn duration(seconds: f64) -> String {
-    let long = [("years", 31_557_600.0), ("days", 86_400.0), ("h", 3_600.0), ("min", 60.0)];
-    let short = if seconds >= 1.0 { ("s", 1.0) } else { ("ms", 0.001) };
-    let (unit, size) = long.into_iter().find(|(_, size)| seconds >= 2.0 * size).unwrap_or(short);
+    let long = [
+        ("years", 31_557_600.0),
+        ("days", 86_400.0),
+        ("h", 3_600.0),
+        ("min", 60.0),
+    ];
+    let short = if seconds >= 1.0 {
+        ("s", 1.0)
+    } else {
+        ("ms", 0.001)
+    };
+    let (unit, size) = long
+        .into_iter()
+        .find(|(_, size)| seconds >= 2.0 * size)
+        .unwrap_or(short);
     format!("{} {unit}", significant(seconds / size))
 }
 
@@ -31,7 +43,11 @@ pub fn significant(value: f64) -> String {
 /// A whole number with commas between its thousands.
 pub fn grouped(number: impl Display) -> String {
     let digits = number.to_string();
-    let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+    let groups = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy);
     groups.collect::<Vec<_>>().join(",")
 }
 

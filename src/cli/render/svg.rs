@@ -11,7 +11,10 @@ const RED: &str = "#c0392b";
 const QUEEN: &str = "M7 23 4 10l7 7 5-12 5 12 7-7-3 13zM7 25h18v3H7z";
 
 pub fn check_room(count: usize, most: usize, things: &str) -> anyhow::Result<()> {
-    anyhow::ensure!(count <= most, "one picture holds at most {most} {things}; add --limit {most} or less");
+    anyhow::ensure!(
+        count <= most,
+        "one picture holds at most {most} {things}; add --limit {most} or less"
+    );
     Ok(())
 }
 
@@ -44,18 +47,34 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
         2 * CELL
     );
     for (index, caption) in captions.iter().enumerate() {
-        let (left, top) = (index % across * width + MARGIN, index / across * height + MARGIN);
+        let (left, top) = (
+            index % across * width + MARGIN,
+            index / across * height + MARGIN,
+        );
         body += &format!("<g transform=\"translate({left} {top})\">\n");
-        body +=
-            &format!("<rect width=\"{side}\" height=\"{side}\" fill=\"url(#squares)\" stroke=\"#555\"/>\n");
+        body += &format!(
+            "<rect width=\"{side}\" height=\"{side}\" fill=\"url(#squares)\" stroke=\"#555\"/>\n"
+        );
         for line in 0..n {
-            body += &label(line * CELL + CELL / 2, 0, r##"dy="-6" fill="#666""##, line + 1);
-            body += &label(0, line * CELL + CELL / 2, r##"dx="-13" dy="5" fill="#666""##, line + 1);
+            body += &label(
+                line * CELL + CELL / 2,
+                0,
+                r##"dy="-6" fill="#666""##,
+                line + 1,
+            );
+            body += &label(
+                0,
+                line * CELL + CELL / 2,
+                r##"dx="-13" dy="5" fill="#666""##,
+                line + 1,
+            );
         }
         for square in (0..n * n).map(|cell| Square::new(cell / n, cell % n)) {
             let (x, y) = (square.column * CELL, square.row * CELL);
             let queen = |colour| {
-                format!("<path transform=\"translate({x} {y})\" d=\"{QUEEN}\" fill=\"{colour}\"/>\n")
+                format!(
+                    "<path transform=\"translate({x} {y})\" d=\"{QUEEN}\" fill=\"{colour}\"/>\n"
+                )
             };
             body += &match mark(index, square) {
                 Mark::Open => continue,
@@ -63,13 +82,19 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
                 Mark::Attacker => queen(RED),
                 Mark::Attacked | Mark::Tried => cross(x + CELL / 2, y + CELL / 2),
                 Mark::Blocked => {
-                    format!("<rect x=\"{x}\" y=\"{y}\" width=\"{CELL}\" height=\"{CELL}\" fill=\"#555\"/>\n")
+                    format!(
+                        "<rect x=\"{x}\" y=\"{y}\" width=\"{CELL}\" height=\"{CELL}\" fill=\"#555\"/>\n"
+                    )
                 }
             };
         }
         body += &(label(side.max(4 * CELL) / 2, side + 20, "", caption) + "</g>\n");
     }
-    document(across * width, captions.len().div_ceil(across).max(1) * height, &body)
+    document(
+        across * width,
+        captions.len().div_ceil(across).max(1) * height,
+        &body,
+    )
 }
 
 /// One try of a search, as a node of its tree.
@@ -92,7 +117,8 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
             Event::Place(square) | Event::Blocked(square) => (square, None),
             Event::Clash { square, attacker } => (square, Some(attacker)),
             Event::Solution(_) => {
-                path.iter().for_each(|&node| nodes[node].leads_to_solution = true);
+                path.iter()
+                    .for_each(|&node| nodes[node].leads_to_solution = true);
                 continue;
             }
             _ => continue,
@@ -100,12 +126,24 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
         path.truncate(square.row + 1);
         // A first child takes over its parent's position.
         let is_first_child = path[square.row] + 1 == nodes.len();
-        let leaf = nodes[0].leaves.end.saturating_sub(usize::from(is_first_child));
-        path.iter().for_each(|&node| nodes[node].leaves.end = leaf + 1);
+        let leaf = nodes[0]
+            .leaves
+            .end
+            .saturating_sub(usize::from(is_first_child));
+        path.iter()
+            .for_each(|&node| nodes[node].leaves.end = leaf + 1);
         let (parent, depth, column) = (path[square.row], square.row + 1, square.column);
         path.push(nodes.len());
         let (is_blocked, leaves) = (matches!(event, Event::Blocked(_)), leaf..leaf + 1);
-        nodes.push(Try { parent, depth, column, attacker, is_blocked, leads_to_solution: false, leaves });
+        nodes.push(Try {
+            parent,
+            depth,
+            column,
+            attacker,
+            is_blocked,
+            leads_to_solution: false,
+            leaves,
+        });
     }
     nodes
 }
@@ -116,14 +154,26 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
     const LEVEL: usize = 64;
     const LEFT: usize = 60;
     let nodes = tree(events);
-    let at =
-        |node: &Try| (LEFT + (node.leaves.start + node.leaves.end) * LEAF / 2, MARGIN + node.depth * LEVEL);
+    let at = |node: &Try| {
+        (
+            LEFT + (node.leaves.start + node.leaves.end) * LEAF / 2,
+            MARGIN + node.depth * LEVEL,
+        )
+    };
     let (mut edges, mut marks) = (String::new(), String::new());
     for node in &nodes {
         let ((x, y), (from_x, from_y)) = (at(node), at(&nodes[node.parent]));
         let (colour, width) = match node {
-            Try { attacker: Some(_), .. } | Try { is_blocked: true, .. } => ("#e5b8b3", 1),
-            Try { leads_to_solution: true, .. } => ("#1e8449", 3),
+            Try {
+                attacker: Some(_), ..
+            }
+            | Try {
+                is_blocked: true, ..
+            } => ("#e5b8b3", 1),
+            Try {
+                leads_to_solution: true,
+                ..
+            } => ("#1e8449", 3),
             _ => ("#34495e", 1),
         };
         edges += &format!(
@@ -131,19 +181,39 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
         );
         if let Some(attacker) = node.attacker {
             marks += &(cross(x, y)
-                + &label(x, y + 19, &format!("font-size=\"9\" fill=\"{RED}\""), attacker.row + 1));
+                + &label(
+                    x,
+                    y + 19,
+                    &format!("font-size=\"9\" fill=\"{RED}\""),
+                    attacker.row + 1,
+                ));
         } else if node.is_blocked {
             marks += &label(x, y + 9, r##"fill="#666""##, '#');
         } else {
             marks += &format!("<circle cx=\"{x}\" cy=\"{y}\" r=\"10\" fill=\"{colour}\"/>\n");
-            marks.extend((node.depth > 0).then(|| label(x, y + 5, r##"fill="#fff""##, node.column + 1)));
+            marks.extend(
+                (node.depth > 0).then(|| label(x, y + 5, r##"fill="#fff""##, node.column + 1)),
+            );
         }
     }
     for row in 1..=n {
-        marks += &label(LEFT / 2, MARGIN + row * LEVEL + 5, r##"fill="#666""##, format!("row {row}"));
+        marks += &label(
+            LEFT / 2,
+            MARGIN + row * LEVEL + 5,
+            r##"fill="#666""##,
+            format!("row {row}"),
+        );
     }
-    let (width, height) = ((LEFT + nodes[0].leaves.end * LEAF + 12).max(800), MARGIN + (n + 1) * LEVEL);
+    let (width, height) = (
+        (LEFT + nodes[0].leaves.end * LEAF + 12).max(800),
+        MARGIN + (n + 1) * LEVEL,
+    );
     let legend = "Circle: a queen placed in that column. Cross: a clash with the queen in the row given. Green: the way to a solution.";
-    marks += &label(LEFT, height - 12, r#"text-anchor="start" font-size="12""#, legend);
+    marks += &label(
+        LEFT,
+        height - 12,
+        r#"text-anchor="start" font-size="12""#,
+        legend,
+    );
     document(width, height, &(edges + &marks))
 }

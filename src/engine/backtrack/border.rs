@@ -60,7 +60,10 @@ fn representative(edges: Edges, last: u8) -> Option<Border> {
     }
     let queens = queens(edges, usize::from(last) + 1);
     let legal = queens.iter().all(|a| queens.iter().all(|b| !a.attacks(*b)));
-    legal.then_some(Border { edges, weight: 8 / unchanged })
+    legal.then_some(Border {
+        edges,
+        weight: 8 / unchanged,
+    })
 }
 
 /// Ranks the images of an arrangement by the size of their search trees. The search runs from the
@@ -72,13 +75,30 @@ fn cost(edges: Edges, last: u8) -> i32 {
 }
 
 fn image([top, bottom, left, right]: Edges, symmetry: u8, last: u8) -> Edges {
-    let transposed = if symmetry & 4 == 0 { [top, bottom, left, right] } else { [left, right, top, bottom] };
+    let transposed = if symmetry & 4 == 0 {
+        [top, bottom, left, right]
+    } else {
+        [left, right, top, bottom]
+    };
     let [t, b, l, r] = transposed;
-    let [t, b, l, r] = if symmetry & 1 == 0 { transposed } else { [b, t, last - l, last - r] };
-    if symmetry & 2 == 0 { [t, b, l, r] } else { [last - t, last - b, r, l] }
+    let [t, b, l, r] = if symmetry & 1 == 0 {
+        transposed
+    } else {
+        [b, t, last - l, last - r]
+    };
+    if symmetry & 2 == 0 {
+        [t, b, l, r]
+    } else {
+        [last - t, last - b, r, l]
+    }
 }
 
 fn queens(edges: Edges, n: usize) -> [Square; 4] {
     let [top, bottom, left, right] = edges.map(usize::from);
-    [Square::new(0, top), Square::new(n - 1, bottom), Square::new(left, 0), Square::new(right, n - 1)]
+    [
+        Square::new(0, top),
+        Square::new(n - 1, bottom),
+        Square::new(left, 0),
+        Square::new(right, n - 1),
+    ]
 }

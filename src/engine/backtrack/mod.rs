@@ -21,7 +21,16 @@ pub(super) static FACTS: Facts = Facts {
     plans: &[|board, start| Box::new(Backtrack::new(board, start))],
     refusal: kernel::refusal,
     is_faster_on: |_| true,
-    second_opinion: |board, _| (if board.is_empty() { Engine::Halves } else { Engine::Sparse }, 1),
+    second_opinion: |board, _| {
+        (
+            if board.is_empty() {
+                Engine::Halves
+            } else {
+                Engine::Sparse
+            },
+            1,
+        )
+    },
     ..Facts::USUAL
 };
 
@@ -59,21 +68,50 @@ impl Backtrack {
     fn new(board: &Board, start: Partial) -> Backtrack {
         let n = board.n();
         let (borders, extra_rows) = if board.is_empty() && n >= SMALLEST_BORDERED_N {
-            (border::representatives(n), n.saturating_sub(LARGEST_N_CUT_BY_BORDER_ALONE))
+            (
+                border::representatives(n),
+                n.saturating_sub(LARGEST_N_CUT_BY_BORDER_ALONE),
+            )
         } else {
-            (Vec::new(), start.rows_left().saturating_sub(2 + kernel_rows(&start)))
+            (
+                Vec::new(),
+                start.rows_left().saturating_sub(2 + kernel_rows(&start)),
+            )
         };
-        let extra_rows = ones(start.rows).skip(2).take(extra_rows.min(MAX_EXTRA_ROWS));
-        let extra_rows: Vec<_> = extra_rows.map(|row| start.open[row].count_ones() as usize).collect();
+        let extra_rows = ones(start.rows)
+            .skip(2)
+            .take(extra_rows.min(MAX_EXTRA_ROWS));
+        let extra_rows: Vec<_> = extra_rows
+            .map(|row| start.open[row].count_ones() as usize)
+            .collect();
         let mut unit_count = 0;
         let subtree = |columns: Vec<usize>| {
             let first_unit = unit_count;
-            let cuts = if borders.is_empty() { 1 } else { borders[columns[0]].len() };
-            unit_count += cuts as u64 * extra_rows.iter().map(|&cells| cells as u64).product::<u64>();
-            Opening { columns, first_unit }
+            let cuts = if borders.is_empty() {
+                1
+            } else {
+                borders[columns[0]].len()
+            };
+            unit_count += cuts as u64
+                * extra_rows
+                    .iter()
+                    .map(|&cells| cells as u64)
+                    .product::<u64>();
+            Opening {
+                columns,
+                first_unit,
+            }
         };
         let subtrees = openings(&start, 2).into_iter().map(subtree).collect();
-        Backtrack { n, start, subtrees, borders, extra_rows, unit_count, kernels: ThreadLocal::new() }
+        Backtrack {
+            n,
+            start,
+            subtrees,
+            borders,
+            extra_rows,
+            unit_count,
+            kernels: ThreadLocal::new(),
+        }
     }
 
     /// Puts a unit's queens on the starting board, and returns the number of solutions that each
@@ -115,8 +153,16 @@ impl Plan for Backtrack {
             return Ok(Tally::default());
         };
         let kernel = &mut *self.kernels.get_or_default().borrow_mut();
-        let found = with_simd!(context.backend, |simd| kernel.count(simd, &board, &context.stop))?;
-        Ok(Tally { solutions: u128::from(weight) * found, placements: kernel.placements, lookups: 0 })
+        let found = with_simd!(context.backend, |simd| kernel.count(
+            simd,
+            &board,
+            &context.stop
+        ))?;
+        Ok(Tally {
+            solutions: u128::from(weight) * found,
+            placements: kernel.placements,
+            lookups: 0,
+        })
     }
 
     fn describe_unit(&self, index: u64, description: &mut Description) {
@@ -150,7 +196,9 @@ fn openings(board: &Partial, rows: usize) -> Vec<Vec<usize>> {
     };
     let after = |column| {
         let rests = openings(&board.with(row, column), rows - 1);
-        rests.into_iter().map(move |rest| [vec![column], rest].concat())
+        rests
+            .into_iter()
+            .map(move |rest| [vec![column], rest].concat())
     };
     ones(board.open[row]).flat_map(after).collect()
 }

@@ -43,7 +43,12 @@ impl Frame {
                 *open &= !(1 << centre);
             }
         }
-        Some(Frame { n, board, placed_left: [0; 2], ranked })
+        Some(Frame {
+            n,
+            board,
+            placed_left: [0; 2],
+            ranked,
+        })
     }
 
     /// The queens placed so far, and by some examples the way that arms are ranked.
@@ -61,7 +66,11 @@ impl Frame {
     }
 
     pub fn top_row(&self, half: Half) -> usize {
-        if half == Half::Upper { 0 } else { self.n - self.height() }
+        if half == Half::Upper {
+            0
+        } else {
+            self.n - self.height()
+        }
     }
 
     pub fn unfilled_cells(&self, half: Half) -> u32 {
@@ -72,7 +81,9 @@ impl Frame {
     pub fn open_cells(&self, half: Half, column: usize) -> u32 {
         let rows = &self.board.open[self.top_row(half)..];
         let cells = ones(self.unfilled_cells(half).into());
-        cells.fold(0, |open, cell| open | ((rows[cell] >> column & 1) as u32) << cell)
+        cells.fold(0, |open, cell| {
+            open | ((rows[cell] >> column & 1) as u32) << cell
+        })
     }
 
     /// The unfilled columns that `half` has, when the upper half's are `upper`.
@@ -93,9 +104,15 @@ impl Frame {
     /// Puts a queen in `column` of the innermost unfilled row of `half`, if that cell is open.
     pub fn narrowed(&self, half: Half, column: usize) -> Option<Frame> {
         let mut cells = ones(self.unfilled_cells(half).into());
-        let cell = if half == Half::Upper { cells.last() } else { cells.next() }?;
+        let cell = if half == Half::Upper {
+            cells.last()
+        } else {
+            cells.next()
+        }?;
         let mut next = self.clone();
         next.placed_left[half as usize] |= u32::from(column < self.height()) << cell;
-        next.board.try_place(self.top_row(half) + cell, column).then_some(next)
+        next.board
+            .try_place(self.top_row(half) + cell, column)
+            .then_some(next)
     }
 }

@@ -34,7 +34,9 @@ pub(super) fn join(
     let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
     if short.len() > BLOCK && long.len().saturating_mul(short.len()) > PAIRS_TO_SPLIT {
         let [in_long, in_short] = [&*long, &*short].map(sample_bits);
-        let bit = (0..64).max_by_key(|&bit| in_long[bit] * in_short[bit]).expect("there are 64");
+        let bit = (0..64)
+            .max_by_key(|&bit| in_long[bit] * in_short[bit])
+            .expect("there are 64");
         if in_long[bit] * in_short[bit] > 0 {
             let (having, lacking) = split(long, bit);
             let mut tally = join([having, split(short, bit).1], tables, context)?;
@@ -48,7 +50,11 @@ pub(super) fn join(
             #[inline(always)]
             || meet(simd, tables, block, long)
         ));
-        Ok(Tally { solutions: solutions.into(), placements: 0, lookups: long.len() as u64 })
+        Ok(Tally {
+            solutions: solutions.into(),
+            placements: 0,
+            lookups: long.len() as u64,
+        })
     };
     short.chunks(BLOCK).map(meet_block).sum()
 }
@@ -56,7 +62,10 @@ pub(super) fn join(
 /// For each bit, in how many of some evenly spaced keys it is set.
 fn sample_bits(keys: &[u64]) -> [u32; 64] {
     let mut counts = [0; 64];
-    keys.iter().step_by(keys.len() / SAMPLES).flat_map(|&key| ones(key)).for_each(|bit| counts[bit] += 1);
+    keys.iter()
+        .step_by(keys.len() / SAMPLES)
+        .flat_map(|&key| ones(key))
+        .for_each(|bit| counts[bit] += 1);
     counts
 }
 
@@ -78,12 +87,16 @@ fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -
         *table = [CacheLine::default(); VALUES];
         // Neighbouring keys are alike, and would wait for one another in the same word.
         for (index, key) in block.iter().enumerate() {
-            table[(key >> (SLICE_BITS * slice)) as usize % VALUES].0[index % WORDS] |= 1 << (index / WORDS);
+            table[(key >> (SLICE_BITS * slice)) as usize % VALUES].0[index % WORDS] |=
+                1 << (index / WORDS);
         }
         for bit in 0..SLICE_BITS {
             for half in 0..VALUES / 2 {
                 let without = (half + (half >> bit << bit)) % VALUES;
-                let (fewer, more) = (table[without].0, &mut table[(without | 1 << bit) % VALUES].0);
+                let (fewer, more) = (
+                    table[without].0,
+                    &mut table[(without | 1 << bit) % VALUES].0,
+                );
                 *more = array_of(|word| more[word] | fewer[word]);
             }
         }
@@ -96,14 +109,20 @@ fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -
             for (part, sum) in sums[..parts].iter_mut().enumerate() {
                 let (mut fitting, mut free) = (simd.splat(u32::MAX), !probe);
                 for table in &*tables {
-                    fitting = fitting.and(simd.load(&table[free as usize % VALUES].0, part * S::LANES));
+                    fitting =
+                        fitting.and(simd.load(&table[free as usize % VALUES].0, part * S::LANES));
                     free >>= SLICE_BITS;
                 }
                 *sum = sum.add(fitting.ones_per_byte());
             }
         }
         (0..parts).for_each(|part| sums[part].store(&mut words, part * S::LANES));
-        pairs += u64::from(bytemuck::bytes_of(&words).iter().map(|&sum| u32::from(sum)).sum::<u32>());
+        pairs += u64::from(
+            bytemuck::bytes_of(&words)
+                .iter()
+                .map(|&sum| u32::from(sum))
+                .sum::<u32>(),
+        );
     }
     pairs
 }

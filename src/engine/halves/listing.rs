@@ -27,10 +27,16 @@ pub(super) struct Quadrant(Vec<(u32, u64)>);
 impl Quadrant {
     /// `None` if it needs more `memory`.
     pub fn list(frame: &Frame, half: Half, columns: u32, memory: usize) -> Option<Quadrant> {
-        let columns: Vec<_> =
-            ones(columns.into()).map(|column| (column, frame.open_cells(half, column))).collect();
+        let columns: Vec<_> = ones(columns.into())
+            .map(|column| (column, frame.open_cells(half, column)))
+            .collect();
         let mut quadrant = Quadrant(Vec::new());
-        quadrant.fill((frame, frame.top_row(half)), &columns, (0, [0; 2]), memory / BYTES_PER_FILLING)?;
+        quadrant.fill(
+            (frame, frame.top_row(half)),
+            &columns,
+            (0, [0; 2]),
+            memory / BYTES_PER_FILLING,
+        )?;
         quadrant.0.sort_unstable_by_key(|&(cells, _)| cells);
         Some(quadrant)
     }
@@ -48,8 +54,13 @@ impl Quadrant {
                 .then(|| self.0.push((taken, share_of_key(frame, [falling, rising]))));
         };
         let at_the_top = [top + frame.n - 1 - column, top + column];
-        for cell in ones(u64::from(open & !taken) & !(falling >> at_the_top[0] | rising >> at_the_top[1])) {
-            let diagonals = [falling | 1 << (at_the_top[0] + cell), rising | 1 << (at_the_top[1] + cell)];
+        for cell in
+            ones(u64::from(open & !taken) & !(falling >> at_the_top[0] | rising >> at_the_top[1]))
+        {
+            let diagonals = [
+                falling | 1 << (at_the_top[0] + cell),
+                rising | 1 << (at_the_top[1] + cell),
+            ];
             self.fill((frame, top), columns, (taken | 1 << cell, diagonals), room)?;
         }
         Some(())
@@ -71,7 +82,10 @@ pub(super) fn list_half(
     memory: usize,
 ) -> Option<[Vec<u64>; 2]> {
     let mut keys = [Vec::new(), Vec::new()];
-    let groups = left.0.chunk_by(|a, b| a.0 == b.0).map(|lefts| (frame.arm_rank(half, lefts[0].0), lefts));
+    let groups = left
+        .0
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|lefts| (frame.arm_rank(half, lefts[0].0), lefts));
     for (rank, lefts) in groups.filter(|&(rank, _)| rank <= highest) {
         let rights = right.taking(frame.unfilled_cells(half) ^ lefts[0].0);
         let pairs = lefts.len() * rights.len();

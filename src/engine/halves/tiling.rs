@@ -31,7 +31,10 @@ impl Grain {
             20 | 22 | 23 => 2,
             _ => 1,
         };
-        Grain { tile, belt: n >= 26 }
+        Grain {
+            tile,
+            belt: n >= 26,
+        }
     }
 }
 
@@ -74,20 +77,42 @@ pub(super) struct Unit<'a> {
 impl Tiling {
     pub fn new(n: usize, grain: Grain) -> Tiling {
         let half = n / 2;
-        let grain = Grain { belt: grain.belt && half > 0, tile: if grain.belt { 1 } else { grain.tile } };
-        let middles: Vec<_> = if n.is_multiple_of(2) { vec![None] } else { (0..=half).map(Some).collect() };
-        let pairings: Vec<_> = middles.into_iter().flat_map(|middle| pairings(n, middle)).collect();
+        let grain = Grain {
+            belt: grain.belt && half > 0,
+            tile: if grain.belt { 1 } else { grain.tile },
+        };
+        let middles: Vec<_> = if n.is_multiple_of(2) {
+            vec![None]
+        } else {
+            (0..=half).map(Some).collect()
+        };
+        let pairings: Vec<_> = middles
+            .into_iter()
+            .flat_map(|middle| pairings(n, middle))
+            .collect();
         let (mut stripes, mut tile_count) = (Vec::new(), 0);
         for (index, pairing) in pairings.iter().enumerate() {
             for (chunk, lefts) in pairing.lefts.chunks(grain.tile).enumerate() {
                 let highest = lefts[lefts.len() - 1].rank;
-                let rights = pairing.rights.partition_point(|right| right.rank <= highest);
+                let rights = pairing
+                    .rights
+                    .partition_point(|right| right.rank <= highest);
                 let first_left = (chunk * grain.tile) as u32;
-                stripes.push(Stripe { first_tile: tile_count, pairing: index as u32, first_left });
+                stripes.push(Stripe {
+                    first_tile: tile_count,
+                    pairing: index as u32,
+                    first_left,
+                });
                 tile_count += rights.div_ceil(grain.tile) as u64;
             }
         }
-        Tiling { half, grain, pairings, stripes, tile_count }
+        Tiling {
+            half,
+            grain,
+            pairings,
+            stripes,
+            tile_count,
+        }
     }
 
     pub fn unit_count(&self) -> u64 {
@@ -105,16 +130,30 @@ impl Tiling {
             ranked: pairing.ranked,
             lefts: &lefts[..lefts.len().min(self.grain.tile)],
             rights: &rights[..rights.len().min(self.grain.tile)],
-            belt: self.grain.belt.then(|| [belt / self.half, belt % self.half]),
+            belt: self
+                .grain
+                .belt
+                .then(|| [belt / self.half, belt % self.half]),
         }
     }
 
     /// The indexes of the units that have `columns` among their left sides.
     #[cfg(test)]
     pub fn units_with_left(&self, columns: u32) -> impl Iterator<Item = u64> {
-        let ends = self.stripes.iter().skip(1).map(|stripe| stripe.first_tile).chain([self.tile_count]);
-        let units = |(stripe, end): (&Stripe, u64)| stripe.first_tile * self.belts()..end * self.belts();
-        let has_it = move |unit| self.unit(unit).lefts.iter().any(|left| left.columns == columns);
+        let ends = self
+            .stripes
+            .iter()
+            .skip(1)
+            .map(|stripe| stripe.first_tile)
+            .chain([self.tile_count]);
+        let units =
+            |(stripe, end): (&Stripe, u64)| stripe.first_tile * self.belts()..end * self.belts();
+        let has_it = move |unit| {
+            self.unit(unit)
+                .lefts
+                .iter()
+                .any(|left| left.columns == columns)
+        };
         self.stripes
             .iter()
             .zip(ends)
@@ -124,7 +163,11 @@ impl Tiling {
     }
 
     fn belts(&self) -> u64 {
-        if self.grain.belt { self.half.pow(2) as u64 } else { 1 }
+        if self.grain.belt {
+            self.half.pow(2) as u64
+        } else {
+            1
+        }
     }
 }
 
@@ -155,8 +198,16 @@ fn pairings(n: usize, middle: Option<usize>) -> Vec<Pairing> {
     let mut pairings = Vec::new();
     for on_left in 0..=half {
         for lefts in lefts[on_left].iter().filter(|sides| !sides.is_empty()) {
-            for rights in rights[half - on_left].iter().filter(|sides| !sides.is_empty()) {
-                pairings.push(Pairing { middle, ranked, lefts: lefts.clone(), rights: rights.clone() });
+            for rights in rights[half - on_left]
+                .iter()
+                .filter(|sides| !sides.is_empty())
+            {
+                pairings.push(Pairing {
+                    middle,
+                    ranked,
+                    lefts: lefts.clone(),
+                    rights: rights.clone(),
+                });
             }
         }
     }

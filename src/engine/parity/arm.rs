@@ -30,7 +30,12 @@ pub(super) fn attacked_columns(row: u32, [sums, differences]: Diagonals) -> u32 
 /// Bits `parity`, `parity + 2`, ... of `lines`, moved together.
 pub(super) fn arm_lines(lines: u64, parity: u32) -> u32 {
     let mut bits = (lines >> parity) as u32 & 0x5555_5555;
-    for (shift, kept) in [(1, 0x3333_3333), (2, 0x0f0f_0f0f), (4, 0x00ff_00ff), (8, 0x0000_ffff)] {
+    for (shift, kept) in [
+        (1, 0x3333_3333),
+        (2, 0x0f0f_0f0f),
+        (4, 0x00ff_00ff),
+        (8, 0x0000_ffff),
+    ] {
         bits = (bits | bits >> shift) & kept;
     }
     bits
@@ -38,7 +43,12 @@ pub(super) fn arm_lines(lines: u64, parity: u32) -> u32 {
 
 /// The inverse of [`arm_lines`].
 pub(super) fn board_lines(mut bits: u32, parity: u32) -> u32 {
-    for (shift, kept) in [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)] {
+    for (shift, kept) in [
+        (8, 0x00ff_00ff),
+        (4, 0x0f0f_0f0f),
+        (2, 0x3333_3333),
+        (1, 0x5555_5555),
+    ] {
         bits = (bits | bits << shift) & kept;
     }
     bits << parity
@@ -74,17 +84,32 @@ impl Squares {
     pub fn arm(&self, rows: u32, parity: u32) -> (ArmRows, i32) {
         let mask = arm_lines(rows.into(), parity);
         if !self.is_uniform || mask == 0 {
-            return (ArmRows { mask, origin: parity }, parity as i32);
+            return (
+                ArmRows {
+                    mask,
+                    origin: parity,
+                },
+                parity as i32,
+            );
         }
         let gap = mask.trailing_zeros();
-        (ArmRows { mask: mask >> gap, origin: 0 }, (parity + 2 * gap) as i32)
+        (
+            ArmRows {
+                mask: mask >> gap,
+                origin: 0,
+            },
+            (parity + 2 * gap) as i32,
+        )
     }
 
     /// The rows of `arm` as the kernel takes them, for the columns of one parity.
     pub fn rows(&self, arm: ArmRows, column_parity: u32) -> Vec<Row> {
         let row = |number: usize| {
             let open = self.start.open[arm.origin as usize + 2 * number] & self.start.columns;
-            Row { number: number as u32, allowed: arm_lines(open, column_parity) }
+            Row {
+                number: number as u32,
+                allowed: arm_lines(open, column_parity),
+            }
         };
         ones(arm.mask.into()).map(row).collect()
     }
@@ -92,7 +117,10 @@ impl Squares {
 
 /// A set of an arm's columns, with its *bin*, its place among the sets of a tile, in the high half.
 pub(super) fn with_bins(masks: impl Iterator<Item = u32>) -> Vec<u32> {
-    masks.zip(0..).map(|(mask, bin): (u32, u32)| mask | bin << MAX_LINES).collect()
+    masks
+        .zip(0..)
+        .map(|(mask, bin): (u32, u32)| mask | bin << MAX_LINES)
+        .collect()
 }
 
 /// The columns of such a set.
@@ -137,11 +165,22 @@ pub(super) struct Lister<'a, S> {
 
 impl<S: Simd> Lister<'_, S> {
     /// Every way to fill `rows` with the columns of one of `sets`, whose bins are their indexes.
-    pub fn list<const PATH: usize>(&mut self, rows: &[Row], sets: &[u32]) -> Result<Placements, Abandoned> {
+    pub fn list<const PATH: usize>(
+        &mut self,
+        rows: &[Row],
+        sets: &[u32],
+    ) -> Result<Placements, Abandoned> {
         let last = rows.last().map_or(0, |row| row.number);
         let (simd, limit) = (self.simd, self.budget.longest_list());
-        let Unsorted { bins, diagonals: [sums, differences], path } = &mut *self.unsorted;
-        for field in [&mut *bins, sums, differences].into_iter().chain(path.iter_mut()) {
+        let Unsorted {
+            bins,
+            diagonals: [sums, differences],
+            path,
+        } = &mut *self.unsorted;
+        for field in [&mut *bins, sums, differences]
+            .into_iter()
+            .chain(path.iter_mut())
+        {
             field.clear();
         }
         let keep = |found: Finished| {
@@ -152,8 +191,18 @@ impl<S: Simd> Lister<'_, S> {
                 #[inline(always)]
                 || {
                     bins.extend(found.free.iter().map(|set| set >> MAX_LINES));
-                    sums.extend(found.falling.iter().map(|mask| mask >> (LISTING_MARGIN - last)));
-                    differences.extend(found.rising.iter().map(|mask| mask << (MAX_LINES - 1 - last)));
+                    sums.extend(
+                        found
+                            .falling
+                            .iter()
+                            .map(|mask| mask >> (LISTING_MARGIN - last)),
+                    );
+                    differences.extend(
+                        found
+                            .rising
+                            .iter()
+                            .map(|mask| mask << (MAX_LINES - 1 - last)),
+                    );
                 },
             );
             for (words, found) in path[..PATH].iter_mut().zip(found.path) {
@@ -161,7 +210,8 @@ impl<S: Simd> Lister<'_, S> {
             }
             Ok(())
         };
-        self.kernel.list::<S, PATH, _>(simd, rows, sets, self.stop, keep)?;
+        self.kernel
+            .list::<S, PATH, _>(simd, rows, sets, self.stop, keep)?;
         self.queens_placed += self.kernel.placements;
         Ok(self.unsorted.sorted::<PATH>(sets.len()))
     }
@@ -179,8 +229,15 @@ impl Unsorted {
             start += std::mem::replace(end, start);
         }
         let len = self.bins.len();
-        let field = |is_used| if is_used { vec![u32::MAX; len + SLACK] } else { Vec::new() };
-        let ([mut sums, mut differences], mut path) = ([true; 2].map(field), [PATH > 0, PATH > 1].map(field));
+        let field = |is_used| {
+            if is_used {
+                vec![u32::MAX; len + SLACK]
+            } else {
+                Vec::new()
+            }
+        };
+        let ([mut sums, mut differences], mut path) =
+            ([true; 2].map(field), [PATH > 0, PATH > 1].map(field));
         for (from, &bin) in self.bins.iter().enumerate() {
             let to = ends[bin as usize] as usize;
             ends[bin as usize] += 1;
@@ -189,6 +246,10 @@ impl Unsorted {
                 sorted[to] = words[from];
             }
         }
-        Placements { diagonals: [sums, differences], path, ends }
+        Placements {
+            diagonals: [sums, differences],
+            path,
+            ends,
+        }
     }
 }

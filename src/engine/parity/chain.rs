@@ -45,11 +45,24 @@ impl<'a, S: Simd> Chain<'a, S> {
         tile: &'a Tile,
         matrices: &'a mut Matrices,
     ) -> Self {
-        Chain { simd, lists, stop, tile, matrices, held: [None; 2], tally: Tally::default() }
+        Chain {
+            simd,
+            lists,
+            stop,
+            tile,
+            matrices,
+            held: [None; 2],
+            tally: Tally::default(),
+        }
     }
 
     /// Adds a pattern's solutions to the tally.
-    pub fn count(&mut self, step: &Link, bands: &Bands, kernel: &mut Kernel) -> Result<(), Stopped> {
+    pub fn count(
+        &mut self,
+        step: &Link,
+        bands: &Bands,
+        kernel: &mut Kernel,
+    ) -> Result<(), Stopped> {
         (0..2).try_for_each(|side| self.make_matrix(step, side, kernel))?;
         let (simd, [ours, theirs]) = (self.simd, &self.matrices.of_sides);
         for (even_set, lines) in &bands.lines {
@@ -68,20 +81,46 @@ impl<'a, S: Simd> Chain<'a, S> {
         &self.matrices.of_sides[side]
     }
 
-    pub fn make_matrix(&mut self, step: &Link, side: usize, kernel: &mut Kernel) -> Result<(), Stopped> {
-        let (simd, lists, Joiner { squares, tuning, .. }) = (self.simd, self.lists, self.lists.joiner);
-        let Matrices { join, joined, of_sides } = &mut *self.matrices;
+    pub fn make_matrix(
+        &mut self,
+        step: &Link,
+        side: usize,
+        kernel: &mut Kernel,
+    ) -> Result<(), Stopped> {
+        let (
+            simd,
+            lists,
+            Joiner {
+                squares, tuning, ..
+            },
+        ) = (self.simd, self.lists, self.lists.joiner);
+        let Matrices {
+            join,
+            joined,
+            of_sides,
+        } = &mut *self.matrices;
         let (matrix, shape) = (&mut of_sides[side], &step.shapes[side]);
         if self.held[side].replace(*shape) == Some(*shape) {
             return Ok(());
         }
         let [lines, width] = self.tile.sets.each_ref().map(Vec::len);
         let is_by_top_queen = matches!(lists.sides[side], Side::ByTopQueen(_));
-        matrix.clear(if is_by_top_queen { lines * squares.even_columns() } else { lines }, width);
+        matrix.clear(
+            if is_by_top_queen {
+                lines * squares.even_columns()
+            } else {
+                lines
+            },
+            width,
+        );
         let mut join_into = |matrix: &mut Matrix| {
             for (index, pass) in lists.sides[side].passes().iter().enumerate() {
-                let (arms, cells) = (lists.of(shape, side, index), (&mut *matrix, pass.first_cell));
-                self.tally.lookups += join.count(simd, arms, shape.offset, tuning, cells, self.stop)?;
+                let (arms, cells) = (
+                    lists.of(shape, side, index),
+                    (&mut *matrix, pass.first_cell),
+                );
+                self.tally.lookups +=
+                    join.count(simd, arms, shape.offset, tuning, cells, self.stop)?;
             }
             Ok(())
         };
@@ -98,7 +137,10 @@ impl<'a, S: Simd> Chain<'a, S> {
             }
         }
         matrix.mend_full_cells(simd, tuning.full_cell, |line, cell| {
-            let sets = [&self.tile.sets[KEYS][line % lines], &self.tile.sets[PROBES][cell]];
+            let sets = [
+                &self.tile.sets[KEYS][line % lines],
+                &self.tile.sets[PROBES][cell],
+            ];
             let mut board = sides::cell(squares, &step.pattern, sets, side);
             if is_by_top_queen && let Some(top) = board.first_row() {
                 board.open[top] &= 1 << (2 * (line / lines));
@@ -126,6 +168,9 @@ impl Bands {
             bands
         });
         let paired = |(set, lines): (_, Range<usize>)| (set, lines.map(|line| [line; 2]).collect());
-        Bands { lines: lines.into_iter().map(paired).collect(), cells }
+        Bands {
+            lines: lines.into_iter().map(paired).collect(),
+            cells,
+        }
     }
 }

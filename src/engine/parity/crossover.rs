@@ -19,7 +19,11 @@ const GROWTH: f64 = 0.22;
 const DESCENTS: u32 = 256;
 
 pub(super) fn fastest_plan(board: &Board) -> u32 {
-    if board.n().saturating_sub(board.queens().count()) >= FAMILIES_FROM_ROWS { 2 } else { 1 }
+    if board.n().saturating_sub(board.queens().count()) >= FAMILIES_FROM_ROWS {
+        2
+    } else {
+        1
+    }
 }
 
 /// On a large board the two plans check each other, as any other engine would take far longer.
@@ -36,7 +40,10 @@ pub(super) fn is_faster_on(board: &Board) -> bool {
     if board.is_empty() {
         return board.n() >= EMPTY_FROM_N;
     }
-    let Some(start) = board.start().filter(|start| start.rows_left() >= CONSTRAINED_FROM_ROWS) else {
+    let Some(start) = board
+        .start()
+        .filter(|start| start.rows_left() >= CONSTRAINED_FROM_ROWS)
+    else {
         return false;
     };
     let mut cost = NODES_AT_FEWEST_ROWS;
@@ -84,6 +91,10 @@ mod tests {
         for (n, rows) in [(24, 2), (28, 3), (20, 4), (20, 12)] {
             assert!(!is_faster_on(&cornered(n, rows)), "{rows} rows of {n}");
         }
-        assert!([18, 24, 32].into_iter().all(|n| is_faster_on(&cornered(n, 1))));
+        assert!(
+            [18, 24, 32]
+                .into_iter()
+                .all(|n| is_faster_on(&cornered(n, 1)))
+        );
     }
 }

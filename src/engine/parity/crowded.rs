@@ -22,11 +22,19 @@ impl Crowded {
     pub fn new(squares: &Squares, masks: &[Vec<u32>; 2]) -> Crowded {
         let columns = squares.start.columns;
         let n = columns.count_ones() as usize;
-        let mirror =
-            |parity: usize| masks[parity].iter().map(|&mask| reversed(mask, (n + 1 - parity) / 2)).collect();
-        let mirrored =
-            squares.mirroring_keeps_colours().then(|| Places::new(columns, &[mirror(0), mirror(1)]));
-        Crowded { places: Places::new(columns, masks), mirrored }
+        let mirror = |parity: usize| {
+            masks[parity]
+                .iter()
+                .map(|&mask| reversed(mask, (n + 1 - parity) / 2))
+                .collect()
+        };
+        let mirrored = squares
+            .mirroring_keeps_colours()
+            .then(|| Places::new(columns, &[mirror(0), mirror(1)]));
+        Crowded {
+            places: Places::new(columns, masks),
+            mirrored,
+        }
     }
 
     /// Adds the ways to fill the rows of `board` to their cells, and returns the queens placed.
@@ -52,7 +60,9 @@ impl Crowded {
                     },
                 );
             };
-            kernel.leftovers(simd, board, &[columns.into()], stop, add).map(|()| kernel.placements)
+            kernel
+                .leftovers(simd, board, &[columns.into()], stop, add)
+                .map(|()| kernel.placements)
         };
         let (Some(mirrored), Some(top)) = (&self.mirrored, board.first_row()) else {
             return search(&board, &[&self.places]);

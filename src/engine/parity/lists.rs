@@ -24,7 +24,13 @@ pub(super) struct Arm {
 impl Arm {
     fn of(shape: &Shape, side: usize, pass: usize, column_parity: usize) -> Arm {
         let opposite_rows = shape.arms[1 - column_parity].mask.count_ones();
-        Arm { side, pass, column_parity, rows: shape.arms[column_parity], opposite_rows }
+        Arm {
+            side,
+            pass,
+            column_parity,
+            rows: shape.arms[column_parity],
+            opposite_rows,
+        }
     }
 }
 
@@ -44,7 +50,13 @@ pub(super) struct Lists<'a> {
 
 impl<'a> Lists<'a> {
     pub fn new(joiner: &'a Joiner, sides: [Side; 2], budget: Budget) -> Lists<'a> {
-        Lists { joiner, sides, budget, lists: BTreeMap::new(), placements: 0 }
+        Lists {
+            joiner,
+            sides,
+            budget,
+            lists: BTreeMap::new(),
+            placements: 0,
+        }
     }
 
     /// The arms that `steps` need, sorted.
@@ -52,7 +64,11 @@ impl<'a> Lists<'a> {
         let mut arms = BTreeSet::new();
         for (side, parity) in [(0, KEYS), (0, PROBES), (1, KEYS), (1, PROBES)] {
             for pass in 0..self.sides[side].passes().len() {
-                arms.extend(steps.iter().map(|step| Arm::of(&step.shapes[side], side, pass, parity)));
+                arms.extend(
+                    steps
+                        .iter()
+                        .map(|step| Arm::of(&step.shapes[side], side, pass, parity)),
+                );
             }
         }
         Vec::from_iter(arms)
@@ -67,13 +83,35 @@ impl<'a> Lists<'a> {
         stop: &Stop,
     ) -> Result<(List, u64), Abandoned> {
         let (Lists { joiner, budget, .. }, side) = (self, &self.sides[arm.side]);
-        let (rows, sets) =
-            (joiner.squares.rows(arm.rows, arm.column_parity as u32), &side.passes()[arm.pass].sets);
-        let mut lister = Lister { simd, kernel, stop, unsorted, budget, queens_placed: 0 };
+        let (rows, sets) = (
+            joiner.squares.rows(arm.rows, arm.column_parity as u32),
+            &side.passes()[arm.pass].sets,
+        );
+        let mut lister = Lister {
+            simd,
+            kernel,
+            stop,
+            unsorted,
+            budget,
+            queens_placed: 0,
+        };
         let list = if arm.column_parity == KEYS {
-            let probes = Opposite { rows: arm.opposite_rows as usize, bins: sets[PROBES].len() };
-            let bins = if matches!(side, Side::ByTopQueen(_)) { Bins::BySetAndTopQueen } else { Bins::BySet };
-            List::Keys(Keys::list(&mut lister, &rows, (&sets[KEYS], bins), probes, &joiner.tuning)?)
+            let probes = Opposite {
+                rows: arm.opposite_rows as usize,
+                bins: sets[PROBES].len(),
+            };
+            let bins = if matches!(side, Side::ByTopQueen(_)) {
+                Bins::BySetAndTopQueen
+            } else {
+                Bins::BySet
+            };
+            List::Keys(Keys::list(
+                &mut lister,
+                &rows,
+                (&sets[KEYS], bins),
+                probes,
+                &joiner.tuning,
+            )?)
         } else {
             List::Probes(Probes::list(&mut lister, rows, &sets[PROBES])?)
         };

@@ -82,7 +82,8 @@ impl Matrix {
     pub fn clear(&mut self, lines: usize, width: usize) {
         (self.lines, self.width) = (lines, width);
         self.groups.clear();
-        self.groups.resize(lines * width.div_ceil(GROUP), Group::default());
+        self.groups
+            .resize(lines * width.div_ceil(GROUP), Group::default());
         self.large.clear();
     }
 
@@ -121,7 +122,11 @@ impl Matrix {
     ) -> Result<(), E> {
         self.largest = simd.enable(
             #[inline(always)]
-            || self.cells().iter().fold(0, |largest, &cell| cell.max(largest)),
+            || {
+                self.cells()
+                    .iter()
+                    .fold(0, |largest, &cell| cell.max(largest))
+            },
         );
         if self.largest < full {
             return Ok(());
@@ -129,7 +134,8 @@ impl Matrix {
         for line in 0..self.lines {
             for cell in 0..self.width {
                 if self.cell([line, cell]) >= full {
-                    self.large.push((index(self.lines, [line, cell]), recount(line, cell)?));
+                    self.large
+                        .push((index(self.lines, [line, cell]), recount(line, cell)?));
                 }
             }
         }
@@ -149,7 +155,9 @@ impl Matrix {
     #[inline(always)]
     pub fn read(&self, indexes: &[u32], mut take: impl FnMut(usize, u128)) {
         if !self.large.is_empty() {
-            return (0..).zip(indexes).for_each(|(at, &index)| take(at, self.count(index as usize)));
+            return (0..)
+                .zip(indexes)
+                .for_each(|(at, &index)| take(at, self.count(index as usize)));
         }
         let (cells, mut counts) = (self.cells(), [0; BATCH]);
         for (count, &index) in counts.iter_mut().zip(indexes) {
@@ -161,23 +169,40 @@ impl Matrix {
     }
 
     /// The sum of the products of some `cells`, over some pairs of a line of ours and one of theirs.
-    pub fn dot<S: Simd>(&self, simd: S, other: &Matrix, lines: &[[usize; 2]], cells: &Range<usize>) -> u128 {
+    pub fn dot<S: Simd>(
+        &self,
+        simd: S,
+        other: &Matrix,
+        lines: &[[usize; 2]],
+        cells: &Range<usize>,
+    ) -> u128 {
         if !self.large.is_empty() || !other.large.is_empty() {
             let count = |matrix: &Matrix, at| matrix.count(index(matrix.lines, at));
-            let product =
-                |[ours, theirs]: [usize; 2], cell| count(self, [ours, cell]) * count(other, [theirs, cell]);
-            return lines.iter().flat_map(|&pair| cells.clone().map(move |cell| product(pair, cell))).sum();
+            let product = |[ours, theirs]: [usize; 2], cell| {
+                count(self, [ours, cell]) * count(other, [theirs, cell])
+            };
+            return lines
+                .iter()
+                .flat_map(|&pair| cells.clone().map(move |cell| product(pair, cell)))
+                .sum();
         }
         let mut sum = 0;
         let largest_product = u32::from(self.largest) * u32::from(other.largest);
         let lines_at_once = (u32::MAX / largest_product.max(1)) as usize;
         for group in cells.start / GROUP..cells.end.div_ceil(GROUP) {
-            let groups = [self, other].map(|matrix| &matrix.groups[group * matrix.lines..][..matrix.lines]);
-            let inside = cells.start.saturating_sub(group * GROUP)..(cells.end - group * GROUP).min(GROUP);
+            let groups =
+                [self, other].map(|matrix| &matrix.groups[group * matrix.lines..][..matrix.lines]);
+            let inside =
+                cells.start.saturating_sub(group * GROUP)..(cells.end - group * GROUP).min(GROUP);
             for lines in lines.chunks(lines_at_once) {
                 sum += u128::from(simd.enable(
                     #[inline(always)]
-                    || products(groups, lines)[inside.clone()].iter().map(|&sum| u64::from(sum)).sum::<u64>(),
+                    || {
+                        products(groups, lines)[inside.clone()]
+                            .iter()
+                            .map(|&sum| u64::from(sum))
+                            .sum::<u64>()
+                    },
                 ));
             }
         }

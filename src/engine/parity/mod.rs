@@ -29,7 +29,9 @@ mod tile;
 mod tuning;
 mod units;
 
-use super::{Context, Description, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stopped, Tally, kernel};
+use super::{
+    Context, Description, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stopped, Tally, kernel,
+};
 use crate::Board;
 use crate::board::Partial;
 use families::Families;
@@ -75,9 +77,15 @@ struct Parity {
 
 impl Parity {
     fn new(board: &Board, start: Partial) -> Parity {
-        let units =
-            if board.is_empty() { Units::of_empty_board(board.n()) } else { Units::of(board, &start) };
-        Parity { units, joiner: Joiner::new(board, start) }
+        let units = if board.is_empty() {
+            Units::of_empty_board(board.n())
+        } else {
+            Units::of(board, &start)
+        };
+        Parity {
+            units,
+            joiner: Joiner::new(board, start),
+        }
     }
 }
 
@@ -105,6 +113,11 @@ impl SecondAlgorithm for Parity {
     }
 
     fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
-        recount::count_slice(&self.joiner.squares.start, &self.units.tile(unit), slice, &context.stop)
+        recount::count_slice(
+            &self.joiner.squares.start,
+            &self.units.tile(unit),
+            slice,
+            &context.stop,
+        )
     }
 }

@@ -12,20 +12,32 @@ const EVEN_COLUMNS: u64 = 0x5555_5555;
 const ROWS_WORTH_STOPPING: usize = 8;
 
 /// A slice has one in every [`SLICES`] of the tile's pairs of a pattern and a set of odd columns.
-pub(super) fn count_slice(start: &Partial, tile: &Tile, slice: u64, stop: &Stop) -> Result<u128, Stopped> {
+pub(super) fn count_slice(
+    start: &Partial,
+    tile: &Tile,
+    slice: u64,
+    stop: &Stop,
+) -> Result<u128, Stopped> {
     let [evens, odds] = &tile.sets;
     let (slots, mut solutions) = (Slots::new(start), 0);
     for pair in (slice as usize..tile.patterns.len() * odds.len()).step_by(SLICES as usize) {
         let (pattern, odd) = (&tile.patterns[pair / odds.len()], &odds[pair % odds.len()]);
         let (rows, odd_columns) = (pattern.rows.into(), columns(odd.mask) << 1);
-        let ours = Colour { parity: pattern.colour.into(), rows, odd_columns };
-        let (our_ways, their_ways) =
-            (ours.placements(start, stop)?, ours.other(start).placements(start, stop)?);
+        let ours = Colour {
+            parity: pattern.colour.into(),
+            rows,
+            odd_columns,
+        };
+        let (our_ways, their_ways) = (
+            ours.placements(start, stop)?,
+            ours.other(start).placements(start, stop)?,
+        );
         for even in evens {
             let [ours, theirs] =
                 [columns(even.mask), start.columns & !columns(even.mask)].map(|set| slots.of(set));
-            solutions +=
-                pattern.weight([even, odd]) * u128::from(our_ways[ours]) * u128::from(their_ways[theirs]);
+            solutions += pattern.weight([even, odd])
+                * u128::from(our_ways[ours])
+                * u128::from(their_ways[theirs]);
         }
     }
     Ok(solutions)
@@ -46,7 +58,9 @@ struct Slots {
 impl Slots {
     fn new(start: &Partial) -> Slots {
         let width = u64::BITS - start.columns.leading_zeros();
-        Slots { half: width.max(1).next_multiple_of(4) / 2 }
+        Slots {
+            half: width.max(1).next_multiple_of(4) / 2,
+        }
     }
 
     fn len(self) -> usize {
@@ -71,7 +85,11 @@ struct Colour {
 impl Colour {
     fn other(&self, start: &Partial) -> Colour {
         let odd_columns = start.columns & !EVEN_COLUMNS & !self.odd_columns;
-        Colour { parity: 1 - self.parity, rows: start.rows & !self.rows, odd_columns }
+        Colour {
+            parity: 1 - self.parity,
+            rows: start.rows & !self.rows,
+            odd_columns,
+        }
     }
 
     /// The ways to fill its rows, at the slot of the even columns that they use.
@@ -81,12 +99,22 @@ impl Colour {
         // Rows with few choices first, and from the middle out, as that cuts the search short soonest.
         let height = (u64::BITS - start.rows.leading_zeros()) as usize;
         rows.sort_by_key(|&row| (takes_even_column(row), (2 * row).abs_diff(height)));
-        let choices =
-            |row| start.open[row] & if takes_even_column(row) { EVEN_COLUMNS } else { self.odd_columns };
+        let choices = |row| {
+            start.open[row]
+                & if takes_even_column(row) {
+                    EVEN_COLUMNS
+                } else {
+                    self.odd_columns
+                }
+        };
         let rows: Vec<_> = rows.into_iter().map(|row| (row, choices(row))).collect();
 
         let slots = Slots::new(start);
-        let mut search = Backtracker { slots, ways: vec![0; slots.len()], stop };
+        let mut search = Backtracker {
+            slots,
+            ways: vec![0; slots.len()],
+            stop,
+        };
         if rows.is_empty() {
             search.ways[0] = 1;
         } else {
@@ -118,7 +146,12 @@ impl Backtracker<'_> {
                 self.ways[self.slots.of(columns | queen)] += 1;
             } else {
                 let (sum, difference) = (queen << row, queen << (31 - row));
-                self.fill(&rows[1..], columns | queen, sums | sum, differences | difference);
+                self.fill(
+                    &rows[1..],
+                    columns | queen,
+                    sums | sum,
+                    differences | difference,
+                );
             }
         }
     }

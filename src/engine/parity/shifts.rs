@@ -31,7 +31,10 @@ pub(super) struct Pass {
 
 impl Pass {
     pub fn of_all(masks: [Vec<u32>; 2]) -> Pass {
-        Pass { sets: masks.map(|masks| with_bins(masks.into_iter())), first_cell: 0 }
+        Pass {
+            sets: masks.map(|masks| with_bins(masks.into_iter())),
+            first_cell: 0,
+        }
     }
 }
 
@@ -73,34 +76,64 @@ impl Shifts {
     pub fn new(n: usize, [even, odd]: &[Vec<u32>; 2]) -> Option<([Pass; 2], Shifts)> {
         let length = n / 2;
         let has_last = |mask: u32| mask >> (length - 1) == 1;
-        let direction =
-            |mask| match least_rotation(mask, length).cmp(&least_rotation(reversed(mask, length), length)) {
-                Ordering::Less => LEFT,
-                Ordering::Equal if !has_last(mask) => LEFT,
-                _ => RIGHT,
-            };
-        let with_last: Vec<_> =
-            odd.iter().copied().filter(|&mask| direction(mask) == RIGHT && has_last(mask)).collect();
-        let leftward: Vec<_> = odd.iter().copied().filter(|&mask| direction(mask) == LEFT).collect();
+        let direction = |mask| match least_rotation(mask, length)
+            .cmp(&least_rotation(reversed(mask, length), length))
+        {
+            Ordering::Less => LEFT,
+            Ordering::Equal if !has_last(mask) => LEFT,
+            _ => RIGHT,
+        };
+        let with_last: Vec<_> = odd
+            .iter()
+            .copied()
+            .filter(|&mask| direction(mask) == RIGHT && has_last(mask))
+            .collect();
+        let leftward: Vec<_> = odd
+            .iter()
+            .copied()
+            .filter(|&mask| direction(mask) == LEFT)
+            .collect();
         let first_cell = with_last.len().next_multiple_of(GROUP);
 
         let line_of = places(length, even.iter().zip(0..));
-        let cell_of =
-            places(length, with_last.iter().zip(0..).chain(leftward.iter().zip(first_cell as u16..)));
-        let cell = |&mask| Some((direction(mask), track(n, mask, ODD, direction(mask), &cell_of)?));
+        let cell_of = places(
+            length,
+            with_last
+                .iter()
+                .zip(0..)
+                .chain(leftward.iter().zip(first_cell as u16..)),
+        );
+        let cell = |&mask| {
+            Some((
+                direction(mask),
+                track(n, mask, ODD, direction(mask), &cell_of)?,
+            ))
+        };
         let cells: Vec<_> = odd.iter().map(cell).collect::<Option<_>>()?;
-        let mut shifts =
-            Shifts { joined_width: first_cell + leftward.len(), lines: Vec::new(), sources: Vec::new() };
+        let mut shifts = Shifts {
+            joined_width: first_cell + leftward.len(),
+            lines: Vec::new(),
+            sources: Vec::new(),
+        };
         let mut kinds = Vec::new();
         for &mask in even {
-            let tracks = [track(n, mask, EVEN, LEFT, &line_of)?, track(n, mask, EVEN, RIGHT, &line_of)?];
+            let tracks = [
+                track(n, mask, EVEN, LEFT, &line_of)?,
+                track(n, mask, EVEN, RIGHT, &line_of)?,
+            ];
             let room = tracks.map(|track| track.room);
-            let kind = kinds.iter().position(|&kind| kind == room).unwrap_or(kinds.len());
+            let kind = kinds
+                .iter()
+                .position(|&kind| kind == room)
+                .unwrap_or(kinds.len());
             if kind == kinds.len() {
                 kinds.push(room);
                 let source = |&(direction, track): &(usize, Track)| {
                     let steps = track.room.min(room[direction]);
-                    Source { shift: (direction * MAX_STEPS + steps) as u8, cell: track.places[steps] }
+                    Source {
+                        shift: (direction * MAX_STEPS + steps) as u8,
+                        cell: track.places[steps],
+                    }
                 };
                 shifts.sources.push(cells.iter().map(source).collect());
             }
@@ -110,8 +143,14 @@ impl Shifts {
         let all = with_bins(even.iter().copied());
         let with_first = all.iter().copied().filter(|set| set & 1 == 1).collect();
         let passes = [
-            Pass { sets: [all, with_bins(with_last.into_iter())], first_cell: 0 },
-            Pass { sets: [with_first, with_bins(leftward.into_iter())], first_cell },
+            Pass {
+                sets: [all, with_bins(with_last.into_iter())],
+                first_cell: 0,
+            },
+            Pass {
+                sets: [with_first, with_bins(leftward.into_iter())],
+                first_cell,
+            },
         ];
         Some((passes, shifts))
     }
@@ -121,7 +160,11 @@ impl Shifts {
     pub fn spread(&self, joined: &Matrix, matrix: &mut Matrix) {
         for (group, lines) in matrix.groups_from(0).enumerate() {
             for (counts, line) in lines.iter_mut().zip(&self.lines) {
-                for (count, source) in counts.0.iter_mut().zip(&self.sources[line.kind][group * GROUP..]) {
+                for (count, source) in counts
+                    .0
+                    .iter_mut()
+                    .zip(&self.sources[line.kind][group * GROUP..])
+                {
                     let source_line = line.sources[usize::from(source.shift) % (2 * MAX_STEPS)];
                     *count = joined.cell([source_line.into(), source.cell.into()]);
                 }
@@ -139,13 +182,32 @@ fn places<'a>(length: usize, masks: impl Iterator<Item = (&'a u32, u16)>) -> Vec
     places
 }
 
-fn track(n: usize, mask: u32, parity: u32, direction: usize, place_of: &[Option<u16>]) -> Option<Track> {
+fn track(
+    n: usize,
+    mask: u32,
+    parity: u32,
+    direction: usize,
+    place_of: &[Option<u16>],
+) -> Option<Track> {
     let columns = board_lines(mask, parity);
-    let room = if direction == LEFT { columns } else { reversed(columns, n) }.trailing_zeros() as usize;
+    let room = if direction == LEFT {
+        columns
+    } else {
+        reversed(columns, n)
+    }
+    .trailing_zeros() as usize;
     let mut places = [0; MAX_STEPS];
     for (steps, place) in places.get_mut(..=room)?.iter_mut().enumerate() {
-        let moved = if direction == LEFT { columns >> steps } else { columns << steps };
-        let moved = if steps % 2 == 0 { moved } else { reversed(moved, n) };
+        let moved = if direction == LEFT {
+            columns >> steps
+        } else {
+            columns << steps
+        };
+        let moved = if steps % 2 == 0 {
+            moved
+        } else {
+            reversed(moved, n)
+        };
         // Odd columns stop short of their edge only where even ones reach it.
         let even_ones_can_reach = steps % 2 == direction;
         if parity == EVEN || steps == room || even_ones_can_reach {

@@ -33,9 +33,15 @@ impl Link {
             let (rows, colour) = rows_and_colour(squares, &pattern, side);
             let (keys, keys_top) = squares.arm(rows, colour);
             let (probes, probes_top) = squares.arm(rows, 1 - colour);
-            Shape { arms: [keys, probes], offset: probes_top - keys_top }
+            Shape {
+                arms: [keys, probes],
+                offset: probes_top - keys_top,
+            }
         };
-        Link { pattern, shapes: [shape(0), shape(1)] }
+        Link {
+            pattern,
+            shapes: [shape(0), shape(1)],
+        }
     }
 
     pub fn shares_a_matrix(&self, other: &Link) -> bool {
@@ -59,7 +65,8 @@ impl Side {
     pub fn new(squares: &Squares, tile: &Tile, side: usize, tuning: &Tuning) -> Side {
         let masks = masks(squares, tile, side);
         let queens = masks[KEYS][0].count_ones() + masks[PROBES][0].count_ones();
-        if queens >= tuning.search_from[side] && share_of_all(squares, &masks) >= tuning.least_share_to_search
+        if queens >= tuning.search_from[side]
+            && share_of_all(squares, &masks) >= tuning.least_share_to_search
         {
             return Side::Searched(Crowded::new(squares, &masks));
         }
@@ -70,7 +77,9 @@ impl Side {
             && masks[PROBES].len() >= tuning.least_sets_to_shift
             && let Some((passes, shifts)) = Shifts::new(n, &masks)
         {
-            let passes = passes.into_iter().filter(|pass| !pass.sets[PROBES].is_empty());
+            let passes = passes
+                .into_iter()
+                .filter(|pass| !pass.sets[PROBES].is_empty());
             return Side::Shifted(passes.collect(), shifts);
         }
         Side::Joined(Pass::of_all(masks))
@@ -87,13 +96,21 @@ impl Side {
 
 /// The even columns that `side` has in each line of a tile, and the odd ones in each cell.
 pub(super) fn masks(squares: &Squares, tile: &Tile, side: usize) -> [Vec<u32>; 2] {
-    [KEYS, PROBES]
-        .map(|parity| tile.sets[parity].iter().map(|set| columns(squares, set, side, parity)).collect())
+    [KEYS, PROBES].map(|parity| {
+        tile.sets[parity]
+            .iter()
+            .map(|set| columns(squares, set, side, parity))
+            .collect()
+    })
 }
 
 /// The share that `masks` are of the sets of columns that a search would go through.
 fn share_of_all(squares: &Squares, masks: &[Vec<u32>; 2]) -> f32 {
-    let mut share = if squares.mirroring_keeps_colours() { 2.0 } else { 1.0 };
+    let mut share = if squares.mirroring_keeps_colours() {
+        2.0
+    } else {
+        1.0
+    };
     for (masks, parity) in masks.iter().zip(0..) {
         share *= masks.len() as f32;
         let columns = arm_lines(squares.start.columns, parity).count_ones();
@@ -107,7 +124,10 @@ fn share_of_all(squares: &Squares, masks: &[Vec<u32>; 2]) -> f32 {
 /// One side of a pattern, as a board for the kernel that has every unfilled column.
 pub(super) fn board(squares: &Squares, pattern: &Pattern, side: usize) -> Partial {
     let (rows, colour) = rows_and_colour(squares, pattern, side);
-    let mut board = Partial { rows: rows.into(), ..squares.start.clone() };
+    let mut board = Partial {
+        rows: rows.into(),
+        ..squares.start.clone()
+    };
     for row in ones(board.rows) {
         board.open[row] &= u64::from(board_lines(COLUMNS, (row as u32 + colour) % 2));
     }
@@ -115,10 +135,18 @@ pub(super) fn board(squares: &Squares, pattern: &Pattern, side: usize) -> Partia
 }
 
 /// The same, with only the columns of one cell.
-pub(super) fn cell(squares: &Squares, pattern: &Pattern, sets: [&ColumnSet; 2], side: usize) -> Partial {
-    let [even, odd] =
-        [KEYS, PROBES].map(|parity| board_lines(columns(squares, sets[parity], side, parity), parity as u32));
-    let mut board = Partial { columns: (even | odd).into(), ..board(squares, pattern, side) };
+pub(super) fn cell(
+    squares: &Squares,
+    pattern: &Pattern,
+    sets: [&ColumnSet; 2],
+    side: usize,
+) -> Partial {
+    let [even, odd] = [KEYS, PROBES]
+        .map(|parity| board_lines(columns(squares, sets[parity], side, parity), parity as u32));
+    let mut board = Partial {
+        columns: (even | odd).into(),
+        ..board(squares, pattern, side)
+    };
     for row in ones(board.rows) {
         board.open[row] &= board.columns;
     }
@@ -127,11 +155,19 @@ pub(super) fn cell(squares: &Squares, pattern: &Pattern, sets: [&ColumnSet; 2], 
 
 fn rows_and_colour(squares: &Squares, pattern: &Pattern, side: usize) -> (u32, u32) {
     let (rows, colour) = (pattern.rows, u32::from(pattern.colour));
-    if side == 0 { (rows, colour) } else { (squares.start.rows as u32 ^ rows, 1 - colour) }
+    if side == 0 {
+        (rows, colour)
+    } else {
+        (squares.start.rows as u32 ^ rows, 1 - colour)
+    }
 }
 
 /// The columns of this parity that `side` has in a cell with `set`.
 fn columns(squares: &Squares, set: &ColumnSet, side: usize, parity: usize) -> u32 {
     let unfilled = arm_lines(squares.start.columns, parity as u32);
-    if side == 0 { set.mask } else { unfilled ^ set.mask }
+    if side == 0 {
+        set.mask
+    } else {
+        unfilled ^ set.mask
+    }
 }

@@ -32,7 +32,11 @@ const SIZES: RangeInclusive<usize> = 12..=22;
 const OPENING_SHIFT: usize = *SIZES.end() + 1;
 const EVEN_COLUMNS: u64 = 0x5555_5555;
 
-pub(super) fn plan(board: &Board, worker_memory: usize, sums: SubtreeSums) -> Option<Box<dyn Plan>> {
+pub(super) fn plan(
+    board: &Board,
+    worker_memory: usize,
+    sums: SubtreeSums,
+) -> Option<Box<dyn Plan>> {
     let n = board.n();
     let has_memory = worker_memory as u64 >= (FACTS.memory)(n).most / 2;
     (board.is_empty() && SIZES.contains(&n) && has_memory)
@@ -61,7 +65,12 @@ impl Sweep {
         for row in 0..n {
             start.open[row] <<= moved;
         }
-        start.open[0] &= EVEN_COLUMNS & low_bits(if n.is_multiple_of(2) { n } else { moved + n / 2 + 1 });
+        start.open[0] &= EVEN_COLUMNS
+            & low_bits(if n.is_multiple_of(2) {
+                n
+            } else {
+                moved + n / 2 + 1
+            });
         let mut openings = [Vec::new(), Vec::new()];
         for first in ones(start.open[0]) {
             for second in ones(start.open[1]).filter(|second| second.abs_diff(first) > 1) {
@@ -69,7 +78,18 @@ impl Sweep {
             }
         }
         let units = Units::of_subtrees(n, &start);
-        Sweep { moved, units, joiner: Joiner::on(Squares { start, is_uniform: false }, tuning), openings }
+        Sweep {
+            moved,
+            units,
+            joiner: Joiner::on(
+                Squares {
+                    start,
+                    is_uniform: false,
+                },
+                tuning,
+            ),
+            openings,
+        }
     }
 }
 
@@ -85,7 +105,8 @@ impl Plan for Subtrees {
         };
         for is_one_colour in [false, true] {
             let mut tile = tile.clone();
-            tile.patterns.retain(|pattern| (pattern.rows & 2 != 0) == is_one_colour);
+            tile.patterns
+                .retain(|pattern| (pattern.rows & 2 != 0) == is_one_colour);
             if !tile.patterns.is_empty() {
                 self.count_tile(sweep, &tile, context)?;
             }
@@ -96,7 +117,9 @@ impl Plan for Subtrees {
 
 impl Subtrees {
     pub fn new(n: usize, tuning: Tuning, sums: SubtreeSums) -> Subtrees {
-        let sweeps = (0..=n % 2).map(|moved| Sweep::new(n, moved, tuning)).collect();
+        let sweeps = (0..=n % 2)
+            .map(|moved| Sweep::new(n, moved, tuning))
+            .collect();
         Subtrees { n, sweeps, sums }
     }
 
@@ -105,13 +128,22 @@ impl Subtrees {
         let counts = match with_simd!(context.backend, |simd| sweep.count(simd, tile, context)) {
             Ok(counts) => counts,
             Err(Abandoned::Stopped) => return Err(Stopped),
-            Err(_) => return tile.halves().iter().try_for_each(|half| self.count_tile(sweep, half, context)),
+            Err(_) => {
+                return tile
+                    .halves()
+                    .iter()
+                    .try_for_each(|half| self.count_tile(sweep, half, context));
+            }
         };
-        for (opening, count) in sweep.openings[usize::from(has_one_colour(tile))].iter().zip(counts) {
+        for (opening, count) in sweep.openings[usize::from(has_one_colour(tile))]
+            .iter()
+            .zip(counts)
+        {
             let columns = opening.map(|column| column - sweep.moved);
             self.sums.add(columns, count);
             if 2 * columns[0] + 1 != self.n {
-                self.sums.add(columns.map(|column| self.n - 1 - column), count);
+                self.sums
+                    .add(columns.map(|column| self.n - 1 - column), count);
             }
         }
         Ok(())
@@ -124,16 +156,34 @@ fn has_one_colour(tile: &Tile) -> bool {
 
 impl Sweep {
     /// The solutions in `tile` for each of the openings of its kind.
-    fn count<S: Simd>(&self, simd: S, tile: &Tile, context: &Context) -> Result<Vec<u128>, Abandoned> {
-        let (squares, stop, is_one_colour) = (&self.joiner.squares, &context.stop, has_one_colour(tile));
-        let Workspace { kernel, unsorted, spare_blocks, matrices } = &mut *self.joiner.workspace();
+    fn count<S: Simd>(
+        &self,
+        simd: S,
+        tile: &Tile,
+        context: &Context,
+    ) -> Result<Vec<u128>, Abandoned> {
+        let (squares, stop, is_one_colour) =
+            (&self.joiner.squares, &context.stop, has_one_colour(tile));
+        let Workspace {
+            kernel,
+            unsorted,
+            spare_blocks,
+            matrices,
+        } = &mut *self.joiner.workspace();
         let [dark, light] = [0, 1].map(|side| sides::masks(squares, tile, side));
         let sides = if is_one_colour {
             [Side::Unused, Side::Joined(Pass::of_all(light))]
         } else {
-            [Side::ByTopQueen(Pass::of_all(dark.clone())), Side::ByTopQueen(Pass::of_all(light))]
+            [
+                Side::ByTopQueen(Pass::of_all(dark.clone())),
+                Side::ByTopQueen(Pass::of_all(light)),
+            ]
         };
-        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(squares, pattern)).collect();
+        let steps: Vec<_> = tile
+            .patterns
+            .iter()
+            .map(|&pattern| Link::new(squares, pattern))
+            .collect();
         // The matrices take up to 10 MB of the rest.
         let budget = Budget::new(context.worker_memory / 2, std::mem::take(spare_blocks));
         let mut lists = Lists::new(&self.joiner, sides, budget);
@@ -149,15 +199,29 @@ impl Sweep {
             for step in &steps {
                 chain.make_matrix(step, 1, kernel)?;
                 let board = sides::board(squares, &step.pattern, 0);
-                search(simd, board, openings, (&places, chain.matrix(1)), &mut counts, kernel, stop)?;
+                search(
+                    simd,
+                    board,
+                    openings,
+                    (&places, chain.matrix(1)),
+                    &mut counts,
+                    kernel,
+                    stop,
+                )?;
             }
         } else {
-            let lines: Vec<_> = openings.iter().map(|&opening| lines_of(opening, &dark[KEYS])).collect();
+            let lines: Vec<_> = openings
+                .iter()
+                .map(|&opening| lines_of(opening, &dark[KEYS]))
+                .collect();
             for step in &steps {
                 chain.make_matrix(step, 0, kernel)?;
                 chain.make_matrix(step, 1, kernel)?;
                 for (count, lines) in counts.iter_mut().zip(&lines) {
-                    *count += chain.matrix(0).dot(simd, chain.matrix(1), lines, &(0..dark[PROBES].len()));
+                    *count +=
+                        chain
+                            .matrix(0)
+                            .dot(simd, chain.matrix(1), lines, &(0..dark[PROBES].len()));
                 }
             }
         }
@@ -169,7 +233,8 @@ impl Sweep {
 /// The pairs of lines that have a dark queen in one of these even `columns`, and a light one in the other.
 fn lines_of(columns: [usize; 2], dark_sets: &[u32]) -> Vec<[usize; 2]> {
     let [dark, light] = columns.map(|column| column / 2);
-    let has_both = |&line: &usize| dark_sets[line] >> dark & 1 == 1 && dark_sets[line] >> light & 1 == 0;
+    let has_both =
+        |&line: &usize| dark_sets[line] >> dark & 1 == 1 && dark_sets[line] >> light & 1 == 0;
     let pair = |line| [dark, light].map(|top| top * dark_sets.len() + line);
     (0..dark_sets.len()).filter(has_both).map(pair).collect()
 }
@@ -201,9 +266,12 @@ fn search<S: Simd>(
             #[inline(always)]
             || {
                 for leftovers in leftovers.chunks(BATCH) {
-                    light.read(&places.of(columns, leftovers)[..leftovers.len()], |position, count| {
-                        counts[leftovers[position] as usize >> OPENING_SHIFT] += count;
-                    });
+                    light.read(
+                        &places.of(columns, leftovers)[..leftovers.len()],
+                        |position, count| {
+                            counts[leftovers[position] as usize >> OPENING_SHIFT] += count;
+                        },
+                    );
                 }
             },
         );

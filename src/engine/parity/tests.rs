@@ -20,11 +20,30 @@ fn tunings() -> [Tuning; 6] {
     let usual = Tuning::new(&Board::new(28).unwrap());
     [
         usual,
-        Tuning { depth: Some(usize::MAX), least_remainder: 0, ..usual },
-        Tuning { depth: Some(2), least_remainder: 20, ..usual },
-        Tuning { depth: Some(0), ..usual },
-        Tuning { shift_from: 0, least_sets_to_shift: 0, ..usual },
-        Tuning { search_from: [0; 2], least_share_to_search: 0.0, ..usual },
+        Tuning {
+            depth: Some(usize::MAX),
+            least_remainder: 0,
+            ..usual
+        },
+        Tuning {
+            depth: Some(2),
+            least_remainder: 20,
+            ..usual
+        },
+        Tuning {
+            depth: Some(0),
+            ..usual
+        },
+        Tuning {
+            shift_from: 0,
+            least_sets_to_shift: 0,
+            ..usual
+        },
+        Tuning {
+            search_from: [0; 2],
+            least_share_to_search: 0.0,
+            ..usual
+        },
     ]
 }
 
@@ -38,11 +57,20 @@ fn tuned(mut plan: Parity, tuning: Tuning) -> Parity {
 }
 
 fn on(start: Partial, tuning: Tuning) -> Joiner {
-    Joiner::on(Squares { start, is_uniform: false }, tuning)
+    Joiner::on(
+        Squares {
+            start,
+            is_uniform: false,
+        },
+        tuning,
+    )
 }
 
 fn with_grain(n: usize, grain: Grain) -> Parity {
-    Parity { units: Units::of_empty_board_with(n, |_| grain), ..empty(n) }
+    Parity {
+        units: Units::of_empty_board_with(n, |_| grain),
+        ..empty(n)
+    }
 }
 
 #[test]
@@ -50,8 +78,14 @@ fn every_method_gives_the_published_counts_on_every_back_end() {
     for backend in Backend::available() {
         for tuning in tunings() {
             for n in 0..=14 {
-                let counted = total(&tuned(empty(n), tuning), &Context::for_test(backend)).solutions;
-                assert_eq!(Some(counted), published_count(n), "n = {n} on {}, {tuning:?}", backend.name());
+                let counted =
+                    total(&tuned(empty(n), tuning), &Context::for_test(backend)).solutions;
+                assert_eq!(
+                    Some(counted),
+                    published_count(n),
+                    "n = {n} on {}, {tuning:?}",
+                    backend.name()
+                );
             }
         }
     }
@@ -61,15 +95,27 @@ fn every_method_gives_the_published_counts_on_every_back_end() {
 fn too_little_memory_tiles_units_without_changing_them() {
     // The least leaves no room for any list.
     for (n, worker_memory) in [(10, 1), (11, 1), (13, 40 << 10), (14, 100 << 10)] {
-        let (plan, scarce) = (empty(n), Context { worker_memory, ..Context::ample() });
+        let (plan, scarce) = (
+            empty(n),
+            Context {
+                worker_memory,
+                ..Context::ample()
+            },
+        );
         let mut placements = [0, 0];
         for index in 0..plan.unit_count() {
-            let [whole, tiled] =
-                [&Context::ample(), &scarce].map(|context| plan.count_unit(index, context).unwrap());
+            let [whole, tiled] = [&Context::ample(), &scarce]
+                .map(|context| plan.count_unit(index, context).unwrap());
             assert_eq!(whole.solutions, tiled.solutions, "unit {index} of n = {n}");
-            placements = [placements[0] + whole.placements, placements[1] + tiled.placements];
+            placements = [
+                placements[0] + whole.placements,
+                placements[1] + tiled.placements,
+            ];
         }
-        assert!(placements[1] > placements[0], "nothing was tiled at n = {n}");
+        assert!(
+            placements[1] > placements[0],
+            "nothing was tiled at n = {n}"
+        );
     }
 }
 
@@ -78,15 +124,27 @@ fn bytes_and_cells_that_fill_up_are_counted_exactly() {
     // With 1 every product has two full cells; with more, some have one.
     for (n, full_cell) in [(11, 1), (12, 2), (13, 3)] {
         for tuning in tunings() {
-            let plan = tuned(empty(n), Tuning { full_byte: !(full_cell as u8 - 1), full_cell, ..tuning });
-            assert_eq!(Some(total(&plan, &Context::ample()).solutions), published_count(n));
+            let plan = tuned(
+                empty(n),
+                Tuning {
+                    full_byte: !(full_cell as u8 - 1),
+                    full_cell,
+                    ..tuning
+                },
+            );
+            assert_eq!(
+                Some(total(&plan, &Context::ample()).solutions),
+                published_count(n)
+            );
         }
     }
 }
 
 /// The placements of queens in the given rows and columns, on squares of one colour.
 fn placements(rows: &[usize], columns: u32, colour: usize, queens: &mut Vec<Square>) -> u128 {
-    let Some((&row, rest)) = rows.split_first() else { return 1 };
+    let Some((&row, rest)) = rows.split_first() else {
+        return 1;
+    };
     let mut found = 0;
     for column in crate::board::ones(columns.into()).filter(|column| (row + column) % 2 == colour) {
         let square = Square::new(row, column);
@@ -105,16 +163,31 @@ fn check_lone_cell(rows: [u32; 2], columns: [u32; 2]) -> u128 {
         [rows, columns].map(|[even, odd]| board_lines(even, 0) | board_lines(odd, 1));
     let row_list: Vec<_> = crate::board::ones(row_lines.into()).collect();
     let expected = placements(&row_list, column_lines, 0, &mut Vec::new());
-    let start = Partial { rows: row_lines.into(), columns: column_lines.into(), ..Partial::empty(32) };
+    let start = Partial {
+        rows: row_lines.into(),
+        columns: column_lines.into(),
+        ..Partial::empty(32)
+    };
     let tile = Tile {
-        patterns: vec![Pattern { rows: row_lines, colour: 0, weights: [[1; 2]; 2] }],
+        patterns: vec![Pattern {
+            rows: row_lines,
+            colour: 0,
+            weights: [[1; 2]; 2],
+        }],
         sets: columns.map(|mask| vec![ColumnSet::plain(mask)]),
     };
     for backend in Backend::available() {
         for tuning in tunings() {
-            let counted =
-                on(start.clone(), tuning).count(&tile, &Context::for_test(backend)).unwrap().solutions;
-            assert_eq!(counted, expected, "{rows:x?} {columns:x?} on {}, {tuning:?}", backend.name());
+            let counted = on(start.clone(), tuning)
+                .count(&tile, &Context::for_test(backend))
+                .unwrap()
+                .solutions;
+            assert_eq!(
+                counted,
+                expected,
+                "{rows:x?} {columns:x?} on {}, {tuning:?}",
+                backend.name()
+            );
         }
     }
     expected
@@ -139,14 +212,23 @@ fn arms_of_every_size_fit_their_tables() {
 
 /// The least rotation of a ring of bits.
 fn necklace(mask: u32, length: usize) -> u32 {
-    let rotation = |steps: usize| (0..length).map(|bit| (mask >> ((bit + steps) % length) & 1) << bit).sum();
+    let rotation = |steps: usize| {
+        (0..length)
+            .map(|bit| (mask >> ((bit + steps) % length) & 1) << bit)
+            .sum()
+    };
     (0..length).map(rotation).min().unwrap()
 }
 
 /// The rows and the columns of a solution's queens on one colour.
 fn lines_of(columns: &[usize], colour: usize) -> [u32; 2] {
-    let queens = columns.iter().enumerate().filter(|&(row, column)| (row + column) % 2 == colour);
-    queens.fold([0, 0], |[rows, columns], (row, column)| [rows | 1 << row, columns | 1 << column])
+    let queens = columns
+        .iter()
+        .enumerate()
+        .filter(|&(row, column)| (row + column) % 2 == colour);
+    queens.fold([0, 0], |[rows, columns], (row, column)| {
+        [rows | 1 << row, columns | 1 << column]
+    })
 }
 
 /// How many solutions this one stands for, straight from the rules in `docs/parity-plan-1.md`, and on an
@@ -169,13 +251,26 @@ fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
         let key = |rows| (necklace(rows, lead), necklace(rows, partner), rows);
         let transposed = lesser(rank(columns).cmp(&rank(rows)));
         let mirrored = lesser(arm(columns, 1).cmp(&arm(flipped(columns), 1)));
-        return (transposed * mirrored * lesser(key(rows).cmp(&key(flipped(rows)))), None);
+        return (
+            transposed * mirrored * lesser(key(rows).cmp(&key(flipped(rows)))),
+            None,
+        );
     }
 
-    let (lead, partner, queens) = (arm(rows, colour), arm(rows, 1 - colour), rows.count_ones() as usize);
-    let complements = if queens == half { vec![0, low_bits(half) as u32] } else { vec![0] };
+    let (lead, partner, queens) = (
+        arm(rows, colour),
+        arm(rows, 1 - colour),
+        rows.count_ones() as usize,
+    );
+    let complements = if queens == half {
+        vec![0, low_bits(half) as u32]
+    } else {
+        vec![0]
+    };
     let images = |mask: u32| -> Vec<u32> {
-        let both = |flip: &u32| [mask ^ flip, reversed(mask ^ flip, half)].map(|mask| necklace(mask, half));
+        let both = |flip: &u32| {
+            [mask ^ flip, reversed(mask ^ flip, half)].map(|mask| necklace(mask, half))
+        };
         complements.iter().flat_map(both).collect()
     };
     let rank = |mask| images(mask).into_iter().min().unwrap();
@@ -196,14 +291,17 @@ fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
         [true, true, true] => 1,
         [true, true, false] | [true, false, true] => 0,
     };
-    let by_rows = BTreeSet::from_iter(pairs).len() * if is_own_reversal { 2 } else { 1 } / complements.len();
+    let by_rows =
+        BTreeSet::from_iter(pairs).len() * if is_own_reversal { 2 } else { 1 } / complements.len();
     (by_ties * by_rows as u128, Some(ties))
 }
 
 fn holds(tile: &Tile, columns: &[usize], colour: usize) -> bool {
     let [rows, columns] = lines_of(columns, colour);
     let has_set = |parity: usize| {
-        tile.sets[parity].iter().any(|set| set.mask == arm_lines(columns.into(), parity as u32))
+        tile.sets[parity]
+            .iter()
+            .any(|set| set.mask == arm_lines(columns.into(), parity as u32))
     };
     let is_ours = |pattern: &Pattern| (pattern.rows, usize::from(pattern.colour)) == (rows, colour);
     has_set(0) && has_set(1) && tile.patterns.iter().any(is_ours)
@@ -211,7 +309,10 @@ fn holds(tile: &Tile, columns: &[usize], colour: usize) -> bool {
 
 fn solutions_of(board: &Board) -> Vec<Vec<usize>> {
     let mut solutions = Vec::new();
-    reference::search(board, &Stop::default(), |columns| solutions.push(columns.to_vec())).unwrap();
+    reference::search(board, &Stop::default(), |columns| {
+        solutions.push(columns.to_vec())
+    })
+    .unwrap();
     solutions
 }
 
@@ -224,7 +325,10 @@ fn check_tile(joiner: &Joiner, tile: &Tile, solutions: &[Vec<usize>]) -> u128 {
         }
     }
     for backend in Backend::available() {
-        let counted = joiner.count(tile, &Context::for_test(backend)).unwrap().solutions;
+        let counted = joiner
+            .count(tile, &Context::for_test(backend))
+            .unwrap()
+            .solutions;
         assert_eq!(counted, expected, "{tile:?} on {}", backend.name());
     }
     expected
@@ -236,7 +340,14 @@ fn each_unit_holds_exactly_its_own_solutions_and_every_tie_occurs() {
     for n in 4..=12 {
         let solutions = solutions_of(&Board::new(n).unwrap());
         let size = if n < 10 { 1 } else { 7 };
-        let plan = with_grain(n, Grain { groups: size, even: size, odd: size });
+        let plan = with_grain(
+            n,
+            Grain {
+                groups: size,
+                even: size,
+                odd: size,
+            },
+        );
         let sum = (0..plan.unit_count())
             .map(|unit| check_tile(&plan.joiner, &plan.units.tile(unit), &solutions))
             .sum();
@@ -255,9 +366,15 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
         let mut checked = 0;
         while checked < 2 {
             let tile = plan.units.tile(random.random_range(0..plan.unit_count()));
-            let Some(board) = cut_down(n, &tile, &mut random) else { continue };
+            let Some(board) = cut_down(n, &tile, &mut random) else {
+                continue;
+            };
             assert!(
-                check_tile(&on(board.start().unwrap(), plan.joiner.tuning), &tile, &solutions_of(&board)) > 0
+                check_tile(
+                    &on(board.start().unwrap(), plan.joiner.tuning),
+                    &tile,
+                    &solutions_of(&board)
+                ) > 0
             );
             checked += 1;
         }
@@ -266,8 +383,13 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
 
 /// A board with a few open squares in each row, and a solution that weighs in `tile`.
 fn cut_down(n: usize, tile: &Tile, random: &mut Pcg64) -> Option<Board> {
-    let pattern = tile.patterns.get(random.random_range(0..tile.patterns.len().max(1)))?;
-    let sets = tile.sets.each_ref().map(|sets| &sets[random.random_range(0..sets.len())]);
+    let pattern = tile
+        .patterns
+        .get(random.random_range(0..tile.patterns.len().max(1)))?;
+    let sets = tile
+        .sets
+        .each_ref()
+        .map(|sets| &sets[random.random_range(0..sets.len())]);
     let columns = board_lines(sets[0].mask, 0) | board_lines(sets[1].mask, 1);
     let is_in_cell = |Square { row, column }| {
         let has_colour = (row + column) % 2 == usize::from(pattern.colour);
@@ -275,7 +397,9 @@ fn cut_down(n: usize, tile: &Tile, random: &mut Pcg64) -> Option<Board> {
     };
     let all = || (0..n * n).map(|cell| Square::new(cell / n, cell % n));
     let mut board = Board::new(n).unwrap();
-    all().filter(|&square| !is_in_cell(square)).for_each(|square| board.block(square).unwrap());
+    all()
+        .filter(|&square| !is_in_cell(square))
+        .for_each(|square| board.block(square).unwrap());
     // A crowded cell may be empty, and slow to prove so.
     if pattern.weight(sets) == 0 || pattern.rows.count_ones().abs_diff(n as u32 / 2) > 2 {
         return None;
@@ -295,18 +419,29 @@ pub(super) fn assert_weighs_as_all_cells(n: usize, tiles: impl Iterator<Item = T
     let mut weighed = 0;
     for Tile { patterns, sets } in tiles {
         let tied = |sets: &[ColumnSet], is_tied| -> u128 {
-            sets.iter().filter(|set| set.is_tied == is_tied).map(|set| u128::from(set.weight)).sum()
+            sets.iter()
+                .filter(|set| set.is_tied == is_tied)
+                .map(|set| u128::from(set.weight))
+                .sum()
         };
         for (even, odd) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
-            let rows: u128 = patterns.iter().map(|pattern| u128::from(pattern.weights[even][odd])).sum();
+            let rows: u128 = patterns
+                .iter()
+                .map(|pattern| u128::from(pattern.weights[even][odd]))
+                .sum();
             weighed += rows * tied(&sets[0], even == 1) * tied(&sets[1], odd == 1);
         }
     }
-    let choose = |n: usize, k: usize| (0..k).fold(1u128, |ways, i| ways * (n - i) as u128 / (i + 1) as u128);
+    let choose =
+        |n: usize, k: usize| (0..k).fold(1u128, |ways, i| ways * (n - i) as u128 / (i + 1) as u128);
     // The dark queens have `size` even rows and columns, and as many odd ones or one fewer.
     let fits = |size: &usize| units::has_room(n, (2 * size - n % 2).max(n + n % 2 - 2 * size));
     let cells = |size| (choose(n.div_ceil(2), size) * choose(n / 2, size - n % 2)).pow(2);
-    assert_eq!(weighed, (n % 2..=n.div_ceil(2)).filter(fits).map(cells).sum(), "n = {n}");
+    assert_eq!(
+        weighed,
+        (n % 2..=n.div_ceil(2)).filter(fits).map(cells).sum(),
+        "n = {n}"
+    );
 }
 
 #[test]
@@ -321,15 +456,24 @@ fn placed_queens_never_leave_an_arm_too_long_for_its_tables() {
     for (n, parities) in [(31, [0, 0]), (31, [1, 0]), (32, [1, 0]), (32, [1, 1])] {
         let mut board = Board::new(n).unwrap();
         for (row, column) in [(1, 2), (2, 6), (5, 1), (9, 0), (13, 10)] {
-            board.place(Square::new(2 * row + parities[0], 2 * column + parities[1])).unwrap();
+            board
+                .place(Square::new(2 * row + parities[0], 2 * column + parities[1]))
+                .unwrap();
         }
         let start = board.start().unwrap();
         let (unfilled, units) = (start.rows as u32, Units::of(&board, &start));
         // The first unit has the most light queens, and the last the most dark ones.
         for rows in [0, units.len() - 1].map(|unit| units.tile(unit).patterns[0].rows) {
-            let longest_arm =
-                |rows: u32| (0..2).map(|parity| arm_lines(rows.into(), parity).count_ones()).max().unwrap();
-            assert!(longest_arm(rows).max(longest_arm(unfilled ^ rows)) <= 12, "n = {n}, {parities:?}");
+            let longest_arm = |rows: u32| {
+                (0..2)
+                    .map(|parity| arm_lines(rows.into(), parity).count_ones())
+                    .max()
+                    .unwrap()
+            };
+            assert!(
+                longest_arm(rows).max(longest_arm(unfilled ^ rows)) <= 12,
+                "n = {n}, {parities:?}"
+            );
         }
     }
 }
@@ -338,12 +482,16 @@ fn placed_queens_never_leave_an_arm_too_long_for_its_tables() {
 fn a_colour_is_not_crowded_by_queens_on_the_other() {
     let mut board = Board::new(32).unwrap();
     for square in
-        "30:13,23:14,11:10,10:3,18:15,14:27,24:31,17:32,5:30,3:20,25:6,22:17,7:8,20:5,6:11".split(',')
+        "30:13,23:14,11:10,10:3,18:15,14:27,24:31,17:32,5:30,3:20,25:6,22:17,7:8,20:5,6:11"
+            .split(',')
     {
         board.place(Square::parse(square, 32).unwrap()).unwrap();
     }
     let tally = total(&*plan(Engine::Parity, &board), &Context::ample());
-    assert_eq!(tally.solutions, total(&*plan(Engine::Backtrack, &board), &Context::ample()).solutions);
+    assert_eq!(
+        tally.solutions,
+        total(&*plan(Engine::Backtrack, &board), &Context::ample()).solutions
+    );
     // Searching the dark colour would take five billion.
     assert!(tally.placements < 100_000_000, "{tally:?}");
 }
@@ -359,18 +507,38 @@ fn matrices_kept_across_rotations_equal_plain_backtracking() {
         }
         let count = |context: &Context| plan.joiner.count(&tile, context).unwrap();
         // Without memory for lists, each cell goes to the kernel, where it really lies.
-        let expected = count(&Context { worker_memory: 0, ..Context::ample() });
+        let expected = count(&Context {
+            worker_memory: 0,
+            ..Context::ample()
+        });
         assert!(expected.solutions > 0 && expected.lookups == 0, "n = {n}");
         for backend in Backend::available() {
-            assert_eq!(count(&Context::for_test(backend)).solutions, expected.solutions, "n = {n}");
+            assert_eq!(
+                count(&Context::for_test(backend)).solutions,
+                expected.solutions,
+                "n = {n}"
+            );
         }
     }
 }
 
 #[test]
 fn sets_that_shifts_lead_out_of_are_all_joined() {
-    let cut = tuned(with_grain(14, Grain { groups: 64, even: 20, odd: 9 }), tunings()[4]);
-    assert_eq!(Some(total(&cut, &Context::ample()).solutions), published_count(14));
+    let cut = tuned(
+        with_grain(
+            14,
+            Grain {
+                groups: 64,
+                even: 20,
+                odd: 9,
+            },
+        ),
+        tunings()[4],
+    );
+    assert_eq!(
+        Some(total(&cut, &Context::ample()).solutions),
+        published_count(14)
+    );
 }
 
 #[test]
@@ -380,7 +548,8 @@ fn long_runs_of_sets_hold_whole_ranks() {
         let mut cut_tiles = 0;
         for tile in (0..50).map(|sample| plan.units.tile(plan.unit_count() / 50 * sample)) {
             let [even, odd] = &tile.sets;
-            let in_rank = |sets: &[ColumnSet], rank| sets.iter().filter(|set| set.rank == rank).count();
+            let in_rank =
+                |sets: &[ColumnSet], rank| sets.iter().filter(|set| set.rank == rank).count();
             for rank in [odd[0].rank, odd[odd.len() - 1].rank] {
                 assert_eq!(in_rank(odd, rank), in_rank(even, rank), "n = {n}");
             }
@@ -395,14 +564,27 @@ fn real_units_count_the_same_by_shifts_or_a_search_as_by_plain_joins() {
     for (n, crowd) in [(22, 12), (23, 15), (26, 18)] {
         let plan = empty(n);
         let tiles = (0..200).map(|sample| plan.units.tile(plan.unit_count() * sample / 200));
-        let has_crowd =
-            |tile: &Tile| tile.patterns.first().is_some_and(|first| first.rows.count_ones() == crowd);
+        let has_crowd = |tile: &Tile| {
+            tile.patterns
+                .first()
+                .is_some_and(|first| first.rows.count_ones() == crowd)
+        };
         let mut tile = tiles.filter(has_crowd).nth(8).unwrap();
         tile.patterns.truncate(2);
-        let tuning = Tuning { search_from: [u32::MAX; 2], shift_from: u32::MAX, ..plan.joiner.tuning };
-        let joined = tuned(empty(n), tuning).joiner.count(&tile, &Context::ample()).unwrap();
+        let tuning = Tuning {
+            search_from: [u32::MAX; 2],
+            shift_from: u32::MAX,
+            ..plan.joiner.tuning
+        };
+        let joined = tuned(empty(n), tuning)
+            .joiner
+            .count(&tile, &Context::ample())
+            .unwrap();
         let usual = plan.joiner.count(&tile, &Context::ample()).unwrap();
-        assert!(usual.solutions > 0 && usual.lookups < joined.lookups, "n = {n}");
+        assert!(
+            usual.solutions > 0 && usual.lookups < joined.lookups,
+            "n = {n}"
+        );
         assert_eq!(usual.solutions, joined.solutions, "n = {n}");
     }
 }
@@ -412,17 +594,40 @@ fn one_sweep_gives_every_subtree_by_every_path() {
     for n in 4..=12 {
         let solutions = solutions_of(&Board::new(n).unwrap());
         let usual = empty(n).joiner.tuning;
-        let scarce = Context { worker_memory: 400 << 10, ..Context::ample() };
-        let mut ways =
-            vec![(Tuning { full_byte: 0xff, full_cell: 1, ..usual }, Context::ample()), (usual, scarce)];
+        let scarce = Context {
+            worker_memory: 400 << 10,
+            ..Context::ample()
+        };
+        let mut ways = vec![
+            (
+                Tuning {
+                    full_byte: 0xff,
+                    full_cell: 1,
+                    ..usual
+                },
+                Context::ample(),
+            ),
+            (usual, scarce),
+        ];
         ways.extend(tunings().map(|tuning| (tuning, Context::ample())));
-        ways.extend(Backend::available().into_iter().map(|backend| (usual, Context::for_test(backend))));
+        ways.extend(
+            Backend::available()
+                .into_iter()
+                .map(|backend| (usual, Context::for_test(backend))),
+        );
         for (tuning, context) in ways {
             let sums = SubtreeSums::default();
             total(&subtrees::Subtrees::new(n, tuning, sums.clone()), &context);
             for columns in (0..n * n).map(|pair| [pair / n, pair % n]) {
-                let expected = solutions.iter().filter(|solution| solution[..2] == columns).count();
-                assert_eq!(sums.of(columns), expected as u128, "n = {n}, {columns:?}, {tuning:?}");
+                let expected = solutions
+                    .iter()
+                    .filter(|solution| solution[..2] == columns)
+                    .count();
+                assert_eq!(
+                    sums.of(columns),
+                    expected as u128,
+                    "n = {n}, {columns:?}, {tuning:?}"
+                );
             }
         }
     }

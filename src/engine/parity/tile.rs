@@ -34,11 +34,21 @@ pub(super) struct Joiner {
 
 impl Joiner {
     pub fn new(board: &Board, start: Partial) -> Joiner {
-        Joiner::on(Squares { start, is_uniform: board.is_empty() }, Tuning::new(board))
+        Joiner::on(
+            Squares {
+                start,
+                is_uniform: board.is_empty(),
+            },
+            Tuning::new(board),
+        )
     }
 
     pub fn on(squares: Squares, tuning: Tuning) -> Joiner {
-        Joiner { squares, tuning, workspaces: ThreadLocal::new() }
+        Joiner {
+            squares,
+            tuning,
+            workspaces: ThreadLocal::new(),
+        }
     }
 
     pub fn count(&self, tile: &Tile, context: &Context) -> Result<Tally, Stopped> {
@@ -53,7 +63,11 @@ impl Joiner {
             Err(Abandoned::TooLong) => {
                 // The rotations of one group share too much to be parted.
                 let has_several_groups = tile.patterns.len() > self.squares.start.rows_left();
-                let halves = if has_several_groups { tile.halves() } else { tile.halves_by_columns() };
+                let halves = if has_several_groups {
+                    tile.halves()
+                } else {
+                    tile.halves_by_columns()
+                };
                 halves.iter().map(|half| self.count(half, context)).sum()
             }
         }
@@ -69,21 +83,43 @@ impl Joiner {
             return Err(Abandoned::TooLong);
         }
         let sides = [0, 1].map(|side| Side::new(&self.squares, tile, side, &self.tuning));
-        let budget = Budget::new(memory / 8 * 7, std::mem::take(&mut self.workspace().spare_blocks));
+        let budget = Budget::new(
+            memory / 8 * 7,
+            std::mem::take(&mut self.workspace().spare_blocks),
+        );
         let mut lists = Lists::new(self, sides, budget);
         let tally = self.in_parallel(tile, &mut lists, context);
         let placements = lists.placements;
         self.workspace().spare_blocks = lists.into_spare_blocks();
-        tally.map(|tally| Tally { placements: tally.placements + placements, ..tally })
+        tally.map(|tally| Tally {
+            placements: tally.placements + placements,
+            ..tally
+        })
     }
 
     /// Makes all the lists and then counts all the chains, both in parts that others may steal.
-    fn in_parallel(&self, tile: &Tile, lists: &mut Lists, context: &Context) -> Result<Tally, Abandoned> {
-        let steps: Vec<_> = tile.patterns.iter().map(|&pattern| Link::new(&self.squares, pattern)).collect();
+    fn in_parallel(
+        &self,
+        tile: &Tile,
+        lists: &mut Lists,
+        context: &Context,
+    ) -> Result<Tally, Abandoned> {
+        let steps: Vec<_> = tile
+            .patterns
+            .iter()
+            .map(|&pattern| Link::new(&self.squares, pattern))
+            .collect();
         let (arms, stop) = (lists.arms(&steps), &context.stop);
         let made = context.share(&arms, |arm| {
-            let Workspace { kernel, unsorted, .. } = &mut *self.workspace();
-            with_simd!(context.backend, |simd| lists.make(simd, arm, (kernel, unsorted), stop))
+            let Workspace {
+                kernel, unsorted, ..
+            } = &mut *self.workspace();
+            with_simd!(context.backend, |simd| lists.make(
+                simd,
+                arm,
+                (kernel, unsorted),
+                stop
+            ))
         });
         for (arm, list) in arms.into_iter().zip(made) {
             lists.add(arm, list?);
@@ -91,10 +127,15 @@ impl Joiner {
         let bands = Bands::of(tile);
         let chains: Vec<_> = steps.chunk_by(Link::shares_a_matrix).collect();
         let tallies = context.share(&chains, |&steps| {
-            let Workspace { kernel, matrices, .. } = &mut *self.workspace();
+            let Workspace {
+                kernel, matrices, ..
+            } = &mut *self.workspace();
             with_simd!(context.backend, |simd| {
                 let mut chain = Chain::new(simd, lists, stop, tile, matrices);
-                steps.iter().try_for_each(|step| chain.count(step, &bands, kernel)).map(|()| chain.tally)
+                steps
+                    .iter()
+                    .try_for_each(|step| chain.count(step, &bands, kernel))
+                    .map(|()| chain.tally)
             })
         });
         Ok(tallies.into_iter().sum::<Result<_, _>>()?)
@@ -108,7 +149,11 @@ impl Joiner {
             let mut solutions = pattern.weight(sets);
             for side in 0..2 {
                 let board = sides::cell(&self.squares, pattern, sets, side);
-                solutions *= with_simd!(context.backend, |simd| kernel.count(simd, &board, &context.stop))?;
+                solutions *= with_simd!(context.backend, |simd| kernel.count(
+                    simd,
+                    &board,
+                    &context.stop
+                ))?;
                 tally.placements += kernel.placements;
             }
             tally.solutions += solutions;

@@ -30,9 +30,18 @@ impl Tuning {
         let n = board.n() as u32;
         let crowd = (5 * n / 8 + 1).max(n.div_ceil(2) + 3).max(12);
         // Placed queens crowd their colour too. Where there are any, side 0 is dark.
-        let placed = |colour| board.queens().filter(|queen| (queen.row + queen.column) % 2 == colour).count();
+        let placed = |colour| {
+            board
+                .queens()
+                .filter(|queen| (queen.row + queen.column) % 2 == colour)
+                .count()
+        };
         Tuning {
-            search_from: [0, 1].map(|side| crowd.saturating_sub(placed(side) as u32).max(LEAST_TO_SEARCH)),
+            search_from: [0, 1].map(|side| {
+                crowd
+                    .saturating_sub(placed(side) as u32)
+                    .max(LEAST_TO_SEARCH)
+            }),
             least_share_to_search: 0.06,
             // Smaller boards have too few necklaces that differ from their reversals.
             shift_from: if n >= 22 { 12 } else { u32::MAX },

@@ -23,7 +23,12 @@ struct SlotCounts {
 
 impl Counts {
     pub fn new(published: Option<u128>) -> Counts {
-        Counts { published, by_slot: BTreeMap::new(), first: None, has_fault: false }
+        Counts {
+            published,
+            by_slot: BTreeMap::new(),
+            first: None,
+            has_fault: false,
+        }
     }
 
     pub fn add(&mut self, slot: Slot, work: Work) {
@@ -31,8 +36,13 @@ impl Counts {
         self.has_fault |= work.solutions != self.published.unwrap_or(first);
         let found = self.by_slot.entry(slot).or_default();
         found.runs += 1;
-        let has_room = found.values.len() < MAX_VALUES_KEPT || Some(work.solutions) == self.published;
-        match found.values.iter_mut().find(|(known, _)| known.solutions == work.solutions) {
+        let has_room =
+            found.values.len() < MAX_VALUES_KEPT || Some(work.solutions) == self.published;
+        match found
+            .values
+            .iter_mut()
+            .find(|(known, _)| known.solutions == work.solutions)
+        {
             Some((_, runs)) => *runs += 1,
             None if has_room => found.values.push((work, 1)),
             None => {}
@@ -51,17 +61,34 @@ impl Counts {
     /// That of a run with the right count, if there was one.
     pub fn work(&self) -> Option<Work> {
         let right = self.right_count();
-        let mut all = self.by_slot.values().flat_map(|found| &found.values).map(|&(work, _)| work);
-        all.clone().find(|work| Some(work.solutions) == right).or_else(|| all.next())
+        let mut all = self
+            .by_slot
+            .values()
+            .flat_map(|found| &found.values)
+            .map(|&(work, _)| work);
+        all.clone()
+            .find(|work| Some(work.solutions) == right)
+            .or_else(|| all.next())
     }
 
     pub fn faults(&self) -> Vec<Fault> {
         let right = self.right_count();
         let is_right = |(work, _): &&(Work, u64)| Some(work.solutions) == right;
         let fault = |(&slot, &SlotCounts { runs, ref values }): (&Slot, &SlotCounts)| {
-            let counted = values.iter().find(|value| !is_right(value))?.0.solutions.to_string();
+            let counted = values
+                .iter()
+                .find(|value| !is_right(value))?
+                .0
+                .solutions
+                .to_string();
             let wrong_runs = runs - values.iter().find(is_right).map_or(0, |(_, runs)| *runs);
-            Some(Fault { slot, counted, expected: right.map(|count| count.to_string()), wrong_runs, runs })
+            Some(Fault {
+                slot,
+                counted,
+                expected: right.map(|count| count.to_string()),
+                wrong_runs,
+                runs,
+            })
         };
         self.by_slot.iter().filter_map(fault).collect()
     }
@@ -78,7 +105,11 @@ impl Counts {
         }
         let most = *votes.values().max()?;
         votes.retain(|_, votes| *votes == most);
-        if votes.len() == 1 { votes.into_keys().next() } else { None }
+        if votes.len() == 1 {
+            votes.into_keys().next()
+        } else {
+            None
+        }
     }
 }
 
@@ -91,8 +122,19 @@ mod tests {
         let mut counts = Counts::new(published);
         for (cpu, found) in by_cpu.iter().enumerate() {
             for &solutions in *found {
-                let work = Work { solutions, placements: 1, engine: None };
-                counts.add(Slot { isa: None, threads: 1, cpu: Some(cpu) }, work);
+                let work = Work {
+                    solutions,
+                    placements: 1,
+                    engine: None,
+                };
+                counts.add(
+                    Slot {
+                        isa: None,
+                        threads: 1,
+                        cpu: Some(cpu),
+                    },
+                    work,
+                );
             }
         }
         assert_eq!(counts.has_fault(), !counts.faults().is_empty());
@@ -105,13 +147,19 @@ mod tests {
         let right = Some("92".to_owned());
         let found = faults(Some(92), &[&[91], &[91, 92], &[92]]);
         assert_eq!(found, [(0, right.clone(), 1), (1, right.clone(), 1)]);
-        assert_eq!(faults(Some(92), &[&(0..100).collect::<Vec<_>>()]), [(0, right, 99)]);
+        assert_eq!(
+            faults(Some(92), &[&(0..100).collect::<Vec<_>>()]),
+            [(0, right, 99)]
+        );
     }
 
     #[test]
     fn without_one_the_cpus_vote_and_a_tie_clears_none() {
         assert_eq!(faults(None, &[&[5, 5], &[5]]), []);
-        assert_eq!(faults(None, &[&[6, 6, 6], &[5], &[5]]), [(0, Some("5".into()), 3)]);
+        assert_eq!(
+            faults(None, &[&[6, 6, 6], &[5], &[5]]),
+            [(0, Some("5".into()), 3)]
+        );
         assert_eq!(faults(None, &[&[5], &[6, 5]]), [(1, Some("5".into()), 1)]);
         assert_eq!(faults(None, &[&[5, 5], &[6]]), [(0, None, 2), (1, None, 1)]);
         assert_eq!(faults(None, &[&[5, 5, 6]]).len(), 1);

@@ -52,7 +52,10 @@ struct Measurement {
 impl Measurement {
     /// Those that finished no run.
     fn idle_slots(&self) -> impl Iterator<Item = Slot> {
-        self.series.iter().filter(|series| series.is_empty()).map(|series| series.slot)
+        self.series
+            .iter()
+            .filter(|series| series.is_empty())
+            .map(|series| series.slot)
     }
 }
 
@@ -62,7 +65,8 @@ impl Bench {
     }
 
     fn copies(&self, slot: Slot) -> usize {
-        self.task.copies(slot.threads.min(self.machine.usable_threads))
+        self.task
+            .copies(slot.threads.min(self.machine.usable_threads))
     }
 
     /// One run, on the current pool.
@@ -72,9 +76,10 @@ impl Bench {
 
     /// `None` if no run was finished.
     fn report(&self, measurement: &Measurement) -> Option<Report> {
-        let rows = |series: &Series| Vec::from_iter(series.rows(STRETCHES, self.copies(series.slot)));
-        let results =
-            Some(Vec::from_iter(measurement.series.iter().flat_map(rows))).filter(|all| !all.is_empty())?;
+        let rows =
+            |series: &Series| Vec::from_iter(series.rows(STRETCHES, self.copies(series.slot)));
+        let results = Some(Vec::from_iter(measurement.series.iter().flat_map(rows)))
+            .filter(|all| !all.is_empty())?;
         let (task, work) = (&self.task, measurement.counts.work()?);
         let mut report = Report {
             format: FORMAT.to_owned(),
@@ -84,7 +89,12 @@ impl Bench {
                 name: task.workload.name().to_owned(),
                 version: task.workload.version(),
                 n: task.n,
-                isa: if task.workload == Workload::Scalar { "scalar" } else { task.isa.name() }.to_owned(),
+                isa: if task.workload == Workload::Scalar {
+                    "scalar"
+                } else {
+                    task.isa.name()
+                }
+                .to_owned(),
                 solutions: work.solutions.to_string(),
                 placements: work.placements.to_string(),
                 grown_from: None,
@@ -94,7 +104,9 @@ impl Bench {
             },
             program: Program {
                 version: env!("CARGO_PKG_VERSION").to_owned(),
-                commit: queencount::BUILD.split_once('+').map(|(_, commit)| commit.to_owned()),
+                commit: queencount::BUILD
+                    .split_once('+')
+                    .map(|(_, commit)| commit.to_owned()),
                 compiler: env!("QUEENCOUNT_COMPILER").to_owned(),
                 debug: cfg!(debug_assertions),
             },
@@ -103,19 +115,29 @@ impl Bench {
             elapsed_seconds: Some(measurement.elapsed.as_secs_f64()),
             peak_memory_bytes: self.sensors.peak_memory_bytes(),
             interrupted: self.is_interrupted(),
-            unchecked: measurement.counts.is_unchecked() || measurement.idle_slots().next().is_some(),
+            unchecked: measurement.counts.is_unchecked()
+                || measurement.idle_slots().next().is_some(),
             results,
             faults: measurement.counts.faults(),
             warnings: Vec::new(),
         };
         report.derive_figures();
         let standings = peers::judge(&report);
-        standings.iter().for_each(|standing| report.results[standing.row].slow = standing.is_slow);
+        standings
+            .iter()
+            .for_each(|standing| report.results[standing.row].slow = standing.is_slow);
         report.warnings = warnings::of(&report, measurement, task, &standings);
         Some(report)
     }
 
     fn read_sensors(&self, Slot { threads, cpu, .. }: Slot) -> Reading {
-        self.sensors.read(if cpu.is_some() { cpu.as_slice() } else { &self.machine.affinity }, threads)
+        self.sensors.read(
+            if cpu.is_some() {
+                cpu.as_slice()
+            } else {
+                &self.machine.affinity
+            },
+            threads,
+        )
     }
 }

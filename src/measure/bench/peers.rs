@@ -25,25 +25,43 @@ pub fn judge(report: &Report) -> Vec<Lag> {
     let standing = |(row, ours): (usize, &Row)| {
         let (cpu, mut peers) = (ours.slot.cpu?, Vec::from_iter(rows));
         peers.retain(|peer| {
-            peer.slot.cpu.is_some_and(|other| other != cpu && are_alike([cpu, other], &report.machine))
+            peer.slot
+                .cpu
+                .is_some_and(|other| other != cpu && are_alike([cpu, other], &report.machine))
         });
         peers.sort_by(|a, b| a.median_seconds.total_cmp(&b.median_seconds));
         let typical = peers[peers.len().checked_sub(1)? / 2];
         let change = Change::unpaired(&typical.seconds, &ours.seconds, ALPHA / rows.len() as f64);
         let verdict = change.verdict(THRESHOLD_PERCENT);
-        let is_slow = (verdict != SpeedVerdict::Undecided).then_some(verdict == SpeedVerdict::Regression);
-        Some(Lag { row, change, is_slow })
+        let is_slow =
+            (verdict != SpeedVerdict::Undecided).then_some(verdict == SpeedVerdict::Regression);
+        Some(Lag {
+            row,
+            change,
+            is_slow,
+        })
     };
     rows.iter().enumerate().filter_map(standing).collect()
 }
 
 /// In all that gives a healthy CPU another speed.
 fn are_alike(ids: [usize; 2], machine: &Machine) -> bool {
-    let [Some(a), Some(b)] = ids.map(|id| machine.cpu(id)) else { return true };
+    let [Some(a), Some(b)] = ids.map(|id| machine.cpu(id)) else {
+        return true;
+    };
     // The allowed CPUs on its core, which a soak keeps busy.
-    let sharers =
-        |cpu: &Cpu| cpu.siblings.iter().flatten().filter(|id| machine.affinity.contains(id)).count();
+    let sharers = |cpu: &Cpu| {
+        cpu.siblings
+            .iter()
+            .flatten()
+            .filter(|id| machine.affinity.contains(id))
+            .count()
+    };
     let are_close = |(a, b): (u64, u64)| a.max(b) as f64 <= MAX_RATING_RATIO * a.min(b) as f64;
-    let mut ratings = a.max_mhz.zip(b.max_mhz).into_iter().chain(a.capacity.zip(b.capacity));
+    let mut ratings = a
+        .max_mhz
+        .zip(b.max_mhz)
+        .into_iter()
+        .chain(a.capacity.zip(b.capacity));
     a.kind == b.kind && sharers(a) == sharers(b) && ratings.all(are_close)
 }

@@ -45,14 +45,33 @@ pub struct Series {
 
 impl Series {
     pub fn new(slot: Slot, max_batches: usize) -> Series {
-        Series { slot, batches: Vec::new(), batch_size: 1, max_batches, last_reading: None }
+        Series {
+            slot,
+            batches: Vec::new(),
+            batch_size: 1,
+            max_batches,
+            last_reading: None,
+        }
     }
 
     /// Call it right after the run. It reads the sensors, unless it has a recent reading.
     pub fn add(&mut self, run: &Timing, ended_at: Option<f64>, read: impl FnOnce(Slot) -> Reading) {
-        let Timing { seconds, cpu_seconds, .. } = *run;
-        let mut batch = Batch { runs: 1, seconds, cpu_seconds, ended_at, ..Batch::default() };
-        if self.last_reading.is_none_or(|last| last.elapsed() >= READING_EVERY) {
+        let Timing {
+            seconds,
+            cpu_seconds,
+            ..
+        } = *run;
+        let mut batch = Batch {
+            runs: 1,
+            seconds,
+            cpu_seconds,
+            ended_at,
+            ..Batch::default()
+        };
+        if self
+            .last_reading
+            .is_none_or(|last| last.elapsed() >= READING_EVERY)
+        {
             let Reading { clock_mhz, celsius } = read(self.slot);
             (batch.total_mhz, batch.clock_readings) = clock_mhz.map_or((0.0, 0), |mhz| (mhz, 1));
             (batch.hottest, self.last_reading) = (celsius, Some(Instant::now()));
@@ -74,21 +93,32 @@ impl Series {
     /// One for each of so many equal `stretches` of its time in which a run ended. They lack the figures that
     /// depend on the workload or on other rows.
     pub fn rows(&self, stretches: usize, copies: usize) -> impl Iterator<Item = Row> {
-        let end = self.batches.last().and_then(|last| last.ended_at).unwrap_or(1.0);
-        let stretch = move |batch: &Batch| (batch.ended_at.unwrap_or(0.0) / end * stretches as f64).ceil();
-        self.batches.chunk_by(move |a, b| stretch(a) == stretch(b)).map(move |batches| {
-            let sum = Batch::sum(batches);
-            Row {
-                slot: self.slot,
-                at_seconds: sum.ended_at,
-                copies,
-                seconds: batches.iter().map(|batch| batch.seconds / batch.runs as f64).collect(),
-                runs: sum.runs,
-                cpu_over_wall: sum.cpu_seconds / sum.seconds,
-                clock_mhz: (sum.clock_readings > 0).then(|| sum.total_mhz / f64::from(sum.clock_readings)),
-                temperature_celsius: sum.hottest,
-                ..Row::default()
-            }
-        })
+        let end = self
+            .batches
+            .last()
+            .and_then(|last| last.ended_at)
+            .unwrap_or(1.0);
+        let stretch =
+            move |batch: &Batch| (batch.ended_at.unwrap_or(0.0) / end * stretches as f64).ceil();
+        self.batches
+            .chunk_by(move |a, b| stretch(a) == stretch(b))
+            .map(move |batches| {
+                let sum = Batch::sum(batches);
+                Row {
+                    slot: self.slot,
+                    at_seconds: sum.ended_at,
+                    copies,
+                    seconds: batches
+                        .iter()
+                        .map(|batch| batch.seconds / batch.runs as f64)
+                        .collect(),
+                    runs: sum.runs,
+                    cpu_over_wall: sum.cpu_seconds / sum.seconds,
+                    clock_mhz: (sum.clock_readings > 0)
+                        .then(|| sum.total_mhz / f64::from(sum.clock_readings)),
+                    temperature_celsius: sum.hottest,
+                    ..Row::default()
+                }
+            })
     }
 }

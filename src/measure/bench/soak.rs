@@ -47,7 +47,12 @@ struct Log {
 impl Bench {
     /// `slots` are pinned ones, or one that is not, which stops at a wrong count. `None` if it was
     /// interrupted before any run was finished.
-    pub fn soak(&self, slots: &[Slot], duration: Duration, watch: impl Fn(Pulse)) -> Result<Option<Report>> {
+    pub fn soak(
+        &self,
+        slots: &[Slot],
+        duration: Duration,
+        watch: impl Fn(Pulse),
+    ) -> Result<Option<Report>> {
         self.soak_with(slots, duration, &|stop| self.run(slots[0], stop), watch)
     }
 
@@ -59,11 +64,26 @@ impl Bench {
         run: Run,
         watch: impl Fn(Pulse),
     ) -> Result<Option<Report>> {
-        let is_per_core = slots.first().context("there is no CPU to measure")?.cpu.is_some();
-        let pools = slots.iter().map(|&slot| start_pool(slot)).collect::<Result<Vec<_>>>()?;
-        let log = Log { counts: Counts::new(self.task.published_count()), latest_speeds: BTreeMap::new() };
+        let is_per_core = slots
+            .first()
+            .context("there is no CPU to measure")?
+            .cpu
+            .is_some();
+        let pools = slots
+            .iter()
+            .map(|&slot| start_pool(slot))
+            .collect::<Result<Vec<_>>>()?;
+        let log = Log {
+            counts: Counts::new(self.task.published_count()),
+            latest_speeds: BTreeMap::new(),
+        };
         let stopwatch = Stopwatch::start(self.continuations);
-        let soak = Soak { stopwatch, duration, stop: Arc::default(), log: Mutex::new(log) };
+        let soak = Soak {
+            stopwatch,
+            duration,
+            stop: Arc::default(),
+            log: Mutex::new(log),
+        };
 
         let series = thread::scope(|scope| -> Result<Vec<Series>> {
             let (soak, mut lanes) = (&soak, Vec::new());
@@ -74,21 +94,38 @@ impl Bench {
             }
             // A lane ends by itself only if it failed.
             while !self.is_interrupted() && !lanes.iter().any(|lane| lane.is_finished()) {
-                let Some(pulse) = soak.pulse(slots.len()) else { break };
+                let Some(pulse) = soak.pulse(slots.len()) else {
+                    break;
+                };
                 let nap = pulse.remaining.unwrap_or(LOOK_EVERY).min(LOOK_EVERY);
                 watch(pulse);
                 thread::sleep(nap);
             }
             soak.stop.store(true, SeqCst);
             let outcomes: Vec<_> = lanes.into_iter().map(|lane| lane.join()).collect();
-            let crash =
-                |slot| Error::Mismatch(format!("the count on {slot} crashed: a bug, or a hardware fault"));
-            slots.iter().zip(outcomes).map(|(slot, outcome)| Ok(outcome.map_err(|_| crash(slot))??)).collect()
+            let crash = |slot| {
+                Error::Mismatch(format!(
+                    "the count on {slot} crashed: a bug, or a hardware fault"
+                ))
+            };
+            slots
+                .iter()
+                .zip(outcomes)
+                .map(|(slot, outcome)| Ok(outcome.map_err(|_| crash(slot))??))
+                .collect()
         })?;
 
-        let mode = if is_per_core { Mode::PerCoreSoak } else { Mode::Soak };
+        let mode = if is_per_core {
+            Mode::PerCoreSoak
+        } else {
+            Mode::Soak
+        };
         let times = soak.stopwatch.look();
-        let counts = soak.log.into_inner().unwrap_or_else(PoisonError::into_inner).counts;
+        let counts = soak
+            .log
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner)
+            .counts;
         Ok(self.report(&Measurement {
             mode,
             series,
@@ -101,20 +138,29 @@ impl Bench {
 
     /// One lane. It stops at a wrong count, unless there are other CPUs to try.
     fn repeat(&self, slot: Slot, soak: &Soak, run: Run) -> Result<Series, Error> {
-        let most_times = if slot.cpu.is_some() { TIMES_PER_CPU } else { TIMES_OF_THE_MACHINE };
+        let most_times = if slot.cpu.is_some() {
+            TIMES_PER_CPU
+        } else {
+            TIMES_OF_THE_MACHINE
+        };
         let mut series = Series::new(slot, most_times);
         while !soak.stop.load(SeqCst) && (slot.cpu.is_some() || !soak.log().counts.has_fault()) {
             let before = soak.stopwatch.look();
-            let Some(sample) = time(self.copies(slot), || run(&soak.stop))? else { break };
+            let Some(sample) = time(self.copies(slot), || run(&soak.stop))? else {
+                break;
+            };
             let after = soak.stopwatch.look();
             soak.log().counts.add(slot, sample.work);
             // A wrong count needs a row to be shown in.
-            if after.paused > before.paused && !(series.is_empty() && soak.log().counts.has_fault()) {
+            if after.paused > before.paused && !(series.is_empty() && soak.log().counts.has_fault())
+            {
                 continue;
             }
             let ended_at = slot.cpu.is_none().then_some(after.running.as_secs_f64());
             series.add(&sample, ended_at, |slot| self.read_sensors(slot));
-            soak.log().latest_speeds.insert(slot, sample.work.solutions as f64 / sample.seconds);
+            soak.log()
+                .latest_speeds
+                .insert(slot, sample.work.solutions as f64 / sample.seconds);
         }
         Ok(series)
     }
@@ -131,7 +177,11 @@ impl Soak {
         let log = self.log();
         let all_have_run = log.latest_speeds.len() == lanes;
         let solutions_per_second = all_have_run.then(|| log.latest_speeds.values().sum());
-        let pulse = Pulse { remaining, solutions_per_second, has_fault: log.counts.has_fault() };
+        let pulse = Pulse {
+            remaining,
+            solutions_per_second,
+            has_fault: log.counts.has_fault(),
+        };
         (remaining.is_some() || !all_have_run).then_some(pulse)
     }
 }

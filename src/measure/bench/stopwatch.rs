@@ -31,20 +31,42 @@ pub(super) struct Times {
 impl Stopwatch<'_> {
     pub fn start(continuations: &AtomicU64) -> Stopwatch<'_> {
         let started = Instant::now();
-        let look = Look { at: started, continuations: continuations.load(SeqCst), paused: Duration::ZERO };
-        Stopwatch { started, continuations, last_look: Mutex::new(look) }
+        let look = Look {
+            at: started,
+            continuations: continuations.load(SeqCst),
+            paused: Duration::ZERO,
+        };
+        Stopwatch {
+            started,
+            continuations,
+            last_look: Mutex::new(look),
+        }
     }
 
     /// A pause is taken to be the gap between two looks, so someone must look every few hundredths of a second.
     pub fn look(&self) -> Times {
-        let mut last = self.last_look.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self
+            .last_look
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if last.at.elapsed() > LONG_GAP {
             std::thread::sleep(SIGNAL_DELAY);
         }
         let continuations = self.continuations.load(SeqCst);
         let now = Instant::now();
-        let gap = if continuations == last.continuations { Duration::ZERO } else { now - last.at };
-        *last = Look { at: now, continuations, paused: last.paused + gap };
-        Times { running: now - self.started - last.paused, paused: last.paused }
+        let gap = if continuations == last.continuations {
+            Duration::ZERO
+        } else {
+            now - last.at
+        };
+        *last = Look {
+            at: now,
+            continuations,
+            paused: last.paused + gap,
+        };
+        Times {
+            running: now - self.started - last.paused,
+            paused: last.paused,
+        }
     }
 }

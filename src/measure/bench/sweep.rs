@@ -13,7 +13,12 @@ const DEFAULT_RUNS: std::ops::RangeInclusive<usize> = 3..=30;
 
 impl Bench {
     /// Stops at a wrong count. `None` if it was interrupted before any run was timed.
-    pub fn sweep(&self, slots: &[Slot], runs: Option<usize>, watch: impl Fn(f64)) -> Result<Option<Report>> {
+    pub fn sweep(
+        &self,
+        slots: &[Slot],
+        runs: Option<usize>,
+        watch: impl Fn(f64),
+    ) -> Result<Option<Report>> {
         // A pool lasts while its slot is in use, and starts before the clock does.
         let mut current = None;
         let run = |slot: Slot| {
@@ -36,12 +41,21 @@ impl Bench {
     ) -> Result<Option<Report>> {
         let started = Instant::now();
         let (least, most) = runs.map_or(DEFAULT_RUNS.into_inner(), |runs| (runs, runs));
-        let mut series: Vec<_> = slots.iter().map(|&slot| Series::new(slot, 2 * most)).collect();
+        let mut series: Vec<_> = slots
+            .iter()
+            .map(|&slot| Series::new(slot, 2 * most))
+            .collect();
         let mut counts = Counts::new(self.task.published_count());
 
         let last = series.last_mut().context("there is no CPU to measure")?;
-        let mode = if last.slot.cpu.is_some() { Mode::PerCore } else { Mode::Scaling };
-        let Some(warm_up) = run(last.slot)? else { return Ok(None) };
+        let mode = if last.slot.cpu.is_some() {
+            Mode::PerCore
+        } else {
+            Mode::Scaling
+        };
+        let Some(warm_up) = run(last.slot)? else {
+            return Ok(None);
+        };
         counts.add(last.slot, warm_up.work);
         if counts.has_fault() {
             // No other run will follow to carry the fault.
@@ -56,7 +70,9 @@ impl Bench {
                 }
                 let sample = loop {
                     let continuations = self.continuations.load(SeqCst);
-                    let Some(sample) = run(series.slot)? else { break 'rounds };
+                    let Some(sample) = run(series.slot)? else {
+                        break 'rounds;
+                    };
                     counts.add(series.slot, sample.work);
                     if self.continuations.load(SeqCst) == continuations || counts.has_fault() {
                         break sample;
@@ -65,7 +81,11 @@ impl Bench {
                 series.add(&sample, None, |slot| self.read_sensors(slot));
                 spent += sample.seconds * self.copies(series.slot) as f64;
                 let done = rounds as f64 + (index + 1) as f64 / slots.len() as f64;
-                progress((spent / DEFAULT_SECONDS).clamp(done / most as f64, done / least as f64).min(1.0));
+                progress(
+                    (spent / DEFAULT_SECONDS)
+                        .clamp(done / most as f64, done / least as f64)
+                        .min(1.0),
+                );
             }
             rounds += 1;
         }

@@ -14,13 +14,20 @@ pub const TIME_TO_WRITE_A_COUNT: Duration = Duration::from_secs(10);
 
 /// What Valgrind logs at a limit of its own, and what that says of a command.
 const LIMITS: [(&str, &str); 4] = [
-    ("unhandled instruction", "it uses an instruction that Valgrind lacks, such as one of AVX-512"),
-    ("Max number of threads is too low", "it starts more threads than Valgrind allows"),
+    (
+        "unhandled instruction",
+        "it uses an instruction that Valgrind lacks, such as one of AVX-512",
+    ),
+    (
+        "Max number of threads is too low",
+        "it starts more threads than Valgrind allows",
+    ),
     ("Can't execute setuid", "it starts a setuid program"),
     ("the 'impossible' happened", "Valgrind itself fails on it"),
 ];
 /// The log of a stack that is too small for Valgrind reads like that of any other crash.
-pub const CRASH: &str = "one of its processes crashes there, perhaps on a stack over Valgrind's 16 MB";
+pub const CRASH: &str =
+    "one of its processes crashes there, perhaps on a stack over Valgrind's 16 MB";
 
 const OPTIONS: [&str; 11] = [
     // A .valgrindrc is meant for another tool.
@@ -59,7 +66,9 @@ impl Cachegrind {
     }
 
     pub fn new_profile(&self) -> Result<Profile> {
-        Ok(Profile { folder: tempfile::tempdir().context("cannot make a folder for Valgrind's counts")? })
+        Ok(Profile {
+            folder: tempfile::tempdir().context("cannot make a folder for Valgrind's counts")?,
+        })
     }
 }
 
@@ -72,10 +81,18 @@ impl Profile {
     /// The command that runs `words` and writes this profile.
     pub fn wrap(&self, words: &[OsString]) -> Vec<OsString> {
         let folder = self.folder.path().to_string_lossy().replace('%', "%%");
-        let files =
-            [format!("--cachegrind-out-file={folder}/%p.count"), format!("--log-file={folder}/%p.log")];
-        let options = ["valgrind"].into_iter().chain(OPTIONS).chain([&*files[0], &*files[1], "--"]);
-        options.map(OsString::from).chain(words.iter().cloned()).collect()
+        let files = [
+            format!("--cachegrind-out-file={folder}/%p.count"),
+            format!("--log-file={folder}/%p.log"),
+        ];
+        let options = ["valgrind"]
+            .into_iter()
+            .chain(OPTIONS)
+            .chain([&*files[0], &*files[1], "--"]);
+        options
+            .map(OsString::from)
+            .chain(words.iter().cloned())
+            .collect()
     }
 
     /// Of all processes, less what is `exempt` for the command line of each.
@@ -89,7 +106,10 @@ impl Profile {
             let unfinished =
                 "Valgrind left a count unfinished: is the disk full, or was a child still running?";
             let counted = summary(&text).context(unfinished)?;
-            let command = text.lines().find(|line| line.starts_with("cmd:")).unwrap_or_default();
+            let command = text
+                .lines()
+                .find(|line| line.starts_with("cmd:"))
+                .unwrap_or_default();
             total += counted.saturating_sub(exempt(command));
         }
         Ok(total)
@@ -97,15 +117,26 @@ impl Profile {
 
     /// Whether some process began a log, and wrote no count.
     pub fn lacks_a_process(&self) -> bool {
-        self.files("log").any(|log| !log.with_extension("count").exists())
+        self.files("log")
+            .any(|log| !log.with_extension("count").exists())
     }
 
     pub fn limit_met(&self) -> Option<&'static str> {
-        LIMITS.into_iter().find(|(words, _)| self.logs_hold(words)).map(|(_, cause)| cause)
+        LIMITS
+            .into_iter()
+            .find(|(words, _)| self.logs_hold(words))
+            .map(|(_, cause)| cause)
     }
 
     pub fn has_a_crash(&self) -> bool {
-        let signals = ["(SIGILL)", "(SIGABRT)", "(SIGBUS)", "(SIGFPE)", "(SIGSEGV)", "'impossible'"];
+        let signals = [
+            "(SIGILL)",
+            "(SIGABRT)",
+            "(SIGBUS)",
+            "(SIGFPE)",
+            "(SIGSEGV)",
+            "'impossible'",
+        ];
         signals.into_iter().any(|name| self.logs_hold(name))
     }
 
@@ -115,7 +146,11 @@ impl Profile {
     }
 
     fn files(&self, extension: &str) -> impl Iterator<Item = PathBuf> {
-        let paths = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let paths = fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
         paths.filter(move |path| path.extension().is_some_and(|found| found == extension))
     }
 }

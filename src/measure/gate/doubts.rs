@@ -63,14 +63,20 @@ impl Printed {
 
 impl Side {
     fn works_only_once(&self, least_effort: f64) -> bool {
-        let [first, later @ ..] = &self.efforts[..] else { return false };
+        let [first, later @ ..] = &self.efforts[..] else {
+            return false;
+        };
         !later.is_empty() && *first >= least_effort && *first >= FIRST_RUN_FACTOR * median(later)
     }
 }
 
 impl Observations {
     pub fn add(&mut self, party: Party, run: &Measured) {
-        let side = if party == Party::Old { &mut self.old } else { &mut self.new };
+        let side = if party == Party::Old {
+            &mut self.old
+        } else {
+            &mut self.new
+        };
         if !side.efforts.is_empty() {
             side.stdout.add(&run.stdout);
             side.stderr.add(&run.stderr);

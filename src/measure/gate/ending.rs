@@ -28,15 +28,27 @@ pub fn check_line(ended: &Ended, allowed: &[i32], line: &str, shell: &Shell) -> 
         signal @ 1..=64 => format!("crashed (signal: {signal})"),
         _ => format!("failed (exit status: {code})"),
     };
-    let step = shell.failed_step().filter(|step| code != 0 && step.command != line.trim());
+    let step = shell
+        .failed_step()
+        .filter(|step| code != 0 && step.command != line.trim());
     let place = match &step {
-        Some(FailedStep { command, is_a_pipe: true }) => {
+        Some(FailedStep {
+            command,
+            is_a_pipe: true,
+        }) => {
             format!(" in the pipe that ends with `{command:.200}`")
         }
-        Some(FailedStep { command, is_a_pipe: false }) => format!(" at the step `{command:.200}`"),
+        Some(FailedStep {
+            command,
+            is_a_pipe: false,
+        }) => format!(" at the step `{command:.200}`"),
         None => String::new(),
     };
-    bail!("{how}{place}{}{}", last_words(ended), advice(code, step.as_ref()))
+    bail!(
+        "{how}{place}{}{}",
+        last_words(ended),
+        advice(code, step.as_ref())
+    )
 }
 
 fn advice(code: i32, step: Option<&FailedStep>) -> String {
@@ -63,5 +75,8 @@ fn advice(code: i32, step: Option<&FailedStep>) -> String {
 }
 
 fn last_words(ended: &Ended) -> String {
-    ended.stderr.last_line().map_or(String::new(), |line| format!(": {line:.200}"))
+    ended
+        .stderr
+        .last_line()
+        .map_or(String::new(), |line| format!(": {line:.200}"))
 }

@@ -30,7 +30,10 @@ impl Input {
     /// The `named` file, where `-` is the gate's stdin; or else a file that is redirected to that.
     pub fn choose(named: Option<&Path>) -> Result<Input> {
         let stdin = same_file::Handle::stdin().ok();
-        let redirected = stdin.as_ref().map(same_file::Handle::as_file).filter(|file| is_regular(file));
+        let redirected = stdin
+            .as_ref()
+            .map(same_file::Handle::as_file)
+            .filter(|file| is_regular(file));
         match (named, redirected) {
             (Some(path), _) if path != Path::new("-") => {
                 Input::named(path).with_context(|| format!("--input {}", path.display()))
@@ -48,20 +51,30 @@ impl Input {
                 let has_spoken = Arc::<OnceLock<bool>>::default();
                 let answer = has_spoken.clone();
                 thread::spawn(move || answer.set(io::stdin().read_exact(&mut [0]).is_ok()));
-                Ok(Input::UnaskedPipe { has_spoken, since: Instant::now() })
+                Ok(Input::UnaskedPipe {
+                    has_spoken,
+                    since: Instant::now(),
+                })
             }
         }
     }
 
     fn named(path: &Path) -> Result<Input> {
         let file = File::open(path)?;
-        if is_regular(&file) { Ok(Input::File(path.to_owned())) } else { Input::read(file) }
+        if is_regular(&file) {
+            Ok(Input::File(path.to_owned()))
+        } else {
+            Input::read(file)
+        }
     }
 
     fn read(source: impl Read) -> Result<Input> {
         let mut bytes = Vec::new();
         source.take(MAX_PIPED_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_PIPED_BYTES, "the input is over 1 GiB; name its file with --input");
+        ensure!(
+            bytes.len() as u64 <= MAX_PIPED_BYTES,
+            "the input is over 1 GiB; name its file with --input"
+        );
         Ok(Input::Bytes(bytes))
     }
 
@@ -75,7 +88,9 @@ impl Input {
         if let (Input::Bytes(bytes), false) = (self, path.exists()) {
             fs::write(path, bytes).context("cannot keep the input in a temporary file")?;
         }
-        Ok(File::open(path).with_context(|| path.display().to_string())?.into())
+        Ok(File::open(path)
+            .with_context(|| path.display().to_string())?
+            .into())
     }
 
     /// Fails if data has come that the runs did not get.

@@ -108,9 +108,17 @@ impl Gate {
             slowest_old: 0.0,
             old_leaves_children: false,
         };
-        let budget = self.budget.map(|budget| Budget::Exactly(budget.as_secs_f64()));
+        let budget = self
+            .budget
+            .map(|budget| Budget::Exactly(budget.as_secs_f64()));
         let budget = budget.unwrap_or(Budget::AtLeast(USUAL_BUDGET.as_secs_f64()));
-        let judged = pairs::judge(self.metric, self.threshold, budget, |side| umpire.checked(side), progress);
+        let judged = pairs::judge(
+            self.metric,
+            self.threshold,
+            budget,
+            |side| umpire.checked(side),
+            progress,
+        );
         while judged.is_ok() && self.input.may_yet_come() {
             ensure!(!cancel.load(Relaxed), queencount::Error::Cancelled);
             std::thread::sleep(Duration::from_millis(10));
@@ -123,7 +131,10 @@ impl Gate {
                 has_left_children: umpire.old_leaves_children,
             }),
             Err(Mishap::Failed(side, error) | Mishap::Other(side, error)) => match side {
-                Party::New => Ok(Outcome::NewFailed(format!("the new {} {error:#}", self.new))),
+                Party::New => Ok(Outcome::NewFailed(format!(
+                    "the new {} {error:#}",
+                    self.new
+                ))),
                 Party::Old => Err(anyhow!("the old {} {error:#}", self.old)),
             },
             Err(Mishap::Gate(error)) => Err(error),
@@ -131,12 +142,17 @@ impl Gate {
     }
 
     fn contender(&self, side: Party) -> &Contender {
-        if side == Party::Old { &self.old } else { &self.new }
+        if side == Party::Old {
+            &self.old
+        } else {
+            &self.new
+        }
     }
 
     /// When a run counts as hung, if there is none to compare it with.
     fn patience(&self) -> Duration {
-        self.timeout.unwrap_or(self.budget.unwrap_or(USUAL_BUDGET).max(HANG_SLACK))
+        self.timeout
+            .unwrap_or(self.budget.unwrap_or(USUAL_BUDGET).max(HANG_SLACK))
     }
 }
 
@@ -156,12 +172,16 @@ impl Umpire<'_> {
         let gate = self.gate;
         gate.input.check()?;
         let timeout = match (side, gate.timeout) {
-            (Party::New, None) => Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK,
+            (Party::New, None) => {
+                Duration::from_secs_f64(HANG_FACTOR * self.slowest_old) + HANG_SLACK
+            }
             _ => gate.patience(),
         };
         let run = self.runner.measure(side, timeout)?;
         self.observations.add(side, &run);
-        gate.output_check.admit(&run.stdout).map_err(|error| Mishap::Other(side, error))?;
+        gate.output_check
+            .admit(&run.stdout)
+            .map_err(|error| Mishap::Other(side, error))?;
         // Such a line has only started its work, whatever the other side does.
         if run.has_left_children && gate.contender(side).name().trim_end().ends_with('&') {
             return Err(anyhow!(
@@ -207,7 +227,8 @@ impl Umpire<'_> {
         }
         comparison.map_err(|difference| Mishap::Other(Party::New, difference))?;
         if self.skips_work(run) {
-            let fault = "ends with children still running, unlike the old, so their work is not measured";
+            let fault =
+                "ends with children still running, unlike the old, so their work is not measured";
             return Err(anyhow!("the new {} {fault}; wait for them", gate.new).into());
         }
         Ok(())
@@ -218,10 +239,15 @@ impl Umpire<'_> {
     }
 
     fn doubt(&self, judgement: &Judgement) -> Option<Doubt> {
-        let done_once = self.observations.work_done_once(self.gate.metric.least_real_effort());
+        let done_once = self
+            .observations
+            .work_done_once(self.gate.metric.least_real_effort());
         // A binary that has printed the right count has done its work.
         let may_have_failed = self.gate.output_check != OutputCheck::Counts;
-        done_once
-            .or_else(|| self.observations.swallowed_failure(judgement.change).filter(|_| may_have_failed))
+        done_once.or_else(|| {
+            self.observations
+                .swallowed_failure(judgement.change)
+                .filter(|_| may_have_failed)
+        })
     }
 }

@@ -24,7 +24,9 @@ mod system {
         /// From now on, a descendant whose parent ends becomes our child.
         pub fn adopt() -> Orphans {
             let _ = process::set_child_subreaper(Some(process::getpid()));
-            Orphans { inherited: children() }
+            Orphans {
+                inherited: children(),
+            }
         }
 
         /// Call it as a run ends.
@@ -65,7 +67,10 @@ mod system {
         }
 
         fn all(&self) -> Vec<Pid> {
-            children().into_iter().filter(|child| !self.inherited.contains(child)).collect()
+            children()
+                .into_iter()
+                .filter(|child| !self.inherited.contains(child))
+                .collect()
         }
     }
 

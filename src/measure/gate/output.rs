@@ -39,7 +39,10 @@ impl Output {
     }
 
     pub fn last_line(&self) -> Option<String> {
-        String::from_utf8_lossy(&self.end).lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned)
+        String::from_utf8_lossy(&self.end)
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .map(str::to_owned)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,7 +50,8 @@ impl Output {
     }
 
     pub fn is_same(&self, other: &Output) -> bool {
-        let [ours, theirs] = [self, other].map(|output| (output.length, output.checksum.clone().finalize()));
+        let [ours, theirs] =
+            [self, other].map(|output| (output.length, output.checksum.clone().finalize()));
         ours == theirs && self.start == other.start
     }
 
@@ -56,12 +60,19 @@ impl Output {
         let printed = self.text();
         let has_timings = printed.starts_with("n,count,");
         let count =
-            |line: &str| match serde_json::from_str::<Value>(line).unwrap_or_default()["count"].as_str() {
+            |line: &str| match serde_json::from_str::<Value>(line).unwrap_or_default()["count"]
+                .as_str()
+            {
                 Some(count) => count.to_owned(),
                 None if has_timings => line.split(',').nth(1).unwrap_or_default().to_owned(),
                 None => line.trim().to_owned(),
             };
-        printed.lines().skip(has_timings.into()).map(count).collect::<Vec<_>>().join(", ")
+        printed
+            .lines()
+            .skip(has_timings.into())
+            .map(count)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 
@@ -77,8 +88,13 @@ impl OutputCheck {
     pub(super) fn admit(self, output: &Output) -> Result<()> {
         if self == OutputCheck::Counts {
             let counts = output.counts();
-            let is_numbers = counts.bytes().all(|byte| byte.is_ascii_digit() || b", ".contains(&byte));
-            ensure!(is_numbers && counts.contains(|digit: char| digit.is_ascii_digit()), "printed no count");
+            let is_numbers = counts
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || b", ".contains(&byte));
+            ensure!(
+                is_numbers && counts.contains(|digit: char| digit.is_ascii_digit()),
+                "printed no count"
+            );
         }
         Ok(())
     }
@@ -88,10 +104,15 @@ impl OutputCheck {
             OutputCheck::Nothing => {}
             OutputCheck::Counts => {
                 let (expected, found) = (expected.counts(), found.counts());
-                ensure!(found == expected, "printed another count: {found:.60}, not {expected:.60}");
+                ensure!(
+                    found == expected,
+                    "printed another count: {found:.60}, not {expected:.60}"
+                );
             }
             OutputCheck::Bytes if found.is_same(expected) => {}
-            OutputCheck::Bytes => bail!("printed other output{}", first_difference(expected, found)),
+            OutputCheck::Bytes => {
+                bail!("printed other output{}", first_difference(expected, found))
+            }
         }
         Ok(())
     }
@@ -100,12 +121,19 @@ impl OutputCheck {
 fn first_difference(expected: &Output, found: &Output) -> String {
     let (expected, found) = (expected.text(), found.text());
     let (mut wanted, mut lines) = (expected.split_inclusive('\n'), found.split_inclusive('\n'));
-    let quoted =
-        |line: Option<&str>| line.map_or("nothing".to_owned(), |line| format!("{:?}", format!("{line:.60}")));
+    let quoted = |line: Option<&str>| {
+        line.map_or("nothing".to_owned(), |line| {
+            format!("{:?}", format!("{line:.60}"))
+        })
+    };
     let mut pairs = (1..).map(|number| (number, wanted.next(), lines.next()));
     match pairs.find(|(_, wanted, line)| wanted != line || line.is_none()) {
         Some((number, wanted, line)) if wanted != line => {
-            format!(" in line {number}: {}, not {}", quoted(line), quoted(wanted))
+            format!(
+                " in line {number}: {}, not {}",
+                quoted(line),
+                quoted(wanted)
+            )
         }
         _ => ", past its first megabyte or in bytes that are not text".to_owned(),
     }

@@ -89,7 +89,9 @@ pub fn judge<E>(
         let (Budget::Exactly(usual_seconds) | Budget::AtLeast(usual_seconds)) = budget;
         let seconds = match budget {
             Budget::Exactly(seconds) => seconds,
-            Budget::AtLeast(seconds) => seconds.max((metric.first_look() as f64 + 1.5) * pair_seconds),
+            Budget::AtLeast(seconds) => {
+                seconds.max((metric.first_look() as f64 + 1.5) * pair_seconds)
+            }
         };
         progress((spent / seconds).min(1.0));
 
@@ -99,7 +101,10 @@ pub fn judge<E>(
             was_budget_too_short |= !can_decide;
             let change = Change::paired(&pairs, FINAL_ALPHA);
             if !gets_overtime(metric, threshold, warm_up, &pairs, change) {
-                break Change { interval: change.interval.filter(|_| can_decide), ..change };
+                break Change {
+                    interval: change.interval.filter(|_| can_decide),
+                    ..change
+                };
             }
         }
         // Time past the usual budget is dear, so each pair in it gets a look.
@@ -117,7 +122,8 @@ pub fn judge<E>(
     };
     // Overtime looks for a change. Were it to pass the lack of one, noise would choose which of the gates
     // with too short a budget pass.
-    let found_no_change = change.verdict(threshold) == SpeedVerdict::Pass && !change.is_speed_up(threshold);
+    let found_no_change =
+        change.verdict(threshold) == SpeedVerdict::Pass && !change.is_speed_up(threshold);
     if metric == Metric::Time && was_budget_too_short && found_no_change {
         change.interval = None;
     }
@@ -132,11 +138,21 @@ pub fn judge<E>(
     };
     // Both the projection and what was spent include the warm-up.
     let deciding_budget = (deciding_pairs + 1.0) * spent / (pairs.len() + 1) as f64;
-    Ok(Judgement { pairs, change, deciding_budget })
+    Ok(Judgement {
+        pairs,
+        change,
+        deciding_budget,
+    })
 }
 
 /// Whether to go on though the budget is spent. `change` is that of all `pairs`.
-fn gets_overtime(metric: Metric, threshold: f64, warm_up: Pair, pairs: &[Pair], change: Change) -> bool {
+fn gets_overtime(
+    metric: Metric,
+    threshold: f64,
+    warm_up: Pair,
+    pairs: &[Pair],
+    change: Change,
+) -> bool {
     // Half the threshold, so that noise does not end the overtime of a real slowdown.
     let suspect_percent = threshold / 2.0;
     if pairs.len() >= metric.least_pairs() {
@@ -146,7 +162,9 @@ fn gets_overtime(metric: Metric, threshold: f64, warm_up: Pair, pairs: &[Pair], 
     let is_suspect = |[old, new]: &Pair| 100.0 * (new / old - 1.0) > suspect_percent;
     let has_suspect_pair = is_suspect(&warm_up) || pairs.iter().any(is_suspect);
     // The least pairs of counted instructions nearly always decide.
-    metric == Metric::Instructions || has_suspect_pair || change.percent < LARGE_SPEED_UP.min(-threshold)
+    metric == Metric::Instructions
+        || has_suspect_pair
+        || change.percent < LARGE_SPEED_UP.min(-threshold)
 }
 
 #[cfg(test)]
@@ -158,7 +176,10 @@ mod tests {
     fn timed(budget: f64, mut seconds: impl FnMut(Party) -> f64) -> (SpeedVerdict, usize) {
         let run = |side| {
             let seconds = seconds(side);
-            Ok::<_, ()>(Cost { amount: seconds, seconds })
+            Ok::<_, ()>(Cost {
+                amount: seconds,
+                seconds,
+            })
         };
         let judgement = judge(Metric::Time, 5.0, Budget::Exactly(budget), run, |_| {}).unwrap();
         (judgement.change.verdict(5.0), judgement.pairs.len())
@@ -170,12 +191,17 @@ mod tests {
             let (mut random, mut now) = (rand_pcg::Pcg64::seed_from_u64(seed), 0.0f64);
             let (verdict, pairs) = timed(budget, |side| {
                 let drift = 1.0 + 0.2 * (now / 7.0 + seed as f64).sin();
-                let noise = random.random_range(0.9..1.1) * if random.random_bool(0.03) { 3.0 } else { 1.0 };
-                let seconds = 0.25 * drift * noise * if side == Party::New { slowdown } else { 1.0 };
+                let noise = random.random_range(0.9..1.1)
+                    * if random.random_bool(0.03) { 3.0 } else { 1.0 };
+                let seconds =
+                    0.25 * drift * noise * if side == Party::New { slowdown } else { 1.0 };
                 now += seconds;
                 seconds
             });
-            assert!(now < budget + 2.0 || pairs <= OVERTIME_PAIRS, "the budget was overrun: {now}");
+            assert!(
+                now < budget + 2.0 || pairs <= OVERTIME_PAIRS,
+                "the budget was overrun: {now}"
+            );
             verdict
         };
         (0..1000).filter(|&seed| gate(seed) == verdict).count()
@@ -212,7 +238,8 @@ mod tests {
     fn a_slowdown_that_uses_up_the_budget_is_still_caught() {
         for (old, new) in [(1.2, 11.0), (30.0, 40.0), (30.0, 33.0)] {
             let mut random = rand_pcg::Pcg64::seed_from_u64(1);
-            let run = |side| random.random_range(0.99..1.01) * if side == Party::New { new } else { old };
+            let run =
+                |side| random.random_range(0.99..1.01) * if side == Party::New { new } else { old };
             assert_eq!(timed(55.0, run).0, SpeedVerdict::Regression);
         }
     }
@@ -222,9 +249,13 @@ mod tests {
         let mut random = rand_pcg::Pcg64::seed_from_u64(1);
         let mut spent = 0.0;
         let run = |side| {
-            let seconds = random.random_range(0.9..1.1) * if side == Party::New { 10.8 } else { 1.2 };
+            let seconds =
+                random.random_range(0.9..1.1) * if side == Party::New { 10.8 } else { 1.2 };
             spent += seconds;
-            Ok::<_, ()>(Cost { amount: seconds, seconds })
+            Ok::<_, ()>(Cost {
+                amount: seconds,
+                seconds,
+            })
         };
         let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), run, |_| {}).unwrap();
         assert_eq!(judgement.change.verdict(5.0), SpeedVerdict::Regression);
@@ -240,11 +271,16 @@ mod tests {
                 Party::Old => 10.0,
                 Party::New => 20.0,
             };
-            assert_eq!(timed(55.0, run).0, SpeedVerdict::Regression, "{stalled_run}");
+            assert_eq!(
+                timed(55.0, run).0,
+                SpeedVerdict::Regression,
+                "{stalled_run}"
+            );
         }
         let gives_up_early = |&seed: &u64| {
             let mut random = rand_pcg::Pcg64::seed_from_u64(seed);
-            let run = |side| random.random_range(0.9..1.1) * if side == Party::New { 16.5 } else { 15.0 };
+            let run =
+                |side| random.random_range(0.9..1.1) * if side == Party::New { 16.5 } else { 15.0 };
             let (verdict, pairs) = timed(55.0, run);
             verdict != SpeedVerdict::Regression && pairs < OVERTIME_PAIRS
         };
@@ -254,44 +290,86 @@ mod tests {
 
     #[test]
     fn a_large_speed_up_is_confirmed_past_the_budget() {
-        assert_eq!(timed(55.0, |side| if side == Party::New { 1.2 } else { 11.0 }), (SpeedVerdict::Pass, 4));
+        assert_eq!(
+            timed(55.0, |side| if side == Party::New { 1.2 } else { 11.0 }),
+            (SpeedVerdict::Pass, 4)
+        );
     }
 
     #[test]
     fn a_budget_that_is_too_short_is_undecided_even_after_overtime() {
         let mut slow_at_first = [2.0].into_iter();
-        let run = |side| if side == Party::New { slow_at_first.next().unwrap_or(1.0) } else { 1.0 };
+        let run = |side| {
+            if side == Party::New {
+                slow_at_first.next().unwrap_or(1.0)
+            } else {
+                1.0
+            }
+        };
         assert_eq!(timed(1.0, run), (SpeedVerdict::Undecided, 4));
     }
 
     #[test]
     fn overtime_ends() {
         let mut erratic = [9.0, 9.0, 0.5].into_iter().cycle();
-        let run = |side| if side == Party::New { erratic.next().unwrap() } else { 1.0 };
+        let run = |side| {
+            if side == Party::New {
+                erratic.next().unwrap()
+            } else {
+                1.0
+            }
+        };
         assert_eq!(timed(1.0, run), (SpeedVerdict::Undecided, OVERTIME_PAIRS));
     }
 
     #[test]
     fn instructions_decide_half_a_percent_in_three_pairs_however_long_they_take() {
-        let cases =
-            [(1e9, SpeedVerdict::Pass), (1.004e9, SpeedVerdict::Pass), (1.006e9, SpeedVerdict::Regression)];
+        let cases = [
+            (1e9, SpeedVerdict::Pass),
+            (1.004e9, SpeedVerdict::Pass),
+            (1.006e9, SpeedVerdict::Regression),
+        ];
         for (new, verdict) in cases {
             let mut random = rand_pcg::Pcg64::seed_from_u64(1);
             let run = |side| {
-                let amount = random.random_range(0.0..1e5) + if side == Party::New { new } else { 1e9 };
-                Ok::<_, ()>(Cost { amount, seconds: 20.0 })
+                let amount =
+                    random.random_range(0.0..1e5) + if side == Party::New { new } else { 1e9 };
+                Ok::<_, ()>(Cost {
+                    amount,
+                    seconds: 20.0,
+                })
             };
-            let judgement = judge(Metric::Instructions, 0.5, Budget::Exactly(55.0), run, |_| {}).unwrap();
-            assert_eq!((judgement.change.verdict(0.5), judgement.pairs.len()), (verdict, 3));
+            let judgement = judge(
+                Metric::Instructions,
+                0.5,
+                Budget::Exactly(55.0),
+                run,
+                |_| {},
+            )
+            .unwrap();
+            assert_eq!(
+                (judgement.change.verdict(0.5), judgement.pairs.len()),
+                (verdict, 3)
+            );
         }
     }
 
     #[test]
     fn a_slow_command_gets_a_verdict_by_the_usual_budget_and_by_the_advised_one() {
-        let slow = |_| Ok::<_, ()>(Cost { amount: 20.0, seconds: 20.0 });
+        let slow = |_| {
+            Ok::<_, ()>(Cost {
+                amount: 20.0,
+                seconds: 20.0,
+            })
+        };
         let judgement = judge(Metric::Time, 5.0, Budget::AtLeast(55.0), slow, |_| {}).unwrap();
-        assert_eq!((judgement.change.verdict(5.0), judgement.pairs.len()), (SpeedVerdict::Pass, 4));
-        let advised = judge(Metric::Time, 5.0, Budget::Exactly(55.0), slow, |_| {}).unwrap().deciding_budget;
+        assert_eq!(
+            (judgement.change.verdict(5.0), judgement.pairs.len()),
+            (SpeedVerdict::Pass, 4)
+        );
+        let advised = judge(Metric::Time, 5.0, Budget::Exactly(55.0), slow, |_| {})
+            .unwrap()
+            .deciding_budget;
         assert_eq!(timed(advised, |_| 20.0), (SpeedVerdict::Pass, 10));
     }
 }

@@ -44,14 +44,21 @@ struct Stamped<T> {
 
 impl Launcher<'_> {
     pub fn new(cancel: &AtomicBool, grace: Duration) -> Launcher<'_> {
-        Launcher { cancel, orphans: Orphans::adopt(), grace }
+        Launcher {
+            cancel,
+            orphans: Orphans::adopt(),
+            grace,
+        }
     }
 
     /// An error is in words that follow the command's name.
     pub fn run(&self, words: &[OsString], stdin: Stdio, timeout: Duration) -> Result<Ended> {
         let mut command = Command::new(&words[0]);
         command.args(&words[1..]).env(super::NO_CHECKPOINT, "1");
-        command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(stdin)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let cpu_before = cpu_seconds_of_children();
@@ -74,7 +81,12 @@ impl Launcher<'_> {
         Ok(ended)
     }
 
-    fn follow(&self, child: &Arc<SharedChild>, started: Instant, timeout: Duration) -> Result<Ended> {
+    fn follow(
+        &self,
+        child: &Arc<SharedChild>,
+        started: Instant,
+        timeout: Duration,
+    ) -> Result<Ended> {
         let waited = child.clone();
         let exit = in_background(move || waited.wait());
         let stdout = collect(child.take_stdout());
@@ -82,7 +94,8 @@ impl Launcher<'_> {
 
         let limit = timeout.as_secs_f64();
         let exit = self.wait_for(&exit, started, timeout)?;
-        let exit = exit.ok_or_else(|| anyhow!("hangs: no answer within {limit:.1} s (see --timeout)"))?;
+        let exit =
+            exit.ok_or_else(|| anyhow!("hangs: no answer within {limit:.1} s (see --timeout)"))?;
         let status = exit.value?;
         let still_open = || {
             anyhow!(
@@ -90,9 +103,15 @@ impl Launcher<'_> {
                  end that child, or start it with `>/dev/null 2>&1`"
             )
         };
-        let stdout = self.wait_for(&stdout, started, timeout)?.ok_or_else(still_open)?;
-        let stderr = self.wait_for(&stderr, started, timeout)?.ok_or_else(still_open)?;
-        let seconds = (exit.at.max(stdout.at).max(stderr.at) - started).as_secs_f64().max(1e-9);
+        let stdout = self
+            .wait_for(&stdout, started, timeout)?
+            .ok_or_else(still_open)?;
+        let stderr = self
+            .wait_for(&stderr, started, timeout)?
+            .ok_or_else(still_open)?;
+        let seconds = (exit.at.max(stdout.at).max(stderr.at) - started)
+            .as_secs_f64()
+            .max(1e-9);
         Ok(Ended {
             status,
             seconds,
@@ -104,7 +123,12 @@ impl Launcher<'_> {
     }
 
     /// `None` once the `timeout` has passed `since` then.
-    fn wait_for<T>(&self, receiver: &Receiver<T>, since: Instant, timeout: Duration) -> Result<Option<T>> {
+    fn wait_for<T>(
+        &self,
+        receiver: &Receiver<T>,
+        since: Instant,
+        timeout: Duration,
+    ) -> Result<Option<T>> {
         loop {
             ensure!(!self.cancel.load(Relaxed), queencount::Error::Cancelled);
             match receiver.recv_timeout(LOOK_EVERY.min(timeout)) {
@@ -117,11 +141,16 @@ impl Launcher<'_> {
 }
 
 /// A thread sleeps in `wait`, where polling would compete with the run.
-fn in_background<T: Send + 'static>(wait: impl FnOnce() -> T + Send + 'static) -> Receiver<Stamped<T>> {
+fn in_background<T: Send + 'static>(
+    wait: impl FnOnce() -> T + Send + 'static,
+) -> Receiver<Stamped<T>> {
     let (sender, receiver) = channel();
     thread::spawn(move || {
         let value = wait();
-        sender.send(Stamped { value, at: Instant::now() })
+        sender.send(Stamped {
+            value,
+            at: Instant::now(),
+        })
     });
     receiver
 }
@@ -153,7 +182,8 @@ fn cpu_seconds_of_children() -> Option<f64> {
     let mut usage = std::mem::MaybeUninit::<libc::rusage>::uninit();
     // SAFETY: the call gets room for a whole `rusage`, and has filled it in if it returns 0.
     let usage = unsafe {
-        (libc::getrusage(libc::RUSAGE_CHILDREN, usage.as_mut_ptr()) == 0).then(|| usage.assume_init())
+        (libc::getrusage(libc::RUSAGE_CHILDREN, usage.as_mut_ptr()) == 0)
+            .then(|| usage.assume_init())
     }?;
     let seconds = |time: libc::timeval| time.tv_sec as f64 + time.tv_usec as f64 / 1e6;
     Some(seconds(usage.ru_utime) + seconds(usage.ru_stime))

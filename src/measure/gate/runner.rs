@@ -43,42 +43,65 @@ enum Start {
         new: Vec<OsString>,
     },
     /// With what the shell costs by itself, in the metric's unit. That would water down a change in a short command.
-    InShell {
-        idle: f64,
-    },
+    InShell { idle: f64 },
 }
 
 impl<'a> Runner<'a> {
     pub fn new(gate: &'a Gate, cancel: &'a AtomicBool) -> Result<Runner<'a>> {
-        let cachegrind = (gate.metric == Metric::Instructions).then(Cachegrind::find).transpose()?;
-        let grace = if cachegrind.is_some() { cachegrind::TIME_TO_WRITE_A_COUNT } else { Duration::ZERO };
-        let scratch = tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
+        let cachegrind = (gate.metric == Metric::Instructions)
+            .then(Cachegrind::find)
+            .transpose()?;
+        let grace = if cachegrind.is_some() {
+            cachegrind::TIME_TO_WRITE_A_COUNT
+        } else {
+            Duration::ZERO
+        };
+        let scratch =
+            tempfile::tempdir().context("cannot make a temporary folder; check TMPDIR")?;
         let shell = Shell::find(scratch.path());
         for contender in [&gate.old, &gate.new].into_iter().chain(&gate.prepare) {
             if let Some(shell) = &shell
                 && let Contender::Command(line) = contender
             {
-                shell.check_syntax(line).with_context(|| format!("the {contender} is not valid"))?;
+                shell
+                    .check_syntax(line)
+                    .with_context(|| format!("the {contender} is not valid"))?;
             }
         }
-        let start = match (gate.old.words(shell.as_ref()), gate.new.words(shell.as_ref())) {
+        let start = match (
+            gate.old.words(shell.as_ref()),
+            gate.new.words(shell.as_ref()),
+        ) {
             (Some(old), Some(new)) => Start::Directly { old, new },
             _ => Start::InShell { idle: 0.0 },
         };
         let launcher = Launcher::new(cancel, grace);
-        let mut runner = Runner { gate, launcher, shell, start, cachegrind, scratch };
+        let mut runner = Runner {
+            gate,
+            launcher,
+            shell,
+            start,
+            cachegrind,
+            scratch,
+        };
         if let Start::InShell { .. } = runner.start {
-            runner.start = Start::InShell { idle: runner.cost_of_an_empty_line()? };
+            runner.start = Start::InShell {
+                idle: runner.cost_of_an_empty_line()?,
+            };
         }
         Ok(runner)
     }
 
     fn cost_of_an_empty_line(&self) -> Result<f64> {
         let words = self.shell()?.wrap("", &self.gate.exit_codes);
-        let run =
-            |words: &[_]| self.launcher.run(words, Stdio::null(), Duration::MAX).context("cannot run bash");
+        let run = |words: &[_]| {
+            self.launcher
+                .run(words, Stdio::null(), Duration::MAX)
+                .context("cannot run bash")
+        };
         let Some(cachegrind) = &self.cachegrind else {
-            return (0..IDLE_RUNS).try_fold(f64::MAX, |least, _| Ok(least.min(run(&words)?.seconds)));
+            return (0..IDLE_RUNS)
+                .try_fold(f64::MAX, |least, _| Ok(least.min(run(&words)?.seconds)));
         };
         let profile = cachegrind.new_profile()?;
         run(&profile.wrap(&words))?;
@@ -86,10 +109,14 @@ impl<'a> Runner<'a> {
     }
 
     fn shell(&self) -> Result<&Shell> {
-        let bash = if cfg!(windows) { "Git's bash" } else { "bash on the PATH" };
-        self.shell
-            .as_ref()
-            .ok_or_else(|| anyhow!("a line that is more than a program and its arguments needs {bash}"))
+        let bash = if cfg!(windows) {
+            "Git's bash"
+        } else {
+            "bash on the PATH"
+        };
+        self.shell.as_ref().ok_or_else(|| {
+            anyhow!("a line that is more than a program and its arguments needs {bash}")
+        })
     }
 
     fn idle_cost(&self) -> f64 {
@@ -108,8 +135,13 @@ impl<'a> Runner<'a> {
             let profile = cachegrind.new_profile()?;
             ended = self.run_under_valgrind(side, timeout, &profile)?;
             // A subshell's count begins with all of its parent's.
-            let idle =
-                |command: &str| if command.contains(shell::OPENING) { self.idle_cost() as u64 } else { 0 };
+            let idle = |command: &str| {
+                if command.contains(shell::OPENING) {
+                    self.idle_cost() as u64
+                } else {
+                    0
+                }
+            };
             amount = profile.instructions(idle)?.max(1) as f64;
             effort = amount;
         } else {
@@ -120,7 +152,10 @@ impl<'a> Runner<'a> {
             effort = without_shell(ended.cpu_seconds);
         }
         Ok(Measured {
-            cost: Cost { amount, seconds: started.elapsed().as_secs_f64() },
+            cost: Cost {
+                amount,
+                seconds: started.elapsed().as_secs_f64(),
+            },
             effort,
             stdout: ended.stdout,
             stderr: ended.stderr,
@@ -128,7 +163,12 @@ impl<'a> Runner<'a> {
         })
     }
 
-    fn run_under_valgrind(&self, side: Party, timeout: Duration, profile: &Profile) -> Result<Ended, Mishap> {
+    fn run_under_valgrind(
+        &self,
+        side: Party,
+        timeout: Duration,
+        profile: &Profile,
+    ) -> Result<Ended, Mishap> {
         let contender = self.gate.contender(side);
         let run = self.run(side, timeout, Some(profile));
         // Valgrind has limits of its own, and can end a process whose failure no shell reports.
@@ -138,10 +178,17 @@ impl<'a> Runner<'a> {
                 None => {
                     // If it fails without Valgrind too, the fault is its own.
                     self.run(side, timeout, None)?;
-                    if profile.has_a_crash() { cachegrind::CRASH } else { "it fails there" }
+                    if profile.has_a_crash() {
+                        cachegrind::CRASH
+                    } else {
+                        "it fails there"
+                    }
                 }
             };
-            return Err(anyhow!("Valgrind cannot count the {contender}, as {cause}; gate it by time").into());
+            return Err(anyhow!(
+                "Valgrind cannot count the {contender}, as {cause}; gate it by time"
+            )
+            .into());
         }
         if run.is_ok() && profile.lacks_a_process() {
             let advice = "wait for it, end it with SIGTERM, or gate by time";
@@ -154,7 +201,12 @@ impl<'a> Runner<'a> {
     }
 
     /// Prepares, and runs a side: under Valgrind if there is a `profile` to write.
-    fn run(&self, side: Party, timeout: Duration, profile: Option<&Profile>) -> Result<Ended, Mishap> {
+    fn run(
+        &self,
+        side: Party,
+        timeout: Duration,
+        profile: Option<&Profile>,
+    ) -> Result<Ended, Mishap> {
         self.prepare().context("--prepare")?;
         let allowed = &self.gate.exit_codes;
         let line = self.gate.contender(side).name();
@@ -167,7 +219,11 @@ impl<'a> Runner<'a> {
         }
         let stdin = self.gate.input.open(self.scratch.path())?;
         let ended = self.launcher.run(&words, stdin, timeout).map_err(|error| {
-            if error.is::<queencount::Error>() { Mishap::Gate(error) } else { Mishap::Other(side, error) }
+            if error.is::<queencount::Error>() {
+                Mishap::Gate(error)
+            } else {
+                Mishap::Other(side, error)
+            }
         })?;
         let checked = match self.start {
             Start::Directly { .. } => ending::check_program(&ended, allowed),
@@ -178,9 +234,13 @@ impl<'a> Runner<'a> {
     }
 
     fn prepare(&self) -> Result<()> {
-        let Some(Contender::Command(line)) = &self.gate.prepare else { return Ok(()) };
+        let Some(Contender::Command(line)) = &self.gate.prepare else {
+            return Ok(());
+        };
         let shell = self.shell()?;
-        let ended = self.launcher.run(&shell.wrap(line, &[]), Stdio::null(), self.gate.patience())?;
+        let ended =
+            self.launcher
+                .run(&shell.wrap(line, &[]), Stdio::null(), self.gate.patience())?;
         ending::check_line(&ended, &[0], line, shell)
     }
 }

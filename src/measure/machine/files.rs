@@ -36,9 +36,15 @@ impl SystemFiles {
 
     /// The paths in `folder` whose names begin with `prefix`.
     pub fn entries(&self, folder: &str, prefix: &str) -> Vec<PathBuf> {
-        let entries = fs::read_dir(self.0.join(folder)).into_iter().flatten().flatten();
-        let matching = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
-        matching.map(|entry| Path::new(folder).join(entry.file_name())).collect()
+        let entries = fs::read_dir(self.0.join(folder))
+            .into_iter()
+            .flatten()
+            .flatten();
+        let matching =
+            entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
+        matching
+            .map(|entry| Path::new(folder).join(entry.file_name()))
+            .collect()
     }
 }
 

@@ -79,15 +79,28 @@ impl Machine {
 
 fn physical_cores(root: &SystemFiles) -> Option<usize> {
     // Under Linux `num_cpus` reads lines that only x86 has, and otherwise gives the usable CPUs.
-    let library_knows = cfg!(any(target_arch = "x86_64", target_os = "macos", target_os = "windows"));
+    let library_knows = cfg!(any(
+        target_arch = "x86_64",
+        target_os = "macos",
+        target_os = "windows"
+    ));
     topology::physical_cores(root).or_else(|| library_knows.then(num_cpus::get_physical))
 }
 
 impl std::fmt::Display for Machine {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Machine { model, logical_cores, physical_cores, usable_threads, .. } = self;
+        let Machine {
+            model,
+            logical_cores,
+            physical_cores,
+            usable_threads,
+            ..
+        } = self;
         let physical = physical_cores.map_or(String::new(), |cores| format!("{cores} physical, "));
         let limit = self.thread_limit();
-        write!(f, "{model}; {logical_cores} logical, {physical}{usable_threads} usable ({limit})")
+        write!(
+            f,
+            "{model}; {logical_cores} logical, {physical}{usable_threads} usable ({limit})"
+        )
     }
 }

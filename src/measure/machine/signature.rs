@@ -21,7 +21,9 @@ impl Signature {
     }
 
     fn parse(cpuinfo: &str) -> Signature {
-        let Ok(info) = CpuInfo::from_read(cpuinfo.as_bytes()) else { return Signature::default() };
+        let Ok(info) = CpuInfo::from_read(cpuinfo.as_bytes()) else {
+            return Signature::default();
+        };
         let field = |name| info.get_field(0, name);
         let text = |on_x86, on_arm| field(on_x86).or_else(|| field(on_arm));
         let number = |on_x86, on_arm| {
@@ -35,7 +37,9 @@ impl Signature {
             family: number("cpu family", "CPU architecture"),
             model_number: number("model", "CPU part"),
             stepping: number("stepping", "CPU revision"),
-            reported_mhz: field("cpu MHz").and_then(|mhz| mhz.parse().ok()).filter(|&mhz| mhz > 0.0),
+            reported_mhz: field("cpu MHz")
+                .and_then(|mhz| mhz.parse().ok())
+                .filter(|&mhz| mhz > 0.0),
         }
     }
 }
@@ -49,12 +53,21 @@ mod tests {
         let x86 = Signature::parse(
             "processor\t: 0\nvendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel name\t: EPYC\nmodel\t\t: 17\nstepping\t: unknown\ncpu MHz\t\t: 2400.5",
         );
-        assert_eq!((x86.family, x86.model_number, x86.stepping), (Some(25), Some(17), None));
-        assert_eq!((x86.vendor.as_deref(), x86.reported_mhz), (Some("AuthenticAMD"), Some(2400.5)));
+        assert_eq!(
+            (x86.family, x86.model_number, x86.stepping),
+            (Some(25), Some(17), None)
+        );
+        assert_eq!(
+            (x86.vendor.as_deref(), x86.reported_mhz),
+            (Some("AuthenticAMD"), Some(2400.5))
+        );
         let arm = Signature::parse(
             "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd0c\nCPU revision\t: 1",
         );
-        assert_eq!((arm.family, arm.model_number, arm.reported_mhz), (Some(8), Some(0xd0c), None));
+        assert_eq!(
+            (arm.family, arm.model_number, arm.reported_mhz),
+            (Some(8), Some(0xd0c), None)
+        );
         assert_eq!(Signature::parse(""), Signature::default());
     }
 }

@@ -133,7 +133,10 @@ mod by_name {
     }
 
     pub fn deserialize<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Isa>, D::Error> {
-        String::deserialize(from)?.parse().map(Some).map_err(serde::de::Error::custom)
+        String::deserialize(from)?
+            .parse()
+            .map(Some)
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -196,21 +199,43 @@ pub struct Fault {
 impl Report {
     /// The workload, with all that makes results comparable.
     pub fn title(&self) -> String {
-        let WorkloadRecord { name, version, n, engine, plan, shard, .. } = &self.workload;
-        let engine = engine.as_ref().zip(*plan).map(|(engine, plan)| format!(" {engine} plan {plan}"));
+        let WorkloadRecord {
+            name,
+            version,
+            n,
+            engine,
+            plan,
+            shard,
+            ..
+        } = &self.workload;
+        let engine = engine
+            .as_ref()
+            .zip(*plan)
+            .map(|(engine, plan)| format!(" {engine} plan {plan}"));
         let shard = shard.as_ref().map(|shard| format!(" shard {shard}"));
-        format!("{name} v{version} n={n}{}{}", engine.unwrap_or_default(), shard.unwrap_or_default())
+        format!(
+            "{name} v{version} n={n}{}{}",
+            engine.unwrap_or_default(),
+            shard.unwrap_or_default()
+        )
     }
 
     /// The times of all runs, by what they measured.
     pub fn series(&self) -> Vec<(Slot, Vec<f64>)> {
         let times = |rows: &[Row]| rows.iter().flat_map(|row| &row.seconds).copied().collect();
-        self.results.chunk_by(|a, b| a.slot == b.slot).map(|rows| (rows[0].slot, times(rows))).collect()
+        self.results
+            .chunk_by(|a, b| a.slot == b.slot)
+            .map(|rows| (rows[0].slot, times(rows)))
+            .collect()
     }
 
     /// The instruction sets that it ran on, as a list.
     pub fn isas(&self) -> String {
-        let mut names: Vec<_> = self.results.iter().map(|row| self.isa_of(row.slot)).collect();
+        let mut names: Vec<_> = self
+            .results
+            .iter()
+            .map(|row| self.isa_of(row.slot))
+            .collect();
         names.dedup();
         names.join(", ")
     }
@@ -225,32 +250,56 @@ impl Report {
 
     /// A sentence for each fault.
     pub fn errors(&self) -> Vec<String> {
-        let describe = |Fault { slot, counted, expected, wrong_runs, runs }: &Fault| {
+        let describe = |Fault {
+                            slot,
+                            counted,
+                            expected,
+                            wrong_runs,
+                            runs,
+                        }: &Fault| {
             let contrast = match expected {
                 Some(expected) => format!("not {expected} ({wrong_runs} of {runs} runs wrong)"),
                 None => "where the same work also gave another count".to_owned(),
             };
             let advice = "likely a hardware fault; check cooling, overclocking and memory";
-            format!("counted {counted} for n = {} on {slot}, {contrast}: {advice}", self.workload.n)
+            format!(
+                "counted {counted} for n = {} on {slot}, {contrast}: {advice}",
+                self.workload.n
+            )
         };
         self.faults.iter().map(describe).collect()
     }
 
     /// Even a score, which is a rate, changes with n.
-    pub fn ensure_same_work(&self, other: &Report, [name, other_name]: [&str; 2]) -> anyhow::Result<()> {
+    pub fn ensure_same_work(
+        &self,
+        other: &Report,
+        [name, other_name]: [&str; 2],
+    ) -> anyhow::Result<()> {
         let (ours, theirs) = (self.title(), other.title());
         let rule = "the workload, its version and n must match, so give `bench` the same --n and --workload";
-        anyhow::ensure!(ours == theirs, "{name} holds {ours} but {other_name} holds {theirs}; {rule}");
+        anyhow::ensure!(
+            ours == theirs,
+            "{name} holds {ours} but {other_name} holds {theirs}; {rule}"
+        );
         Ok(())
     }
 
     /// Two machines that did the same work check each other.
-    pub fn ensure_same_count(&self, other: &Report, [name, other_name]: [&str; 2]) -> Result<(), Error> {
+    pub fn ensure_same_count(
+        &self,
+        other: &Report,
+        [name, other_name]: [&str; 2],
+    ) -> Result<(), Error> {
         let (ours, theirs) = (&self.workload.solutions, &other.workload.solutions);
         if self.title() == other.title() && ours != theirs {
-            let fault =
-                format!("{name} counted {ours} but {other_name} counted {theirs} for {}", self.title());
-            return Err(Error::Mismatch(fault + ": one of the two machines is wrong"));
+            let fault = format!(
+                "{name} counted {ours} but {other_name} counted {theirs} for {}",
+                self.title()
+            );
+            return Err(Error::Mismatch(
+                fault + ": one of the two machines is wrong",
+            ));
         }
         Ok(())
     }
@@ -266,17 +315,32 @@ impl Report {
         }
         // Threads are set against the fewest, taken to scale perfectly; the rest against the fastest.
         let is_scaling = self.mode == Mode::Scaling;
-        let least: Vec<_> =
-            self.results.iter().rev().map(|row| (row.slot.threads, row.median_seconds)).collect();
+        let least: Vec<_> = self
+            .results
+            .iter()
+            .rev()
+            .map(|row| (row.slot.threads, row.median_seconds))
+            .collect();
         for rows in self.results.chunk_by_mut(|a, b| a.slot.isa == b.slot.isa) {
-            let fastest = rows.iter().map(|row| row.median_seconds).fold(f64::INFINITY, f64::min);
-            let baseline =
-                if is_scaling { rows[0].median_seconds * rows[0].slot.threads as f64 } else { fastest };
+            let fastest = rows
+                .iter()
+                .map(|row| row.median_seconds)
+                .fold(f64::INFINITY, f64::min);
+            let baseline = if is_scaling {
+                rows[0].median_seconds * rows[0].slot.threads as f64
+            } else {
+                fastest
+            };
             for row in rows {
                 row.speedup = baseline / row.median_seconds;
-                row.efficiency = if is_scaling { row.speedup / row.slot.threads as f64 } else { row.speedup };
-                let alike =
-                    least.iter().find(|(threads, _)| *threads == row.slot.threads && row.slot.isa.is_some());
+                row.efficiency = if is_scaling {
+                    row.speedup / row.slot.threads as f64
+                } else {
+                    row.speedup
+                };
+                let alike = least
+                    .iter()
+                    .find(|(threads, _)| *threads == row.slot.threads && row.slot.isa.is_some());
                 row.gain = alike.map(|(_, seconds)| seconds / row.median_seconds);
             }
         }

@@ -53,14 +53,33 @@ mod tests {
     /// If this fails, the work has changed: raise the version along with its figures.
     #[test]
     fn each_version_does_exactly_its_own_work() {
-        let simd = [(Workload::Simd, 1, 14, 3_259_248), (Workload::Simd, 1, 15, 19_424_547)];
-        let scalar = [(Workload::Scalar, 1, 12, 856_188), (Workload::Scalar, 1, 14, 27_358_552)];
+        let simd = [
+            (Workload::Simd, 1, 14, 3_259_248),
+            (Workload::Simd, 1, 15, 19_424_547),
+        ];
+        let scalar = [
+            (Workload::Scalar, 1, 12, 856_188),
+            (Workload::Scalar, 1, 14, 27_358_552),
+        ];
         for (workload, version, n, placements) in [simd, scalar].concat() {
             assert_eq!(workload.version(), version);
-            let work = Work { solutions: queencount::published_count(n).unwrap(), placements, engine: None };
+            let work = Work {
+                solutions: queencount::published_count(n).unwrap(),
+                placements,
+                engine: None,
+            };
             for isa in Isa::available() {
-                let task = Task::new(Wishes { n: Some(n), isa, ..Wishes::usual(workload) }).unwrap();
-                assert_eq!(task.run(&Default::default()).unwrap(), work, "{workload:?} {n} {isa}");
+                let task = Task::new(Wishes {
+                    n: Some(n),
+                    isa,
+                    ..Wishes::usual(workload)
+                })
+                .unwrap();
+                assert_eq!(
+                    task.run(&Default::default()).unwrap(),
+                    work,
+                    "{workload:?} {n} {isa}"
+                );
             }
         }
     }

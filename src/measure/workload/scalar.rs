@@ -17,7 +17,12 @@ pub struct Sums {
 /// Counts on the current pool; `None` if it was cancelled.
 pub fn count(n: usize, cancel: &AtomicBool) -> Option<Sums> {
     let rows = SPLIT_ROWS.max(n.saturating_sub(MAX_PIECE_ROWS));
-    Masks { free: (1 << n) - 1, rising: 0, falling: 0 }.split(rows, cancel)
+    Masks {
+        free: (1 << n) - 1,
+        rising: 0,
+        falling: 0,
+    }
+    .split(rows, cancel)
 }
 
 #[derive(Clone, Copy)]
@@ -33,8 +38,16 @@ impl Masks {
     }
 
     fn child(self, queen: u32) -> Masks {
-        let Masks { free, rising, falling } = self;
-        Masks { free: free ^ queen, rising: (rising | queen) << 1, falling: (falling | queen) >> 1 }
+        let Masks {
+            free,
+            rising,
+            falling,
+        } = self;
+        Masks {
+            free: free ^ queen,
+            rising: (rising | queen) << 1,
+            falling: (falling | queen) >> 1,
+        }
     }
 
     fn split(self, rows: usize, cancel: &AtomicBool) -> Option<Sums> {
@@ -43,15 +56,32 @@ impl Masks {
         }
         if rows == 0 || self.free == 0 {
             let mut placements = 0;
-            return Some(Sums { solutions: self.search(&mut placements).into(), placements });
+            return Some(Sums {
+                solutions: self.search(&mut placements).into(),
+                placements,
+            });
         }
-        let queens: Vec<_> =
-            (0..32).map(|column| 1 << column).filter(|queen| self.open() & queen != 0).collect();
+        let queens: Vec<_> = (0..32)
+            .map(|column| 1 << column)
+            .filter(|queen| self.open() & queen != 0)
+            .collect();
         let add = |a: Sums, b: Sums| {
-            Some(Sums { solutions: a.solutions + b.solutions, placements: a.placements + b.placements })
+            Some(Sums {
+                solutions: a.solutions + b.solutions,
+                placements: a.placements + b.placements,
+            })
         };
-        let below = queens.par_iter().with_max_len(1).map(|&queen| self.child(queen).split(rows - 1, cancel));
-        add(below.try_reduce(Sums::default, add)?, Sums { solutions: 0, placements: queens.len() as u64 })
+        let below = queens
+            .par_iter()
+            .with_max_len(1)
+            .map(|&queen| self.child(queen).split(rows - 1, cancel));
+        add(
+            below.try_reduce(Sums::default, add)?,
+            Sums {
+                solutions: 0,
+                placements: queens.len() as u64,
+            },
+        )
     }
 
     fn search(self, placements: &mut u64) -> u64 {

@@ -43,7 +43,14 @@ impl Claim {
     pub const MAX_N: usize = 10_000_000;
 
     pub(crate) fn new(place: Place, notation: Notation, n: usize) -> Claim {
-        Claim { place, notation, n, base: 1, queens: Vec::new(), blocked: Vec::new() }
+        Claim {
+            place,
+            notation,
+            n,
+            base: 1,
+            queens: Vec::new(),
+            blocked: Vec::new(),
+        }
     }
 
     /// The line on which it starts, from 1.
@@ -69,7 +76,8 @@ impl Claim {
     /// The solution that it is, or the first reason why it is none.
     pub fn solution(&self) -> Result<Solution, Conflict> {
         let solution = Solution::new(self.n, self.queens())?;
-        let has_queen = |square: &Square| solution.columns().get(square.row) == Some(&square.column);
+        let has_queen =
+            |square: &Square| solution.columns().get(square.row) == Some(&square.column);
         match self.blocked.iter().map(square).find(has_queen) {
             Some(square) => Err(Conflict::Blocked(square)),
             None => Ok(solution),
@@ -80,7 +88,9 @@ impl Claim {
         let build = || {
             let mut board = Board::new(self.n)?;
             self.queens().try_for_each(|queen| board.place(queen))?;
-            self.blocked.iter().try_for_each(|blocked| board.block(square(blocked)))?;
+            self.blocked
+                .iter()
+                .try_for_each(|blocked| board.block(square(blocked)))?;
             Ok(board)
         };
         build().map_err(|error: Error| self.place.error(error))
@@ -92,5 +102,8 @@ fn square(&[row, column]: &Spot) -> Square {
 }
 
 pub fn limit_queens(place: Place, queens: usize) -> Result<(), Error> {
-    place.ensure(queens <= Claim::MAX_N, format_args!("a solution may have at most {} queens", Claim::MAX_N))
+    place.ensure(
+        queens <= Claim::MAX_N,
+        format_args!("a solution may have at most {} queens", Claim::MAX_N),
+    )
 }

@@ -6,11 +6,19 @@ use crate::board::Conflict;
 use crate::notation::text::Place;
 
 impl Boards {
-    pub fn columns(&mut self, place: Place, mut columns: Vec<u32>, n: Option<usize>) -> Result<(), Error> {
+    pub fn columns(
+        &mut self,
+        place: Place,
+        mut columns: Vec<u32>,
+        n: Option<usize>,
+    ) -> Result<(), Error> {
         self.drop_index(&mut columns);
         self.end_board()?;
         limit_queens(place, n.unwrap_or(0).max(columns.len()))?;
-        if let Some(claim) = self.lacking_its_last_queen(place, &columns).filter(|_| n.is_none()) {
+        if let Some(claim) = self
+            .lacking_its_last_queen(place, &columns)
+            .filter(|_| n.is_none())
+        {
             return self.claim(claim);
         }
         let n = n.unwrap_or(columns.len());
@@ -23,16 +31,25 @@ impl Boards {
                 "these {n} columns run from 0 to {highest}: a queen is missing, or a 0 stands for one"
             )));
         }
-        let base = *self.summary.base.get_or_insert(u32::from(!may_start_at_zero));
+        let base = *self
+            .summary
+            .base
+            .get_or_insert(u32::from(!may_start_at_zero));
         if let Some(index) = columns.iter().position(|&column| column < base) {
-            return Err(place.error(format!("entry {} is 0, but these columns count from 1", index + 1)));
+            return Err(place.error(format!(
+                "entry {} is 0, but these columns count from 1",
+                index + 1
+            )));
         }
         self.claim(claim_of(place, &columns, base, n))
     }
 
     /// The board that is one larger than the list is long, if it has a column of that board and no other fault.
     fn lacking_its_last_queen(&self, place: Place, columns: &[u32]) -> Option<Claim> {
-        let base = self.summary.base.unwrap_or_else(|| u32::from(!columns.contains(&0)));
+        let base = self
+            .summary
+            .base
+            .unwrap_or_else(|| u32::from(!columns.contains(&0)));
         let has_extra_column = columns.contains(&(columns.len() as u32 + base));
         let is_like_the_last = self.last.is_some_and(|(n, _)| n == columns.len());
         if self.is_puzzle() || !has_extra_column || is_like_the_last {
@@ -47,7 +64,14 @@ impl Boards {
 
     /// Columns that are run together: `2413`.
     pub fn digits(&mut self, place: Place, digits: &str) -> Result<(), Error> {
-        self.columns(place, digits.chars().filter_map(|digit| digit.to_digit(10)).collect(), None)
+        self.columns(
+            place,
+            digits
+                .chars()
+                .filter_map(|digit| digit.to_digit(10))
+                .collect(),
+            None,
+        )
     }
 
     /// Takes the number of a table's row off `columns`, as pandas and judges print one under labels.
@@ -61,7 +85,9 @@ impl Boards {
             self.summary.skipped_lines += 1;
             self.next_index = has_index(header.width).then(|| (header.width, columns[0]));
         }
-        self.next_index = self.next_index.filter(|&(width, index)| has_index(width) && columns[0] == index);
+        self.next_index = self
+            .next_index
+            .filter(|&(width, index)| has_index(width) && columns[0] == index);
         if let Some((_, index)) = &mut self.next_index {
             *index = index.saturating_add(1);
             columns.remove(0);
@@ -70,6 +96,13 @@ impl Boards {
 }
 
 fn claim_of(place: Place, columns: &[u32], base: u32, n: usize) -> Claim {
-    let queens = (0..).zip(columns).map(|(row, column)| [row, column - base]).collect();
-    Claim { base, queens, ..Claim::new(place, Notation::Columns, n) }
+    let queens = (0..)
+        .zip(columns)
+        .map(|(row, column)| [row, column - base])
+        .collect();
+    Claim {
+        base,
+        queens,
+        ..Claim::new(place, Notation::Columns, n)
+    }
 }

@@ -41,7 +41,12 @@ pub struct Boards {
 
 impl Boards {
     pub fn new(purpose: Purpose, alphabet: Alphabet, wanted: Option<usize>) -> Boards {
-        Boards { purpose, alphabet, wanted, ..Boards::default() }
+        Boards {
+            purpose,
+            alphabet,
+            wanted,
+            ..Boards::default()
+        }
     }
 
     pub fn is_puzzle(&self) -> bool {
@@ -64,7 +69,10 @@ impl Boards {
     fn push(&mut self, claim: Claim) -> Result<(), Error> {
         let (Claim { place, n, .. }, wanted) = (&claim, self.wanted.unwrap_or(claim.n));
         let is_wanted = !self.is_puzzle() || self.last.is_none();
-        place.ensure(is_wanted, "a second board starts here, but the file must hold one")?;
+        place.ensure(
+            is_wanted,
+            "a second board starts here, but the file must hold one",
+        )?;
         let misfit = format_args!("the file's board has n = {n}, but n = {wanted} was asked for");
         place.ensure(*n == wanted, misfit)?;
         self.last = Some((claim.n, claim.notation));
@@ -81,11 +89,16 @@ impl Boards {
         if self.is_puzzle() && self.last.is_none() {
             // A puzzle with nothing on it may be only commas, one open square, or its size.
             let is_single = self.summary.skipped_lines == 0 || self.likely_size() == Some(1);
-            match (self.faint.take().filter(|claim| claim.n > 1 || is_single), self.numbers.size) {
+            match (
+                self.faint.take().filter(|claim| claim.n > 1 || is_single),
+                self.numbers.size,
+            ) {
                 (Some(claim), _) => self.claim(claim)?,
                 (None, Some(Size { number, n, .. })) => {
-                    number
-                        .ensure(n <= Board::MAX_N, format!("expected a size from 0 to {}", Board::MAX_N))?;
+                    number.ensure(
+                        n <= Board::MAX_N,
+                        format!("expected a size from 0 to {}", Board::MAX_N),
+                    )?;
                     self.claim(Claim::new(number, Notation::Parameters, n))?;
                 }
                 (None, None) if self.likely_size().is_none_or(|n| n > 1) => return Err(no_board()),
@@ -95,7 +108,11 @@ impl Boards {
         self.explain_numbers(None)?;
         // A puzzle may be nearly all empty cells or dashes, which are dropped where they do not fit.
         if self.is_puzzle() && self.wide_rows > 1 && matches!(self.last, Some((1, _))) {
-            return Err(Error::parse(1, 1, "the grid is ragged: its rows are not all of one width"));
+            return Err(Error::parse(
+                1,
+                1,
+                "the grid is ragged: its rows are not all of one width",
+            ));
         }
         self.settle_total()
     }
@@ -103,5 +120,9 @@ impl Boards {
 
 pub fn no_board() -> Error {
     let expected = "a grid of Q, . and #, a list, FEN, facts or `letting n = ...`";
-    Error::parse(1, 1, format!("no board here; expected {expected}; {ADVICE}"))
+    Error::parse(
+        1,
+        1,
+        format!("no board here; expected {expected}; {ADVICE}"),
+    )
 }

@@ -42,21 +42,34 @@ pub struct Numbers {
 impl Numbers {
     pub fn count_board(&mut self, n: usize) {
         self.boards_since_total += 1;
-        self.total.take_if(|total| published_count(n) == Some(total.count));
+        self.total
+            .take_if(|total| published_count(n) == Some(total.count));
     }
 }
 
 impl Boards {
     /// What the text has said, or else the caller; or above a puzzle, a bare number.
     pub fn likely_size(&self) -> Option<usize> {
-        let bare = self.numbers.waiting.last().map(|&(_, number)| number).filter(|_| self.is_puzzle());
-        self.numbers.size.map(|size| size.n).or(self.wanted).or(bare)
+        let bare = self
+            .numbers
+            .waiting
+            .last()
+            .map(|&(_, number)| number)
+            .filter(|_| self.is_puzzle());
+        self.numbers
+            .size
+            .map(|size| size.n)
+            .or(self.wanted)
+            .or(bare)
     }
 
     pub fn size(&mut self, size: Size) -> Result<(), Error> {
         self.end_board()?;
         let earlier = self.numbers.size.replace(size).filter(|_| self.is_puzzle());
-        size.line.ensure(earlier.is_none_or(|earlier| earlier.n == size.n), "n is given twice")
+        size.line.ensure(
+            earlier.is_none_or(|earlier| earlier.n == size.n),
+            "n is given twice",
+        )
     }
 
     /// A line that holds only these digits.
@@ -64,11 +77,18 @@ impl Boards {
         self.end_board()?;
         let number = digits.parse().unwrap_or(usize::MAX);
         let is_count = |n| published_count(n) == Some(number as u128);
-        if is_unseparated(digits) && number as u64 != self.summary.boards() && !(4..=20).any(is_count) {
+        if is_unseparated(digits)
+            && number as u64 != self.summary.boards()
+            && !(4..=20).any(is_count)
+        {
             return self.digits(place, digits);
         }
         self.numbers.waiting.push((place, number));
-        if self.numbers.waiting.len() > MAX_WAITING { self.explain_number(None) } else { Ok(()) }
+        if self.numbers.waiting.len() > MAX_WAITING {
+            self.explain_number(None)
+        } else {
+            Ok(())
+        }
     }
 
     /// By the board that comes `next` if one does, and the one before.
@@ -76,26 +96,45 @@ impl Boards {
         while !self.numbers.waiting.is_empty() {
             self.explain_number(next)?;
         }
-        let Some(Size { line, n: said, .. }) = self.numbers.size.take() else { return Ok(()) };
+        let Some(Size { line, n: said, .. }) = self.numbers.size.take() else {
+            return Ok(());
+        };
         let sizes = [next.map(|claim| claim.n), self.last.map(|(n, _)| n)];
         let n = sizes[0].or(sizes[1]).unwrap_or(said);
         let is_met = n == said || sizes[1] == Some(said);
-        line.ensure(is_met, format!("this says n = {said}, but the board has n = {n}"))
+        line.ensure(
+            is_met,
+            format!("this says n = {said}, but the board has n = {n}"),
+        )
     }
 
     fn explain_number(&mut self, next: Option<&Claim>) -> Result<(), Error> {
         let (place, number) = self.numbers.waiting.remove(0);
-        let neighbours = || next.map(|claim| (claim.n, claim.notation)).into_iter().chain(self.last);
+        let neighbours = || {
+            next.map(|claim| (claim.n, claim.notation))
+                .into_iter()
+                .chain(self.last)
+        };
         let is_beside_grid = neighbours().any(|(n, notation)| n > 1 && notation == Notation::Grid);
-        let has_words =
-            if self.is_puzzle() { self.summary.skipped_lines > 0 } else { self.numbers.is_total_due };
+        let has_words = if self.is_puzzle() {
+            self.summary.skipped_lines > 0
+        } else {
+            self.numbers.is_total_due
+        };
         let is_alone = neighbours().count() + self.numbers.waiting.len() == 0 && !has_words;
-        let as_total = Total { place, count: number as u128, is_bare: true };
+        let as_total = Total {
+            place,
+            count: number as u128,
+            is_bare: true,
+        };
         let is_ordinal = next.is_some() && number as u128 == self.numbers.boards_since_total + 1;
         match (number, self.is_puzzle()) {
             (0, true) if is_alone => return self.push(Claim::new(place, Notation::Grid, 1)),
             (0 | 1, is_puzzle) if is_alone || (number == 1 && !is_puzzle && !is_beside_grid) => {
-                return self.push(Claim { queens: vec![[0, 0]], ..Claim::new(place, Notation::Columns, 1) });
+                return self.push(Claim {
+                    queens: vec![[0, 0]],
+                    ..Claim::new(place, Notation::Columns, 1)
+                });
             }
             // No solutions, or a judge's end or count of its cases.
             (0, _) | (1, true) => {}
@@ -123,11 +162,21 @@ impl Boards {
     }
 
     pub fn settle_total(&mut self) -> Result<(), Error> {
-        let unmet = self.numbers.total.take().filter(|total| !self.were_read(total.count));
+        let unmet = self
+            .numbers
+            .total
+            .take()
+            .filter(|total| !self.were_read(total.count));
         let Some(total) = unmet else { return Ok(()) };
-        self.summary.other_total.get_or_insert((total.place.line, total.count));
+        self.summary
+            .other_total
+            .get_or_insert((total.place.line, total.count));
         // A bare number may as well be a damaged solution, which no caller may miss.
-        if total.is_bare { Err(self.unexplained(total)) } else { Ok(()) }
+        if total.is_bare {
+            Err(self.unexplained(total))
+        } else {
+            Ok(())
+        }
     }
 
     fn were_read(&self, count: u128) -> bool {
@@ -135,8 +184,10 @@ impl Boards {
     }
 
     fn unexplained(&self, Total { place, count, .. }: Total) -> Error {
-        let kinds =
-            format!("a solution, a board's size, nor the number of boards ({})", self.summary.boards());
+        let kinds = format!(
+            "a solution, a board's size, nor the number of boards ({})",
+            self.summary.boards()
+        );
         place.error(format!("{count} is neither {kinds}; $ starts a comment"))
     }
 }

@@ -27,7 +27,9 @@ pub struct Summary {
 impl Summary {
     /// Whether the text held more than was read, be it only a title or a comment, or says that it does.
     pub fn left_something_out(&self) -> bool {
-        self.skipped_lines + self.comments > 0 || self.other_total.is_some() || self.diagonals.is_some()
+        self.skipped_lines + self.comments > 0
+            || self.other_total.is_some()
+            || self.diagonals.is_some()
     }
 
     /// The line and the number of a stated total that is neither the number of solutions read nor the board's
@@ -37,7 +39,11 @@ impl Summary {
     }
 
     pub(crate) fn add(&mut self, claim: &Claim) {
-        match self.notations.iter_mut().find(|(notation, _)| *notation == claim.notation) {
+        match self
+            .notations
+            .iter_mut()
+            .find(|(notation, _)| *notation == claim.notation)
+        {
             Some((_, count)) => *count += 1,
             None => self.notations.push((claim.notation, 1)),
         }
@@ -51,7 +57,10 @@ impl Summary {
     }
 
     fn name(&self, notation: Notation, count: u64) -> String {
-        let base = self.base.map(|base| format!(" from {base}")).unwrap_or_default();
+        let base = self
+            .base
+            .map(|base| format!(" from {base}"))
+            .unwrap_or_default();
         let plural = if count == 1 { "" } else { "s" };
         match notation {
             Notation::Grid => format!("grid{plural}"),
@@ -70,25 +79,40 @@ impl fmt::Display for Summary {
         match (&self.notations[..], self.sizes) {
             (_, None) => parts.push("no board".to_owned()),
             (&[(notation, 1)], Some((n, _))) => {
-                parts.push(format!("{n}x{n} {}, {}", self.name(notation, 1), counted(self.queens, "queen")));
+                parts.push(format!(
+                    "{n}x{n} {}, {}",
+                    self.name(notation, 1),
+                    counted(self.queens, "queen")
+                ));
                 parts.extend((self.blocked > 0).then(|| format!("{} blocked", self.blocked)));
             }
             (notations, Some((least, greatest))) => {
-                let kinds =
-                    notations.iter().map(|&(kind, count)| format!("{count} {}", self.name(kind, count)));
+                let kinds = notations
+                    .iter()
+                    .map(|&(kind, count)| format!("{count} {}", self.name(kind, count)));
                 parts.extend(kinds);
-                let others = if least < greatest { &format!(" to {greatest}x{greatest}") } else { "" };
+                let others = if least < greatest {
+                    &format!(" to {greatest}x{greatest}")
+                } else {
+                    ""
+                };
                 parts.push(format!("{least}x{least}{others}"));
             }
         }
-        let Summary { skipped_lines: lines, comments, .. } = *self;
+        let Summary {
+            skipped_lines: lines,
+            comments,
+            ..
+        } = *self;
         parts.extend(
-            self.diagonals.map(|(used, all)| format!("the first {used} of {}", counted(all, "diagonal"))),
+            self.diagonals
+                .map(|(used, all)| format!("the first {used} of {}", counted(all, "diagonal"))),
         );
         parts.extend((lines > 0).then(|| format!("{} of text skipped", counted(lines, "line"))));
         parts.extend((comments > 0).then(|| format!("{} skipped", counted(comments, "comment"))));
         parts.extend(
-            self.other_total.map(|(line, total)| format!("but line {line} gives a total of {total}")),
+            self.other_total
+                .map(|(line, total)| format!("but line {line} gives a total of {total}")),
         );
         f.write_str(&parts.join(", "))
     }

@@ -10,8 +10,12 @@ pub fn is_character(character: char) -> bool {
 
 /// Whether `word` starts a position. In a Prolog list, `1/4` is a square.
 pub fn starts(word: &str) -> bool {
-    let Some((first, rest)) = word.split_once('/') else { return false };
-    !first.is_empty() && first.chars().all(is_character) && (word.contains(['Q', 'q']) || rest.contains('/'))
+    let Some((first, rest)) = word.split_once('/') else {
+        return false;
+    };
+    !first.is_empty()
+        && first.chars().all(is_character)
+        && (word.contains(['Q', 'q']) || rest.contains('/'))
 }
 
 /// Reads a position, and the fields that may follow it. A rank too many is refused at once.
@@ -25,17 +29,30 @@ pub fn read(cursor: &mut Cursor) -> Result<Claim, Error> {
                 claim.queens.push([rank as u32, width as u32]);
                 width += 1;
             }
-            Some('0'..='9') => width = width.saturating_add(rest[..digits].parse().unwrap_or(usize::MAX)),
+            Some('0'..='9') => {
+                width = width.saturating_add(rest[..digits].parse().unwrap_or(usize::MAX))
+            }
             Some(piece) if piece.is_alphabetic() => {
-                return Err(place.error(format!("unknown character {piece:?}; a FEN here holds only queens")));
+                return Err(place.error(format!(
+                    "unknown character {piece:?}; a FEN here holds only queens"
+                )));
             }
             end => {
                 let n = if rank == 0 { width } else { claim.n };
-                let misfit = format_args!("this rank of the FEN has {width} squares, and the first has {n}");
+                let misfit =
+                    format_args!("this rank of the FEN has {width} squares, and the first has {n}");
                 place.ensure(width == n, misfit)?;
                 (claim.n, rank, width) = (n, rank + 1, 0);
-                let misfit = format_args!("the FEN is not square: it has {n} files, but not as many ranks");
-                claim.place.ensure(if end == Some('/') { rank < n } else { rank == n }, misfit)?;
+                let misfit =
+                    format_args!("the FEN is not square: it has {n} files, but not as many ranks");
+                claim.place.ensure(
+                    if end == Some('/') {
+                        rank < n
+                    } else {
+                        rank == n
+                    },
+                    misfit,
+                )?;
                 if rank == n {
                     break;
                 }
@@ -47,7 +64,11 @@ pub fn read(cursor: &mut Cursor) -> Result<Claim, Error> {
     // The side to move, castling, en passant and the two clocks, as in `w - - 0 1`.
     for index in 0..5 {
         cursor.skip_spaces()?;
-        let field = cursor.rest().split([' ', '\t', ',', ';', '"', '\'', ']']).next().unwrap_or_default();
+        let field = cursor
+            .rest()
+            .split([' ', '\t', ',', ';', '"', '\'', ']'])
+            .next()
+            .unwrap_or_default();
         match (index, field.as_bytes()) {
             (0, b"w" | b"b") | (2, b"-" | [b'a'..=b'h', b'3' | b'6']) => {}
             (1, [_, ..]) if field.chars().all(|right| "KQkq-".contains(right)) => {}

@@ -17,27 +17,59 @@ pub struct Word<'a> {
 /// Also returns whether bars part them. `None` if there are more than the widest grid has.
 pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Word<'_>>, bool)> {
     let has_boxes = !alphabet.has('[') && !alphabet.has(']') && is_row_of_boxes(line);
-    let is_bar = |sign| ("|│┃║¦".contains(sign) && !alphabet.has(sign)) || (has_boxes && sign == ']');
-    let (has_bars, is_separator) = (line.contains(is_bar), |sign| matches!(sign, ',' | ';' | '\t'));
-    let ends_field = |sign| if has_bars { is_bar(sign) } else { is_separator(sign) };
-    let is_sign =
-        |sign, _| ends_field(sign) || is_separator(sign) || sign == '"' || (has_boxes && sign == '[');
+    let is_bar =
+        |sign| ("|│┃║¦".contains(sign) && !alphabet.has(sign)) || (has_boxes && sign == ']');
+    let (has_bars, is_separator) = (line.contains(is_bar), |sign| {
+        matches!(sign, ',' | ';' | '\t')
+    });
+    let ends_field = |sign| {
+        if has_bars {
+            is_bar(sign)
+        } else {
+            is_separator(sign)
+        }
+    };
+    let is_sign = |sign, _| {
+        ends_field(sign) || is_separator(sign) || sign == '"' || (has_boxes && sign == '[')
+    };
     let fields = line.split(ends_field).count();
     // Underscores fill the floor of a cell: `|___|_Q_|`.
     let has_floors = has_bars && fields > 3 && alphabet == Alphabet::Usual;
 
     let (mut words, mut passed, mut last_end, mut index) = (Vec::new(), 0, 0, 0);
     let mut empty_field = Some(place.column);
-    for token in tokens(line, is_sign).chain([Token { start: line.len(), text: "", sign: Some('\n') }]) {
+    for token in tokens(line, is_sign).chain([Token {
+        start: line.len(),
+        text: "",
+        sign: Some('\n'),
+    }]) {
         (place, passed) = (place.after(&line[passed..token.start]), token.start);
-        let text = if has_floors && token.text.len() > 1 { token.text.trim_matches('_') } else { token.text };
+        let text = if has_floors && token.text.len() > 1 {
+            token.text.trim_matches('_')
+        } else {
+            token.text
+        };
         if token.sign.is_none() && !text.is_empty() {
-            let gap = line[last_end..token.start].chars().map(|sign| if sign == '\t' { 8 } else { 1 }).sum();
-            words.push(Word { column: place.column, text, gap });
+            let gap = line[last_end..token.start]
+                .chars()
+                .map(|sign| if sign == '\t' { 8 } else { 1 })
+                .sum();
+            words.push(Word {
+                column: place.column,
+                text,
+                gap,
+            });
             (empty_field, last_end) = (None, token.end());
-        } else if token.sign.is_some_and(|sign| sign == '\n' || ends_field(sign)) {
+        } else if token
+            .sign
+            .is_some_and(|sign| sign == '\n' || ends_field(sign))
+        {
             let is_margin = has_bars && ((index == 0 && !has_boxes) || index + 1 == fields);
-            let empty = |column| Word { column, text: "", gap: 0 };
+            let empty = |column| Word {
+                column,
+                text: "",
+                gap: 0,
+            };
             words.extend(empty_field.filter(|_| fields > 1 && !is_margin).map(empty));
             (index, empty_field) = (index + 1, Some(place.column + 1));
         }
@@ -48,9 +80,14 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
 
 /// As in `[ ][Q][ ][ ]`.
 fn is_row_of_boxes(line: &str) -> bool {
-    let Some(boxes) = line.trim_end().strip_suffix(']') else { return false };
-    let holds_one_mark = |(_, mark): (_, &str)| !mark.is_empty() && mark.trim().chars().count() <= 1;
+    let Some(boxes) = line.trim_end().strip_suffix(']') else {
+        return false;
+    };
+    let holds_one_mark =
+        |(_, mark): (_, &str)| !mark.is_empty() && mark.trim().chars().count() <= 1;
     boxes.contains(']')
         && !boxes.contains(',')
-        && boxes.split(']').all(|part| part.split_once('[').is_some_and(holds_one_mark))
+        && boxes
+            .split(']')
+            .all(|part| part.split_once('[').is_some_and(holds_one_mark))
 }

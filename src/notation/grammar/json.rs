@@ -44,15 +44,26 @@ pub fn read(cursor: &mut Cursor, start: Place, out: &mut Boards) -> Result<(), E
             text.push('\n');
         }
     }
-    let Object { n, columns, blocked } = serde_json::from_str(&text).map_err(|error| {
+    let Object {
+        n,
+        columns,
+        blocked,
+    } = serde_json::from_str(&text).map_err(|error| {
         // Its own idea of the place starts at the object.
         let message = error.to_string();
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(message, _)| message);
-        cursor.place.error(format!("not a JSON object with a list of `columns`: {message:.100}"))
+        let message = message
+            .rsplit_once(" at line ")
+            .map_or(&*message, |(message, _)| message);
+        cursor.place.error(format!(
+            "not a JSON object with a list of `columns`: {message:.100}"
+        ))
     })?;
     drop(text);
     let is_whole = !out.is_puzzle() || (blocked.is_none() && n.is_none_or(|n| n == columns.len()));
     let advice = "draw this board as a grid, or use --place and --block";
-    start.ensure(is_whole, format_args!("JSON holds only whole solutions; {advice}"))?;
+    start.ensure(
+        is_whole,
+        format_args!("JSON holds only whole solutions; {advice}"),
+    )?;
     out.columns(start, columns, n)
 }

@@ -13,7 +13,9 @@ pub fn read(text: &str, place: Place, out: &mut Boards) -> Result<bool, Error> {
     }
     match (row(place.line, text), columns(text)) {
         (Some(row), _) => out.row(row).map(|()| true),
-        (_, Some(columns)) if !out.block.has_heading => out.columns(place, columns, None).map(|()| true),
+        (_, Some(columns)) if !out.block.has_heading => {
+            out.columns(place, columns, None).map(|()| true)
+        }
         _ => Ok(false),
     }
 }
@@ -28,9 +30,13 @@ fn columns(text: &str) -> Option<Vec<u32>> {
             _ => return None,
         });
     }
-    let [first, second, third, _, ..] = columns[..] else { return None };
+    let [first, second, third, _, ..] = columns[..] else {
+        return None;
+    };
     let could_be_labels = second == first + 1;
-    let could_be_row = [second, third].iter().all(|number| matches!(number, 0 | 1 | 10 | 11));
+    let could_be_row = [second, third]
+        .iter()
+        .all(|number| matches!(number, 0 | 1 | 10 | 11));
     (!could_be_labels && !could_be_row).then_some(columns)
 }
 
@@ -40,6 +46,12 @@ fn row(line: usize, text: &str) -> Option<Row> {
     if text.is_empty() || text.len() > 2 * MAX_GRID || !text.as_bytes().chunks(2).all(is_cell) {
         return None;
     }
-    let cells = (1..).zip(text.bytes()).step_by(2).map(|(column, mark)| Cell { mark: mark.into(), column });
+    let cells = (1..)
+        .zip(text.bytes())
+        .step_by(2)
+        .map(|(column, mark)| Cell {
+            mark: mark.into(),
+            column,
+        });
     Some(Row::new(line, cells.collect()))
 }

@@ -55,13 +55,17 @@ struct Drawing {
 
 pub fn speaks_of_blocking(text: &str) -> bool {
     let text = text.to_lowercase();
-    ["block", "forbid", "obstacle"].iter().any(|word| text.contains(word))
+    ["block", "forbid", "obstacle"]
+        .iter()
+        .any(|word| text.contains(word))
 }
 
 /// `n8`, `Q8`, `v2` and `x86` are not meant as squares.
 pub fn is_square(term: &Term) -> bool {
     match term.text.to_ascii_lowercase().as_bytes() {
-        [b'a'..=b'm' | b'o' | b'p', rank @ ..] => matches!(rank, [b'1'..=b'9'] | [b'1' | b'2', b'0'..=b'9']),
+        [b'a'..=b'm' | b'o' | b'p', rank @ ..] => {
+            matches!(rank, [b'1'..=b'9'] | [b'1' | b'2', b'0'..=b'9'])
+        }
         _ => term.kind == Kind::Value && term.text.contains(':'),
     }
 }
@@ -70,16 +74,28 @@ impl Mentions {
     pub fn note(&mut self, place: Place, text: &str, is_heading: bool) -> Result<(), Error> {
         let mentions = mentions_in(text);
         if !mentions.is_empty() {
-            self.waiting.push(Line { place, text: quoted(text.trim()), is_heading, mentions });
+            self.waiting.push(Line {
+                place,
+                text: quoted(text.trim()),
+                is_heading,
+                mentions,
+            });
         }
-        place.ensure(self.waiting.len() <= MAX_WAITING, "many lines name squares, and no board follows")
+        place.ensure(
+            self.waiting.len() <= MAX_WAITING,
+            "many lines name squares, and no board follows",
+        )
     }
 
     /// Call it with each board in turn.
     pub fn check_before(&mut self, next: &Claim) -> Result<(), Error> {
-        let due = self.waiting.partition_point(|line| line.place.line <= next.line());
+        let due = self
+            .waiting
+            .partition_point(|line| line.place.line <= next.line());
         let mut doubtful: Vec<_> = self.waiting.drain(..due).collect();
-        doubtful.retain(|line| line.is_heading || self.previous.n == 0 || !self.previous.bears_out(line));
+        doubtful.retain(|line| {
+            line.is_heading || self.previous.n == 0 || !self.previous.bears_out(line)
+        });
         self.previous.copy(next);
         self.refuse_any_unlike_previous(&doubtful)
     }
@@ -91,11 +107,14 @@ impl Mentions {
     }
 
     fn refuse_any_unlike_previous(&self, lines: &[Line]) -> Result<(), Error> {
-        let Some(line) = lines.iter().find(|line| !self.previous.bears_out(line)) else { return Ok(()) };
+        let Some(line) = lines.iter().find(|line| !self.previous.bears_out(line)) else {
+            return Ok(());
+        };
         let advice = "draw them, or put $ before this text if it is a comment";
-        Err(line
-            .place
-            .error(format!("{} names squares that the board does not show so; {advice}", line.text)))
+        Err(line.place.error(format!(
+            "{} names squares that the board does not show so; {advice}",
+            line.text
+        )))
     }
 }
 
@@ -111,7 +130,11 @@ impl Drawing {
     }
 
     fn bears_out(&self, line: &Line) -> bool {
-        let agrees_from = |base| line.mentions.iter().all(|mention| self.shows(mention, base));
+        let agrees_from = |base| {
+            line.mentions
+                .iter()
+                .all(|mention| self.shows(mention, base))
+        };
         self.n == 0 || agrees_from(1) || agrees_from(0)
     }
 
@@ -131,12 +154,19 @@ impl Drawing {
                 Err(_) => mention.role != Role::Blocked,
             },
             Name::Numbers(numbers) => {
-                let from_zero: Vec<_> = numbers.iter().map(|number| number.wrapping_sub(base)).collect();
+                let from_zero: Vec<_> = numbers
+                    .iter()
+                    .map(|number| number.wrapping_sub(base))
+                    .collect();
                 let are_columns = from_zero.len() == self.n
-                    && (0..).zip(&from_zero).all(|(row, &column)| has([row, column]));
-                let are_pairs = from_zero.chunks(2).all(|pair| pair.try_into().is_ok_and(has));
-                let are_no_squares =
-                    mention.role != Role::Blocked && numbers.iter().any(|&number| number as usize > self.n);
+                    && (0..)
+                        .zip(&from_zero)
+                        .all(|(row, &column)| has([row, column]));
+                let are_pairs = from_zero
+                    .chunks(2)
+                    .all(|pair| pair.try_into().is_ok_and(has));
+                let are_no_squares = mention.role != Role::Blocked
+                    && numbers.iter().any(|&number| number as usize > self.n);
                 are_columns || are_pairs || are_no_squares
             }
         }
@@ -161,10 +191,19 @@ fn mentions_in(text: &str) -> Vec<Mention> {
         let run = run_of_numbers(text, &terms[at..], role.is_some());
         let role = role.unwrap_or(first_role);
         if is_square(term) || is_late_square {
-            mentions.push(Mention { name: Name::Word(term.text.to_owned()), role });
+            mentions.push(Mention {
+                name: Name::Word(term.text.to_owned()),
+                role,
+            });
         } else if let Some(run) = run {
-            let numbers = run.iter().filter_map(|term| term.text.parse().ok()).collect();
-            mentions.push(Mention { name: Name::Numbers(numbers), role });
+            let numbers = run
+                .iter()
+                .filter_map(|term| term.text.parse().ok())
+                .collect();
+            mentions.push(Mention {
+                name: Name::Numbers(numbers),
+                role,
+            });
             at += run.len() - 1;
         }
         at += 1;
@@ -184,14 +223,22 @@ fn role_of(term: &Term) -> Option<Role> {
 /// columns, or any two after a word that gives them a role.
 fn run_of_numbers<'a>(text: &str, terms: &'a [Term<'a>], has_role: bool) -> Option<&'a [Term<'a>]> {
     let is_axis = |term: &Term| term.is("row col column");
-    let mut length = terms.iter().take_while(|term| term.is_small_number() || is_axis(term)).count();
+    let mut length = terms
+        .iter()
+        .take_while(|term| term.is_small_number() || is_axis(term))
+        .count();
     // As in `8 queens` or `2 solutions`.
-    if terms.get(length).is_some_and(|next| next.is("queens x solution solutions")) {
+    if terms
+        .get(length)
+        .is_some_and(|next| next.is("queens x solution solutions"))
+    {
         length = length.saturating_sub(1);
     }
     let run = &terms[..length];
     let numbers = run.iter().filter(|term| term.is_small_number()).count();
-    let [first, second, ..] = run else { return None };
+    let [first, second, ..] = run else {
+        return None;
+    };
     // As in `Solution 1: 2 4 1 3` or `Puzzle 3 (1, 2)`.
     let is_ordinal = text[first.start + first.text.len()..second.start].contains([':', '(', '[']);
     let is_in_brackets = text[..first.start].trim_end().ends_with(['(', '[']);

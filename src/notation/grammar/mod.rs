@@ -46,7 +46,11 @@ enum Stage {
 
 impl<'a> Grammar<'a> {
     pub fn new(cursor: Cursor<'a>, out: Boards) -> Grammar<'a> {
-        Grammar { cursor, out, ..Grammar::default() }
+        Grammar {
+            cursor,
+            out,
+            ..Grammar::default()
+        }
     }
 
     /// The claims before an error come first.
@@ -82,7 +86,10 @@ impl<'a> Grammar<'a> {
     }
 
     pub fn summary(&self) -> Summary {
-        Summary { comments: self.cursor.comments, ..self.out.summary.clone() }
+        Summary {
+            comments: self.cursor.comments,
+            ..self.out.summary.clone()
+        }
     }
 
     /// Returns false at the end of the text.
@@ -103,11 +110,14 @@ impl<'a> Grammar<'a> {
 
     /// The rules that need all of a line in view. Each returns whether it has read it.
     fn whole_line(&mut self) -> Result<bool, Error> {
-        Ok(listed::read(self.cursor.rest(), self.cursor.place, &mut self.out)?
-            || self.numbered_heading()?
-            || self.line_of_grid()?
-            || (self.drop_remark()? && (self.cursor.rest().trim().is_empty() || self.line_of_grid()?))
-            || self.statement()?)
+        Ok(
+            listed::read(self.cursor.rest(), self.cursor.place, &mut self.out)?
+                || self.numbered_heading()?
+                || self.line_of_grid()?
+                || (self.drop_remark()?
+                    && (self.cursor.rest().trim().is_empty() || self.line_of_grid()?))
+                || self.statement()?,
+        )
     }
 
     fn line_of_grid(&mut self) -> Result<bool, Error> {
@@ -116,16 +126,23 @@ impl<'a> Grammar<'a> {
 
     /// The number of the next solution: `#100` is then no row, and `Answer: 1234` no list.
     fn numbered_heading(&mut self) -> Result<bool, Error> {
-        let is_heading =
-            (!self.out.is_puzzle() && !self.out.block.has_rows() && self.out.alphabet == Alphabet::Usual)
-                && prose::is_heading_numbered(self.cursor.rest(), self.out.summary.boards() + 1);
-        if is_heading { self.skip_prose().map(|()| true) } else { Ok(false) }
+        let is_heading = (!self.out.is_puzzle()
+            && !self.out.block.has_rows()
+            && self.out.alphabet == Alphabet::Usual)
+            && prose::is_heading_numbered(self.cursor.rest(), self.out.summary.boards() + 1);
+        if is_heading {
+            self.skip_prose().map(|()| true)
+        } else {
+            Ok(false)
+        }
     }
 
     /// Returns whether the line ended in one.
     fn drop_remark(&mut self) -> Result<bool, Error> {
         let length = labels::length_without_remark(self.cursor.rest());
-        let Some(length) = length.filter(|_| !self.cursor.is_cut) else { return Ok(false) };
+        let Some(length) = length.filter(|_| !self.cursor.is_cut) else {
+            return Ok(false);
+        };
         let (data, remark) = self.cursor.rest().split_at(length);
         let (place, is_comment) = (self.cursor.place.after(data), remark.starts_with('%'));
         self.surroundings.note(place, remark);
@@ -141,8 +158,9 @@ impl<'a> Grammar<'a> {
     /// A size, a bare number, or a parameter file.
     fn statement(&mut self) -> Result<bool, Error> {
         let (text, place) = (self.cursor.rest(), self.cursor.place);
-        let bare =
-            text.trim_matches(|character: char| character.is_whitespace() || ",;\"".contains(character));
+        let bare = text.trim_matches(|character: char| {
+            character.is_whitespace() || ",;\"".contains(character)
+        });
         if is_number(bare) {
             self.out.bare_digits(place, bare)?;
         } else if let Some(size) = param::size(place, text) {
@@ -171,7 +189,10 @@ impl<'a> Grammar<'a> {
                 }
             }
             match ListReader::trial(rest, &self.out) {
-                Trial { is_sound, has_solution } if is_sound && (has_solution || vouches) => {
+                Trial {
+                    is_sound,
+                    has_solution,
+                } if is_sound && (has_solution || vouches) => {
                     self.surroundings.note(place, label);
                     self.mentions.note(place, label, true)?;
                     self.is_in_list = true;
@@ -196,13 +217,22 @@ impl<'a> Grammar<'a> {
         self.out.end_board()?;
         self.out.block.has_heading = prose::is_heading_of_list(text);
         self.out.summary.skipped_lines += 1;
-        self.out.numbers.is_total_due |=
-            terms::terms(text).iter().any(|term| term.is("solutions total count"));
+        self.out.numbers.is_total_due |= terms::terms(text)
+            .iter()
+            .any(|term| term.is("solutions total count"));
         if let Some((count, size)) = prose::stated_total(text) {
-            self.out.state_total(Total { place, count, is_bare: false }, size)?;
+            self.out.state_total(
+                Total {
+                    place,
+                    count,
+                    is_bare: false,
+                },
+                size,
+            )?;
         }
         self.surroundings.note(place, text);
         self.mentions.note(place, text, prose::is_caption(text))?;
-        self.surroundings.note_prose(place, text, self.out.numbers.size.is_some())
+        self.surroundings
+            .note_prose(place, text, self.out.numbers.size.is_some())
     }
 }

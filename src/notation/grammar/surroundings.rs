@@ -34,23 +34,34 @@ impl Surroundings {
     }
 
     /// Prose that no sign marks as a comment.
-    pub fn note_prose(&mut self, place: Place, text: &str, follows_size: bool) -> Result<(), Error> {
+    pub fn note_prose(
+        &mut self,
+        place: Place,
+        text: &str,
+        follows_size: bool,
+    ) -> Result<(), Error> {
         let names_a_square = prose::names_a_square(text);
         if names_a_square || follows_size || text.contains(['=', '[']) {
             self.suspect.get_or_insert(place);
         }
-        let earlier = self.naming.filter(|(first, lines)| first.line + lines == place.line);
+        let earlier = self
+            .naming
+            .filter(|(first, lines)| first.line + lines == place.line);
         let (first, lines) = earlier.unwrap_or((place, 0));
         self.naming = names_a_square.then_some((first, lines + 1));
-        let advice = "these lines seem to list queens in words; write only a row and a column on each";
+        let advice =
+            "these lines seem to list queens in words; write only a row and a column on each";
         first.ensure(!names_a_square || lines + 1 < LINES_OF_A_LIST, advice)
     }
 
     /// Call it with each claim, and with `None` at the end.
     pub fn check_caption(&mut self, next: Option<&Claim>) -> Result<(), Error> {
-        let caption = self.caption.take_if(|caption| next.is_none_or(|claim| claim.line() > caption.line));
+        let caption = self
+            .caption
+            .take_if(|caption| next.is_none_or(|claim| claim.line() > caption.line));
         let has_grid = next.is_some_and(|claim| claim.notation == Notation::Grid);
-        let fault = "this heading holds what could be a solution, and no grid follows; $ starts a comment";
+        let fault =
+            "this heading holds what could be a solution, and no grid follows; $ starts a comment";
         caption.map_or(Ok(()), |place| place.ensure(has_grid, fault))
     }
 

@@ -37,17 +37,30 @@ impl Term<'_> {
 /// Runs of letters and digits. Punctuation between digits, as in `0.5` or `1-2-3-4`, does not end one.
 pub fn terms(text: &str) -> Vec<Term<'_>> {
     let joins_digits = |at: usize| {
-        matches!(text.as_bytes()[at.max(1) - 1..], [b'0'..=b'9', b'.' | b':' | b'-' | b'/', b'0'..=b'9', ..])
+        matches!(
+            text.as_bytes()[at.max(1) - 1..],
+            [b'0'..=b'9', b'.' | b':' | b'-' | b'/', b'0'..=b'9', ..]
+        )
     };
-    let words = tokens(text, |character, at| !character.is_alphanumeric() && !joins_digits(at))
-        .filter(|token| token.sign.is_none());
-    words.map(|Token { start, text, .. }| Term { start, text, kind: kind(text) }).collect()
+    let words = tokens(text, |character, at| {
+        !character.is_alphanumeric() && !joins_digits(at)
+    })
+    .filter(|token| token.sign.is_none());
+    words
+        .map(|Token { start, text, .. }| Term {
+            start,
+            text,
+            kind: kind(text),
+        })
+        .collect()
 }
 
 fn kind(term: &str) -> Kind {
     let parts: Vec<_> = term.split(['.', ':', '-', '/']).collect();
-    let is_year = |part: &str| part.len() == 4 && (part.starts_with("19") || part.starts_with("20"));
-    let is_date = parts.len() >= 3 && parts[1].len() <= 2 && (is_year(parts[0]) || is_year(parts[2]));
+    let is_year =
+        |part: &str| part.len() == 4 && (part.starts_with("19") || part.starts_with("20"));
+    let is_date =
+        parts.len() >= 3 && parts[1].len() <= 2 && (is_year(parts[0]) || is_year(parts[2]));
     let is_time = term.contains(':') && parts[1..].iter().all(|part| part.len() == 2);
     // Two letters among digits are more likely squares or ranks that have run together.
     let is_long_enough = |letters: &&str| letters.len() == term.len() || letters.len() > 2;
@@ -55,7 +68,10 @@ fn kind(term: &str) -> Kind {
     if is_any(term, "none na nan nil null undefined") || is_whole {
         Kind::Value
     } else if is_date
-        || term.split(|character: char| !character.is_alphabetic()).filter(is_long_enough).any(is_word)
+        || term
+            .split(|character: char| !character.is_alphabetic())
+            .filter(is_long_enough)
+            .any(is_word)
     {
         Kind::Word
     } else if !term.contains(char::is_numeric) {
@@ -70,7 +86,8 @@ fn kind(term: &str) -> Kind {
 fn is_word(letters: &str) -> bool {
     let letters: Vec<_> = letters.chars().collect();
     // In many scripts one character is a word.
-    let is_long_enough = letters.len() >= 2 || letters.first().is_some_and(|&letter| letter >= '\u{2e80}');
+    let is_long_enough =
+        letters.len() >= 2 || letters.first().is_some_and(|&letter| letter >= '\u{2e80}');
     let are_marks = letters.iter().all(|&letter| "QXOqxo".contains(letter));
     is_long_enough && !are_marks && !is_mostly_one(&letters)
 }

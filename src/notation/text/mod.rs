@@ -35,12 +35,19 @@ impl Place {
     }
 
     pub fn ensure(self, condition: bool, otherwise: impl Display) -> Result<(), Error> {
-        if condition { Ok(()) } else { Err(self.error(otherwise)) }
+        if condition {
+            Ok(())
+        } else {
+            Err(self.error(otherwise))
+        }
     }
 
     /// The place that follows `text`, if that starts here.
     pub fn after(self, text: &str) -> Place {
-        Place { column: self.column + text.chars().count(), ..self }
+        Place {
+            column: self.column + text.chars().count(),
+            ..self
+        }
     }
 }
 
@@ -66,12 +73,18 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     pub fn new(input: impl Read + 'a) -> Cursor<'a> {
         let input = BufReader::with_capacity(1 << 16, DecodeReaderBytes::new(input));
-        Cursor { input: Some(Box::new(input)), ..Cursor::default() }
+        Cursor {
+            input: Some(Box::new(input)),
+            ..Cursor::default()
+        }
     }
 
     /// At the start of a text that has only this line.
     pub fn on(line: &str) -> Cursor<'a> {
-        Cursor { window: line.to_owned(), ..Cursor::default() }
+        Cursor {
+            window: line.to_owned(),
+            ..Cursor::default()
+        }
     }
 
     /// Goes to the next line, if there is one.
@@ -83,7 +96,10 @@ impl<'a> Cursor<'a> {
         if !self.read_some_of_line()? {
             return Ok(false);
         }
-        self.place = Place { line: self.place.line + 1, column: 1 };
+        self.place = Place {
+            line: self.place.line + 1,
+            column: 1,
+        };
         self.extend_window().map(|()| true)
     }
 
@@ -122,19 +138,26 @@ impl<'a> Cursor<'a> {
 
     fn extend_window(&mut self) -> Result<(), Error> {
         // The last character of a line that is cut may lack some bytes, so it waits.
-        let last = self.bytes.iter().rposition(|byte| byte & 0xc0 != 0x80).filter(|_| self.is_cut);
+        let last = self
+            .bytes
+            .iter()
+            .rposition(|byte| byte & 0xc0 != 0x80)
+            .filter(|_| self.is_cut);
         let bytes = self.bytes.drain(..last.unwrap_or(self.bytes.len()));
         // Bytes of another encoding become U+FFFD, which does no harm in a title.
         let mut text = String::from_utf8_lossy(bytes.as_slice());
         if self.colours.is_some() || text.contains('\u{1b}') {
             text = String::from_iter(self.colours.get_or_insert_default().strip_next(&text)).into();
         }
-        let (text, has_comment) = text.split_once('$').map_or((&*text, false), |(text, _)| (text, true));
+        let (text, has_comment) = text
+            .split_once('$')
+            .map_or((&*text, false), |(text, _)| (text, true));
         if text.is_ascii() {
             self.window.push_str(text.trim_end_matches('\u{1a}'));
         } else {
             // Byte order marks of joined files, and what picks a glyph's style.
-            self.window.extend(text.split(['\u{1a}', '\u{feff}', '\u{fe0e}', '\u{fe0f}']));
+            self.window
+                .extend(text.split(['\u{1a}', '\u{feff}', '\u{fe0e}', '\u{fe0f}']));
         }
         drop(bytes);
         if let Some((before, _)) = self.rest().split_once('\0') {
@@ -146,7 +169,10 @@ impl<'a> Cursor<'a> {
             self.discard_line()?;
         }
         let shows_enough = !self.is_cut || self.rest().len() >= WINDOW;
-        self.place.ensure(shows_enough, "this long line is mostly invisible characters")
+        self.place.ensure(
+            shows_enough,
+            "this long line is mostly invisible characters",
+        )
     }
 
     fn discard_line(&mut self) -> Result<(), Error> {
@@ -159,7 +185,9 @@ impl<'a> Cursor<'a> {
 
     /// Reads up to the end of the line, or beyond twice the window. Returns false if the text had ended.
     fn read_some_of_line(&mut self) -> Result<bool, Error> {
-        let Some(input) = &mut self.input else { return Ok(false) };
+        let Some(input) = &mut self.input else {
+            return Ok(false);
+        };
         self.is_cut = true;
         while self.is_cut && self.bytes.len() < 2 * WINDOW {
             let buffered = match input.fill_buf() {
@@ -172,7 +200,8 @@ impl<'a> Cursor<'a> {
             }
             let start = usize::from(self.follows_return && buffered[0] == b'\n');
             let end = (start..buffered.len()).find(|&at| matches!(buffered[at], b'\n' | b'\r'));
-            self.bytes.extend(&buffered[start..end.unwrap_or(buffered.len())]);
+            self.bytes
+                .extend(&buffered[start..end.unwrap_or(buffered.len())]);
             (self.is_cut, self.follows_return) =
                 (end.is_none(), end.is_some_and(|end| buffered[end] == b'\r'));
             let taken = end.map_or(buffered.len(), |end| end + 1);

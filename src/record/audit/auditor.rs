@@ -51,7 +51,14 @@ impl<'a> Auditor<'a> {
     /// Recounts every finished piece of `campaign`, however long that takes.
     pub fn new(campaign: &'a Campaign) -> Auditor<'a> {
         let settings = Settings::default();
-        Auditor { campaign, settings, report: None, seed: 0, piece: None, is_recorded: false }
+        Auditor {
+            campaign,
+            settings,
+            report: None,
+            seed: 0,
+            piece: None,
+            is_recorded: false,
+        }
     }
 
     /// Ends the audit after this long. The piece in hand is then given up.
@@ -67,7 +74,10 @@ impl<'a> Auditor<'a> {
 
     /// Recounts only this piece, from 1, of a campaign that is one shard.
     pub fn piece(self, piece: usize) -> Self {
-        Auditor { piece: Some(piece), ..self }
+        Auditor {
+            piece: Some(piece),
+            ..self
+        }
     }
 
     /// Chooses the instruction set. The default is, for each piece, the fastest that did not count it. Textbook
@@ -80,7 +90,10 @@ impl<'a> Auditor<'a> {
     /// Keeps what it finds in new files beside the shards, for [`Campaign::coverage`], and takes the
     /// pieces that no such file has first. A piece that differs is kept in any case.
     pub fn record(self, is_recorded: bool) -> Self {
-        Auditor { is_recorded, ..self }
+        Auditor {
+            is_recorded,
+            ..self
+        }
     }
 
     /// Gives up with [`Error::Cancelled`] once `flag` is set. Finished pieces are still recorded.
@@ -90,8 +103,14 @@ impl<'a> Auditor<'a> {
     }
 
     /// Calls `report` about ten times a second, with the progress of the audit and of the piece in hand.
-    pub fn progress(self, report: impl Fn(Progress, Option<PieceProgress>) + Send + Sync + 'static) -> Self {
-        Auditor { report: Some(Arc::new(report)), ..self }
+    pub fn progress(
+        self,
+        report: impl Fn(Progress, Option<PieceProgress>) + Send + Sync + 'static,
+    ) -> Self {
+        Auditor {
+            report: Some(Arc::new(report)),
+            ..self
+        }
     }
 
     /// Whether the pieces will be recounted by another algorithm than the one that counted them.
@@ -103,15 +122,29 @@ impl<'a> Auditor<'a> {
     /// no piece is finished.
     pub fn first_piece_time(&self) -> Result<Option<Duration>, Error> {
         let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
-        let Some(piece) = self.in_order(&pieces, &coverage).next().transpose()? else { return Ok(None) };
-        let (job, ledger, positions) = (self.campaign.job()?, &piece.checkpoint.ledger, piece.positions());
+        let Some(piece) = self.in_order(&pieces, &coverage).next().transpose()? else {
+            return Ok(None);
+        };
+        let (job, ledger, positions) = (
+            self.campaign.job()?,
+            &piece.checkpoint.ledger,
+            piece.positions(),
+        );
         let share = (positions.end - positions.start) as f64 / ledger.done() as f64;
-        let (as_counted, way) =
-            (ledger.core_time.as_secs_f64() * share, piece.way_to_recount(&job, self.settings.isa)?);
-        let seconds =
-            recounting::core_seconds((&job, positions), as_counted, (way.1, &self.settings), SAMPLE_TIME)?;
+        let (as_counted, way) = (
+            ledger.core_time.as_secs_f64() * share,
+            piece.way_to_recount(&job, self.settings.isa)?,
+        );
+        let seconds = recounting::core_seconds(
+            (&job, positions),
+            as_counted,
+            (way.1, &self.settings),
+            SAMPLE_TIME,
+        )?;
         let threads = rayon::current_num_threads().min(available_threads());
-        Ok(Some(Duration::try_from_secs_f64(seconds / threads as f64).unwrap_or(Duration::MAX)))
+        Ok(Some(
+            Duration::try_from_secs_f64(seconds / threads as f64).unwrap_or(Duration::MAX),
+        ))
     }
 
     /// Audits. Fails with [`Error::Mismatch`] if a piece differs, which it names, or if the campaign was
@@ -120,20 +153,44 @@ impl<'a> Auditor<'a> {
         let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
         let (mut settings, current) = (self.settings.clone(), Arc::<Current>::default());
         if let Some((report, current)) = self.report.clone().zip(Some(current.clone())) {
-            settings.progress = Some(Arc::new(move |progress| report(progress, current.progress())));
+            settings.progress = Some(Arc::new(move |progress| {
+                report(progress, current.progress())
+            }));
         }
         let (session, job) = (Session::new(&settings)?, self.campaign.job()?);
         let context = recounting::context(&session, &job)?;
-        let journal = Mutex::new(Journal::new(Identity::of(&job), self.seed, self.is_recorded));
+        let journal = Mutex::new(Journal::new(
+            Identity::of(&job),
+            self.seed,
+            self.is_recorded,
+        ));
         let audit = Mutex::new(Audit::of(pieces.len, job.plan.second_algorithm().is_some()));
         // One piece at a time, on all threads, so that even a short budget finishes some.
         let check = |piece: Piece| {
-            let ((method, backend), (len, work)) =
-                (piece.way_to_recount(&job, settings.isa)?, recounting::steps(&job, piece.positions()));
+            let ((method, backend), (len, work)) = (
+                piece.way_to_recount(&job, settings.isa)?,
+                recounting::steps(&job, piece.positions()),
+            );
             *lock(&current.piece) = Some((piece.saved.shard, piece.index + 1, Instant::now()));
-            let sum = Stretch::count(&current.agenda, len, &work, &Context { backend, ..context.clone() });
+            let sum = Stretch::count(
+                &current.agenda,
+                len,
+                &work,
+                &Context {
+                    backend,
+                    ..context.clone()
+                },
+            );
             let (sum, isa) = (sum.map_err(|_| context.stop.reason())?, backend.isa());
-            lock(&journal).add(&piece, Recount { piece: piece.index, sum, method, isa: isa.to_string() })?;
+            lock(&journal).add(
+                &piece,
+                Recount {
+                    piece: piece.index,
+                    sum,
+                    method,
+                    isa: isa.to_string(),
+                },
+            )?;
             let mut audit = lock(&audit);
             (*lock(&current.piece), *lock(&current.agenda)) = (None, Stretch::default());
             audit.add(sum, isa, method == Method::SameCode);
@@ -141,16 +198,36 @@ impl<'a> Auditor<'a> {
         };
         let fraction = || {
             let done = lock(&audit).checked as f64 + lock(&current.agenda).fraction_done();
-            let by_pieces = if self.piece.is_some() { done } else { done / pieces.len as f64 };
-            by_pieces.max(session.started.elapsed().div_duration_f64(session.time_limit)).min(1.0)
+            let by_pieces = if self.piece.is_some() {
+                done
+            } else {
+                done / pieces.len as f64
+            };
+            by_pieces
+                .max(
+                    session
+                        .started
+                        .elapsed()
+                        .div_duration_f64(session.time_limit),
+                )
+                .min(1.0)
         };
         // A failure does not stop the audit. The last save reports it.
-        let saving = SaveTimer { save: &|| lock(&journal).save().or(Ok(())), interval: SAVE_EVERY };
-        let check_all = || self.in_order(&pieces, &coverage).try_for_each(|piece| check(piece?));
+        let saving = SaveTimer {
+            save: &|| lock(&journal).save().or(Ok(())),
+            interval: SAVE_EVERY,
+        };
+        let check_all = || {
+            self.in_order(&pieces, &coverage)
+                .try_for_each(|piece| check(piece?))
+        };
         let outcome = session.watch(fraction, Some(saving), || Ok(check_all()));
 
         let not_recorded = lock(&journal).save().err().map(|error| error.to_string());
-        let audit = Audit { not_recorded, ..lock(&audit).clone() };
+        let audit = Audit {
+            not_recorded,
+            ..lock(&audit).clone()
+        };
         match (outcome?, self.campaign.verdict()) {
             (Err(error), _) if !matches!(error, Error::TimeLimit) => Err(error),
             (_, Verdict::Refuted(reason)) => Err(Error::Mismatch(reason.clone())),
@@ -162,7 +239,11 @@ impl<'a> Auditor<'a> {
 
     fn earlier_coverage(&self) -> Result<Coverage, Error> {
         let is_refuted = matches!(self.campaign.verdict(), Verdict::Refuted(_));
-        if self.is_recorded && !is_refuted { self.campaign.coverage() } else { Ok(Coverage::default()) }
+        if self.is_recorded && !is_refuted {
+            self.campaign.coverage()
+        } else {
+            Ok(Coverage::default())
+        }
     }
 
     /// At random, but those that were audited before come last.
@@ -176,10 +257,19 @@ impl<'a> Auditor<'a> {
         }
         let (seed, has_new) = (self.seed, earlier.audited < pieces.len);
         let pass = move |wants_audited: bool| {
-            let is_wanted = move |&number: &u64| pieces.is_audited(number, earlier) == wants_audited;
-            Shuffle::new(pieces.len, seed).filter(is_wanted).map(|number| pieces.load(number))
+            let is_wanted =
+                move |&number: &u64| pieces.is_audited(number, earlier) == wants_audited;
+            Shuffle::new(pieces.len, seed)
+                .filter(is_wanted)
+                .map(|number| pieces.load(number))
         };
-        Box::new(has_new.then(|| pass(false)).into_iter().flatten().chain(pass(true)))
+        Box::new(
+            has_new
+                .then(|| pass(false))
+                .into_iter()
+                .flatten()
+                .chain(pass(true)),
+        )
     }
 }
 
@@ -194,6 +284,12 @@ impl Current {
     fn progress(&self) -> Option<PieceProgress> {
         let (shard, piece, started) = (*lock(&self.piece))?;
         let (fraction, elapsed) = (lock(&self.agenda).fraction_done(), started.elapsed());
-        Some(PieceProgress { shard, piece, fraction, elapsed, remaining: time_left(0.0, fraction, elapsed) })
+        Some(PieceProgress {
+            shard,
+            piece,
+            fraction,
+            elapsed,
+            remaining: time_left(0.0, fraction, elapsed),
+        })
     }
 }

@@ -23,14 +23,25 @@ impl<'a> Pieces<'a> {
             shards.push((saved, len));
             len += saved.finished_pieces;
         }
-        Pieces { campaign, shards, len }
+        Pieces {
+            campaign,
+            shards,
+            len,
+        }
     }
 
     /// Its shard, and its index there. This reads no file, as an audit may pass over millions.
     fn locate(&self, number: u64) -> (&'a SavedShard, usize) {
-        let (saved, before) = self.shards[self.shards.partition_point(|&(_, before)| before <= number) - 1];
+        let (saved, before) =
+            self.shards[self.shards.partition_point(|&(_, before)| before <= number) - 1];
         let nth = (number - before) as usize;
-        (saved, saved.unfinished_pieces.iter().fold(nth, |index, &gap| index + usize::from(gap <= index)))
+        (
+            saved,
+            saved
+                .unfinished_pieces
+                .iter()
+                .fold(nth, |index, &gap| index + usize::from(gap <= index)),
+        )
     }
 
     pub fn is_audited(&self, number: u64, coverage: &Coverage) -> bool {
@@ -42,24 +53,49 @@ impl<'a> Pieces<'a> {
         let (saved, index) = self.locate(number);
         let checkpoint = self.reload(saved)?;
         let is_finished = checkpoint.ledger.is_piece_finished(index);
-        if is_finished { Ok(Piece { saved, index, checkpoint }) } else { Err(replaced(saved)) }
+        if is_finished {
+            Ok(Piece {
+                saved,
+                index,
+                checkpoint,
+            })
+        } else {
+            Err(replaced(saved))
+        }
     }
 
     /// The piece with this number, from 1, in the campaign's only shard.
     pub fn load_named(&self, number: usize) -> Result<Piece<'a>, Error> {
         let [(saved, _)] = self.shards[..] else {
-            return Err(Error::Invalid("a piece is numbered within its shard; name one shard's file".into()));
+            return Err(Error::Invalid(
+                "a piece is numbered within its shard; name one shard's file".into(),
+            ));
         };
         let checkpoint = self.reload(saved)?;
-        let index = checkpoint.ledger.finished_pieces().find(|index| index + 1 == number);
-        let is_not_there = || Error::checkpoint(&saved.path, format!("it has no finished piece {number}"));
-        Ok(Piece { saved, index: index.ok_or_else(is_not_there)?, checkpoint })
+        let index = checkpoint
+            .ledger
+            .finished_pieces()
+            .find(|index| index + 1 == number);
+        let is_not_there =
+            || Error::checkpoint(&saved.path, format!("it has no finished piece {number}"));
+        Ok(Piece {
+            saved,
+            index: index.ok_or_else(is_not_there)?,
+            checkpoint,
+        })
     }
 
     fn reload(&self, saved: &SavedShard) -> Result<Checkpoint, Error> {
         let checkpoint = load(&saved.path)?;
-        let is_same_count = checkpoint.identity.difference(&self.campaign.identity).is_none();
-        if is_same_count && checkpoint.shard == saved.shard { Ok(checkpoint) } else { Err(replaced(saved)) }
+        let is_same_count = checkpoint
+            .identity
+            .difference(&self.campaign.identity)
+            .is_none();
+        if is_same_count && checkpoint.shard == saved.shard {
+            Ok(checkpoint)
+        } else {
+            Err(replaced(saved))
+        }
     }
 }
 
@@ -80,18 +116,39 @@ impl Piece<'_> {
     }
 
     pub fn was_counted_on(&self, isa: Isa) -> bool {
-        self.checkpoint.history.isas_of(self.index).contains(&isa.name())
+        self.checkpoint
+            .history
+            .isas_of(self.index)
+            .contains(&isa.name())
     }
 
     /// How to recount it: on the `chosen` instruction set, or else on the fastest that did not count it.
-    pub fn way_to_recount(&self, job: &Job, chosen: Option<Isa>) -> Result<(Method, Backend), Error> {
+    pub fn way_to_recount(
+        &self,
+        job: &Job,
+        chosen: Option<Isa>,
+    ) -> Result<(Method, Backend), Error> {
         if let Some(algorithm) = job.plan.second_algorithm() {
-            let isa = if algorithm.uses_lists() { chosen } else { Some(Isa::Portable) };
+            let isa = if algorithm.uses_lists() {
+                chosen
+            } else {
+                Some(Isa::Portable)
+            };
             return Ok((Method::SecondAlgorithm, Backend::select(isa)?));
         }
-        let unused = Isa::available().into_iter().find(|&isa| !self.was_counted_on(isa));
+        let unused = Isa::available()
+            .into_iter()
+            .find(|&isa| !self.was_counted_on(isa));
         let backend = Backend::select(chosen.or(unused))?;
-        let is_other_code = job.engine.facts().has_vector_code && !self.was_counted_on(backend.isa());
-        Ok((if is_other_code { Method::OtherIsa } else { Method::SameCode }, backend))
+        let is_other_code =
+            job.engine.facts().has_vector_code && !self.was_counted_on(backend.isa());
+        Ok((
+            if is_other_code {
+                Method::OtherIsa
+            } else {
+                Method::SameCode
+            },
+            backend,
+        ))
     }
 }

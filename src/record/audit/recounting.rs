@@ -22,9 +22,15 @@ pub(super) fn steps(job: &Job, positions: Range<u64>) -> (u64, impl Fn(u64, &Con
     let slices = job.plan.second_algorithm().map_or(1, |_| SLICES);
     let count = move |step: u64, context: &Context| {
         let position = positions.start + step / slices;
-        let Some(algorithm) = job.plan.second_algorithm() else { return job.count_at(position, context) };
-        let solutions = algorithm.count_slice(job.order.unit_at(position), step % slices, context)?;
-        Ok(Tally { solutions, ..Tally::default() })
+        let Some(algorithm) = job.plan.second_algorithm() else {
+            return job.count_at(position, context);
+        };
+        let solutions =
+            algorithm.count_slice(job.order.unit_at(position), step % slices, context)?;
+        Ok(Tally {
+            solutions,
+            ..Tally::default()
+        })
     };
     ((positions.end - positions.start) * slices, count)
 }
@@ -46,10 +52,22 @@ pub(crate) fn core_seconds(
     if as_counted < NEGLIGIBLE_CORE_SECONDS || !job.engine.facts().has_vector_code {
         return Ok(as_counted);
     }
-    let settings = Settings { cancel: settings.cancel.clone(), ..Settings::default() };
+    let settings = Settings {
+        cancel: settings.cancel.clone(),
+        ..Settings::default()
+    };
     let (session, (len, work)) = (Session::new(&settings)?, steps(job, positions));
-    let context = Context { backend, ..context(&session, job)? };
-    match estimate((session, context), job, (len, &work), Sampling::For(time), 1) {
+    let context = Context {
+        backend,
+        ..context(&session, job)?
+    };
+    match estimate(
+        (session, context),
+        job,
+        (len, &work),
+        Sampling::For(time),
+        1,
+    ) {
         // Its units are too long to sample, and it is the same algorithm.
         Err(Error::TimeLimit) if job.plan.second_algorithm().is_none() => Ok(as_counted),
         estimate => Ok(estimate?.core_seconds.value),

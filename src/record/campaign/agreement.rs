@@ -12,7 +12,8 @@ use std::path::PathBuf;
 pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<(), Error> {
     let parents = cover::parents(shards)?;
     for (inner, parent) in shards.iter().zip(&parents) {
-        let around = std::iter::successors(*parent, |&outer| parents[outer]).map(|outer| &shards[outer].path);
+        let around = std::iter::successors(*parent, |&outer| parents[outer])
+            .map(|outer| &shards[outer].path);
         for (index, path) in inner.copies.iter().enumerate() {
             let mut others = inner.copies[..index].iter().chain(around.clone());
             others.try_for_each(|other| check_pieces([other, path]))?;
@@ -25,48 +26,84 @@ pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<(), Error> {
 fn check_pieces(paths: [&PathBuf; 2]) -> Result<(), Error> {
     let saved = [load(paths[0])?, load(paths[1])?];
     let mut stretches = common_stretches(&saved[0].ledger, &saved[1].ledger).into_iter();
-    let Some((positions, sums)) = stretches.find(|(_, sums)| sums[0] != sums[1]) else { return Ok(()) };
+    let Some((positions, sums)) = stretches.find(|(_, sums)| sums[0] != sums[1]) else {
+        return Ok(());
+    };
     let [one, other] = [0, 1].map(|side| {
         let Checkpoint { shard, ledger, .. } = &saved[side];
         let [first, last] =
             [positions.start, positions.end - 1].map(|position| ledger.piece_at(position) + 1);
-        let pieces =
-            if first == last { format!("piece {first}") } else { format!("pieces {first} to {last}") };
-        format!("{} from {pieces} of shard {shard} in {}", sums[side], paths[side].display())
+        let pieces = if first == last {
+            format!("piece {first}")
+        } else {
+            format!("pieces {first} to {last}")
+        };
+        format!(
+            "{} from {pieces} of shard {shard} in {}",
+            sums[side],
+            paths[side].display()
+        )
     });
     let is_copy = saved[0].shard == saved[1].shard;
-    let fault =
-        if is_copy { "a shard ran twice with different results" } else { "a shard and its recut differ" };
-    Err(Error::Mismatch(format!("{fault}: the same units sum to {one}, but to {other}")))
+    let fault = if is_copy {
+        "a shard ran twice with different results"
+    } else {
+        "a shard and its recut differ"
+    };
+    Err(Error::Mismatch(format!(
+        "{fault}: the same units sum to {one}, but to {other}"
+    )))
 }
 
 /// Whether two ledgers have the same sums wherever both have finished.
 pub(crate) fn agree(first: &Ledger, second: &Ledger) -> bool {
-    common_stretches(first, second).iter().all(|(_, sums)| sums[0] == sums[1])
+    common_stretches(first, second)
+        .iter()
+        .all(|(_, sums)| sums[0] == sums[1])
 }
 
 /// The shortest stretches of positions that are whole, finished pieces in both ledgers, and their sums in each.
 pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<(Range<u64>, [u128; 2])> {
     let boundaries = |ledger: &Ledger| -> BTreeSet<_> {
-        (0..ledger.sums.len()).map(|piece| ledger.piece(piece).end).chain([ledger.positions.start]).collect()
+        (0..ledger.sums.len())
+            .map(|piece| ledger.piece(piece).end)
+            .chain([ledger.positions.start])
+            .collect()
     };
     let shared = Vec::from_iter(&boundaries(first) & &boundaries(second));
     let summed = |stretch: Range<u64>| {
-        Some((stretch.clone(), [first.sum_of(stretch.clone())?, second.sum_of(stretch)?]))
+        Some((
+            stretch.clone(),
+            [first.sum_of(stretch.clone())?, second.sum_of(stretch)?],
+        ))
     };
-    shared.windows(2).filter_map(|ends| summed(ends[0]..ends[1])).collect()
+    shared
+        .windows(2)
+        .filter_map(|ends| summed(ends[0]..ends[1]))
+        .collect()
 }
 
 fn check_totals(shards: &[SavedShard], parents: &[Option<usize>], units: u64) -> Result<(), Error> {
     // For each shard: the positions of the outermost finished ones inside it, and their sum.
     let mut inside = vec![(0, 0); shards.len()];
-    for (index, SavedShard { shard, path, count, .. }) in shards.iter().enumerate().rev() {
+    for (
+        index,
+        SavedShard {
+            shard, path, count, ..
+        },
+    ) in shards.iter().enumerate().rev()
+    {
         let (positions, sum) = inside[index];
-        let is_contradicted = |&count: &u128| sum > count || (positions == shard.len(units) && sum != count);
+        let is_contradicted =
+            |&count: &u128| sum > count || (positions == shard.len(units) && sum != count);
         if let Some(count) = count.filter(is_contradicted) {
-            let outer =
-                format!("a shard and its recut differ: shard {shard} is {count} in {}", path.display());
-            return Err(Error::Mismatch(format!("{outer}, but the finished shards inside it sum to {sum}")));
+            let outer = format!(
+                "a shard and its recut differ: shard {shard} is {count} in {}",
+                path.display()
+            );
+            return Err(Error::Mismatch(format!(
+                "{outer}, but the finished shards inside it sum to {sum}"
+            )));
         }
         if let Some(parent) = parents[index] {
             inside[parent].0 += count.map_or(positions, |_| shard.len(units));

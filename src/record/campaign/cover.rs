@@ -20,15 +20,22 @@ pub(super) fn place_of(shard: Shard) -> (Point, u32) {
 pub(super) fn parents(shards: &[SavedShard]) -> Result<Vec<Option<usize>>, Error> {
     let (mut parents, mut around) = (Vec::new(), Vec::<usize>::new());
     for (index, saved) in shards.iter().enumerate() {
-        while around.last().is_some_and(|&outer| shards[outer].shard.end() <= saved.shard.start()) {
+        while around
+            .last()
+            .is_some_and(|&outer| shards[outer].shard.end() <= saved.shard.start())
+        {
             around.pop();
         }
-        if let Some(SavedShard { shard: outer, path, .. }) = around.last().map(|&outer| &shards[outer])
+        if let Some(SavedShard {
+            shard: outer, path, ..
+        }) = around.last().map(|&outer| &shards[outer])
             && !outer.contains(saved.shard)
         {
             let fault = format!("partly overlaps shard {outer} in {}", path.display());
-            let fault =
-                format!("its shard {} {fault}, so they cannot be added up; leave one out", saved.shard);
+            let fault = format!(
+                "its shard {} {fault}, so they cannot be added up; leave one out",
+                saved.shard
+            );
             return Err(Error::checkpoint(&saved.path, fault));
         }
         parents.push(around.last().copied());
@@ -43,10 +50,12 @@ pub(super) fn mark_those_in_use(shards: &mut [SavedShard], parents: &[Option<usi
     let mut is_inside_finished = vec![false; shards.len()];
     for index in 0..shards.len() {
         if let Some(parent) = parents[index] {
-            is_inside_finished[index] = is_inside_finished[parent] || shards[parent].count.is_some();
+            is_inside_finished[index] =
+                is_inside_finished[parent] || shards[parent].count.is_some();
         }
         let is_recut = parents.get(index + 1) == Some(&Some(index));
-        shards[index].is_in_use = !is_inside_finished[index] && (shards[index].count.is_some() || !is_recut);
+        shards[index].is_in_use =
+            !is_inside_finished[index] && (shards[index].count.is_some() || !is_recut);
     }
 }
 
@@ -79,7 +88,9 @@ pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Sha
     let mut missing = ShardList::default();
     let mut reached = Shard::WHOLE.start();
     for boundary in boundaries {
-        if let Some(saved) = in_use.next_if(|saved| reached < boundary && saved.shard.start() == reached) {
+        if let Some(saved) =
+            in_use.next_if(|saved| reached < boundary && saved.shard.start() == reached)
+        {
             if saved.count.is_none() {
                 missing.push(saved.shard);
             }
@@ -87,7 +98,8 @@ pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Sha
         }
         if reached < boundary {
             let Some([first, last]) = fill(reached, boundary, cuts) else {
-                let message = format!("no cut fills the gaps between shards of these numbers: {cuts:?}");
+                let message =
+                    format!("no cut fills the gaps between shards of these numbers: {cuts:?}");
                 return Err(Error::checkpoint(&shards[0].path, message));
             };
             missing.push_range(first, last);
@@ -99,8 +111,13 @@ pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Sha
 
 /// The first and last of the shards from `start` to `end`: of the coarsest of `cuts` that has both as boundaries, or else of a new one.
 fn fill(start: Point, end: Point, cuts: &BTreeSet<u32>) -> Option<[Shard; 2]> {
-    let needed = u32::try_from(start.of / greatest_common_divisor(start.of, end.of) * end.of).ok()?;
-    let cut = cuts.iter().copied().find(|cut| cut.is_multiple_of(needed)).unwrap_or(needed);
+    let needed =
+        u32::try_from(start.of / greatest_common_divisor(start.of, end.of) * end.of).ok()?;
+    let cut = cuts
+        .iter()
+        .copied()
+        .find(|cut| cut.is_multiple_of(needed))
+        .unwrap_or(needed);
     let first = Shard::new(start.shards_before(cut) + 1, cut).ok()?;
     let last = Shard::new(end.shards_before(cut), cut).ok()?;
     Some([first, last])

@@ -36,12 +36,17 @@ impl Campaign {
     /// [`Error::Mismatch`] if one of them differs from any shard that has the same units.
     pub fn coverage(&self) -> Result<Coverage, Error> {
         let in_use = self.shards.iter().filter(|saved| saved.is_in_use);
-        let mut coverage =
-            Coverage { saved: in_use.map(|saved| saved.finished_pieces).sum(), ..Coverage::default() };
+        let mut coverage = Coverage {
+            saved: in_use.map(|saved| saved.finished_pieces).sum(),
+            ..Coverage::default()
+        };
         let mut by_shard = BTreeMap::<_, Vec<(PathBuf, AuditLog)>>::new();
         for path in self.files_beside(&audit_log::FORMAT)? {
             match self.load_audit_log(&path) {
-                Ok(log) => by_shard.entry(super::cover::place_of(log.shard)).or_default().push((path, log)),
+                Ok(log) => by_shard
+                    .entry(super::cover::place_of(log.shard))
+                    .or_default()
+                    .push((path, log)),
                 Err(error) => coverage.skipped.push(error.to_string()),
             }
         }
@@ -49,15 +54,20 @@ impl Campaign {
             let shard = logs[0].1.shard;
             for saved in self.overlapping(shard) {
                 let ledger = checkpoint::load(&saved.path)?.ledger;
-                logs.iter().try_for_each(|(path, log)| compare(path, log, saved, &ledger))?;
+                logs.iter()
+                    .try_for_each(|(path, log)| compare(path, log, saved, &ledger))?;
                 if saved.shard == shard && saved.is_in_use {
                     coverage.add(shard, &ledger, logs.iter().map(|(_, log)| log));
                 }
             }
             // Before the end, the checkpoint may just not be among those that were opened.
-            if self.missing.is_empty() && self.overlapping(shard).all(|saved| saved.shard != shard) {
+            if self.missing.is_empty() && self.overlapping(shard).all(|saved| saved.shard != shard)
+            {
                 let reason = format!("shard {shard} has no checkpoint here to compare it with");
-                coverage.skipped.extend(logs.iter().map(|(path, _)| format!("{}: {reason}", path.display())));
+                coverage.skipped.extend(
+                    logs.iter()
+                        .map(|(path, _)| format!("{}: {reason}", path.display())),
+                );
             }
         }
         Ok(coverage)
@@ -65,20 +75,41 @@ impl Campaign {
 
     pub(crate) fn load_audit_log(&self, path: &Path) -> Result<AuditLog, Error> {
         let log = AuditLog::load(path)?;
-        let Some(difference) = log.identity.difference(&self.identity) else { return Ok(log) };
-        Err(Error::checkpoint(path, format!("it is of another count ({difference})")))
+        let Some(difference) = log.identity.difference(&self.identity) else {
+            return Ok(log);
+        };
+        Err(Error::checkpoint(
+            path,
+            format!("it is of another count ({difference})"),
+        ))
     }
 }
 
 /// Wherever a recounted piece is whole pieces of a `saved` shard, which may be of another cut.
 fn compare(path: &Path, log: &AuditLog, saved: &SavedShard, ledger: &Ledger) -> Result<(), Error> {
     let audited = Ledger::new(log.shard.positions(log.identity.units));
-    for &Recount { piece, sum, .. } in log.recounts.iter().filter(|found| found.piece < audited.sums.len()) {
-        if let Some(other) = ledger.sum_of(audited.piece(piece)).filter(|&other| other != sum) {
-            let piece = format!("{}: piece {} of shard {}", saved.path.display(), piece + 1, log.shard);
-            let fault =
-                format!("{piece} is saved as {other}, but was recounted as {sum} in {}", path.display());
-            return Err(Error::Mismatch(fault + "; move the checkpoint away and count its shard again"));
+    for &Recount { piece, sum, .. } in log
+        .recounts
+        .iter()
+        .filter(|found| found.piece < audited.sums.len())
+    {
+        if let Some(other) = ledger
+            .sum_of(audited.piece(piece))
+            .filter(|&other| other != sum)
+        {
+            let piece = format!(
+                "{}: piece {} of shard {}",
+                saved.path.display(),
+                piece + 1,
+                log.shard
+            );
+            let fault = format!(
+                "{piece} is saved as {other}, but was recounted as {sum} in {}",
+                path.display()
+            );
+            return Err(Error::Mismatch(
+                fault + "; move the checkpoint away and count its shard again",
+            ));
         }
     }
     Ok(())
@@ -86,20 +117,27 @@ fn compare(path: &Path, log: &AuditLog, saved: &SavedShard, ledger: &Ledger) -> 
 
 impl Coverage {
     pub(crate) fn has(&self, shard: Shard, piece: usize) -> bool {
-        self.pieces.get(&shard).is_some_and(|pieces| pieces.contains_key(&piece))
+        self.pieces
+            .get(&shard)
+            .is_some_and(|pieces| pieces.contains_key(&piece))
     }
 
     fn add<'a>(&mut self, shard: Shard, ledger: &Ledger, logs: impl Iterator<Item = &'a AuditLog>) {
         let mut pieces = BTreeMap::<usize, Method>::new();
         for log in logs {
             // The shard may have been begun again since.
-            let is_finished =
-                |Recount { piece, .. }: &&_| *piece < ledger.sums.len() && ledger.is_piece_finished(*piece);
+            let is_finished = |Recount { piece, .. }: &&_| {
+                *piece < ledger.sums.len() && ledger.is_piece_finished(*piece)
+            };
             for recount in log.recounts.iter().filter(is_finished) {
                 let best = pieces.entry(recount.piece).or_insert(recount.method);
                 *best = recount.method.max(*best);
             }
-            match self.origins.iter_mut().find(|origin| origin.names() == log.origin.names()) {
+            match self
+                .origins
+                .iter_mut()
+                .find(|origin| origin.names() == log.origin.names())
+            {
                 Some(origin) => origin.include(&log.origin),
                 None => self.origins.push(log.origin.clone()),
             }

@@ -23,7 +23,11 @@ impl Files {
     pub fn find(places: &[PathBuf], depth: Depth) -> Result<Files, Error> {
         let mut files = Files::default();
         for place in places {
-            if place.is_file() { files.add(place.clone()) } else { files.search(place, depth)? }
+            if place.is_file() {
+                files.add(place.clone())
+            } else {
+                files.search(place, depth)?
+            }
         }
         if files.checkpoints.is_empty() {
             let place = places.first().cloned().unwrap_or_default();
@@ -54,8 +58,14 @@ impl Files {
 
 /// A finding is kept beside a checkpoint, and must hold for a link to it too.
 pub(super) fn folders_of(path: &Path) -> impl Iterator<Item = PathBuf> {
-    let target = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
-    [Some(path.to_owned()), target].into_iter().flatten().filter_map(|path| Some(path.parent()?.to_owned()))
+    let target = path
+        .is_symlink()
+        .then(|| path.canonicalize().ok())
+        .flatten();
+    [Some(path.to_owned()), target]
+        .into_iter()
+        .flatten()
+        .filter_map(|path| Some(path.parent()?.to_owned()))
 }
 
 fn is_a_finding(path: &Path) -> bool {

@@ -75,7 +75,10 @@ impl Campaign {
     /// Reads the checkpoints in some folders and those below them, or the named files, and judges them.
     /// Fails with [`Error::Checkpoint`] if they are of different counts, or if shards overlap partly.
     pub fn read(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
-        let places: Vec<_> = places.into_iter().map(|place| place.as_ref().to_owned()).collect();
+        let places: Vec<_> = places
+            .into_iter()
+            .map(|place| place.as_ref().to_owned())
+            .collect();
         Campaign::read_to(&places, Depth::AllBelow)
     }
 
@@ -99,7 +102,9 @@ impl Campaign {
 
     /// For each checkpoint that cannot be read, why not and what to do. With any, there is no total.
     pub fn unreadable(&self) -> impl Iterator<Item = Error> {
-        self.unreadable.iter().map(|(path, why)| Error::checkpoint(path, why))
+        self.unreadable
+            .iter()
+            .map(|(path, why)| Error::checkpoint(path, why))
     }
 
     pub(super) fn refuse_unreadable(&self) -> Result<(), Error> {
@@ -113,17 +118,33 @@ impl Campaign {
 
     /// Those beside the shards, as they are now.
     pub(super) fn files_beside(&self, format: &Format) -> Result<Vec<PathBuf>, Error> {
-        let all = self.folders.iter().map(|folder| entries(folder)).collect::<Result<Vec<_>, _>>()?;
-        Ok(all.into_iter().flatten().filter(|path| has_extension(path, format)).collect())
+        let all = self
+            .folders
+            .iter()
+            .map(|folder| entries(folder))
+            .collect::<Result<Vec<_>, _>>()?;
+        Ok(all
+            .into_iter()
+            .flatten()
+            .filter(|path| has_extension(path, format))
+            .collect())
     }
 
     /// The saved shards, of any cut, that have a part of `shard`.
     fn overlapping(&self, shard: Shard) -> impl Iterator<Item = &SavedShard> {
         let place = |saved: &SavedShard| cover::place_of(saved.shard);
         let find = move |shard| {
-            Some(&self.shards[self.shards.binary_search_by_key(&cover::place_of(shard), place).ok()?])
+            Some(
+                &self.shards[self
+                    .shards
+                    .binary_search_by_key(&cover::place_of(shard), place)
+                    .ok()?],
+            )
         };
-        self.cuts.iter().flat_map(move |&cut| shard.overlapping(cut)).filter_map(find)
+        self.cuts
+            .iter()
+            .flat_map(move |&cut| shard.overlapping(cut))
+            .filter_map(find)
     }
 
     /// The board being counted.
@@ -159,12 +180,19 @@ impl Campaign {
     /// A checksum of what the units hold, in hexadecimal. The first release's files have none, and get
     /// that of the plan that they name; that fails if this program lacks it.
     pub fn fingerprint(&self) -> Result<String, Error> {
-        Ok(self.whole_identity()?.fingerprint_text().unwrap_or_default())
+        Ok(self
+            .whole_identity()?
+            .fingerprint_text()
+            .unwrap_or_default())
     }
 
     pub(super) fn whole_identity(&self) -> Result<Identity, Error> {
         let identity = &self.identity;
-        if identity.fingerprint.is_some() { Ok(identity.clone()) } else { Ok(Identity::of(&self.job()?)) }
+        if identity.fingerprint.is_some() {
+            Ok(identity.clone())
+        } else {
+            Ok(Identity::of(&self.job()?))
+        }
     }
 
     /// The shards that have a checkpoint, in their order in the count. Each comes before those inside it.
@@ -175,7 +203,8 @@ impl Campaign {
     /// The shards still to count or to finish, in their order in the count. Of a recut shard, these are
     /// the finer ones.
     pub fn missing(&self) -> &[Shard] {
-        self.each_missing.get_or_init(|| self.missing.iter().collect())
+        self.each_missing
+            .get_or_init(|| self.missing.iter().collect())
     }
 
     /// The same as [`Campaign::missing`], in little memory however many they are.
@@ -190,13 +219,20 @@ impl Campaign {
 
     /// The shards of that cut, from 1, that are missing or not finished, nor made up for by finer ones.
     pub fn unfinished(&self) -> Vec<u32> {
-        let of_coarsest = self.missing.iter().flat_map(|shard| shard.overlapping(self.shard_count()));
+        let of_coarsest = self
+            .missing
+            .iter()
+            .flat_map(|shard| shard.overlapping(self.shard_count()));
         Vec::from_iter(BTreeSet::from_iter(of_coarsest.map(Shard::index)))
     }
 
     /// The number of solutions, if the verdict is a total.
     pub fn total(&self) -> Option<u128> {
-        if let Verdict::Total(total) = self.verdict { Some(total) } else { None }
+        if let Verdict::Total(total) = self.verdict {
+            Some(total)
+        } else {
+            None
+        }
     }
 
     /// The solutions up to rotation and reflection, once there is a total; for empty boards. It runs a search
@@ -212,8 +248,14 @@ impl Campaign {
     /// ```
     pub fn symmetry(&self) -> Result<Option<Symmetry>, Error> {
         symmetry::refuse_constraints(self.board())?;
-        let Some(total) = self.total() else { return Ok(None) };
-        match symmetry::search(&Session::new(&Settings::default())?, self.board().n(), total) {
+        let Some(total) = self.total() else {
+            return Ok(None);
+        };
+        match symmetry::search(
+            &Session::new(&Settings::default())?,
+            self.board().n(),
+            total,
+        ) {
             Err(Error::Mismatch(reason)) => Err(self.refute(&reason)),
             symmetry => symmetry.map(Some),
         }
@@ -221,20 +263,31 @@ impl Campaign {
 
     /// The share of the work that is saved, from 0 to 1.
     pub fn fraction_done(&self) -> f64 {
-        if self.units() == 0 { 1.0 } else { self.positions_done as f64 / self.units() as f64 }
+        if self.units() == 0 {
+            1.0
+        } else {
+            self.positions_done as f64 / self.units() as f64
+        }
     }
 
     /// The CPU time that the saved work took, that of recut shards included.
     pub fn core_time(&self) -> Duration {
-        self.shards.iter().fold(Duration::ZERO, |sum, saved| sum.saturating_add(saved.core_time))
+        self.shards.iter().fold(Duration::ZERO, |sum, saved| {
+            sum.saturating_add(saved.core_time)
+        })
     }
 
     /// The work of all shards, summed for each machine, version and instruction set.
     pub fn contributions(&self) -> Vec<Contribution> {
         let mut sums = BTreeMap::new();
         for contribution in self.shards.iter().flat_map(|saved| &saved.contributions) {
-            let none_yet = || Contribution { core_time: Duration::ZERO, ..contribution.clone() };
-            sums.entry(contribution.source()).or_insert_with(none_yet).include(contribution);
+            let none_yet = || Contribution {
+                core_time: Duration::ZERO,
+                ..contribution.clone()
+            };
+            sums.entry(contribution.source())
+                .or_insert_with(none_yet)
+                .include(contribution);
         }
         sums.into_values().collect()
     }

@@ -23,8 +23,13 @@ impl Campaign {
         }
         // Recut shards have paid for some positions twice.
         let paid_for: f64 = self.shards.iter().map(|saved| saved.done as f64).sum();
-        let useful_share = if paid_for == 0.0 { 1.0 } else { self.positions_done as f64 / paid_for };
-        let useful = Duration::try_from_secs_f64(self.core_time().as_secs_f64() * useful_share).ok()?;
+        let useful_share = if paid_for == 0.0 {
+            1.0
+        } else {
+            self.positions_done as f64 / paid_for
+        };
+        let useful =
+            Duration::try_from_secs_f64(self.core_time().as_secs_f64() * useful_share).ok()?;
         time_left(0.0, self.fraction_done(), useful)
     }
 
@@ -48,14 +53,23 @@ impl Campaign {
         // A process that has just begun is taken to be like the others, or like the last one to finish a shard.
         let known: Vec<_> = paces.values().filter(|&&pace| pace > 0.0).collect();
         let mean = known.iter().copied().sum::<f64>() / known.len() as f64;
-        let usual = if known.is_empty() { self.latest_pace()? } else { mean };
+        let usual = if known.is_empty() {
+            self.latest_pace()?
+        } else {
+            mean
+        };
         let left = (self.units() - self.positions_done) as f64;
         Duration::try_from_secs_f64(left / (usual * paces.len() as f64)).ok()
     }
 
     fn latest_pace(&self) -> Option<f64> {
         let finished = self.shards.iter().filter(|saved| saved.count.is_some());
-        let latest = finished.max_by_key(|saved| saved.last_to_save.as_ref().map(|origin| origin.saved))?;
-        Some(Lock::look_at(&latest.path.with_extension("lock"))?.1.positions_per_second)
+        let latest =
+            finished.max_by_key(|saved| saved.last_to_save.as_ref().map(|origin| origin.saved))?;
+        Some(
+            Lock::look_at(&latest.path.with_extension("lock"))?
+                .1
+                .positions_per_second,
+        )
     }
 }

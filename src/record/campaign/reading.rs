@@ -56,19 +56,34 @@ impl SavedShard {
 
     /// Those of all its copies, and of the files that they link to.
     pub(crate) fn folders(&self) -> BTreeSet<PathBuf> {
-        self.copies.iter().flat_map(|path| folders_of(path)).collect()
+        self.copies
+            .iter()
+            .flat_map(|path| folders_of(path))
+            .collect()
     }
 
-    fn of(path: &Path, Checkpoint { shard, history, ledger, .. }: &Checkpoint) -> SavedShard {
-        let (finished, last) =
-            (ledger.finished_pieces().count(), ledger.finished_pieces().last().unwrap_or(0));
+    fn of(
+        path: &Path,
+        Checkpoint {
+            shard,
+            history,
+            ledger,
+            ..
+        }: &Checkpoint,
+    ) -> SavedShard {
+        let (finished, last) = (
+            ledger.finished_pieces().count(),
+            ledger.finished_pieces().last().unwrap_or(0),
+        );
         SavedShard {
             shard: *shard,
             path: path.to_owned(),
             fraction_done: ledger.fraction_done(),
             count: ledger.is_finished().then(|| ledger.total()),
             finished_pieces: finished as u64,
-            unfinished_pieces: (0..last).filter(|&piece| !ledger.is_piece_finished(piece)).collect(),
+            unfinished_pieces: (0..last)
+                .filter(|&piece| !ledger.is_piece_finished(piece))
+                .collect(),
             core_time: ledger.core_time,
             contributions: history.contributions(),
             last_to_save: history.last_to_save().cloned(),
@@ -82,21 +97,38 @@ impl SavedShard {
 
 /// A campaign that is still to be put together and judged. Fails if the files are of different counts, or none
 /// of them can be read.
-pub(super) fn read(Files { checkpoints, folders }: Files) -> Result<Campaign, Error> {
+pub(super) fn read(
+    Files {
+        checkpoints,
+        folders,
+    }: Files,
+) -> Result<Campaign, Error> {
     let (mut shards, mut unreadable) = (BTreeMap::<_, SavedShard>::new(), Vec::new());
     // The first file with a fingerprint, and the first without.
     let mut witnesses: [Option<(Identity, PathBuf)>; 2] = [None, None];
     for paths in Vec::from_iter(checkpoints).chunks(FILES_AT_ONCE) {
-        for (path, loaded) in paths.iter().zip(paths.par_iter().map(|path| load(path)).collect::<Vec<_>>()) {
+        for (path, loaded) in paths
+            .iter()
+            .zip(paths.par_iter().map(|path| load(path)).collect::<Vec<_>>())
+        {
             let loaded = loaded.map_err(|error| unreadable.push((path.clone(), cause_of(error))));
             let Ok(checkpoint) = loaded else { continue };
             let identity = &checkpoint.identity;
             let witness = &mut witnesses[usize::from(identity.fingerprint.is_none())];
-            admit(witness.get_or_insert_with(|| (identity.clone(), path.clone())), path, identity)?;
+            admit(
+                witness.get_or_insert_with(|| (identity.clone(), path.clone())),
+                path,
+                identity,
+            )?;
             let saved = SavedShard::of(path, &checkpoint);
-            let best = shards.entry(place_of(saved.shard)).or_insert_with(|| saved.clone());
+            let best = shards
+                .entry(place_of(saved.shard))
+                .or_insert_with(|| saved.clone());
             if saved.done > best.done {
-                *best = SavedShard { copies: std::mem::take(&mut best.copies), ..saved };
+                *best = SavedShard {
+                    copies: std::mem::take(&mut best.copies),
+                    ..saved
+                };
             }
             best.copies.push(path.clone());
         }
@@ -124,9 +156,18 @@ pub(super) fn read(Files { checkpoints, folders }: Files) -> Result<Campaign, Er
     })
 }
 
-fn admit((known, witness): &(Identity, PathBuf), path: &Path, identity: &Identity) -> Result<(), Error> {
-    let Some(difference) = identity.difference(known) else { return Ok(()) };
-    let fault = format!("it belongs to another count than {} ({difference})", witness.display());
+fn admit(
+    (known, witness): &(Identity, PathBuf),
+    path: &Path,
+    identity: &Identity,
+) -> Result<(), Error> {
+    let Some(difference) = identity.difference(known) else {
+        return Ok(());
+    };
+    let fault = format!(
+        "it belongs to another count than {} ({difference})",
+        witness.display()
+    );
     Err(Error::checkpoint(path, fault))
 }
 

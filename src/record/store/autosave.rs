@@ -77,8 +77,15 @@ impl Use {
 
 impl Autosave {
     /// Nothing is written before the first save.
-    pub fn new(root: impl Into<PathBuf>, report: impl Fn(AutosaveEvent) + Send + Sync + 'static) -> Autosave {
-        Autosave { root: root.into(), report: Arc::new(report), home: Arc::default() }
+    pub fn new(
+        root: impl Into<PathBuf>,
+        report: impl Fn(AutosaveEvent) + Send + Sync + 'static,
+    ) -> Autosave {
+        Autosave {
+            root: root.into(),
+            report: Arc::new(report),
+            home: Arc::default(),
+        }
     }
 
     /// Where the count is being saved, if it is.
@@ -102,7 +109,10 @@ impl Autosave {
 
     /// The CPU time of the work that is saved, by this run and earlier ones.
     pub fn core_time(&self) -> Duration {
-        lock(&self.home).folder.as_ref().map_or(Duration::ZERO, OwnFolder::core_time)
+        lock(&self.home)
+            .folder
+            .as_ref()
+            .map_or(Duration::ZERO, OwnFolder::core_time)
     }
 
     /// Removes the files that a finished count wrote or resumed, so that the next one counts again. Their folder
@@ -111,7 +121,8 @@ impl Autosave {
         let Home { folder, uses, .. } = std::mem::take(&mut *lock(&self.home));
         let Some(folder) = folder else { return Ok(()) };
         let path = folder.path.clone();
-        let removal = folder.remove(|place, saved| uses.iter().any(|used| used.covers(place, saved)));
+        let removal =
+            folder.remove(|place, saved| uses.iter().any(|used| used.covers(place, saved)));
         let is_gone = removal.map_err(Error::io(&path))?;
         if !is_gone {
             (self.report)(AutosaveEvent::Left(path));
@@ -124,7 +135,11 @@ impl Autosave {
         own_folder::finish_earlier_removals(&self.root);
         let name = own_folder::name_of(request);
         let folder = OwnFolder::find(&self.root, request);
-        *lock(&self.home) = Home { name, folder, ..Home::default() };
+        *lock(&self.home) = Home {
+            name,
+            folder,
+            ..Home::default()
+        };
     }
 
     fn folder_made_if_need_be(&self) -> Result<PathBuf, Error> {
@@ -146,7 +161,11 @@ impl Autosave {
 
     /// The sink of a count that has a `folder` already.
     fn resume(&self, folder: &Path, request: &Request) -> Result<LazySink, Error> {
-        let faults = lock(&self.home).folder.as_ref().map(OwnFolder::set_aside_damaged).transpose()?;
+        let faults = lock(&self.home)
+            .folder
+            .as_ref()
+            .map(OwnFolder::set_aside_damaged)
+            .transpose()?;
         for fault in faults.into_iter().flatten() {
             (self.report)(AutosaveEvent::Dropped(fault));
         }
@@ -155,7 +174,12 @@ impl Autosave {
             Standing::Finished(sum) => Unsaved::new(&store.job, ShardList::default(), sum),
             Standing::Unfinished { missing, sum, .. } => Unsaved::new(&store.job, missing, sum),
         };
-        Ok(LazySink { autosave: self.clone(), phase: Phase::Saving, store, memory })
+        Ok(LazySink {
+            autosave: self.clone(),
+            phase: Phase::Saving,
+            store,
+            memory,
+        })
     }
 
     /// The sink of a count that starts from nothing.
@@ -163,10 +187,22 @@ impl Autosave {
         let job = request.new_job()?;
         let memory = Unsaved::new(&job, job.cut(request.shard), 0);
         let store = Store::new(Path::new(""), job, request.shard, request.isa, request.stop);
-        let early =
-            Early { is_second: request.is_second, lasts: request.save_every, shards: BTreeMap::new() };
-        let phase = if lock(&self.home).has_given_up { Phase::GivenUp } else { Phase::Early(early) };
-        Ok(LazySink { autosave: self.clone(), phase, store, memory })
+        let early = Early {
+            is_second: request.is_second,
+            lasts: request.save_every,
+            shards: BTreeMap::new(),
+        };
+        let phase = if lock(&self.home).has_given_up {
+            Phase::GivenUp
+        } else {
+            Phase::Early(early)
+        };
+        Ok(LazySink {
+            autosave: self.clone(),
+            phase,
+            store,
+            memory,
+        })
     }
 }
 
@@ -186,7 +222,11 @@ impl Archive for Autosave {
         };
         let job = sink.store.job.clone();
         if !matches!(sink.phase, Phase::GivenUp) {
-            let used = Use { job: job.clone(), shard: request.shard, is_second: request.is_second };
+            let used = Use {
+                job: job.clone(),
+                shard: request.shard,
+                is_second: request.is_second,
+            };
             lock(&self.home).uses.push(used);
         }
         Ok((job, Box::new(sink)))
@@ -219,9 +259,15 @@ struct Early {
 
 impl LazySink {
     fn begin_saving(&mut self) -> Result<(), Error> {
-        let Phase::Early(early) = std::mem::replace(&mut self.phase, Phase::Saving) else { return Ok(()) };
+        let Phase::Early(early) = std::mem::replace(&mut self.phase, Phase::Saving) else {
+            return Ok(());
+        };
         let folder = self.autosave.folder_made_if_need_be()?;
-        self.store.folder = if early.is_second { folder.join(SECOND_COUNT) } else { folder };
+        self.store.folder = if early.is_second {
+            folder.join(SECOND_COUNT)
+        } else {
+            folder
+        };
         for (shard, ledger) in early.shards.values() {
             self.store.take(*shard)?;
             self.store.save(*shard, ledger)?;
@@ -301,6 +347,10 @@ impl Sink for LazySink {
     }
 
     fn refute(&mut self, total: u128, reason: String) -> Error {
-        if self.is_saving() { self.store.refute(total, reason) } else { Error::Mismatch(reason) }
+        if self.is_saving() {
+            self.store.refute(total, reason)
+        } else {
+            Error::Mismatch(reason)
+        }
     }
 }

@@ -6,7 +6,9 @@ use super::reservation::{RESERVATION_EXPIRES, Reservation};
 use crate::engine::Stop;
 use crate::record::campaign::{Campaign, Depth, Verdict, agree};
 use crate::record::stored::checkpoint::{self, Checkpoint};
-use crate::record::stored::{History, Identity, Lock, Origin, Pace, SECOND_COUNT, sync_folder, unique_name};
+use crate::record::stored::{
+    History, Identity, Lock, Origin, Pace, SECOND_COUNT, sync_folder, unique_name,
+};
 use crate::run::ShardList;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
@@ -49,17 +51,39 @@ struct Held {
 impl Store {
     /// With the folder's job if it has one, or else a new one. Nothing is written yet.
     pub fn open(folder: &Path, request: &Request) -> Result<Store, Error> {
-        let folder = if request.is_second { &folder.join(SECOND_COUNT) } else { folder };
+        let folder = if request.is_second {
+            &folder.join(SECOND_COUNT)
+        } else {
+            folder
+        };
         let Some(precedent) = Precedent::find(folder, request.shard) else {
-            return Ok(Store::new(folder, request.new_job()?, request.shard, request.isa, request.stop));
+            return Ok(Store::new(
+                folder,
+                request.new_job()?,
+                request.shard,
+                request.isa,
+                request.stop,
+            ));
         };
         let found = &precedent.identity;
-        let engine = if request.engine == Engine::Auto { found.engine } else { request.engine };
+        let engine = if request.engine == Engine::Auto {
+            found.engine
+        } else {
+            request.engine
+        };
         let plan = request.plan.unwrap_or(found.plan);
-        precedent.refuse_other_count(&Identity { board: request.board.clone(), engine, plan, ..*found })?;
+        precedent.refuse_other_count(&Identity {
+            board: request.board.clone(),
+            engine,
+            plan,
+            ..*found
+        })?;
         let job = Arc::new(found.job(&precedent.path)?);
         let store = Store::new(folder, job, request.shard, request.isa, request.stop);
-        Ok(Store { is_folder_ours: true, ..store })
+        Ok(Store {
+            is_folder_ours: true,
+            ..store
+        })
     }
 
     pub fn new(folder: &Path, job: Arc<Job>, wanted: Shard, isa: Isa, stop: &Stop) -> Store {
@@ -94,8 +118,11 @@ impl Store {
             shard => checkpoint::path(&self.folder, shard),
         };
         let campaign = Campaign::read_to(&[place], Depth::OneFolder)?;
-        Precedent { path: campaign.witness.clone(), identity: campaign.identity.clone() }
-            .refuse_other_count(&self.identity)?;
+        Precedent {
+            path: campaign.witness.clone(),
+            identity: campaign.identity.clone(),
+        }
+        .refuse_other_count(&self.identity)?;
         Ok(Some(campaign))
     }
 
@@ -106,9 +133,16 @@ impl Store {
         }
         let saved = checkpoint::load(&path)?;
         if saved.shard != shard {
-            return Err(Error::checkpoint(path, format!("it holds shard {}, not {shard}", saved.shard)));
+            return Err(Error::checkpoint(
+                path,
+                format!("it holds shard {}, not {shard}", saved.shard),
+            ));
         }
-        Precedent { path, identity: saved.identity.clone() }.refuse_other_count(&self.identity)?;
+        Precedent {
+            path,
+            identity: saved.identity.clone(),
+        }
+        .refuse_other_count(&self.identity)?;
         Ok(Some(saved))
     }
 
@@ -131,8 +165,13 @@ impl Store {
         match self.load(ours.shard) {
             Ok(None) => draft.put_at(&path),
             Ok(Some(found)) if agree(&found.ledger, &ours.ledger) => {
-                let is_ahead = found.ledger.is_finished() || found.ledger.done() > ours.ledger.done();
-                if is_ahead { Ok(()) } else { draft.put_at(&path) }
+                let is_ahead =
+                    found.ledger.is_finished() || found.ledger.done() > ours.ledger.done();
+                if is_ahead {
+                    Ok(())
+                } else {
+                    draft.put_at(&path)
+                }
             }
             // Whoever reads the folder finds both, and says what is wrong.
             Ok(Some(_)) | Err(_) => draft.put_at(&self.path_beside(ours.shard)),
@@ -168,14 +207,20 @@ impl Sink for Store {
     fn survey(&mut self) -> Result<Standing, Error> {
         if self.wanted != Shard::WHOLE && could_be_refuted(&self.folder, self.wanted) {
             // Counting refuted units again is what settles a refutation, so that may go ahead.
-            let is_finished = self.load(self.wanted)?.is_some_and(|saved| saved.ledger.is_finished());
+            let is_finished = self
+                .load(self.wanted)?
+                .is_some_and(|saved| saved.ledger.is_finished());
             if is_finished || !has_refutation_in(&self.folder, self.wanted) {
                 self.refuse_if_refuted(Depth::OneFolder)?;
             }
         }
         let Some(campaign) = self.campaign()? else {
             refuse_other_cut(&self.folder, self.wanted)?;
-            return Ok(Standing::Unfinished { missing: self.job.cut(self.wanted), sum: 0, done: 0 });
+            return Ok(Standing::Unfinished {
+                missing: self.job.cut(self.wanted),
+                sum: 0,
+                done: 0,
+            });
         };
         let done = campaign.positions_done;
         match campaign.verdict() {
@@ -189,18 +234,27 @@ impl Sink for Store {
             Verdict::Unfinished if self.wanted == Shard::WHOLE => {
                 let in_use = campaign.shards().iter().filter(|saved| saved.is_in_use);
                 let sum = in_use.filter_map(|saved| saved.count).sum();
-                Ok(Standing::Unfinished { missing: campaign.missing_list().clone(), sum, done })
+                Ok(Standing::Unfinished {
+                    missing: campaign.missing_list().clone(),
+                    sum,
+                    done,
+                })
             }
             Verdict::Unfinished => Ok(match campaign.shards()[0].count {
                 Some(part) => Standing::Finished(part),
-                None => Standing::Unfinished { missing: self.wanted.into(), sum: 0, done },
+                None => Standing::Unfinished {
+                    missing: self.wanted.into(),
+                    sum: 0,
+                    done,
+                },
             }),
         }
     }
 
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
         let _reservation = self.reserve_folder(shard)?;
-        let Some(lock) = Lock::take(&checkpoint::path(&self.folder, shard).with_extension("lock"))? else {
+        let Some(lock) = Lock::take(&checkpoint::path(&self.folder, shard).with_extension("lock"))?
+        else {
             return Ok(None);
         };
         let ledger = Ledger::new(shard.positions(self.job.units()));
@@ -211,14 +265,34 @@ impl Sink for Store {
             Ok(Some(_)) | Err(_) => return Ok(None),
         };
         let is_resumed = history != History::default();
-        let taken = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
-        self.held.insert(shard, Held { taken, origin: Origin::here(), lock, done: ledger.done() });
+        let taken = Checkpoint {
+            identity: self.identity.clone(),
+            shard,
+            history,
+            ledger: ledger.clone(),
+        };
+        self.held.insert(
+            shard,
+            Held {
+                taken,
+                origin: Origin::here(),
+                lock,
+                done: ledger.done(),
+            },
+        );
         // This finds an unwritable folder before any work is at stake.
         if !ledger.is_finished() {
             self.save(shard, &ledger)?;
             // Only a shard that was left unfinished tells of a kill. Other drafts may be a running count's.
             if is_resumed || !self.has_swept {
-                leftovers::sweep(&self.folder, if is_resumed { Duration::ZERO } else { SURELY_ABANDONED });
+                leftovers::sweep(
+                    &self.folder,
+                    if is_resumed {
+                        Duration::ZERO
+                    } else {
+                        SURELY_ABANDONED
+                    },
+                );
                 self.has_swept = true;
             }
         }
@@ -226,12 +300,33 @@ impl Sink for Store {
     }
 
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
-        let Some(Held { taken, origin, lock, done }) = self.held.get_mut(&shard) else { return Ok(()) };
-        self.counted += ledger.done().saturating_sub(std::mem::replace(done, ledger.done()));
+        let Some(Held {
+            taken,
+            origin,
+            lock,
+            done,
+        }) = self.held.get_mut(&shard)
+        else {
+            return Ok(());
+        };
+        self.counted += ledger
+            .done()
+            .saturating_sub(std::mem::replace(done, ledger.done()));
         let positions_per_second = self.counted as f64 / self.started.elapsed().as_secs_f64();
-        lock.publish(&Pace { process: self.name.clone(), positions_per_second });
-        let history = taken.history.continued(origin.saving_now(), self.isa.name(), &taken.ledger, ledger);
-        let now = Checkpoint { identity: self.identity.clone(), shard, history, ledger: ledger.clone() };
+        lock.publish(&Pace {
+            process: self.name.clone(),
+            positions_per_second,
+        });
+        let history =
+            taken
+                .history
+                .continued(origin.saving_now(), self.isa.name(), &taken.ledger, ledger);
+        let now = Checkpoint {
+            identity: self.identity.clone(),
+            shard,
+            history,
+            ledger: ledger.clone(),
+        };
         self.write(&now)?;
         if ledger.is_finished() {
             self.held.remove(&shard);
@@ -242,13 +337,24 @@ impl Sink for Store {
     fn wait_for_others(&mut self, missing: &ShardList) -> Result<(), Error> {
         if self.wanted != Shard::WHOLE {
             let fault = format!("another process is counting shard {}", self.wanted);
-            return Err(Error::checkpoint(checkpoint::path(&self.folder, self.wanted), fault));
+            return Err(Error::checkpoint(
+                checkpoint::path(&self.folder, self.wanted),
+                fault,
+            ));
         }
-        self.campaign()?.map_or(Ok(()), |campaign| campaign.refuse_unreadable())?;
-        missing.iter().try_for_each(|shard| self.load(shard).map(drop))?;
-        let busy = format!("another process is counting each that is left ({})", missing.ranges().join(", "));
+        self.campaign()?
+            .map_or(Ok(()), |campaign| campaign.refuse_unreadable())?;
+        missing
+            .iter()
+            .try_for_each(|shard| self.load(shard).map(drop))?;
+        let busy = format!(
+            "another process is counting each that is left ({})",
+            missing.ranges().join(", ")
+        );
         let why = format!("no shard is free in {}: {busy}", self.folder.display());
-        Err(Error::Unfinished(why + "; the last to finish prints the total"))
+        Err(Error::Unfinished(
+            why + "; the last to finish prints the total",
+        ))
     }
 
     fn refute(&mut self, _total: u128, reason: String) -> Error {
@@ -270,12 +376,23 @@ mod tests {
         let open = |n, index| {
             let job = Job::new(&Board::new(n).unwrap(), Engine::Auto, None).unwrap();
             let shard = Shard::new(index, 3).unwrap();
-            Store::new(folder.path(), job.into(), shard, Isa::Portable, &Stop::default())
+            Store::new(
+                folder.path(),
+                job.into(),
+                shard,
+                Isa::Portable,
+                &Stop::default(),
+            )
         };
         let [first, stranger, sibling] =
             [open(8, 1), open(9, 2), open(8, 3)].map(|mut store| store.take(store.wanted));
         assert!(first.is_ok() && sibling.is_ok());
-        assert!(stranger.unwrap_err().to_string().contains("its n is 8, not 9"));
+        assert!(
+            stranger
+                .unwrap_err()
+                .to_string()
+                .contains("its n is 8, not 9")
+        );
         assert!(!folder.path().join("shard-2-of-3.checkpoint").exists());
     }
 }

@@ -32,7 +32,13 @@ pub(super) fn name_of(request: &Request) -> String {
     let board = request.board;
     let mut name = format!("q{}", board.n());
     if !board.is_empty() {
-        let squares = format!("{:?}", [Vec::from_iter(board.queens()), Vec::from_iter(board.blocked())]);
+        let squares = format!(
+            "{:?}",
+            [
+                Vec::from_iter(board.queens()),
+                Vec::from_iter(board.blocked())
+            ]
+        );
         name += &format!("-{:08x}", crc32fast::hash(squares.as_bytes()));
     }
     if request.engine != Engine::Auto {
@@ -50,11 +56,17 @@ pub(super) fn name_of(request: &Request) -> String {
 /// The first of `name`, `name.2`, `name.3` and so on that `root` does not have.
 pub(super) fn unused_path(root: &Path, name: &str) -> PathBuf {
     let mut paths = (1..).map(|number| root.join(numbered(name, number)));
-    paths.find(|path| path.symlink_metadata().is_err()).expect("there is no end to them")
+    paths
+        .find(|path| path.symlink_metadata().is_err())
+        .expect("there is no end to them")
 }
 
 fn numbered(name: &str, number: u32) -> String {
-    if number == 1 { name.to_owned() } else { format!("{name}.{number}") }
+    if number == 1 {
+        name.to_owned()
+    } else {
+        format!("{name}.{number}")
+    }
 }
 
 /// The inverse of [`numbered`].
@@ -73,7 +85,10 @@ fn file_name(path: &Path) -> &str {
 impl OwnFolder {
     /// Makes a new one.
     pub fn make(root: &Path, name: &str) -> Result<OwnFolder, Error> {
-        private_folder().recursive(true).create(root).map_err(Error::io(root))?;
+        private_folder()
+            .recursive(true)
+            .create(root)
+            .map_err(Error::io(root))?;
         loop {
             let path = unused_path(root, name);
             match private_folder().create(&path) {
@@ -91,7 +106,10 @@ impl OwnFolder {
     /// Takes up a folder that an identical count has left, if there is one.
     pub fn find(root: &Path, request: &Request) -> Option<OwnFolder> {
         let name = name_of(request);
-        entries(root).ok()?.into_iter().find_map(|path| OwnFolder::take_up(path, &name, request))
+        entries(root)
+            .ok()?
+            .into_iter()
+            .find_map(|path| OwnFolder::take_up(path, &name, request))
     }
 
     fn take_up(path: PathBuf, name: &str, request: &Request) -> Option<OwnFolder> {
@@ -118,20 +136,23 @@ impl OwnFolder {
     }
 
     fn holds_only_checkpoints_of(&self, request: &Request) -> bool {
-        self.checkpoints().all(|path| match checkpoint::load(&path) {
-            Ok(saved) if path.parent() == Some(&self.path) => saved.identity.answers(request),
-            Ok(second) => second.identity.board == *request.board,
-            Err(Error::Checkpoint { .. }) => {
-                checkpoint::shard_named_by(&path).is_some() && !checkpoint::is_too_new(&path)
-            }
-            Err(_) => false,
-        })
+        self.checkpoints()
+            .all(|path| match checkpoint::load(&path) {
+                Ok(saved) if path.parent() == Some(&self.path) => saved.identity.answers(request),
+                Ok(second) => second.identity.board == *request.board,
+                Err(Error::Checkpoint { .. }) => {
+                    checkpoint::shard_named_by(&path).is_some() && !checkpoint::is_too_new(&path)
+                }
+                Err(_) => false,
+            })
     }
 
     /// Those of the count, and of the one that verifies it.
     fn checkpoints(&self) -> impl Iterator<Item = PathBuf> {
         let first = checkpoint::in_folder(&self.path);
-        first.into_iter().chain(checkpoint::in_folder(&self.path.join(SECOND_COUNT)))
+        first
+            .into_iter()
+            .chain(checkpoint::in_folder(&self.path.join(SECOND_COUNT)))
     }
 
     /// Gives each damaged checkpoint a new name, so that its shard can be counted again, and says what was wrong.
@@ -150,8 +171,12 @@ impl OwnFolder {
 
     /// The CPU time of all the work that is saved in it.
     pub fn core_time(&self) -> Duration {
-        let saved = self.checkpoints().filter_map(|path| checkpoint::load(&path).ok());
-        saved.fold(Duration::ZERO, |sum, saved| sum.saturating_add(saved.ledger.core_time))
+        let saved = self
+            .checkpoints()
+            .filter_map(|path| checkpoint::load(&path).ok());
+        saved.fold(Duration::ZERO, |sum, saved| {
+            sum.saturating_add(saved.ledger.core_time)
+        })
     }
 
     /// Removes the checkpoints that `was_used` accepts, with their locks. The folder then goes too, unless it
@@ -177,9 +202,14 @@ impl OwnFolder {
 fn remove_shards(folder: &Path, was_used: impl Fn(&Path, &Checkpoint) -> bool) -> io::Result<()> {
     leftovers::sweep(folder, Duration::ZERO);
     for path in checkpoint::in_folder(folder) {
-        let Ok(saved) = checkpoint::load(&path) else { continue };
+        let Ok(saved) = checkpoint::load(&path) else {
+            continue;
+        };
         // A copy under another name, or a link, is somebody's own doing.
-        if path == checkpoint::path(folder, saved.shard) && !path.is_symlink() && was_used(folder, &saved) {
+        if path == checkpoint::path(folder, saved.shard)
+            && !path.is_symlink()
+            && was_used(folder, &saved)
+        {
             fs::remove_file(&path)?;
         }
     }

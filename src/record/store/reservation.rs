@@ -15,7 +15,9 @@ const FILE_NAME: &str = ".claim";
 
 /// Whether `path` is the file of a reservation, by its name and by what it holds.
 pub(super) fn is_claim(path: &Path) -> bool {
-    path.ends_with(FILE_NAME) && path.is_file() && fs::read(path).is_ok_and(|text| names_a_count(&text))
+    path.ends_with(FILE_NAME)
+        && path.is_file()
+        && fs::read(path).is_ok_and(|text| names_a_count(&text))
 }
 
 /// A kill can leave the file empty.
@@ -29,7 +31,12 @@ pub(super) struct Reservation(PathBuf);
 
 impl Reservation {
     /// Waits while another count holds it, for at most `patience`.
-    pub fn take(folder: &Path, count: &str, patience: Duration, stop: &Stop) -> Result<Reservation, Error> {
+    pub fn take(
+        folder: &Path,
+        count: &str,
+        patience: Duration,
+        stop: &Stop,
+    ) -> Result<Reservation, Error> {
         let path = folder.join(FILE_NAME);
         refuse_special_file(&path)?;
         let mut waiting_since = Instant::now();
@@ -37,7 +44,10 @@ impl Reservation {
             match File::create_new(&path) {
                 Ok(mut file) => {
                     let reservation = Reservation(path);
-                    return file.write_all(count.as_bytes()).map(|()| reservation).map_err(Error::io(folder));
+                    return file
+                        .write_all(count.as_bytes())
+                        .map(|()| reservation)
+                        .map_err(Error::io(folder));
                 }
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
                 Err(cause) => return Err(Error::io(folder)(cause)),
@@ -59,7 +69,9 @@ impl Reservation {
                 continue;
             }
             match fs::remove_file(&path) {
-                Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(Error::io(path)(cause)),
+                Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                    return Err(Error::io(path)(cause));
+                }
                 _ => waiting_since = Instant::now(),
             }
         }
@@ -82,15 +94,30 @@ mod tests {
         let cancelled = Stop::new(std::sync::Arc::new(true.into()));
         let count = |n: u32| format!("Identity {{ {n} }}");
         let take = |n, patience, stop| Reservation::take(folder.path(), &count(n), patience, stop);
-        let abandon = |reservation: Result<Reservation, Error>| std::mem::forget(reservation.unwrap());
+        let abandon =
+            |reservation: Result<Reservation, Error>| std::mem::forget(reservation.unwrap());
         abandon(take(8, Duration::MAX, &cancelled));
         abandon(take(8, Duration::MAX, &cancelled));
-        assert!(matches!(take(9, Duration::MAX, &cancelled), Err(Error::Cancelled)));
-        drop(Reservation::take(folder.path(), &count(9), 2 * RESERVATION_POLL, &Stop::default()).unwrap());
+        assert!(matches!(
+            take(9, Duration::MAX, &cancelled),
+            Err(Error::Cancelled)
+        ));
+        drop(
+            Reservation::take(
+                folder.path(),
+                &count(9),
+                2 * RESERVATION_POLL,
+                &Stop::default(),
+            )
+            .unwrap(),
+        );
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 
         fs::write(folder.path().join(FILE_NAME), "somebody's notes").unwrap();
-        assert!(matches!(take(9, Duration::ZERO, &cancelled), Err(Error::Checkpoint { .. })));
+        assert!(matches!(
+            take(9, Duration::ZERO, &cancelled),
+            Err(Error::Checkpoint { .. })
+        ));
         assert!(folder.path().join(FILE_NAME).exists());
     }
 }

@@ -7,7 +7,11 @@ use crate::run::ledger::Ledger;
 use crate::{Error, Shard};
 use std::path::{Path, PathBuf};
 
-pub(crate) const FORMAT: Format = Format { name: "audit", version: 1, remedy: "audit again" };
+pub(crate) const FORMAT: Format = Format {
+    name: "audit",
+    version: 1,
+    remedy: "audit again",
+};
 
 /// How far a recount is from the way in which its piece was counted. The further, the more it proves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,10 +42,23 @@ pub(crate) struct Recount {
 
 impl Recount {
     fn parse(text: &str) -> Option<Recount> {
-        let [piece, sum, method, isa] = text.split(' ').collect::<Vec<_>>()[..] else { return None };
-        let piece = piece.parse().ok().filter(|piece| (1..=Ledger::MAX_PIECES as usize).contains(piece))? - 1;
-        let (method, _) = Method::NAMES.into_iter().find(|&(_, name)| name == method)?;
-        Some(Recount { piece, sum: sum.parse().ok()?, method, isa: isa.to_owned() })
+        let [piece, sum, method, isa] = text.split(' ').collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        let piece = piece
+            .parse()
+            .ok()
+            .filter(|piece| (1..=Ledger::MAX_PIECES as usize).contains(piece))?
+            - 1;
+        let (method, _) = Method::NAMES
+            .into_iter()
+            .find(|&(_, name)| name == method)?;
+        Some(Recount {
+            piece,
+            sum: sum.parse().ok()?,
+            method,
+            isa: isa.to_owned(),
+        })
     }
 }
 
@@ -64,8 +81,18 @@ impl AuditLog {
         let mut fields = self.identity.fields(self.shard);
         fields.extend(self.origin.fields());
         fields.push(format!("seed {}", self.seed));
-        for Recount { piece, sum, method, isa } in &self.recounts {
-            fields.push(format!("recount {} {sum} {} {isa}", piece + 1, Method::NAMES[*method as usize].1));
+        for Recount {
+            piece,
+            sum,
+            method,
+            isa,
+        } in &self.recounts
+        {
+            fields.push(format!(
+                "recount {} {sum} {} {isa}",
+                piece + 1,
+                Method::NAMES[*method as usize].1
+            ));
         }
         super::save(path, &FORMAT, fields)
     }
@@ -78,7 +105,13 @@ impl AuditLog {
             while !fields.are_all_read() {
                 recounts.push(Recount::parse(fields.text("recount")?).ok_or("recount")?);
             }
-            Ok(AuditLog { identity, shard, origin, seed, recounts })
+            Ok(AuditLog {
+                identity,
+                shard,
+                origin,
+                seed,
+                recounts,
+            })
         })
     }
 }

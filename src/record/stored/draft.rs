@@ -43,7 +43,9 @@ impl Draft {
 
 fn write_hidden(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
     // `File::create_new` gives the usual permissions, where a temporary file's are private.
-    let mut file = tempfile::Builder::new().prefix(PREFIX).make_in(folder, |path| File::create_new(path))?;
+    let mut file = tempfile::Builder::new()
+        .prefix(PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file)

@@ -24,7 +24,11 @@ impl Format {
 
     /// The version that a file's first line states, if it is of this format.
     pub(crate) fn version_in(&self, first_line: &str) -> Option<u32> {
-        first_line.strip_prefix(&format!("queencount-{}", self.name))?.trim().parse().ok()
+        first_line
+            .strip_prefix(&format!("queencount-{}", self.name))?
+            .trim()
+            .parse()
+            .ok()
     }
 
     /// The error says what is wrong with the file.
@@ -33,27 +37,45 @@ impl Format {
         text: &str,
         read: impl FnOnce(&mut Fields) -> Result<T, Wrong>,
     ) -> Result<T, String> {
-        let mut lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-        let damaged =
-            |how: &str| format!("{how}; restore it from a copy, or move it away and {}", self.remedy);
+        let mut lines: Vec<_> = text
+            .lines()
+            .map(str::trim)
+            .filter(|line| !line.is_empty())
+            .collect();
+        let damaged = |how: &str| {
+            format!(
+                "{how}; restore it from a copy, or move it away and {}",
+                self.remedy
+            )
+        };
         let first = lines.first().ok_or_else(|| damaged("the file is empty"))?;
-        let Format { name, version: newest, .. } = self;
+        let Format {
+            name,
+            version: newest,
+            ..
+        } = self;
         let version = self.version_in(first).ok_or_else(|| {
-            damaged(&format!("this is not a queencount {name}, or its first line is damaged"))
+            damaged(&format!(
+                "this is not a queencount {name}, or its first line is damaged"
+            ))
         })?;
         if version > *newest {
             return Err(format!(
                 "its format version {version} is newer than this program's {newest}; upgrade queencount"
             ));
         }
-        let stated = lines.pop_if(|line| line.starts_with("crc32 ") && line.len() >= "crc32 01234567".len());
         let stated =
-            stated.ok_or_else(|| damaged("the file is truncated: it does not end with a checksum"))?;
+            lines.pop_if(|line| line.starts_with("crc32 ") && line.len() >= "crc32 01234567".len());
+        let stated = stated
+            .ok_or_else(|| damaged("the file is truncated: it does not end with a checksum"))?;
         if stated != checksum(lines.iter().copied()) {
             return Err(damaged("the file is damaged: its checksum does not match"));
         }
-        read(&mut Fields { version, lines: &lines[1..] })
-            .map_err(|field| damaged(&format!("the file is damaged: its `{field}` line is wrong")))
+        read(&mut Fields {
+            version,
+            lines: &lines[1..],
+        })
+        .map_err(|field| damaged(&format!("the file is damaged: its `{field}` line is wrong")))
     }
 }
 
@@ -70,7 +92,11 @@ fn checksum<'a>(lines: impl Iterator<Item = &'a str>) -> String {
 /// A value that [`Fields::list`] reads.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.is_empty() { "none".into() } else { items.join(" ") }
+    if items.is_empty() {
+        "none".into()
+    } else {
+        items.join(" ")
+    }
 }
 
 /// Ascending numbers, with each run of neighbours as one range: `3`, `7-9`.
@@ -79,7 +105,10 @@ pub fn runs(numbers: &[u32]) -> Vec<String> {
         [first, .., last] => format!("{first}-{last}"),
         _ => run[0].to_string(),
     };
-    numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(range).collect()
+    numbers
+        .chunk_by(|a, b| a.checked_add(1) == Some(*b))
+        .map(range)
+        .collect()
 }
 
 /// Reads fields in order.
@@ -112,7 +141,11 @@ impl<'a> Fields<'a> {
         self.text(name)?.parse().map_err(|_| name)
     }
 
-    pub fn list<T>(&mut self, name: Wrong, item: impl FnMut(&str) -> Option<T>) -> Result<Vec<T>, Wrong> {
+    pub fn list<T>(
+        &mut self,
+        name: Wrong,
+        item: impl FnMut(&str) -> Option<T>,
+    ) -> Result<Vec<T>, Wrong> {
         let words = self.text(name)?.split(' ').filter(|&word| word != "none");
         words.map(item).collect::<Option<_>>().ok_or(name)
     }

@@ -14,7 +14,8 @@ const MAX_BYTES: u64 = 1 << 20;
 const KINDS: [&str; 3] = ["checkpoint", "audit", "refutation"];
 
 pub(crate) fn has_extension(path: &Path, format: &Format) -> bool {
-    path.extension().is_some_and(|extension| extension == format.name)
+    path.extension()
+        .is_some_and(|extension| extension == format.name)
 }
 
 /// Sorted, and without hidden files, which are the litter of copying tools.
@@ -32,14 +33,27 @@ pub(crate) fn entries(folder: &Path) -> Result<BTreeSet<PathBuf>, Error> {
 
 /// Those that [`entries`] leaves out; none if the folder cannot be listed.
 pub(crate) fn hidden_entries(folder: &Path) -> Vec<PathBuf> {
-    let names = folder.join(".").read_dir().into_iter().flatten().flatten().map(|entry| entry.file_name());
-    names.filter(|name| name.as_encoded_bytes().starts_with(b".")).map(|name| folder.join(name)).collect()
+    let names = folder
+        .join(".")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name());
+    names
+        .filter(|name| name.as_encoded_bytes().starts_with(b"."))
+        .map(|name| folder.join(name))
+        .collect()
 }
 
 /// Whether `path` is a checkpoint, an audit record or a refutation, by its name or by what it holds; or
 /// a lock of theirs. Nothing else may be written there.
 pub fn is_file_of_a_count(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     let is_shard_lock = name.starts_with("shard-") && name.ends_with(".lock");
     let is_lock = is_shard_lock || name == ".claim" || name == ".owner";
     is_lock || KINDS.iter().any(|kind| name.ends_with(&format!(".{kind}"))) || has_header(path)
@@ -48,7 +62,9 @@ pub fn is_file_of_a_count(path: &Path) -> bool {
 /// Whether it begins as a file of one of the formats does.
 pub(super) fn has_header(path: &Path) -> bool {
     let line = first_line(path);
-    KINDS.iter().any(|kind| line.starts_with(&format!("queencount-{kind} ")))
+    KINDS
+        .iter()
+        .any(|kind| line.starts_with(&format!("queencount-{kind} ")))
 }
 
 /// Empty if it cannot be read.
@@ -57,7 +73,12 @@ pub(crate) fn first_line(path: &Path) -> String {
     if path.is_file() {
         let _ = File::open(path).and_then(|file| file.take(128).read_to_end(&mut start));
     }
-    decode(&start).trim_start().lines().next().unwrap_or_default().to_owned()
+    decode(&start)
+        .trim_start()
+        .lines()
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Opening a pipe or a device can wait for ever, deaf to any request to stop.
@@ -77,13 +98,21 @@ pub(crate) fn load<T>(
     refuse_special_file(path)?;
     let bytes = until_not_stale(|| {
         let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes).map(|_| bytes)
+        File::open(path)?
+            .take(MAX_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .map(|_| bytes)
     });
     let bytes = bytes.map_err(Error::io(path))?;
     if bytes.len() as u64 > MAX_BYTES {
-        return Err(Error::checkpoint(path, format!("it is over 1 MB, which no {} is", format.name)));
+        return Err(Error::checkpoint(
+            path,
+            format!("it is over 1 MB, which no {} is", format.name),
+        ));
     }
-    format.read(&decode(&bytes), read).map_err(|message| Error::checkpoint(path, message))
+    format
+        .read(&decode(&bytes), read)
+        .map_err(|message| Error::checkpoint(path, message))
 }
 
 /// On NFS a file that another machine replaces is gone even for those that have it open.
@@ -116,7 +145,10 @@ pub(crate) fn sync_folder(folder: &Path) {
 /// Text with `\n` line ends, from a file that an editor or a transfer may have saved in another way.
 fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    text.trim_start_matches('\u{feff}').trim_end_matches('\u{1a}').replace("\r\n", "\n").replace('\r', "\n")
+    text.trim_start_matches('\u{feff}')
+        .trim_end_matches('\u{1a}')
+        .replace("\r\n", "\n")
+        .replace('\r', "\n")
 }
 
 #[cfg(test)]

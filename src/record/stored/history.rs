@@ -51,8 +51,18 @@ impl History {
         let (is_recorded, mut core_time) = (!self.0.is_empty(), ledger.core_time);
         for isa in isas.into_iter().filter(|_| !is_recorded) {
             let pieces = ledger.pieces_changed_since(&Ledger::new(ledger.positions.clone()));
-            let contribution = Contribution { origin: None, isa, core_time: std::mem::take(&mut core_time) };
-            self.add(Stint { contribution, pieces }, usize::MAX);
+            let contribution = Contribution {
+                origin: None,
+                isa,
+                core_time: std::mem::take(&mut core_time),
+            };
+            self.add(
+                Stint {
+                    contribution,
+                    pieces,
+                },
+                usize::MAX,
+            );
         }
         self
     }
@@ -63,11 +73,27 @@ impl History {
         // A machine that only opened the file is of interest only until the next one does.
         history.0.retain(|entry| !entry.pieces.is_empty());
         let core_time = now.core_time.saturating_sub(before.core_time);
-        let contribution = Contribution { origin: Some(origin), isa: isa.to_owned(), core_time };
-        history.add(Stint { contribution, pieces: now.pieces_changed_since(before) }, usize::MAX);
+        let contribution = Contribution {
+            origin: Some(origin),
+            isa: isa.to_owned(),
+            core_time,
+        };
+        history.add(
+            Stint {
+                contribution,
+                pieces: now.pieces_changed_since(before),
+            },
+            usize::MAX,
+        );
         let has_origin = |entry: &Stint| entry.contribution.origin.is_some();
         while history.0.iter().filter(|entry| has_origin(entry)).count() > MAX_ORIGINS {
-            let mut oldest = history.0.remove(history.0.iter().position(has_origin).expect("there are many"));
+            let mut oldest = history.0.remove(
+                history
+                    .0
+                    .iter()
+                    .position(has_origin)
+                    .expect("there are many"),
+            );
             oldest.contribution.origin = None;
             history.add(oldest, 0);
         }
@@ -77,7 +103,11 @@ impl History {
     /// Puts it at this place, or else at the end, together with any earlier one of the same source.
     fn add(&mut self, mut entry: Stint, place: usize) {
         let source = entry.contribution.source();
-        if let Some(index) = self.0.iter().position(|ours| ours.contribution.source() == source) {
+        if let Some(index) = self
+            .0
+            .iter()
+            .position(|ours| ours.contribution.source() == source)
+        {
             let earlier = self.0.remove(index);
             entry.contribution.include(&earlier.contribution);
             entry.pieces.extend(earlier.pieces);
@@ -92,7 +122,9 @@ impl History {
     }
 
     pub fn origins_mut(&mut self) -> impl Iterator<Item = &mut Origin> {
-        self.0.iter_mut().filter_map(|entry| entry.contribution.origin.as_mut())
+        self.0
+            .iter_mut()
+            .filter_map(|entry| entry.contribution.origin.as_mut())
     }
 
     pub fn last_to_save(&self) -> Option<&Origin> {
@@ -102,19 +134,37 @@ impl History {
     /// The instruction sets that added to a piece.
     pub fn isas_of(&self, piece: usize) -> Vec<&str> {
         let adding = self.0.iter().filter(|entry| entry.pieces.contains(&piece));
-        adding.map(|entry| entry.contribution.isa.as_str()).collect()
+        adding
+            .map(|entry| entry.contribution.isa.as_str())
+            .collect()
     }
 
     pub(crate) fn isas(&self) -> BTreeSet<&str> {
-        self.0.iter().map(|entry| entry.contribution.isa.as_str()).collect()
+        self.0
+            .iter()
+            .map(|entry| entry.contribution.isa.as_str())
+            .collect()
     }
 
     pub(crate) fn fields(&self) -> Vec<String> {
         let mut fields = Vec::new();
-        for Stint { contribution: Contribution { origin, isa, core_time }, pieces } in &self.0 {
+        for Stint {
+            contribution:
+                Contribution {
+                    origin,
+                    isa,
+                    core_time,
+                },
+            pieces,
+        } in &self.0
+        {
             fields.extend(origin.iter().flat_map(Origin::fields));
             let numbers: Vec<_> = pieces.iter().map(|&piece| piece as u32 + 1).collect();
-            fields.push(format!("work {isa} {:.3} {}", core_time.as_secs_f64(), list(runs(&numbers))));
+            fields.push(format!(
+                "work {isa} {:.3} {}",
+                core_time.as_secs_f64(),
+                list(runs(&numbers))
+            ));
         }
         fields
     }
@@ -123,8 +173,14 @@ impl History {
     pub(crate) fn read(fields: &mut Fields) -> Result<History, Wrong> {
         let mut history = History::default();
         while fields.is_next("host") || fields.is_next("work") {
-            let origin = if fields.is_next("host") { Some(Origin::read(fields)?) } else { None };
-            history.0.push(Stint::parse(origin, fields.text("work")?).ok_or("work")?);
+            let origin = if fields.is_next("host") {
+                Some(Origin::read(fields)?)
+            } else {
+                None
+            };
+            history
+                .0
+                .push(Stint::parse(origin, fields.text("work")?).ok_or("work")?);
         }
         Ok(history)
     }
@@ -145,7 +201,14 @@ impl Stint {
             pieces.extend(first - 1..last);
             previous = last;
         }
-        Some(Stint { contribution: Contribution { origin, isa, core_time }, pieces })
+        Some(Stint {
+            contribution: Contribution {
+                origin,
+                isa,
+                core_time,
+            },
+            pieces,
+        })
     }
 }
 
@@ -161,21 +224,38 @@ mod tests {
             ledger.record(run, 0);
             ledger.core_time += Duration::from_secs(1);
         }
-        *history = history.continued(Origin { host: host.into(), ..Origin::here() }, isa, &before, ledger);
+        *history = history.continued(
+            Origin {
+                host: host.into(),
+                ..Origin::here()
+            },
+            isa,
+            &before,
+            ledger,
+        );
     }
 
     #[test]
     fn each_piece_knows_all_that_added_to_it_and_an_idle_visit_leaves_no_trace() {
         // Pieces are two positions long.
         let (mut history, mut ledger) = (History::default(), Ledger::new(0..2048));
-        let stints = [("a", "avx2", 3), ("login", "neon", 0), ("b", "portable", 3), ("a", "avx2", 2)];
+        let stints = [
+            ("a", "avx2", 3),
+            ("login", "neon", 0),
+            ("b", "portable", 3),
+            ("a", "avx2", 2),
+        ];
         for (host, isa, positions) in stints {
             work(&mut history, &mut ledger, host, isa, positions);
             assert_eq!(history.last_to_save().unwrap().host, host);
         }
         let isas = [0, 1, 2, 3, 4].map(|piece| history.isas_of(piece).join(" "));
         assert_eq!(isas, ["avx2", "portable avx2", "portable", "avx2", ""]);
-        let work: Vec<_> = history.fields().into_iter().filter(|field| field.starts_with("work")).collect();
+        let work: Vec<_> = history
+            .fields()
+            .into_iter()
+            .filter(|field| field.starts_with("work"))
+            .collect();
         assert_eq!(work, ["work portable 3.000 2-3", "work avx2 5.000 1-2 4"]);
     }
 
@@ -192,7 +272,14 @@ mod tests {
     #[test]
     fn pieces_out_of_order_or_range_are_refused() {
         assert!(Stint::parse(None, "avx2 1.0 1-5 7 1024").is_some());
-        for work in ["avx2", "avx2 -1 1", "avx2 1 0", "avx2 1 1-1025", "avx2 1 5-4", "avx2 1 1-5 5"] {
+        for work in [
+            "avx2",
+            "avx2 -1 1",
+            "avx2 1 0",
+            "avx2 1 1-1025",
+            "avx2 1 5-4",
+            "avx2 1 1-5 5",
+        ] {
             assert!(Stint::parse(None, work).is_none(), "{work}");
         }
     }

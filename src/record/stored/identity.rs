@@ -26,15 +26,23 @@ pub(crate) struct Identity {
 impl Identity {
     pub fn of(job: &Job) -> Identity {
         let (board, engine, plan) = (job.board.clone(), job.engine, job.plan_version);
-        Identity { board, engine, plan, units: job.units(), fingerprint: Some(fingerprint(job)) }
+        Identity {
+            board,
+            engine,
+            plan,
+            units: job.units(),
+            fingerprint: Some(fingerprint(job)),
+        }
     }
 
     /// The job that the file at `path` describes, unless this program would cut it differently.
     pub fn job(&self, path: &Path) -> Result<Job, Error> {
-        let refuse = |why: String| Error::checkpoint(path, format!("this version cannot count it ({why})"));
+        let refuse =
+            |why: String| Error::checkpoint(path, format!("this version cannot count it ({why})"));
         let job = Job::new(&self.board, self.engine, Some(self.plan))
             .map_err(|error| refuse(format!("{error}; upgrade queencount")))?;
-        self.difference(&Identity::of(&job)).map_or(Ok(job), |difference| Err(refuse(difference)))
+        self.difference(&Identity::of(&job))
+            .map_or(Ok(job), |difference| Err(refuse(difference)))
     }
 
     /// Whether it has the board, the engine and the plan of `job`.
@@ -45,28 +53,41 @@ impl Identity {
     /// Whether it is a count that `request` asks for, which may leave the engine and the plan open.
     pub fn answers(&self, request: &Request) -> bool {
         let has_the_engine = request.engine == Engine::Auto || request.engine == self.engine;
-        self.board == *request.board && has_the_engine && request.plan.is_none_or(|plan| plan == self.plan)
+        self.board == *request.board
+            && has_the_engine
+            && request.plan.is_none_or(|plan| plan == self.plan)
     }
 
     /// How this differs from `other`, in words, if it does.
     pub fn difference(&self, other: &Identity) -> Option<String> {
-        let constraints =
-            || (self.board != other.board).then(|| "its placed queens or blocked squares differ".to_owned());
+        let constraints = || {
+            (self.board != other.board)
+                .then(|| "its placed queens or blocked squares differ".to_owned())
+        };
         differ("n", self.board.n(), other.board.n())
             .or_else(constraints)
             .or_else(|| differ("engine", self.engine, other.engine))
             .or_else(|| differ("plan version", self.plan, other.plan))
             .or_else(|| differ("number of units", self.units, other.units))
-            .or_else(|| differ("fingerprint", self.fingerprint_text()?, other.fingerprint_text()?))
+            .or_else(|| {
+                differ(
+                    "fingerprint",
+                    self.fingerprint_text()?,
+                    other.fingerprint_text()?,
+                )
+            })
     }
 
     pub fn fingerprint_text(&self) -> Option<String> {
-        self.fingerprint.map(|fingerprint| format!("{fingerprint:08x}"))
+        self.fingerprint
+            .map(|fingerprint| format!("{fingerprint:08x}"))
     }
 
     /// With the `shard` that a file is about.
     pub fn fields(&self, shard: Shard) -> Vec<String> {
-        let fingerprint = self.fingerprint_text().expect("what is saved comes from a job, which has one");
+        let fingerprint = self
+            .fingerprint_text()
+            .expect("what is saved comes from a job, which has one");
         vec![
             format!("n {}", self.board.n()),
             format!("queens {}", list(self.board.queens())),
@@ -82,27 +103,42 @@ impl Identity {
     pub fn read(fields: &mut Fields) -> Result<Identity, Wrong> {
         let n = fields.value("n")?;
         let mut board = Board::new(n).map_err(|_| "n")?;
-        fields.list("queens", |square| board.place(Square::parse(square, n).ok()?).ok())?;
-        fields.list("blocked", |square| board.block(Square::parse(square, n).ok()?).ok())?;
-        let engine =
-            Some(fields.value("engine")?).filter(|&engine| engine != Engine::Auto).ok_or("engine")?;
+        fields.list("queens", |square| {
+            board.place(Square::parse(square, n).ok()?).ok()
+        })?;
+        fields.list("blocked", |square| {
+            board.block(Square::parse(square, n).ok()?).ok()
+        })?;
+        let engine = Some(fields.value("engine")?)
+            .filter(|&engine| engine != Engine::Auto)
+            .ok_or("engine")?;
         let (plan, units) = (fields.value("plan")?, fields.value("units")?);
         let mut fingerprint = None;
         if fields.version > 1 || fields.is_next("fingerprint") {
-            fingerprint =
-                Some(u32::from_str_radix(fields.text("fingerprint")?, 16).map_err(|_| "fingerprint")?);
+            fingerprint = Some(
+                u32::from_str_radix(fields.text("fingerprint")?, 16).map_err(|_| "fingerprint")?,
+            );
         }
-        Ok(Identity { board, engine, plan, units, fingerprint })
+        Ok(Identity {
+            board,
+            engine,
+            plan,
+            units,
+            fingerprint,
+        })
     }
 }
 
 fn fingerprint(job: &Job) -> u32 {
     let mut checksum = crc32fast::Hasher::new();
     checksum.update(&job.units().to_le_bytes());
-    for unit in (0..job.units().min(UNITS_IN_FINGERPRINT)).map(|position| job.order.unit_at(position)) {
+    for unit in
+        (0..job.units().min(UNITS_IN_FINGERPRINT)).map(|position| job.order.unit_at(position))
+    {
         let mut description = Description(vec![unit]);
         job.plan.describe_unit(unit, &mut description);
-        checksum.update(Vec::from_iter(description.0.into_iter().map(u64::to_le_bytes)).as_flattened());
+        checksum
+            .update(Vec::from_iter(description.0.into_iter().map(u64::to_le_bytes)).as_flattened());
     }
     checksum.finalize()
 }

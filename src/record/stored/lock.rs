@@ -23,9 +23,13 @@ pub(crate) struct Pace {
 impl Pace {
     fn parse(line: &str) -> Option<Pace> {
         let (process, speed) = line.trim().split_once(' ')?;
-        let is_a_name = process.len() == 16 && process.bytes().all(|digit| digit.is_ascii_hexdigit());
+        let is_a_name =
+            process.len() == 16 && process.bytes().all(|digit| digit.is_ascii_hexdigit());
         let positions_per_second = speed.parse().ok()?;
-        is_a_name.then(|| Pace { process: process.to_owned(), positions_per_second })
+        is_a_name.then(|| Pace {
+            process: process.to_owned(),
+            positions_per_second,
+        })
     }
 }
 
@@ -34,8 +38,14 @@ impl Lock {
     pub fn take(path: &Path) -> Result<Option<Lock>, Error> {
         refuse_special_file(path)?;
         // Windows cannot lock a file that is open only for appending.
-        let file = File::options().create(true).read(true).write(true).truncate(false).open(path);
-        file.map(Lock::on).map_err(Error::io(path.parent().unwrap_or(path)))
+        let file = File::options()
+            .create(true)
+            .read(true)
+            .write(true)
+            .truncate(false)
+            .open(path);
+        file.map(Lock::on)
+            .map_err(Error::io(path.parent().unwrap_or(path)))
     }
 
     /// `None` if there is no such file, or another process has it.
@@ -70,7 +80,13 @@ impl Lock {
     }
 
     /// A pace is only a courtesy, so this cannot fail.
-    pub fn publish(&self, Pace { process, positions_per_second }: &Pace) {
+    pub fn publish(
+        &self,
+        Pace {
+            process,
+            positions_per_second,
+        }: &Pace,
+    ) {
         if holds_a_pace_at_most(&self.0) {
             // Of one length, so that a reader never sees the end of an earlier line.
             let _ = self.write(&format!("{process} {positions_per_second:<32e}"));
@@ -79,8 +95,11 @@ impl Lock {
 
     /// Whether `path` is the lock of some shard, by its name and by what it holds.
     pub fn is_of_a_shard(path: &Path) -> bool {
-        let is_so_named = path.extension() == Some("lock".as_ref()) && shard_named_by(path).is_some();
-        is_so_named && path.is_file() && File::open(path).is_ok_and(|file| holds_a_pace_at_most(&file))
+        let is_so_named =
+            path.extension() == Some("lock".as_ref()) && shard_named_by(path).is_some();
+        is_so_named
+            && path.is_file()
+            && File::open(path).is_ok_and(|file| holds_a_pace_at_most(&file))
     }
 
     /// Whether a process has it, as far as this machine can see; and the pace that was last published.
@@ -89,7 +108,10 @@ impl Lock {
         let file = File::open(path).ok()?;
         let is_held = is_held_by_another(file.try_lock_shared());
         let published = read_line(&file).ok().and_then(|line| Pace::parse(&line));
-        let unknown = || Pace { process: path.display().to_string(), positions_per_second: 0.0 };
+        let unknown = || Pace {
+            process: path.display().to_string(),
+            positions_per_second: 0.0,
+        };
         Some((is_held, published.unwrap_or_else(unknown)))
     }
 }
@@ -123,10 +145,14 @@ mod tests {
     #[test]
     fn only_a_lock_that_another_holds_stops_a_count() {
         assert!(is_held_by_another(Err(TryLockError::WouldBlock)));
-        assert!(is_held_by_another(Err(TryLockError::Error(ErrorKind::PermissionDenied.into()))));
+        assert!(is_held_by_another(Err(TryLockError::Error(
+            ErrorKind::PermissionDenied.into()
+        ))));
         // ENOLCK, ENOSYS, EOPNOTSUPP, and the kernel's own ENOTSUPP.
         for code in [37, 38, 95, 524] {
-            assert!(!is_held_by_another(Err(TryLockError::Error(std::io::Error::from_raw_os_error(code)))));
+            assert!(!is_held_by_another(Err(TryLockError::Error(
+                std::io::Error::from_raw_os_error(code)
+            ))));
         }
     }
 }

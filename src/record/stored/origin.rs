@@ -32,13 +32,25 @@ impl Origin {
     pub(crate) fn here() -> Origin {
         static CPU: LazyLock<String> =
             LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
-        let (host, cpu) = (one_line(&System::host_name().unwrap_or_default()), CPU.clone());
+        let (host, cpu) = (
+            one_line(&System::host_name().unwrap_or_default()),
+            CPU.clone(),
+        );
         let now = storable(SystemTime::now());
-        Origin { host, cpu, version: crate::BUILD.to_owned(), began: now, saved: now }
+        Origin {
+            host,
+            cpu,
+            version: crate::BUILD.to_owned(),
+            began: now,
+            saved: now,
+        }
     }
 
     pub(crate) fn saving_now(&self) -> Origin {
-        Origin { saved: storable(SystemTime::now()), ..self.clone() }
+        Origin {
+            saved: storable(SystemTime::now()),
+            ..self.clone()
+        }
     }
 
     /// All but the dates.
@@ -53,29 +65,59 @@ impl Origin {
     }
 
     pub(crate) fn fields(&self) -> [String; 4] {
-        let (Origin { host, cpu, version, .. }, date) = (self, humantime::format_rfc3339_millis);
+        let (
+            Origin {
+                host, cpu, version, ..
+            },
+            date,
+        ) = (self, humantime::format_rfc3339_millis);
         let dates = format!("dates {} {}", date(self.began), date(self.saved));
-        [format!("host {host}"), format!("cpu {cpu}"), format!("version {version}"), dates]
+        [
+            format!("host {host}"),
+            format!("cpu {cpu}"),
+            format!("version {version}"),
+            dates,
+        ]
     }
 
     pub(crate) fn read(fields: &mut Fields) -> Result<Origin, Wrong> {
         let mut name = |field| fields.text(field).map(one_line);
         let (host, cpu, version) = (name("host")?, name("cpu")?, name("version")?);
         let dates = fields.list("dates", |date| humantime::parse_rfc3339(date).ok())?;
-        let [began, saved] = dates[..] else { return Err("dates") };
-        Ok(Origin { host, cpu, version, began, saved })
+        let [began, saved] = dates[..] else {
+            return Err("dates");
+        };
+        Ok(Origin {
+            host,
+            cpu,
+            version,
+            began,
+            saved,
+        })
     }
 }
 
 /// A name as the value of a field, which is one line, not empty, and has no space at its ends.
 pub(super) fn one_line(name: &str) -> String {
-    let name: String = name.replace(char::is_control, " ").trim().chars().take(MAX_NAME).collect();
-    if name.is_empty() { "unknown".to_owned() } else { name.trim_end().to_owned() }
+    let name: String = name
+        .replace(char::is_control, " ")
+        .trim()
+        .chars()
+        .take(MAX_NAME)
+        .collect();
+    if name.is_empty() {
+        "unknown".to_owned()
+    } else {
+        name.trim_end().to_owned()
+    }
 }
 
 /// In whole milliseconds. A wrong clock must not keep a count from saving.
 fn storable(time: SystemTime) -> SystemTime {
-    let milliseconds = time.duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let milliseconds = time
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default()
+        .as_millis();
     UNIX_EPOCH + Duration::from_millis(milliseconds.min(u128::from(LAST_SECOND) * 1000) as u64)
 }
 
@@ -90,7 +132,15 @@ mod tests {
         assert_eq!(one_line(&"é ".repeat(1000)).chars().count(), MAX_NAME - 1);
         let began = storable(UNIX_EPOCH - Duration::from_secs(1));
         let saved = storable(UNIX_EPOCH + Duration::from_secs(2 * LAST_SECOND));
-        let dates = &Origin { began, saved, ..Origin::here() }.fields()[3];
-        assert_eq!(dates, "dates 1970-01-01T00:00:00.000Z 9999-12-31T23:59:59.000Z");
+        let dates = &Origin {
+            began,
+            saved,
+            ..Origin::here()
+        }
+        .fields()[3];
+        assert_eq!(
+            dates,
+            "dates 1970-01-01T00:00:00.000Z 9999-12-31T23:59:59.000Z"
+        );
     }
 }

@@ -9,8 +9,11 @@ use std::fs::File;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-pub(crate) const FORMAT: Format =
-    Format { name: "refutation", version: 1, remedy: "count the shard in its name again" };
+pub(crate) const FORMAT: Format = Format {
+    name: "refutation",
+    version: 1,
+    remedy: "count the shard in its name again",
+};
 
 pub(crate) struct Refutation {
     pub identity: Identity,
@@ -25,25 +28,43 @@ pub(crate) struct Refutation {
 impl Refutation {
     pub fn positions(&self) -> Range<u64> {
         let ledger = Ledger::new(self.shard.positions(self.identity.units));
-        self.piece.map_or(ledger.positions.clone(), |piece| ledger.piece(piece))
+        self.piece
+            .map_or(ledger.positions.clone(), |piece| ledger.piece(piece))
     }
 
     /// Saves it in each of the `folders`. The error to report tells of the finding, and says so if it could
     /// not be kept.
     pub fn keep_in(&self, folders: BTreeSet<PathBuf>, finding: &str) -> Error {
-        let failures: Vec<_> = folders.iter().filter_map(|folder| self.save(folder).err()).collect();
-        let Some(error) = failures.first() else { return Error::Mismatch(finding.to_owned()) };
+        let failures: Vec<_> = folders
+            .iter()
+            .filter_map(|folder| self.save(folder).err())
+            .collect();
+        let Some(error) = failures.first() else {
+            return Error::Mismatch(finding.to_owned());
+        };
         let advice = "so move the refuted work away yourself";
-        Error::Mismatch(format!("{finding}; this finding was not kept ({error}), {advice}"))
+        Error::Mismatch(format!(
+            "{finding}; this finding was not kept ({error}), {advice}"
+        ))
     }
 
     fn save(&self, folder: &Path) -> Result<(), Error> {
-        let path = folder.join(format!("{}.{}.{}", file_stem(self.shard), unique_name(), FORMAT.name));
+        let path = folder.join(format!(
+            "{}.{}.{}",
+            file_stem(self.shard),
+            unique_name(),
+            FORMAT.name
+        ));
         let mut fields = self.identity.fields(self.shard);
         fields.extend(self.origin.fields());
-        fields.push(format!("piece {}", super::list(self.piece.map(|piece| piece + 1))));
-        fields
-            .extend([format!("wrong-sum {}", self.wrong_sum), format!("reason {}", one_line(&self.reason))]);
+        fields.push(format!(
+            "piece {}",
+            super::list(self.piece.map(|piece| piece + 1))
+        ));
+        fields.extend([
+            format!("wrong-sum {}", self.wrong_sum),
+            format!("reason {}", one_line(&self.reason)),
+        ]);
         // A full disk often has room for a name, and a refutation that cannot be read stands.
         super::save(&path, &FORMAT, fields).inspect_err(|_| drop(File::create_new(&path)))
     }
@@ -53,11 +74,25 @@ impl Refutation {
             let identity = Identity::read(fields)?;
             let (shard, origin) = (fields.value::<Shard>("shard")?, Origin::read(fields)?);
             let pieces = 0..shard.len(identity.units).min(Ledger::MAX_PIECES) as usize;
-            let piece =
-                |word: &str| word.parse::<usize>().ok()?.checked_sub(1).filter(|at| pieces.contains(at));
+            let piece = |word: &str| {
+                word.parse::<usize>()
+                    .ok()?
+                    .checked_sub(1)
+                    .filter(|at| pieces.contains(at))
+            };
             let piece = fields.list("piece", piece)?.pop();
-            let (wrong_sum, reason) = (fields.value("wrong-sum")?, fields.text("reason")?.to_owned());
-            Ok(Refutation { identity, shard, origin, piece, wrong_sum, reason })
+            let (wrong_sum, reason) = (
+                fields.value("wrong-sum")?,
+                fields.text("reason")?.to_owned(),
+            );
+            Ok(Refutation {
+                identity,
+                shard,
+                origin,
+                piece,
+                wrong_sum,
+                reason,
+            })
         })
     }
 }

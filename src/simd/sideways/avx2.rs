@@ -13,7 +13,10 @@ fn swap<const WIDTH: i32>(_: Avx2, a: __m256i, b: __m256i) -> [__m256i; 2] {
     unsafe {
         let low = _mm256_set1_epi8((255 / ((1 << WIDTH) + 1)) as i8);
         let swapped = _mm256_and_si256(_mm256_xor_si256(_mm256_srli_epi64::<WIDTH>(a), b), low);
-        [_mm256_xor_si256(a, _mm256_slli_epi64::<WIDTH>(swapped)), _mm256_xor_si256(b, swapped)]
+        [
+            _mm256_xor_si256(a, _mm256_slli_epi64::<WIDTH>(swapped)),
+            _mm256_xor_si256(b, swapped),
+        ]
     }
 }
 

@@ -13,7 +13,10 @@ fn turn_eight(_: Avx512<true>, entries: [u64; 8]) -> __m512i {
     unsafe {
         let bytes = _mm512_permutexvar_epi8(cast(across), cast(entries));
         // Each word is the matrix by which the eight unit vectors are multiplied.
-        _mm512_gf2p8affine_epi64_epi8::<0xff>(_mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64), bytes)
+        _mm512_gf2p8affine_epi64_epi8::<0xff>(
+            _mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64),
+            bytes,
+        )
     }
 }
 

@@ -10,7 +10,8 @@ impl<S: Simd> Bytes<S> {
     #[inline(always)]
     fn load(self, bytes: [u8; 16]) -> S::Vector {
         let lanes: [u32; 4] = bytemuck::cast(bytes);
-        self.0.load(&array_of::<_, 4>(|lane| u32::from_le(lanes[lane])), 0)
+        self.0
+            .load(&array_of::<_, 4>(|lane| u32::from_le(lanes[lane])), 0)
     }
 }
 
@@ -22,13 +23,16 @@ impl<S: Simd> Sideways for Bytes<S> {
     #[inline(always)]
     fn turn(self, entries: &[u64], planes: &mut Planes) {
         let mut words: [u64; 8] = *entries.first_chunk().expect("it is a whole group");
-        for (width, low) in
-            [(4, 0x0f0f_0f0f_0f0f_0f0f), (2, 0x3333_3333_3333_3333), (1, 0x5555_5555_5555_5555)]
-        {
+        for (width, low) in [
+            (4, 0x0f0f_0f0f_0f0f_0f0f),
+            (2, 0x3333_3333_3333_3333),
+            (1, 0x5555_5555_5555_5555),
+        ] {
             for pair in 0..4 {
                 let at = pair / width * 2 * width + pair % width;
                 let swapped = (words[at] >> width ^ words[at + width]) & low;
-                (words[at], words[at + width]) = (words[at] ^ swapped << width, words[at + width] ^ swapped);
+                (words[at], words[at + width]) =
+                    (words[at] ^ swapped << width, words[at + width] ^ swapped);
             }
         }
         planes[0].0 = bytemuck::cast(array_of::<_, 8>(|word| (!words[word]).to_le()));
@@ -36,7 +40,8 @@ impl<S: Simd> Sideways for Bytes<S> {
 
     #[inline(always)]
     fn in_neither(self, planes: &Planes, first: usize, second: usize) -> S::Vector {
-        self.load(*byte_planes(planes, first)).and(self.load(*byte_planes(planes, second)))
+        self.load(*byte_planes(planes, first))
+            .and(self.load(*byte_planes(planes, second)))
     }
 
     #[inline(always)]

@@ -43,19 +43,47 @@ fn endless_input_is_refused_once_it_passes_a_limit() {
         ("letting init = [\n", "[1, 1],\n", 2 * MB, "over 1 MB"),
     ];
     for (start, unit, most, message) in cases {
-        let mut input = Endless { start, unit, taken: 0 };
-        let error = Reader::new().claims(&mut input).next().unwrap().unwrap_err().to_string();
-        assert!(error.contains(message) && input.taken < most, "{unit:?}: {error}, after {}", input.taken);
-        assert!(error.len() < 300, "{unit:?}: the message has {} bytes", error.len());
+        let mut input = Endless {
+            start,
+            unit,
+            taken: 0,
+        };
+        let error = Reader::new()
+            .claims(&mut input)
+            .next()
+            .unwrap()
+            .unwrap_err()
+            .to_string();
+        assert!(
+            error.contains(message) && input.taken < most,
+            "{unit:?}: {error}, after {}",
+            input.taken
+        );
+        assert!(
+            error.len() < 300,
+            "{unit:?}: the message has {} bytes",
+            error.len()
+        );
     }
 }
 
 #[test]
 fn a_message_quotes_only_the_start_of_a_long_word() {
-    for start in ["2 4 1 3 z", "2 4 1 3 .", "2 4 1 3 ?", "letting n = z", "b4 d3 a2 c"] {
+    for start in [
+        "2 4 1 3 z",
+        "2 4 1 3 .",
+        "2 4 1 3 ?",
+        "letting n = z",
+        "b4 d3 a2 c",
+    ] {
         for filling in ["1", "z", "."] {
-            let error = check(Reader::new(), start.to_owned() + &filling.repeat(10_000)).unwrap_err();
-            assert!(error.len() < 300, "{start} {filling}: the message has {} bytes", error.len());
+            let error =
+                check(Reader::new(), start.to_owned() + &filling.repeat(10_000)).unwrap_err();
+            assert!(
+                error.len() < 300,
+                "{start} {filling}: the message has {} bytes",
+                error.len()
+            );
         }
     }
 }
@@ -63,18 +91,37 @@ fn a_message_quotes_only_the_start_of_a_long_word() {
 #[test]
 fn an_endless_list_of_one_square_is_soon_found_wrong() {
     for unit in ["1 2\n", "(1, 2)\n", "1:2 ", "queen(1,2).\n", "9999 2\n"] {
-        let mut input = Endless { start: "", unit, taken: 0 };
+        let mut input = Endless {
+            start: "",
+            unit,
+            taken: 0,
+        };
         let claim = Reader::new().claims(&mut input).next().unwrap().unwrap();
-        assert!(matches!(claim.solution(), Err(queencount::board::Conflict::Attack(..))), "{unit:?}");
+        assert!(
+            matches!(
+                claim.solution(),
+                Err(queencount::board::Conflict::Attack(..))
+            ),
+            "{unit:?}"
+        );
         assert!(input.taken < 1 << 20);
     }
 }
 
 #[test]
 fn the_solutions_on_an_endless_line_come_one_at_a_time() {
-    let mut input = Endless { start: "solutions = [", unit: "⟨2, 4, 1, 3⟩, ", taken: 0 };
+    let mut input = Endless {
+        start: "solutions = [",
+        unit: "⟨2, 4, 1, 3⟩, ",
+        taken: 0,
+    };
     let claims = Reader::new().claims(&mut input).take(100_000);
-    assert_eq!(claims.filter(|claim| claim.as_ref().unwrap().solution().is_ok()).count(), 100_000);
+    assert_eq!(
+        claims
+            .filter(|claim| claim.as_ref().unwrap().solution().is_ok())
+            .count(),
+        100_000
+    );
     assert!(input.taken < 3 << 20);
 }
 
@@ -82,7 +129,11 @@ fn the_solutions_on_an_endless_line_come_one_at_a_time() {
 fn a_solution_longer_than_the_window_reads_whole() {
     let solution = queencount::construct(150_000).unwrap().to_string();
     let json = format!("{{\"columns\":[{}]}}", solution.replace(' ', ","));
-    let (read, _) = check(Reader::new(), format!("{solution}\r{json}\r\n{solution} $ {solution}")).unwrap();
+    let (read, _) = check(
+        Reader::new(),
+        format!("{solution}\r{json}\r\n{solution} $ {solution}"),
+    )
+    .unwrap();
     assert!(read == vec![solution; 3]);
 }
 
@@ -94,7 +145,9 @@ fn a_failing_input_is_an_error_and_not_an_end() {
             Err(io::ErrorKind::TimedOut.into())
         }
     }
-    let claims: Vec<_> = Reader::new().claims("2 4 1 3\n3 1".as_bytes().chain(Broken)).collect();
+    let claims: Vec<_> = Reader::new()
+        .claims("2 4 1 3\n3 1".as_bytes().chain(Broken))
+        .collect();
     assert!(matches!(claims[..], [Ok(_), Err(Error::Read(_))]));
     assert!(matches!(Reader::new().board(Broken), Err(Error::Read(_))));
 }

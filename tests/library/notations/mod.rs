@@ -16,8 +16,9 @@ fn check(reader: Reader, text: impl AsRef<[u8]>) -> Result<(Vec<String>, Summary
     let mut solutions = Vec::new();
     for claim in claims.by_ref() {
         let claim = claim.map_err(|error| format!("unread: {error}"))?;
-        let solution =
-            claim.solution().map_err(|conflict| format!("wrong: line {}: {conflict}", claim.line()))?;
+        let solution = claim
+            .solution()
+            .map_err(|conflict| format!("wrong: line {}: {conflict}", claim.line()))?;
         solutions.push(solution.to_string());
     }
     Ok((solutions, claims.summary()))

@@ -29,12 +29,21 @@ fn boards(sizes: std::ops::Range<usize>) -> impl Strategy<Value = Board> {
 
 /// Two or three solutions of one size.
 fn solutions() -> impl Strategy<Value = Vec<Solution>> {
-    let all = |n| Solutions::new(&Board::new(n).unwrap()).unwrap().collect::<Vec<_>>();
+    let all = |n| {
+        Solutions::new(&Board::new(n).unwrap())
+            .unwrap()
+            .collect::<Vec<_>>()
+    };
     (4..=9usize).prop_flat_map(move |n| prop::collection::vec(prop::sample::select(all(n)), 2..=3))
 }
 
 fn files(solutions: &[Solution]) -> Vec<String> {
-    writers::files(&solutions.iter().map(|solution| solution.columns().to_vec()).collect::<Vec<_>>())
+    writers::files(
+        &solutions
+            .iter()
+            .map(|solution| solution.columns().to_vec())
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Changes, adds or drops one byte.
@@ -48,8 +57,17 @@ fn damaged(mut bytes: Vec<u8>, (at, kind, byte): (prop::sample::Index, u8, u8)) 
     bytes
 }
 
-fn slips(count: std::ops::Range<usize>) -> impl Strategy<Value = Vec<(prop::sample::Index, u8, u8)>> {
-    prop::collection::vec((any::<prop::sample::Index>(), 0..3u8, prop::sample::select(SLIPS)), count)
+fn slips(
+    count: std::ops::Range<usize>,
+) -> impl Strategy<Value = Vec<(prop::sample::Index, u8, u8)>> {
+    prop::collection::vec(
+        (
+            any::<prop::sample::Index>(),
+            0..3u8,
+            prop::sample::select(SLIPS),
+        ),
+        count,
+    )
 }
 
 proptest! {

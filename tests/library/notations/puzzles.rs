@@ -36,8 +36,12 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "language ESSENCE' 1.0\n$ note\nN = 4\nLETTING init be [[1,0],]\nblocks = [\n[3,3],\n]\nnumdiags = 0 diags = []",
     ];
     for text in retyped {
-        let utf16 =
-            |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect();
+        let utf16 = |order: fn(u16) -> [u8; 2]| {
+            format!("\u{feff}{text}")
+                .encode_utf16()
+                .flat_map(order)
+                .collect()
+        };
         let saved: [Vec<u8>; 5] = [
             text.into(),
             format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
@@ -46,7 +50,11 @@ fn files_as_people_save_them_read_like_clean_ones() {
             utf16(u16::to_be_bytes),
         ];
         for bytes in saved {
-            assert_eq!(Board::parse(bytes).map_err(|error| error.to_string()), Ok(expected()), "{text:?}");
+            assert_eq!(
+                Board::parse(bytes).map_err(|error| error.to_string()),
+                Ok(expected()),
+                "{text:?}"
+            );
         }
     }
 }
@@ -60,51 +68,159 @@ fn diagonals_are_blocked_in_the_csplib_numbering() {
 #[test]
 fn mistakes_are_named_with_their_line_and_column() {
     let cases = [
-        ("....\n...\n....\n....", "line 2, column 4: the grid is ragged"),
-        ("....\n....\n....", "line 1, column 4: the grid is not square"),
-        ("....\n.?..\n....\n....", "line 2, column 2: unknown character '?'"),
-        ("..K.\n....\n....\n....", "line 1, column 3: unknown character 'K'"),
-        ("Q...\n..X.\n....\n....", "line 2, column 3: the grid has both Q and X"),
-        (",,\n,,\n,Q,\n,,\n,,", "line 1, column 1: empty rows both above and below"),
+        (
+            "....\n...\n....\n....",
+            "line 2, column 4: the grid is ragged",
+        ),
+        (
+            "....\n....\n....",
+            "line 1, column 4: the grid is not square",
+        ),
+        (
+            "....\n.?..\n....\n....",
+            "line 2, column 2: unknown character '?'",
+        ),
+        (
+            "..K.\n....\n....\n....",
+            "line 1, column 3: unknown character 'K'",
+        ),
+        (
+            "Q...\n..X.\n....\n....",
+            "line 2, column 3: the grid has both Q and X",
+        ),
+        (
+            ",,\n,,\n,Q,\n,,\n,,",
+            "line 1, column 1: empty rows both above and below",
+        ),
         ("", "line 1, column 1: no board here"),
         ("n = 8\n...\n...\n...", "line 1, column 1: this says n = 8"),
-        ("NaN,0,0\n0,0,0\n0,0,0", "line 1, column 1: unknown character 'N'"),
+        (
+            "NaN,0,0\n0,0,0\n0,0,0",
+            "line 1, column 1: unknown character 'N'",
+        ),
         ("Q\0.\0", "line 1, column 2: a NUL byte"),
-        ("n = 4\ninit = [[0, 4]]", "line 2, column 13: expected a square on the board"),
-        ("n = 4\nblocks = [[0, 1]]", "line 2, column 12: expected a square on the board"),
-        ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "line 2, column 12: numdiags is 2, but diags lists 1"),
-        ("n = 4\nblocks = [[1, 1]", "line 2, column 17: expected `[`, but the file ends"),
-        ("leting init = [[0, 0]]\nletting n = 4", "line 1, column 1: expected one of n,"),
+        (
+            "n = 4\ninit = [[0, 4]]",
+            "line 2, column 13: expected a square on the board",
+        ),
+        (
+            "n = 4\nblocks = [[0, 1]]",
+            "line 2, column 12: expected a square on the board",
+        ),
+        (
+            "n = 4\nnumdiags = 2\ndiags = [[1, 1]]",
+            "line 2, column 12: numdiags is 2, but diags lists 1",
+        ),
+        (
+            "n = 4\nblocks = [[1, 1]",
+            "line 2, column 17: expected `[`, but the file ends",
+        ),
+        (
+            "leting init = [[0, 0]]\nletting n = 4",
+            "line 1, column 1: expected one of n,",
+        ),
         ("n = 4\nn = 5", "line 2, column 1: n is given twice"),
         ("..*.\n....\n....\n....", "line 1, column 3: * is ambiguous"),
-        ("+Q++\n++++\n++++\n++++", "line 1, column 1: unknown character '+' in \"+Q++\"; --marks"),
+        (
+            "+Q++\n++++\n++++\n++++",
+            "line 1, column 1: unknown character '+' in \"+Q++\"; --marks",
+        ),
         ("some\n.\nwords", "line 1, column 1: no board here"),
         ("5\n...\n...\n...", "line 1, column 1: 5 is neither"),
-        ("...\n...\n...\nand\n...\n...\n...", "line 5, column 1: a second board"),
-        ("queens at b4 and d5\nn = 8", "line 1, column 1: this text leaves open"),
-        ("placed: (0,0)\nn = 8", "line 1, column 1: this text leaves open"),
-        ("n = 8\nthe corners are blocked", "line 2, column 1: this text leaves open"),
-        ("n = 8\nBlocked\nb4 d5", "line 2, column 1: this text leaves open whether the squares are queens"),
-        ("n = 8\n[(1, 2), (3, 5)]", "line 2, column 3: these squares could count from 0 or from 1"),
-        ("block(1,2). block(3,4).", "line 1, column 1: the size is missing"),
-        ("num(1). num(2). num(4).", "line 1, column 1: the facts that number the rows leave out 3"),
+        (
+            "...\n...\n...\nand\n...\n...\n...",
+            "line 5, column 1: a second board",
+        ),
+        (
+            "queens at b4 and d5\nn = 8",
+            "line 1, column 1: this text leaves open",
+        ),
+        (
+            "placed: (0,0)\nn = 8",
+            "line 1, column 1: this text leaves open",
+        ),
+        (
+            "n = 8\nthe corners are blocked",
+            "line 2, column 1: this text leaves open",
+        ),
+        (
+            "n = 8\nBlocked\nb4 d5",
+            "line 2, column 1: this text leaves open whether the squares are queens",
+        ),
+        (
+            "n = 8\n[(1, 2), (3, 5)]",
+            "line 2, column 3: these squares could count from 0 or from 1",
+        ),
+        (
+            "block(1,2). block(3,4).",
+            "line 1, column 1: the size is missing",
+        ),
+        (
+            "num(1). num(2). num(4).",
+            "line 1, column 1: the facts that number the rows leave out 3",
+        ),
         ("num(1..4).\nblok(1,2).", "line 2, column 1: unknown fact"),
-        ("num(1..4).\nblock(1,5).", "line 1, column 1: 1:5 is off the board"),
-        ("num(1..4).\n%*\nblock(1,2).\n*%", "line 2, column 1: unknown character '%'"),
-        ("0,0,\n#\n0,0,0\n0,0,0", "line 2, column 2: the grid is ragged"),
-        ("n = 4\nWall(1,4)", "line 2, column 1: this text leaves open"),
+        (
+            "num(1..4).\nblock(1,5).",
+            "line 1, column 1: 1:5 is off the board",
+        ),
+        (
+            "num(1..4).\n%*\nblock(1,2).\n*%",
+            "line 2, column 1: unknown character '%'",
+        ),
+        (
+            "0,0,\n#\n0,0,0\n0,0,0",
+            "line 2, column 2: the grid is ragged",
+        ),
+        (
+            "n = 4\nWall(1,4)",
+            "line 2, column 1: this text leaves open",
+        ),
         ("num(1..4). Wall(1,4).", "line 1, column 12: unknown fact"),
-        ("num(1..4).\n(1,2).", "line 2, column 2: facts and bare squares are mixed"),
-        ("n = 4\nblocked = [(0,0),(1,1),(2,2),(3,3)]", "line 2, column 1: this text leaves open"),
-        ("Blocked: b4 d3 a2 c1", "line 1, column 1: this text leaves open"),
-        ("n = 8\nd4 % blocked", "line 2, column 4: this text leaves open"),
-        ("Queen on D10\nn = 10", "line 1, column 1: this text leaves open"),
-        ("Queen: 10:3\nn = 12", "line 1, column 1: this text leaves open"),
-        ("n = 8 (queen at d4)", "line 1, column 7: this text leaves open"),
-        ("n = 8\n8 2\n1 8\n3 5", "line 2, column 1: this could be a size or a queen"),
-        ("{\"n\":4,\"columns\":[2,4,1,3],\"blocked\":[[1,2]]}", "line 1, column 1: JSON holds only whole"),
-        ("row(1..8). col(1..6).", "line 1, column 1: the facts give the board two sizes"),
-        ("size(8). size(6).", "line 1, column 10: the facts give the board two sizes"),
+        (
+            "num(1..4).\n(1,2).",
+            "line 2, column 2: facts and bare squares are mixed",
+        ),
+        (
+            "n = 4\nblocked = [(0,0),(1,1),(2,2),(3,3)]",
+            "line 2, column 1: this text leaves open",
+        ),
+        (
+            "Blocked: b4 d3 a2 c1",
+            "line 1, column 1: this text leaves open",
+        ),
+        (
+            "n = 8\nd4 % blocked",
+            "line 2, column 4: this text leaves open",
+        ),
+        (
+            "Queen on D10\nn = 10",
+            "line 1, column 1: this text leaves open",
+        ),
+        (
+            "Queen: 10:3\nn = 12",
+            "line 1, column 1: this text leaves open",
+        ),
+        (
+            "n = 8 (queen at d4)",
+            "line 1, column 7: this text leaves open",
+        ),
+        (
+            "n = 8\n8 2\n1 8\n3 5",
+            "line 2, column 1: this could be a size or a queen",
+        ),
+        (
+            "{\"n\":4,\"columns\":[2,4,1,3],\"blocked\":[[1,2]]}",
+            "line 1, column 1: JSON holds only whole",
+        ),
+        (
+            "row(1..8). col(1..6).",
+            "line 1, column 1: the facts give the board two sizes",
+        ),
+        (
+            "size(8). size(6).",
+            "line 1, column 10: the facts give the board two sizes",
+        ),
         ("0 2 0 0", "line 1, column 1: entry 1 is 0"),
         ("n = 65", "line 1, column 5: expected a size from 0 to 64"),
     ];
@@ -112,22 +228,41 @@ fn mistakes_are_named_with_their_line_and_column() {
         let error = Board::parse(text).unwrap_err().to_string();
         assert!(error.starts_with(message), "{text:?}: {error}");
     }
-    assert!(matches!(Reader::new().size(5).board(GRID.as_bytes()), Err(Error::Parse { line: 1, .. })));
-    assert!(Board::parse(vec![b'.'; Board::MAX_FILE_BYTES + 1]).unwrap_err().to_string().contains("1 MB"));
+    assert!(matches!(
+        Reader::new().size(5).board(GRID.as_bytes()),
+        Err(Error::Parse { line: 1, .. })
+    ));
+    assert!(
+        Board::parse(vec![b'.'; Board::MAX_FILE_BYTES + 1])
+            .unwrap_err()
+            .to_string()
+            .contains("1 MB")
+    );
 }
 
 #[test]
 fn dashes_with_padding_are_rows() {
-    assert_eq!(Board::parse("-,-,-,\nQ,#,#,\n-,-,-,").unwrap(), Board::parse("...\nQ##\n...").unwrap());
+    assert_eq!(
+        Board::parse("-,-,-,\nQ,#,#,\n-,-,-,").unwrap(),
+        Board::parse("...\nQ##\n...").unwrap()
+    );
 }
 
 #[test]
 fn a_closing_number_is_no_board_of_its_own() {
-    for text in
-        ["###\n---\n---", "|#|#|#|\n| | | |\n| | | |", "0: ###\n1: ...\n2: ...", "#,#,#\n.,.,.\n.,.,."]
-    {
+    for text in [
+        "###\n---\n---",
+        "|#|#|#|\n| | | |\n| | | |",
+        "0: ###\n1: ...\n2: ...",
+        "#,#,#\n.,.,.\n.,.,.",
+    ] {
         for number in ["0", "1", "10"] {
-            assert_eq!(Board::parse(format!("{text}\n{number}")).unwrap().to_string(), "# # #\n. . .\n. . .");
+            assert_eq!(
+                Board::parse(format!("{text}\n{number}"))
+                    .unwrap()
+                    .to_string(),
+                "# # #\n. . .\n. . ."
+            );
         }
     }
 }
@@ -148,14 +283,23 @@ fn a_damaged_sheet_is_no_smaller_board() {
         ";;;\n;;;\n;;;\n;;1\n",
         dashes,
     ] {
-        assert!(Board::parse(text).ok().is_none_or(|board| board.n() == 4), "{text}");
+        assert!(
+            Board::parse(text).ok().is_none_or(|board| board.n() == 4),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn labels_with_no_cells_are_refused() {
     for text in ["00;;;\n;23\n`", "|7| |\n| |23|", "a,b\n7,,\n,,23"] {
-        assert!(matches!(marked("Q+*").board(text.as_bytes()), Err(Error::Parse { .. })), "{text}");
+        assert!(
+            matches!(
+                marked("Q+*").board(text.as_bytes()),
+                Err(Error::Parse { .. })
+            ),
+            "{text}"
+        );
     }
 }
 
@@ -164,12 +308,21 @@ fn a_smaller_numdiags_takes_the_first_diagonals() {
     let text = "n = 3\nnumdiags = 1\ndiags = [[1, 1], [0, 0]]";
     let (board, summary) = Reader::new().board(text.as_bytes()).unwrap();
     assert_eq!(board, Board::parse(".#.\n#..\n...").unwrap());
-    assert_eq!(summary.to_string(), "3x3 parameter file, 0 queens, 2 blocked, the first 1 of 2 diagonals");
+    assert_eq!(
+        summary.to_string(),
+        "3x3 parameter file, 0 queens, 2 blocked, the first 1 of 2 diagonals"
+    );
 }
 
 #[test]
 fn lists_and_named_marks_make_boards_too() {
-    let queens = |board: Board| board.queens().map(|queen| queen.to_string()).collect::<Vec<_>>().join(" ");
+    let queens = |board: Board| {
+        board
+            .queens()
+            .map(|queen| queen.to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
     for text in [
         "8/8/8/3Q4/1Q6/8/8/8 w - - 0 1",
         "n = 8\nb4, d5",
@@ -179,11 +332,23 @@ fn lists_and_named_marks_make_boards_too() {
     ] {
         assert_eq!(queens(text.parse().unwrap()), "4:4 5:2", "{text}");
     }
-    assert_eq!(queens(Reader::new().size(8).board(&b"[(0, 1), (3, 5)]"[..]).unwrap().0), "1:2 4:6");
+    assert_eq!(
+        queens(
+            Reader::new()
+                .size(8)
+                .board(&b"[(0, 1), (3, 5)]"[..])
+                .unwrap()
+                .0
+        ),
+        "1:2 4:6"
+    );
     for text in ["2 4 1 3", "1302", "b4 d3 a2 c1", "XQXX\nXXXQ\nQXXX\nXXQX"] {
         assert_eq!(queens(text.parse().unwrap()), "1:2 2:4 3:1 4:3", "{text}");
     }
-    for (marks, text) in [("Q.*", "....\nQ...\n..*.\n...."), ("x+", "+-+-+\n++++\nX+++\n++#+\n++++")] {
+    for (marks, text) in [
+        ("Q.*", "....\nQ...\n..*.\n...."),
+        ("x+", "+-+-+\n++++\nX+++\n++#+\n++++"),
+    ] {
         assert_eq!(marked(marks).board(text.as_bytes()).unwrap().0, expected());
     }
 }
@@ -213,16 +378,32 @@ fn text_that_names_a_square_must_agree_with_the_drawing() {
         "There is one more in row 2, column 2",
     ];
     for (lines, is_read) in [(&agreeing[..], true), (&differing[..], false)] {
-        for text in lines.iter().flat_map(|line| [format!("{line}\n{GRID}"), format!("{GRID}\n{line}\n")]) {
-            let as_puzzle = text.parse::<Board>().map(drop).map_err(|error| error.to_string());
+        for text in lines
+            .iter()
+            .flat_map(|line| [format!("{line}\n{GRID}"), format!("{GRID}\n{line}\n")])
+        {
+            let as_puzzle = text
+                .parse::<Board>()
+                .map(drop)
+                .map_err(|error| error.to_string());
             let as_solution = super::check(Reader::new(), &text).map(drop);
             for outcome in [as_puzzle, as_solution] {
-                let is_refused = outcome.as_ref().is_err_and(|error| error.contains("names squares"));
-                assert!(if is_read { outcome.is_ok() } else { is_refused }, "{text}{outcome:?}");
+                let is_refused = outcome
+                    .as_ref()
+                    .is_err_and(|error| error.contains("names squares"));
+                assert!(
+                    if is_read { outcome.is_ok() } else { is_refused },
+                    "{text}{outcome:?}"
+                );
             }
         }
     }
     assert!(super::check(Reader::new(), "Blocked: b4\n2 4 1 3").is_err());
-    let captioned = |columns| super::check(Reader::new(), format!("Solution 1 (columns {columns})\n{GRID}"));
+    let captioned = |columns| {
+        super::check(
+            Reader::new(),
+            format!("Solution 1 (columns {columns})\n{GRID}"),
+        )
+    };
     assert!(captioned("2 4 1 3").is_ok() && captioned("3 1 4 2").is_err());
 }

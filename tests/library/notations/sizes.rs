@@ -8,11 +8,13 @@ use proptest::prelude::*;
 use queencount::{Reader, Solution, Square, construct};
 
 /// Where a number gains a digit or looks like a row, a board has n x n cells, or a notation ends.
-const SMALL: &[usize] =
-    &[4, 5, 9, 10, 11, 12, 14, 15, 16, 17, 24, 25, 26, 27, 63, 64, 65, 99, 100, 101, 102, 111, 112];
+const SMALL: &[usize] = &[
+    4, 5, 9, 10, 11, 12, 14, 15, 16, 17, 24, 25, 26, 27, 63, 64, 65, 99, 100, 101, 102, 111, 112,
+];
 /// Where a line outgrows a trial, a number looks like a solution, a list counts as long, or a grid's row ends.
-const LARGE: &[usize] =
-    &[250, 300, 999, 1000, 1001, 1002, 1003, 1023, 1024, 1235, 4095, 4096, 4097, 9999, 10_000, 10_002];
+const LARGE: &[usize] = &[
+    250, 300, 999, 1000, 1001, 1002, 1003, 1023, 1024, 1235, 4095, 4096, 4097, 9999, 10_000, 10_002,
+];
 /// A line of it is longer than the reader's window.
 const HUGE: usize = 50_000;
 
@@ -21,12 +23,27 @@ fn solution(n: usize, image: u8, shift: usize) -> Vec<usize> {
     let mut columns = vec![0; n];
     for Square { row, column } in construct(n).unwrap().queens() {
         let row = if image & 1 == 0 { row } else { n - 1 - row };
-        let column = if image & 2 == 0 { column } else { n - 1 - column };
-        if image & 4 == 0 { columns[row] = column } else { columns[column] = row }
+        let column = if image & 2 == 0 {
+            column
+        } else {
+            n - 1 - column
+        };
+        if image & 4 == 0 {
+            columns[row] = column
+        } else {
+            columns[column] = row
+        }
     }
     let shifted: Vec<_> = columns.iter().map(|column| (column + shift) % n).collect();
-    let queens = shifted.iter().enumerate().map(|(row, &column)| Square::new(row, column));
-    if Solution::new(n, queens).is_ok() { shifted } else { columns }
+    let queens = shifted
+        .iter()
+        .enumerate()
+        .map(|(row, &column)| Square::new(row, column));
+    if Solution::new(n, queens).is_ok() {
+        shifted
+    } else {
+        columns
+    }
 }
 
 fn assert_read_back(texts: Vec<String>, solutions: &[Vec<usize>]) {
@@ -86,15 +103,26 @@ fn a_list_may_begin_with_a_square_that_looks_like_a_row() {
 #[test]
 fn grids_read_back_where_their_labels_gain_a_digit_and_at_the_limit() {
     let solutions = [solution(1001, 1, 0)];
-    assert_read_back(writers::grids(&Position::with_columns(&solutions[0])), &solutions);
+    assert_read_back(
+        writers::grids(&Position::with_columns(&solutions[0])),
+        &solutions,
+    );
 
     let draw = |columns: &[usize]| {
-        let row =
-            |&column: &usize| format!("{}Q{}\n", ".".repeat(column), ".".repeat(columns.len() - 1 - column));
+        let row = |&column: &usize| {
+            format!(
+                "{}Q{}\n",
+                ".".repeat(column),
+                ".".repeat(columns.len() - 1 - column)
+            )
+        };
         String::from_iter(columns.iter().map(row))
     };
     let widest = [solution(4096, 0, 0)];
     assert_read_back(vec![draw(&widest[0])], &widest);
     let refusal = check(Reader::new(), draw(&solution(4099, 0, 0))).unwrap_err();
-    assert!(refusal.starts_with("unread") && refusal.contains("4096"), "{refusal}");
+    assert!(
+        refusal.starts_with("unread") && refusal.contains("4096"),
+        "{refusal}"
+    );
 }

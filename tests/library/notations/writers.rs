@@ -14,28 +14,54 @@ pub struct Position {
 
 impl Position {
     pub fn of(board: &Board) -> Position {
-        Position { n: board.n(), queens: board.queens().collect(), blocked: board.blocked().collect() }
+        Position {
+            n: board.n(),
+            queens: board.queens().collect(),
+            blocked: board.blocked().collect(),
+        }
     }
 
     pub fn with_columns(columns: &[usize]) -> Position {
-        let queens = columns.iter().enumerate().map(|(row, &column)| Square::new(row, column)).collect();
-        Position { n: columns.len(), queens, blocked: Vec::new() }
+        let queens = columns
+            .iter()
+            .enumerate()
+            .map(|(row, &column)| Square::new(row, column))
+            .collect();
+        Position {
+            n: columns.len(),
+            queens,
+            blocked: Vec::new(),
+        }
     }
 }
 
 fn cells(board: &Position, [queen, open, blocked]: [&'static str; 3]) -> Cells {
     let mut cells = vec![vec![open; board.n]; board.n];
-    board.blocked.iter().for_each(|square| cells[square.row][square.column] = blocked);
-    board.queens.iter().for_each(|square| cells[square.row][square.column] = queen);
+    board
+        .blocked
+        .iter()
+        .for_each(|square| cells[square.row][square.column] = blocked);
+    board
+        .queens
+        .iter()
+        .for_each(|square| cells[square.row][square.column] = queen);
     cells
 }
 
 fn joined(items: impl IntoIterator<Item = impl ToString>, between: &str) -> String {
-    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(between)
+    items
+        .into_iter()
+        .map(|item| item.to_string())
+        .collect::<Vec<_>>()
+        .join(between)
 }
 
 fn lines(cells: Cells, line: impl Fn(usize, &[&str]) -> String) -> String {
-    cells.iter().enumerate().map(|(row, cells)| line(row, cells) + "\n").collect()
+    cells
+        .iter()
+        .enumerate()
+        .map(|(row, cells)| line(row, cells) + "\n")
+        .collect()
 }
 
 /// Of columns: letters, as far as those go.
@@ -55,9 +81,13 @@ pub fn grids(board: &Position) -> Vec<String> {
     let numeric = || cells(board, ["1", "0", "#"]);
     let plain = |marks, between| lines(cells(board, marks), |_, row| joined(row, between));
     let rule = format!("+{}", "---+".repeat(n));
-    let box_rule =
-        |[left, middle, right]: [&str; 3]| format!("{left}{}{right}\n", joined(vec!["───"; n], middle));
-    let box_rows = blank().iter().map(|row| format!("│ {} │\n", joined(row, " │ "))).collect::<Vec<_>>();
+    let box_rule = |[left, middle, right]: [&str; 3]| {
+        format!("{left}{}{right}\n", joined(vec!["───"; n], middle))
+    };
+    let box_rows = blank()
+        .iter()
+        .map(|row| format!("│ {} │\n", joined(row, " │ ")))
+        .collect::<Vec<_>>();
     vec![
         plain(["Q", ".", "#"], ""),
         plain(["X", "-", "#"], " "),
@@ -67,41 +97,98 @@ pub fn grids(board: &Position) -> Vec<String> {
         plain(["1", "0", "#"], ", "),
         plain(["q", "", "#"], ";"),
         plain(["\x1b[1;32mQ\x1b[0m", ".", "\x1b[41m#\x1b[m"], " "),
-        lines(numeric(), |index, row| format!("{} {}", index + 1, joined(row, ""))),
+        lines(numeric(), |index, row| {
+            format!("{} {}", index + 1, joined(row, ""))
+        }),
         format!("{n}\n{}", plain(["Q", ".", "#"], "\t")),
         format!("n = {n}\n{}", plain(["♕", "-", "#"], "")),
-        format!("{rule}\n{}", lines(blank(), |_, row| format!("| {} |\n{rule}", joined(row, " | ")))),
-        lines(cells(board, ["Q", "_", "#"]), |_, row| format!("|{}|", joined(row, "|"))),
+        format!(
+            "{rule}\n{}",
+            lines(blank(), |_, row| format!(
+                "| {} |\n{rule}",
+                joined(row, " | ")
+            ))
+        ),
+        lines(cells(board, ["Q", "_", "#"]), |_, row| {
+            format!("|{}|", joined(row, "|"))
+        }),
         lines(blank(), |_, row| format!("[{}]", joined(row, "]["))),
-        format!("{rule}\n{}{rule}\n", lines(usual(), |_, row| format!("| {} |", joined(row, " ")))),
-        box_rule(["┌", "┬", "┐"]) + &box_rows.join(&box_rule(["├", "┼", "┤"])) + &box_rule(["└", "┴", "┘"]),
+        format!(
+            "{rule}\n{}{rule}\n",
+            lines(usual(), |_, row| format!("| {} |", joined(row, " ")))
+        ),
+        box_rule(["┌", "┬", "┐"])
+            + &box_rows.join(&box_rule(["├", "┼", "┤"]))
+            + &box_rule(["└", "┴", "┘"]),
         format!(
             "   {}\n{}",
             joined(1..=n, " "),
-            lines(usual(), |index, row| format!("{:2} {}", index + 1, joined(row, " ")))
+            lines(usual(), |index, row| format!(
+                "{:2} {}",
+                index + 1,
+                joined(row, " ")
+            ))
         ),
         format!(
             "{}   {}\n",
-            lines(usual(), |index, row| format!("{:2} {}", n - index, joined(row, " "))),
+            lines(usual(), |index, row| format!(
+                "{:2} {}",
+                n - index,
+                joined(row, " ")
+            )),
             joined(labels(n), " ")
         ),
-        lines(usual(), |index, row| format!("{}: {}", index, joined(row, ""))),
+        lines(usual(), |index, row| {
+            format!("{}: {}", index, joined(row, ""))
+        }),
         format!(
             ",{}\n{}",
             joined(0..n, ","),
-            lines(numeric(), |index, row| format!("{index},{}", joined(row, ",")))
+            lines(numeric(), |index, row| format!(
+                "{index},{}",
+                joined(row, ",")
+            ))
         ),
         format!(
             "|   | {} |\n|{}\n{}",
             joined(labels(n), " | "),
             ":-:|".repeat(n + 1),
-            lines(blank(), |index, row| format!("| {} | {} |", n - index, joined(row, " | ")))
+            lines(blank(), |index, row| format!(
+                "| {} | {} |",
+                n - index,
+                joined(row, " | ")
+            ))
         ),
-        format!("[{}]\n", joined(usual().iter().map(|row| format!("\"{}\"", joined(row, ""))), ",")),
-        format!("[\n{}]\n", lines(usual(), |_, row| format!("  '{}',", joined(row, "")))),
+        format!(
+            "[{}]\n",
+            joined(
+                usual().iter().map(|row| format!("\"{}\"", joined(row, ""))),
+                ","
+            )
+        ),
+        format!(
+            "[\n{}]\n",
+            lines(usual(), |_, row| format!("  '{}',", joined(row, "")))
+        ),
         lines(usual(), |_, row| format!("['{}']", joined(row, "', '"))),
-        format!("[{}]\n", joined(numeric().iter().map(|row| format!("[{}]", joined(row, ", "))), ", ")),
-        format!("[{}]\n", joined(numeric().iter().map(|row| format!("[{}]", joined(row, " "))), "\n ")),
+        format!(
+            "[{}]\n",
+            joined(
+                numeric()
+                    .iter()
+                    .map(|row| format!("[{}]", joined(row, ", "))),
+                ", "
+            )
+        ),
+        format!(
+            "[{}]\n",
+            joined(
+                numeric()
+                    .iter()
+                    .map(|row| format!("[{}]", joined(row, " "))),
+                "\n "
+            )
+        ),
     ]
 }
 
@@ -145,11 +232,22 @@ pub fn statements(board: &Board) -> Vec<String> {
 
 /// Queens only.
 pub fn fen(board: &Position) -> String {
-    let gap = |squares: usize| if squares == 0 { String::new() } else { squares.to_string() };
+    let gap = |squares: usize| {
+        if squares == 0 {
+            String::new()
+        } else {
+            squares.to_string()
+        }
+    };
     let mut ranks = vec![Vec::new(); board.n];
-    board.queens.iter().for_each(|queen| ranks[queen.row].push(queen.column));
+    board
+        .queens
+        .iter()
+        .for_each(|queen| ranks[queen.row].push(queen.column));
     let rank = |columns: &Vec<usize>| {
-        let starts = [0].into_iter().chain(columns.iter().map(|column| column + 1));
+        let starts = [0]
+            .into_iter()
+            .chain(columns.iter().map(|column| column + 1));
         let ends = columns.iter().copied().chain([board.n]);
         joined(starts.zip(ends).map(|(start, end)| gap(end - start)), "Q")
     };
@@ -163,7 +261,10 @@ fn each(
     between: &str,
     write: &dyn Fn(&Vec<usize>) -> String,
 ) -> String {
-    let one = |(index, columns)| form.replace('K', &format!("{}", index + 1)).replace('@', &write(columns));
+    let one = |(index, columns)| {
+        form.replace('K', &format!("{}", index + 1))
+            .replace('@', &write(columns))
+    };
     joined(solutions.iter().enumerate().map(one), between)
 }
 
@@ -180,7 +281,8 @@ pub fn lists(solutions: &[Vec<usize>]) -> Vec<String> {
     let pairs = |first: usize, form: &'static str, between: &'static str| {
         move |columns: &Vec<usize>| {
             let pair = |(row, column): (usize, &usize)| {
-                form.replace('R', &(row + first).to_string()).replace('C', &(column + first).to_string())
+                form.replace('R', &(row + first).to_string())
+                    .replace('C', &(column + first).to_string())
             };
             joined(columns.iter().enumerate().map(pair), between)
         }
@@ -189,9 +291,16 @@ pub fn lists(solutions: &[Vec<usize>]) -> Vec<String> {
         each(solutions, form, between, write)
     };
     let chess = |columns: &Vec<usize>| {
-        joined(Position::with_columns(columns).queens.iter().map(|queen| queen.chess_name(n).unwrap()), " ")
+        joined(
+            Position::with_columns(columns)
+                .queens
+                .iter()
+                .map(|queen| queen.chess_name(n).unwrap()),
+            " ",
+        )
     };
-    let upside_down = |columns: &Vec<usize>| joined(pairs(1, "R C", "\n")(columns).lines().rev(), "\n");
+    let upside_down =
+        |columns: &Vec<usize>| joined(pairs(1, "R C", "\n")(columns).lines().rev(), "\n");
     let mut files = vec![
         each("@\n", "", &from(1, " ")),
         format!("[[], [], [{}]]\n", each("[@]", ", ", &from(0, ", "))),
@@ -207,24 +316,40 @@ pub fn lists(solutions: &[Vec<usize>]) -> Vec<String> {
         each("Solution K\n@\n", "", &from(1, " ")),
         each("K) [@]\n", "", &from(1, ", ")),
         each("q = [@];\n----------\n", "", &from(1, ", ")) + "==========\n",
-        format!("?- queens({n}, Qs).\n{}false.\n", each("Qs = [@] ;\n", "", &from(1, ", "))),
+        format!(
+            "?- queens({n}, Qs).\n{}false.\n",
+            each("Qs = [@] ;\n", "", &from(1, ", "))
+        ),
         each("S = [@] ;\n", "", &pairs(1, "R/C", ", ")),
         each("[@]\n", "", &pairs(0, "(R, C)", ", ")),
         each("{@}\n", "", &pairs(0, "R: C", ", ")),
         each("@\n", "", &pairs(1, "R:C", " ")),
         each("@\n", "\n", &pairs(0, "R C", "\n")),
-        format!("Solving...\n{}SATISFIABLE\n", each("Answer: K\n@\n", "", &pairs(1, "queen(R,C)", " "))),
+        format!(
+            "Solving...\n{}SATISFIABLE\n",
+            each("Answer: K\n@\n", "", &pairs(1, "queen(R,C)", " "))
+        ),
         each("@\n", "\n", &pairs(1, "q(R, C).", "\n")),
         each("@\n", "\n", &pairs(1, "R C", "\n")),
         each("@\n", "\n", &pairs(1, "R,C", "\n")),
         each("@\n", "\n", &pairs(0, "(R, C)", "\n")),
         each("@\n", "\n", &upside_down),
         each("[@]\n", "", &pairs(1, "[R,C]", ",")),
-        each("@ w - - 0 1\n", "", &|columns| fen(&Position::with_columns(columns))),
-        each(&format!("{{\"n\":{n},\"columns\":[@]}}\n"), "", &from(1, ",")),
+        each("@ w - - 0 1\n", "", &|columns| {
+            fen(&Position::with_columns(columns))
+        }),
+        each(
+            &format!("{{\"n\":{n},\"columns\":[@]}}\n"),
+            "",
+            &from(1, ","),
+        ),
         format!(
             "[\n{}\n]\n",
-            each("  {\n    \"columns\": [\n      @\n    ]\n  }", ",\n", &from(0, ",\n      "))
+            each(
+                "  {\n    \"columns\": [\n      @\n    ]\n  }",
+                ",\n",
+                &from(0, ",\n      ")
+            )
         ),
     ];
     if n <= 9 {
@@ -250,14 +375,26 @@ pub fn drawings(solutions: &[Vec<usize>]) -> Vec<String> {
     }));
     let all_ways = |columns: &Vec<usize>| {
         let board = Position::with_columns(columns);
-        [grids(&board), if n <= 64 { on_a_line(&board) } else { Vec::new() }].concat()
+        [
+            grids(&board),
+            if n <= 64 {
+                on_a_line(&board)
+            } else {
+                Vec::new()
+            },
+        ]
+        .concat()
     };
-    let drawn: HashMap<_, _> = solutions.iter().map(|columns| (columns, all_ways(columns))).collect();
+    let drawn: HashMap<_, _> = solutions
+        .iter()
+        .map(|columns| (columns, all_ways(columns)))
+        .collect();
     for (index, _) in drawn[&solutions[0]].iter().enumerate() {
         let draw = |columns: &Vec<usize>| drawn[columns][index].clone();
         files.push(each("@", "\n", &draw));
         files.push(each("@", "", &draw));
-        files.push(each("Solution K\n@\n", "", &draw) + &format!("{} solutions\n", solutions.len()));
+        files
+            .push(each("Solution K\n@\n", "", &draw) + &format!("{} solutions\n", solutions.len()));
     }
     files
 }

@@ -55,7 +55,10 @@ pub struct Args {
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let outputs = args.outputs.check(&args.show)?;
     if !args.show.is_empty() {
-        ensure!(global.thread_list().is_empty(), "--show runs nothing, so it takes no --threads");
+        ensure!(
+            global.thread_list().is_empty(),
+            "--show runs nothing, so it takes no --threads"
+        );
         return show::run(&args.show, &outputs);
     }
     let machine = Machine::describe();
@@ -73,7 +76,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let report = match args.duration {
         Some(duration) => {
             let meter = Meter::new("soaking").starting_early();
-            bench.soak(&slots, duration, |pulse| show_pulse(&meter, duration, &pulse))?
+            bench.soak(&slots, duration, |pulse| {
+                show_pulse(&meter, duration, &pulse)
+            })?
         }
         None => {
             let meter = Meter::new("timing");
@@ -100,17 +105,29 @@ fn verdict(reports: &[&Report]) -> Exit {
 
 fn present(report: &Report, outputs: &Outputs, deferral: &Deferral) -> Exit {
     let (chart, remarks) = (|| plot::of_report(report), remarks::of_report(report));
-    let exit = outputs.write(verdict(&[report]), deferral, |format| render(report, format), chart, &remarks);
+    let exit = outputs.write(
+        verdict(&[report]),
+        deferral,
+        |format| render(report, format),
+        chart,
+        &remarks,
+    );
     report.warnings.iter().for_each(console::warning);
     report.errors().iter().for_each(console::error);
     exit
 }
 
 fn show_pulse(meter: &Meter, duration: Duration, pulse: &Pulse) {
-    let speed = pulse.solutions_per_second.map(|speed| format!("{} solutions/s", significant(speed)));
+    let speed = pulse
+        .solutions_per_second
+        .map(|speed| format!("{} solutions/s", significant(speed)));
     let mut details = Vec::from_iter(pulse.has_fault.then(|| "A COUNT WAS WRONG".to_owned()));
     details.push(speed.unwrap_or("no run is finished yet".into()));
-    let done = 1.0 - pulse.remaining.unwrap_or_default().div_duration_f64(duration);
+    let done = 1.0
+        - pulse
+            .remaining
+            .unwrap_or_default()
+            .div_duration_f64(duration);
     meter.show(done, pulse.remaining, &details);
 }
 
@@ -119,7 +136,8 @@ impl Args {
         let (mut counts, isas) = (global.thread_list(), global.isa_list()?);
         let has_several = isas.len() > 1;
         ensure!(
-            !has_several || !(self.per_core || self.duration.is_some() || self.workload == Workload::Scalar),
+            !has_several
+                || !(self.per_core || self.duration.is_some() || self.workload == Workload::Scalar),
             "several instruction sets cannot go with --per-core, --duration or --workload scalar"
         );
         if self.per_core {
@@ -127,35 +145,66 @@ impl Args {
                 counts.iter().all(|&threads| threads == 1),
                 "--per-core puts one thread on each CPU, so it takes no --threads; choose the CPUs with taskset"
             );
-            let pinned = |&cpu| Slot { isa: None, threads: 1, cpu: Some(cpu) };
+            let pinned = |&cpu| Slot {
+                isa: None,
+                threads: 1,
+                cpu: Some(cpu),
+            };
             return Ok(machine.affinity.iter().map(pinned).collect());
         }
         if self.duration.is_some() {
-            ensure!(counts.len() <= 1, "a soak runs on one number of --threads, not a list");
+            ensure!(
+                counts.len() <= 1,
+                "a soak runs on one number of --threads, not a list"
+            );
             counts = vec![global.thread_count()?];
         } else if counts.is_empty() {
             let most = global.thread_count()?;
             let doublings = if has_several { 0 } else { most.ilog2() };
-            counts = (0..=doublings).map(|power| 1 << power).chain([most]).collect();
+            counts = (0..=doublings)
+                .map(|power| 1 << power)
+                .chain([most])
+                .collect();
         }
         counts.sort_unstable();
         counts.dedup();
-        let isas = if has_several { isas.into_iter().map(Some).collect() } else { vec![None] };
-        let on = |isa| counts.iter().map(move |&threads| Slot { isa, threads, cpu: None });
+        let isas = if has_several {
+            isas.into_iter().map(Some).collect()
+        } else {
+            vec![None]
+        };
+        let on = |isa| {
+            counts.iter().map(move |&threads| Slot {
+                isa,
+                threads,
+                cpu: None,
+            })
+        };
         Ok(isas.into_iter().flat_map(on).collect())
     }
 
     fn task(&self, global: &GlobalOptions, machine: &Machine, slots: &[Slot]) -> Result<Task> {
         let is_of_use = self.memory.is_none() || self.workload == Workload::Default;
-        ensure!(is_of_use, "--memory needs --workload default; the others hold no lists");
+        ensure!(
+            is_of_use,
+            "--memory needs --workload default; the others hold no lists"
+        );
         let most_threads = slots.iter().map(|slot| slot.threads).max().unwrap_or(1);
-        let runs_at_once = if self.duration.is_some() { slots.len().max(1) } else { 1 };
+        let runs_at_once = if self.duration.is_some() {
+            slots.len().max(1)
+        } else {
+            1
+        };
         // Settled now, so that all runs do the same work.
         let memory = self.memory.or_else(queencount::run::available_memory);
         Ok(Task::new(Wishes {
             workload: self.workload,
             n: self.n,
-            isa: global.isa_list()?.first().copied().unwrap_or_else(queencount::Isa::best),
+            isa: global
+                .isa_list()?
+                .first()
+                .copied()
+                .unwrap_or_else(queencount::Isa::best),
             soak: self.duration,
             threads: most_threads.min(machine.usable_threads),
             memory: memory.map(|bytes| bytes / runs_at_once as u64),

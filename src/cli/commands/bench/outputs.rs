@@ -40,18 +40,29 @@ impl OutputOptions {
         let other_formats = ["png", "jpg", "jpeg", "pdf", "json", "csv"];
         let is_other_format = other_formats.contains(&extension(self.plot.as_deref()).as_str());
         ensure!(!is_other_format, "--plot draws only SVG; name a FILE.svg");
-        let [output, plot] = OutputFile::check([("--output", &self.output), ("--plot", &self.plot)], inputs)?;
+        let [output, plot] =
+            OutputFile::check([("--output", &self.output), ("--plot", &self.plot)], inputs)?;
         let printed = format_to_print(self.format, Format::Table, [&output, &plot]);
         let is_shared = plot.as_ref().is_some_and(OutputFile::is_stdout) && printed.is_some();
-        ensure!(!is_shared, "--plot has stdout, so --format needs an --output");
-        let format = self.format.unwrap_or(match extension(self.output.as_deref()).as_str() {
-            _ if output.is_none() => Format::Table,
-            "csv" => Format::Csv,
-            "md" => Format::Markdown,
-            "txt" => Format::Table,
-            _ => Format::Json,
-        });
-        Ok(Outputs { format, printed, output, plot })
+        ensure!(
+            !is_shared,
+            "--plot has stdout, so --format needs an --output"
+        );
+        let format = self
+            .format
+            .unwrap_or(match extension(self.output.as_deref()).as_str() {
+                _ if output.is_none() => Format::Table,
+                "csv" => Format::Csv,
+                "md" => Format::Markdown,
+                "txt" => Format::Table,
+                _ => Format::Json,
+            });
+        Ok(Outputs {
+            format,
+            printed,
+            output,
+            plot,
+        })
     }
 }
 
@@ -68,8 +79,14 @@ impl Outputs {
     ) -> Exit {
         let saved = || {
             let mut text = render(self.format);
-            if self.format == Format::Table && !self.output.as_ref().is_some_and(OutputFile::is_stdout) {
-                text.extend(remarks.iter().map(|remark| console::one_line(remark) + "\n"));
+            if self.format == Format::Table
+                && !self.output.as_ref().is_some_and(OutputFile::is_stdout)
+            {
+                text.extend(
+                    remarks
+                        .iter()
+                        .map(|remark| console::one_line(remark) + "\n"),
+                );
             }
             text
         };

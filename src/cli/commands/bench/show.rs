@@ -12,18 +12,40 @@ use std::path::PathBuf;
 /// One result is shown as `bench` showed it, and several side by side.
 pub fn run(paths: &[PathBuf], outputs: &Outputs) -> Result<Exit> {
     if let [path] = paths {
-        return Ok(super::present(&Report::load(path)?, outputs, &Deferral::new()));
+        return Ok(super::present(
+            &Report::load(path)?,
+            outputs,
+            &Deferral::new(),
+        ));
     }
-    ensure!(!outputs.format.is_for_a_tracker(), "a tracker's format takes one result at a time");
+    ensure!(
+        !outputs.format.is_for_a_tracker(),
+        "a tracker's format takes one result at a time"
+    );
     let load = |path: &PathBuf| Ok((path.display().to_string(), Report::load(path)?));
     let entries = rank(paths.iter().map(load).collect::<Result<_>>()?)?;
 
     let verdict = super::verdict(&Vec::from_iter(entries.iter().map(|entry| &entry.report)));
-    let (render, chart) = (|format| ranking::render(&entries, format), || plot::of_ranking(&entries));
-    let exit = outputs.write(verdict, &Deferral::new(), render, chart, &remarks::of_ranking(&entries));
+    let (render, chart) = (
+        |format| ranking::render(&entries, format),
+        || plot::of_ranking(&entries),
+    );
+    let exit = outputs.write(
+        verdict,
+        &Deferral::new(),
+        render,
+        chart,
+        &remarks::of_ranking(&entries),
+    );
     for Contestant { name, report, .. } in &entries {
-        report.errors().iter().for_each(|error| console::error(format!("{name}: {error}")));
-        report.warnings.iter().for_each(|warning| console::warning(format!("{name}: {warning}")));
+        report
+            .errors()
+            .iter()
+            .for_each(|error| console::error(format!("{name}: {error}")));
+        report
+            .warnings
+            .iter()
+            .for_each(|warning| console::warning(format!("{name}: {warning}")));
     }
     Ok(exit)
 }

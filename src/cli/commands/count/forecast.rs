@@ -36,7 +36,16 @@ pub struct Forecast {
 impl Forecast {
     pub fn new(label: String, counter: Counter, threads: usize, saving: Saving) -> Forecast {
         let (may_be_sampled, start, samples, has_spoken) = Default::default();
-        Forecast { label, counter, threads, saving, may_be_sampled, start, samples, has_spoken }
+        Forecast {
+            label,
+            counter,
+            threads,
+            saving,
+            may_be_sampled,
+            start,
+            samples,
+            has_spoken,
+        }
     }
 
     pub fn begin(&mut self, start: Start) {
@@ -44,16 +53,33 @@ impl Forecast {
     }
 
     pub fn follow(&mut self, progress: Progress) {
-        let Some(start) = self.start.filter(|_| !self.has_spoken && !console::is_quiet()) else { return };
+        let Some(start) = self
+            .start
+            .filter(|_| !self.has_spoken && !console::is_quiet())
+        else {
+            return;
+        };
         let elapsed = progress.elapsed;
-        let may_be_long = progress.remaining.is_none() && self.least_seconds(&start, progress) > LONG_SECONDS;
+        let may_be_long =
+            progress.remaining.is_none() && self.least_seconds(&start, progress) > LONG_SECONDS;
         if self.may_be_sampled && elapsed >= SAMPLE_AFTER && may_be_long {
             self.sample(0, (start.engine, start.plan), SPEAK_AFTER - SAMPLE_AFTER);
         }
         if elapsed >= SPEAK_AFTER {
-            start.verifier.into_iter().for_each(|verifier| self.sample(1, verifier, SAMPLE_TIME));
-            if self.samples.iter().flatten().all(|sample| sample.get().is_some()) {
-                self.has_spoken = self.message(&start, progress).map(console::status).is_some();
+            start
+                .verifier
+                .into_iter()
+                .for_each(|verifier| self.sample(1, verifier, SAMPLE_TIME));
+            if self
+                .samples
+                .iter()
+                .flatten()
+                .all(|sample| sample.get().is_some())
+            {
+                self.has_spoken = self
+                    .message(&start, progress)
+                    .map(console::status)
+                    .is_some();
             }
         }
     }
@@ -62,8 +88,14 @@ impl Forecast {
         if self.samples[which].is_none() {
             let sample = self.samples[which].insert(Sample::default()).clone();
             let counter = self.counter.clone().engine(engine).plan(plan).threads(1);
-            let project = move || counter.time_limit(time + SAMPLE_TIME).estimate(Sampling::For(time), 1);
-            std::thread::spawn(move || sample.set(project().ok().map(|found| found.core_seconds.value)));
+            let project = move || {
+                counter
+                    .time_limit(time + SAMPLE_TIME)
+                    .estimate(Sampling::For(time), 1)
+            };
+            std::thread::spawn(move || {
+                sample.set(project().ok().map(|found| found.core_seconds.value))
+            });
         }
     }
 
@@ -76,22 +108,40 @@ impl Forecast {
 
     /// `None` if the count looks short.
     fn message(&self, start: &Start, progress: Progress) -> Option<String> {
-        let seconds = |sample: &Option<Sample>| Some((*sample.as_ref()?.get()?)? / self.threads as f64);
+        let seconds =
+            |sample: &Option<Sample>| Some((*sample.as_ref()?.get()?)? / self.threads as f64);
         let (word, first) = match (progress.remaining, seconds(&self.samples[0])) {
-            (Some(remaining), _) => ("about", progress.elapsed.saturating_add(remaining).as_secs_f64()),
+            (Some(remaining), _) => (
+                "about",
+                progress.elapsed.saturating_add(remaining).as_secs_f64(),
+            ),
             (None, Some(whole)) => ("about", whole * (1.0 - start.fraction_done)),
             (None, None) => ("over", self.least_seconds(start, progress)),
         };
         let (second, then) = match (start.verifier, seconds(&self.samples[1])) {
-            (Some((by, _)), Some(time)) => (time, format!("about {} for {by} to verify it", duration(time))),
-            (Some((by, _)), None) => (f64::MAX, format!("{by} verifies it, too slowly for a sample to tell")),
+            (Some((by, _)), Some(time)) => (
+                time,
+                format!("about {} for {by} to verify it", duration(time)),
+            ),
+            (Some((by, _)), None) => (
+                f64::MAX,
+                format!("{by} verifies it, too slowly for a sample to tell"),
+            ),
             (None, _) => (0.0, String::new()),
         };
-        let then = if then.is_empty() { then } else { format!(", and then {then}") };
-        let place = self.saving.planned_folder().map(|folder| format!("saving in {}", folder.display()));
+        let then = if then.is_empty() {
+            then
+        } else {
+            format!(", and then {then}")
+        };
+        let place = self
+            .saving
+            .planned_folder()
+            .map(|folder| format!("saving in {}", folder.display()));
         let (label, place) = (&self.label, place.unwrap_or("it is not being saved".into()));
         let (time, threads) = (duration(first), counted(self.threads as u64, "thread"));
-        let message = format!("{label} will take {word} {time} on {threads}{then} (a projection); {place}");
+        let message =
+            format!("{label} will take {word} {time} on {threads}{then} (a projection); {place}");
         (first + second > LONG_SECONDS).then_some(message)
     }
 }
@@ -106,10 +156,14 @@ mod tests {
         let reported = Arc::new(OnceLock::new());
         let first_report = reported.clone();
         let counter = Counter::new(8).on_start(move |start| noted.set(start).unwrap());
-        counter.progress(move |progress| _ = first_report.set(progress)).run().unwrap();
+        counter
+            .progress(move |progress| _ = first_report.set(progress))
+            .run()
+            .unwrap();
         let mut start = *started.get().unwrap();
         start.units = 1200;
-        let mut forecast = Forecast::new("n=8".into(), Counter::new(8), 2, Saving::Named("q".into()));
+        let mut forecast =
+            Forecast::new("n=8".into(), Counter::new(8), 2, Saving::Named("q".into()));
         let say = |forecast: &Forecast, start, units: f64| {
             let mut progress = *reported.get().unwrap();
             progress.fraction = units / 1200.0;
@@ -119,11 +173,22 @@ mod tests {
         };
         assert_eq!(say(&forecast, start, 30.0), None);
         let said = say(&forecast, start, 20.0).unwrap();
-        assert_eq!(said, "n=8 will take about 12.0 min on 2 threads (a projection); saving in q");
-        assert!(say(&forecast, start, 1.0).unwrap().contains("over 80.0 min"));
+        assert_eq!(
+            said,
+            "n=8 will take about 12.0 min on 2 threads (a projection); saving in q"
+        );
+        assert!(
+            say(&forecast, start, 1.0)
+                .unwrap()
+                .contains("over 80.0 min")
+        );
         forecast.samples = [72_000.0, 600.0].map(|seconds| Some(Arc::new(Some(seconds).into())));
         assert!(say(&forecast, start, 1.0).unwrap().contains("about 10.0 h"));
         start.verifier = Some((Engine::Halves, 1));
-        assert!(say(&forecast, start, 30.0).unwrap().contains("then about 5.00 min for halves to verify it"));
+        assert!(
+            say(&forecast, start, 30.0)
+                .unwrap()
+                .contains("then about 5.00 min for halves to verify it")
+        );
     }
 }

@@ -88,9 +88,18 @@ fn sizes(text: &str) -> Result<Sizes, String> {
     if let Some(range) = options::range(text, 0..=Board::MAX_EMPTY_N)? {
         return Ok(Sizes::Range(*range.start(), *range.end()));
     }
-    let hint = if text.starts_with(char::is_alphabetic) { "; --help lists the commands" } else { "" };
-    let wanted = format!("a whole number from 0 to {}, or a range such as 4..12", Board::MAX_EMPTY_N);
-    text.parse().map(Sizes::One).map_err(|_| format!("expected {wanted}{hint}"))
+    let hint = if text.starts_with(char::is_alphabetic) {
+        "; --help lists the commands"
+    } else {
+        ""
+    };
+    let wanted = format!(
+        "a whole number from 0 to {}, or a range such as 4..12",
+        Board::MAX_EMPTY_N
+    );
+    text.parse()
+        .map(Sizes::One)
+        .map_err(|_| format!("expected {wanted}{hint}"))
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
@@ -99,8 +108,15 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         Some(Sizes::Range(first, last)) => {
             let needs_one = args.board.has_file() || args.subtrees || args.checkpoint.is_some();
             let others = "--board, --subtrees or --checkpoint";
-            ensure!(!needs_one, "the range {first}..{last} cannot go with {others}; give one N");
-            let board = |n| args.board.board(Some(n)).with_context(|| format!("n = {n}"));
+            ensure!(
+                !needs_one,
+                "the range {first}..{last} cannot go with {others}; give one N"
+            );
+            let board = |n| {
+                args.board
+                    .board(Some(n))
+                    .with_context(|| format!("n = {n}"))
+            };
             (first..=last).map(board).collect::<Result<_>>()?
         }
         Some(Sizes::One(n)) => vec![args.board.board(Some(n))?],
@@ -112,9 +128,18 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let mut exit = Exit::Done;
     let mut header = (args.format == Format::Csv).then_some("n,count,engine,isa,threads,seconds");
     let mut is_first = true;
-    for (board, shard) in boards.iter().flat_map(|board| shards.iter().map(move |shard| (board, shard))) {
-        let mut counter = args.engine.apply(Counter::for_board(board.clone()), global)?.shard(shard);
-        counter = counter.unique(args.unique).verify(args.verify).checkpoint_every(args.checkpoint_every);
+    for (board, shard) in boards
+        .iter()
+        .flat_map(|board| shards.iter().map(move |shard| (board, shard)))
+    {
+        let mut counter = args
+            .engine
+            .apply(Counter::for_board(board.clone()), global)?
+            .shard(shard);
+        counter = counter
+            .unique(args.unique)
+            .verify(args.verify)
+            .checkpoint_every(args.checkpoint_every);
         if let Some(limit) = args.time_limit {
             // An empty shard takes no time, so a count would not notice, and there can be a million of them.
             ensure!(is_first || started.elapsed() < limit, Error::TimeLimit);
@@ -122,7 +147,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             counter = counter.time_limit(limit.saturating_sub(started.elapsed()));
         }
         if args.subtrees {
-            let subtrees = counter.progress(Meter::for_counter(format!("n={}", board.n()))).subtrees();
+            let subtrees = counter
+                .progress(Meter::for_counter(format!("n={}", board.n())))
+                .subtrees();
             return print_subtrees(&subtrees?, args.format);
         }
         let saving = match &args.checkpoint {
@@ -130,7 +157,13 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             None if args.no_checkpoint => Saving::Off,
             None => Saving::automatic(),
         };
-        let count = match finish(args, counter, (board.n(), shard), &saving, global.thread_count()?) {
+        let count = match finish(
+            args,
+            counter,
+            (board.n(), shard),
+            &saving,
+            global.thread_count()?,
+        ) {
             // One shard that is damaged or in use does not cost a job its others.
             Err(error) if shards.len() > 1 && is_of_a_checkpoint(&error) => {
                 exit = Exit::report(&error);
@@ -142,7 +175,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         header.take().map_or(Ok(()), console::print_line)?;
         console::print_line(args.line(&count))?;
         args.remark(&count);
-        let is_a_record = board.is_empty() && count.total().is_some() && published_count(board.n()).is_none();
+        let is_a_record =
+            board.is_empty() && count.total().is_some() && published_count(board.n()).is_none();
         saving.tidy_up(is_a_record, count.elapsed);
     }
     Ok(exit)
@@ -150,15 +184,24 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
 
 /// Fails if the total of an empty board differs from a published or reported one.
 fn check_against_others(board: &Board, count: &Count, saving: &Saving) -> Result<(), Error> {
-    let Some(total) = count.total().filter(|_| board.is_empty()) else { return Ok(()) };
+    let Some(total) = count.total().filter(|_| board.is_empty()) else {
+        return Ok(());
+    };
     let Count { engine, isa, n, .. } = *count;
     if let Some(published) = published_count(n).filter(|&published| published != total) {
         let fault = format!("counted {total} for n = {n}, but the published count is {published}");
-        return Err(Error::Mismatch(format!("{engine} on {isa} {fault}; run `queencount selftest`")));
+        return Err(Error::Mismatch(format!(
+            "{engine} on {isa} {fault}; run `queencount selftest`"
+        )));
     }
-    let Some(reported) = ReportedCount::of(board) else { return Ok(()) };
+    let Some(reported) = ReportedCount::of(board) else {
+        return Ok(());
+    };
     let Some(mut dispute) = reported.dispute(total) else {
-        console::note(format_args!("the total matches the Q({n}) reported by {}", reported.source));
+        console::note(format_args!(
+            "the total matches the Q({n}) reported by {}",
+            reported.source
+        ));
         return Ok(());
     };
     if let Some(folder) = saving.folder() {
@@ -175,11 +218,18 @@ fn finish(
     saving: &Saving,
     threads: usize,
 ) -> Result<Count> {
-    let label = if shard == Shard::WHOLE { format!("n={n}") } else { format!("n={n}, shard {shard}") };
+    let label = if shard == Shard::WHOLE {
+        format!("n={n}")
+    } else {
+        format!("n={n}, shard {shard}")
+    };
     let busy_threads = threads.min(queencount::run::available_threads());
     let mut forecast = Forecast::new(label.clone(), counter.clone(), busy_threads, saving.clone());
     forecast.may_be_sampled = shard == Shard::WHOLE && args.engine.memory.is_none();
-    let (forecast, has_work_done) = (Arc::new(Mutex::new(forecast)), Arc::new(AtomicBool::new(false)));
+    let (forecast, has_work_done) = (
+        Arc::new(Mutex::new(forecast)),
+        Arc::new(AtomicBool::new(false)),
+    );
     let counter = saving.apply(counter).on_start({
         let (forecast, saving, label) = (forecast.clone(), saving.clone(), label.clone());
         move |start| {
@@ -194,7 +244,10 @@ fn finish(
     let (meter, noted) = (Meter::for_counter(label), has_work_done.clone());
     let counter = counter.progress(move |progress| {
         noted.fetch_or(progress.fraction > 0.0, Relaxed);
-        forecast.lock().expect("nothing has panicked").follow(progress);
+        forecast
+            .lock()
+            .expect("nothing has panicked")
+            .follow(progress);
         meter(progress);
     });
     let deferral = Deferral::new();
@@ -213,8 +266,17 @@ fn finish(
 
 impl Args {
     fn line(&self, count: &Count) -> String {
-        let Count { n, engine, isa, threads, .. } = count;
-        let (number, seconds) = (count.unique.unwrap_or(count.solutions), count.elapsed.as_secs_f64());
+        let Count {
+            n,
+            engine,
+            isa,
+            threads,
+            ..
+        } = count;
+        let (number, seconds) = (
+            count.unique.unwrap_or(count.solutions),
+            count.elapsed.as_secs_f64(),
+        );
         match self.format {
             Format::Text if matches!(self.sizes, Some(Sizes::Range(..))) => format!("{n} {number}"),
             Format::Text => number.to_string(),
@@ -243,26 +305,44 @@ impl Args {
             ));
         }
         if let Some(other) = count.verified_by {
-            let other = if other == count.engine { "its other plan" } else { other.name() };
+            let other = if other == count.engine {
+                "its other plan"
+            } else {
+                other.name()
+            };
             console::status(format_args!("verified: {} and {other} agree", count.engine));
         }
-        let is_watched = std::io::stderr().is_terminal() && matches!(self.sizes, None | Some(Sizes::One(_)));
+        let is_watched =
+            std::io::stderr().is_terminal() && matches!(self.sizes, None | Some(Sizes::One(_)));
         if is_watched || count.elapsed > Duration::from_secs(30) {
-            let (Count { n, engine, isa, .. }, threads) = (count, counted(count.threads as u64, "thread"));
-            console::status(format!("n={n} took {}: {engine} on {isa}, {threads}", time(count.elapsed)));
+            let (Count { n, engine, isa, .. }, threads) =
+                (count, counted(count.threads as u64, "thread"));
+            console::status(format!(
+                "n={n} took {}: {engine} on {isa}, {threads}",
+                time(count.elapsed)
+            ));
         }
     }
 }
 
 fn print_subtrees(subtrees: &[Subtree], format: Format) -> Result<Exit> {
-    let mut text = if format == Format::Csv { "column1,column2,count\n" } else { "" }.to_owned();
+    let mut text = if format == Format::Csv {
+        "column1,column2,count\n"
+    } else {
+        ""
+    }
+    .to_owned();
     for subtree in subtrees {
-        let ([first, second], count) = (subtree.columns.map(|column| column + 1), subtree.solutions);
+        let ([first, second], count) =
+            (subtree.columns.map(|column| column + 1), subtree.solutions);
         text += &match format {
             Format::Text => format!("{first} {second} {count}\n"),
             Format::Csv => format!("{first},{second},{count}\n"),
             Format::Json => {
-                format!("{}\n", json!({ "column1": first, "column2": second, "count": count.to_string() }))
+                format!(
+                    "{}\n",
+                    json!({ "column1": first, "column2": second, "count": count.to_string() })
+                )
             }
         };
     }

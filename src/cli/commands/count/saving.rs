@@ -20,23 +20,33 @@ pub enum Saving {
 
 impl Saving {
     pub fn automatic() -> Saving {
-        let is_declined =
-            std::env::var_os(crate::measure::gate::NO_CHECKPOINT).is_some_and(|value| !value.is_empty());
-        let Some(root) = dirs::state_dir().or_else(dirs::data_local_dir).filter(|_| !is_declined) else {
+        let is_declined = std::env::var_os(crate::measure::gate::NO_CHECKPOINT)
+            .is_some_and(|value| !value.is_empty());
+        let Some(root) = dirs::state_dir()
+            .or_else(dirs::data_local_dir)
+            .filter(|_| !is_declined)
+        else {
             return Saving::Off;
         };
-        Saving::Automatic(Autosave::new(root.join("queencount"), |event| match event {
-            AutosaveEvent::Began(folder) => console::status(format_args!("saving in {}", folder.display())),
-            AutosaveEvent::Dropped(error) => console::warning(format!("counting a shard again: {error}")),
-            AutosaveEvent::GaveUp(error) => console::warning(format_args!(
-                "this count is not being saved ({error}); --checkpoint DIR names another folder"
-            )),
-            AutosaveEvent::Left(folder) => console::note(format_args!(
-                "{} is left, as it holds files that are not this count's",
-                folder.display()
-            )),
-            _ => {}
-        }))
+        Saving::Automatic(Autosave::new(
+            root.join("queencount"),
+            |event| match event {
+                AutosaveEvent::Began(folder) => {
+                    console::status(format_args!("saving in {}", folder.display()))
+                }
+                AutosaveEvent::Dropped(error) => {
+                    console::warning(format!("counting a shard again: {error}"))
+                }
+                AutosaveEvent::GaveUp(error) => console::warning(format_args!(
+                    "this count is not being saved ({error}); --checkpoint DIR names another folder"
+                )),
+                AutosaveEvent::Left(folder) => console::note(format_args!(
+                    "{} is left, as it holds files that are not this count's",
+                    folder.display()
+                )),
+                _ => {}
+            },
+        ))
     }
 
     pub fn apply(&self, counter: Counter) -> Counter {
@@ -58,16 +68,24 @@ impl Saving {
 
     /// Where it is being saved, or soon will be.
     pub fn planned_folder(&self) -> Option<PathBuf> {
-        if let Saving::Automatic(autosave) = self { autosave.planned_folder() } else { self.folder() }
+        if let Saving::Automatic(autosave) = self {
+            autosave.planned_folder()
+        } else {
+            self.folder()
+        }
     }
 
     /// Says so if the count that has this `label` does not start from nothing.
     pub fn tell_of_earlier_work(&self, label: &str, fraction_done: f64) {
-        let Some(folder) = self.folder().filter(|_| fraction_done > 0.0) else { return };
+        let Some(folder) = self.folder().filter(|_| fraction_done > 0.0) else {
+            return;
+        };
         let folder = folder.display();
         if fraction_done < 1.0 {
             let done = percent_done(fraction_done);
-            console::note(format_args!("resuming {label} from {folder}, where {done} is done"));
+            console::note(format_args!(
+                "resuming {label} from {folder}, where {done} is done"
+            ));
         } else if let Saving::Automatic(_) = self {
             console::note(format_args!(
                 "{label} was finished earlier, and is read from {folder}; --no-checkpoint counts it again"
@@ -97,11 +115,15 @@ impl Saving {
     /// Call it once the count has been printed. The evidence of a record stays, as does that of a long count:
     /// one that took long in this run, or in CPU time over all its runs.
     pub fn tidy_up(&self, is_a_record: bool, elapsed: Duration) {
-        let Saving::Automatic(autosave) = self else { return };
+        let Saving::Automatic(autosave) = self else {
+            return;
+        };
         if is_a_record || elapsed.max(autosave.core_time()) > LONG_COUNT {
             if let Some(folder) = autosave.folder() {
                 let folder = folder.display();
-                console::note(format!("its evidence is kept in {folder}, for `audit` and `merge --publish`"));
+                console::note(format!(
+                    "its evidence is kept in {folder}, for `audit` and `merge --publish`"
+                ));
             }
         } else if let Err(error) = autosave.discard() {
             console::warning(format!("cannot remove {error}"));

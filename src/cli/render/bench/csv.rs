@@ -33,7 +33,10 @@ pub fn render(report: &Report) -> String {
             csv_optional(row.clock_mhz),
             csv_optional(row.temperature_celsius),
             csv_optional(row.slow),
-            report.fault_of(row).map_or(0, |fault| fault.wrong_runs).to_string(),
+            report
+                .fault_of(row)
+                .map_or(0, |fault| fault.wrong_runs)
+                .to_string(),
             report.interrupted.to_string(),
             csv_optional(score.single.map(|speed| speed.median)),
             csv_optional(score.multi.map(|speed| speed.median)),

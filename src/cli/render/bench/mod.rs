@@ -56,15 +56,29 @@ fn json(report: &Report) -> Value {
 }
 
 fn text(report: &Report) -> String {
-    let (heading, machine) = (one_line(&heading(report)), one_line(&report.machine.to_string()));
+    let (heading, machine) = (
+        one_line(&heading(report)),
+        one_line(&report.machine.to_string()),
+    );
     let mut text = format!("{heading}\n{machine}\n\n{}\n", rows::table(report).text());
-    text.extend(headline(report).iter().chain(&circumstances(report)).map(|line| one_line(line) + "\n"));
+    text.extend(
+        headline(report)
+            .iter()
+            .chain(&circumstances(report))
+            .map(|line| one_line(line) + "\n"),
+    );
     text
 }
 
 fn markdown(report: &Report) -> String {
-    let (heading, machine) = (markdown_text(&heading(report)), markdown_text(&report.machine.to_string()));
-    let mut text = format!("{heading}\n\n{machine}\n\n{}", rows::table(report).markdown());
+    let (heading, machine) = (
+        markdown_text(&heading(report)),
+        markdown_text(&report.machine.to_string()),
+    );
+    let mut text = format!(
+        "{heading}\n\n{machine}\n\n{}",
+        rows::table(report).markdown()
+    );
     if let Some(headline) = headline(report) {
         text += &format!("\n**{headline}**\n");
     }
@@ -73,26 +87,45 @@ fn markdown(report: &Report) -> String {
 
 fn heading(report: &Report) -> String {
     let (program, isa) = (&report.program, report.isas());
-    format!("{} on {isa}; queencount {}, {}", report.title(), program.version, program.compiler)
+    format!(
+        "{} on {isa}; queencount {}, {}",
+        report.title(),
+        program.version,
+        program.compiler
+    )
 }
 
 /// The scores that it has, if any.
 pub fn headline(report: &Report) -> Option<String> {
-    let Score { unit, single, multi, first, sustained } = Score::of(report);
+    let Score {
+        unit,
+        single,
+        multi,
+        first,
+        sustained,
+    } = Score::of(report);
     let mut parts = Vec::new();
     parts.extend(single.map(|speed| format!("{} single-core", significant(speed.median))));
     parts.extend(multi.map(|speed| format!("{} all-core", significant(speed.median))));
     if let Some((first, sustained)) = first.zip(sustained) {
         let share = 100.0 * sustained.median / first.median;
         let [sustained, first] = [sustained.median, first.median].map(significant);
-        parts.push(format!("{sustained} sustained, {share:.0}% of the first {first}"));
+        parts.push(format!(
+            "{sustained} sustained, {share:.0}% of the first {first}"
+        ));
     }
     (!parts.is_empty()).then(|| format!("Score: {} ({unit})", parts.join(", ")))
 }
 
 fn circumstances(report: &Report) -> Vec<String> {
-    let mut lines: Vec<_> =
-        details(&report.machine).iter().map(|(what, text)| format!("{what}: {text}")).collect();
-    lines.extend(report.peak_memory_bytes.map(|peak| format!("peak memory: {}", bytes(peak))));
+    let mut lines: Vec<_> = details(&report.machine)
+        .iter()
+        .map(|(what, text)| format!("{what}: {text}"))
+        .collect();
+    lines.extend(
+        report
+            .peak_memory_bytes
+            .map(|peak| format!("peak memory: {}", bytes(peak))),
+    );
     lines
 }

@@ -19,9 +19,15 @@ pub fn render(entries: &[Contestant], format: Format) -> String {
             format!("{}\n\n{scores}\n{rows}", one_line(&heading(entries)))
         }
         Format::Markdown => {
-            let (scores, rows) = (scores(entries, markdown_cell).markdown(), rows(entries).markdown());
+            let (scores, rows) = (
+                scores(entries, markdown_cell).markdown(),
+                rows(entries).markdown(),
+            );
             let remarks = markdown_list(&remarks::of_ranking(entries));
-            format!("{}\n\n{scores}\n{rows}{remarks}", markdown_text(&heading(entries)))
+            format!(
+                "{}\n\n{scores}\n{rows}{remarks}",
+                markdown_text(&heading(entries))
+            )
         }
         Format::Csv => spreadsheet(entries),
         Format::Json | Format::Github | Format::Bencher | Format::BencherV0 => {
@@ -31,31 +37,69 @@ pub fn render(entries: &[Contestant], format: Format) -> String {
 }
 
 pub fn heading(entries: &[Contestant]) -> String {
-    format!("{}, in {}", entries[0].report.title(), entries[0].score.unit)
+    format!(
+        "{}, in {}",
+        entries[0].report.title(),
+        entries[0].score.unit
+    )
 }
 
 /// A row for each result. `quote` keeps the files' text from being markup.
 fn scores(entries: &[Contestant], quote: fn(&str) -> String) -> Table {
-    let header =
-        ["result", "single-core", "of best", "all-core", "of best", "CPUs", "mode", "isa", "machine", "file"];
+    let header = [
+        "result",
+        "single-core",
+        "of best",
+        "all-core",
+        "of best",
+        "CPUs",
+        "mode",
+        "isa",
+        "machine",
+        "file",
+    ];
     let mut table = Table::new(&header).with_words_from(6);
     let best = |pick: fn(&Contestant) -> Option<Speed>| {
-        entries.iter().filter_map(pick).map(|speed| speed.median).fold(0.0, f64::max)
+        entries
+            .iter()
+            .filter_map(pick)
+            .map(|speed| speed.median)
+            .fold(0.0, f64::max)
     };
-    let (best_single, best_multi) = (best(|entry| entry.score.single), best(|entry| entry.score.multi));
+    let (best_single, best_multi) = (
+        best(|entry| entry.score.single),
+        best(|entry| entry.score.multi),
+    );
     let cells = |speed: Option<Speed>, best: f64| match speed {
-        Some(Speed { median, .. }) => [significant(median), format!("{:.0}%", 100.0 * median / best)],
+        Some(Speed { median, .. }) => [
+            significant(median),
+            format!("{:.0}%", 100.0 * median / best),
+        ],
         None => ["-".to_owned(), "-".to_owned()],
     };
-    for (rank, Contestant { name, report, score }) in (1..).zip(entries) {
+    for (
+        rank,
+        Contestant {
+            name,
+            report,
+            score,
+        },
+    ) in (1..).zip(entries)
+    {
         let mut row = vec![format!("{rank}")];
         row.extend(cells(score.single, best_single));
         row.extend(cells(score.multi, best_multi));
-        row.extend([report.machine.usable_threads.to_string(), report.mode.name().to_owned()]);
+        row.extend([
+            report.machine.usable_threads.to_string(),
+            report.mode.name().to_owned(),
+        ]);
         row.extend([&report.workload.isa, &report.machine.model, name].map(|text| quote(text)));
         table.add(row);
     }
-    let notes: Vec<_> = entries.iter().map(|entry| remarks::in_short(&entry.report)).collect();
+    let notes: Vec<_> = entries
+        .iter()
+        .map(|entry| remarks::in_short(&entry.report))
+        .collect();
     if notes.iter().any(Option::is_some) {
         table.add_column("note", notes.into_iter().map(Option::unwrap_or_default));
     }
@@ -68,20 +112,29 @@ fn rows(entries: &[Contestant]) -> Table {
     for (column, Contestant { report, .. }) in entries.iter().enumerate() {
         let (_, amount) = unit_and_amount(report);
         for (slot, seconds) in scored_series(report) {
-            let cells =
-                by_slot.entry((slot.cpu, slot)).or_insert_with(|| vec!["-".to_owned(); entries.len()]);
+            let cells = by_slot
+                .entry((slot.cpu, slot))
+                .or_insert_with(|| vec!["-".to_owned(); entries.len()]);
             cells[column] = significant(Speed::of(amount, &seconds).median);
         }
         for row in &report.results {
-            if let (Some(note), Some(cells)) = (note(report, row), by_slot.get_mut(&(row.slot.cpu, row.slot)))
-            {
+            if let (Some(note), Some(cells)) = (
+                note(report, row),
+                by_slot.get_mut(&(row.slot.cpu, row.slot)),
+            ) {
                 cells[column].insert_str(0, &format!("{note} "));
             }
         }
     }
-    let ranks: Vec<_> = (1..=entries.len()).map(|rank| format!("result {rank}")).collect();
-    let mut table =
-        Table::new(&["on"].into_iter().chain(ranks.iter().map(String::as_str)).collect::<Vec<_>>());
+    let ranks: Vec<_> = (1..=entries.len())
+        .map(|rank| format!("result {rank}"))
+        .collect();
+    let mut table = Table::new(
+        &["on"]
+            .into_iter()
+            .chain(ranks.iter().map(String::as_str))
+            .collect::<Vec<_>>(),
+    );
     for ((_, slot), cells) in by_slot {
         table.add([slot.to_string()].into_iter().chain(cells));
     }
@@ -91,7 +144,11 @@ fn rows(entries: &[Contestant]) -> Table {
 fn spreadsheet(entries: &[Contestant]) -> String {
     const HEADER: &str = "file,workload,workload_version,n,isa,mode,usable_threads,score_single,score_multi,unit,\
                     interrupted,machine,warnings";
-    let cells = |Contestant { name, report, score }: &Contestant| {
+    let cells = |Contestant {
+                     name,
+                     report,
+                     score,
+                 }: &Contestant| {
         [
             csv_text(name),
             csv_text(&report.workload.name),

@@ -24,12 +24,19 @@ pub fn table(report: &Report) -> Table {
     };
     add("isa", &|row| row.slot.isa.map(|isa| isa.to_string()));
     let place = |row: &Row| row.slot.cpu.unwrap_or(row.slot.threads).to_string();
-    add(first, &|row| Some(row.at_seconds.map_or_else(|| place(row), duration)));
+    add(first, &|row| {
+        Some(row.at_seconds.map_or_else(|| place(row), duration))
+    });
     add("median", &|row| Some(duration(row.median_seconds)));
     add("spread", &|row| {
-        Some(row.measured_spread().map_or("-".into(), |part| format!("{:.1}%", 100.0 * part)))
+        Some(
+            row.measured_spread()
+                .map_or("-".into(), |part| format!("{:.1}%", 100.0 * part)),
+        )
     });
-    add("solutions/s", &|row| Some(significant(row.solutions_per_second)));
+    add("solutions/s", &|row| {
+        Some(significant(row.solutions_per_second))
+    });
     if report.mode == Mode::Scaling {
         add("speed-up", &|row| Some(format!("{:.2}", row.speedup)));
         add("efficiency", &|row| percent(row.efficiency));
@@ -38,19 +45,35 @@ pub fn table(report: &Report) -> Table {
     }
     add("cpu/wall", &|row| Some(format!("{:.2}", row.cpu_over_wall)));
     let (_, amount) = unit_and_amount(report);
-    add("score", &|row| report.faults.is_empty().then(|| significant(amount / row.median_seconds)));
+    add("score", &|row| {
+        report
+            .faults
+            .is_empty()
+            .then(|| significant(amount / row.median_seconds))
+    });
     add("gain", &|row| row.gain.map(|gain| format!("{gain:.2}")));
-    add("runs", &|row| (report.mode == Mode::PerCoreSoak).then(|| row.runs.to_string()));
+    add("runs", &|row| {
+        (report.mode == Mode::PerCoreSoak).then(|| row.runs.to_string())
+    });
     add("MHz", &|row| row.clock_mhz.map(|mhz| format!("{mhz:.0}")));
-    add("°C", &|row| row.temperature_celsius.map(|celsius| format!("{celsius:.0}")));
+    add("°C", &|row| {
+        row.temperature_celsius
+            .map(|celsius| format!("{celsius:.0}"))
+    });
     add("note", &|row| note(report, row));
     table
 }
 
 /// What sets a CPU apart.
 pub fn note(report: &Report, row: &Row) -> Option<String> {
-    let is_efficient =
-        report.machine.cpu(row.slot.cpu?).is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
+    let is_efficient = report
+        .machine
+        .cpu(row.slot.cpu?)
+        .is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
     let (is_wrong, is_slow) = (report.fault_of(row).is_some(), row.slow == Some(true));
-    those_that_apply([(is_wrong, "WRONG"), (is_slow, "SLOW"), (is_efficient, "efficiency core")])
+    those_that_apply([
+        (is_wrong, "WRONG"),
+        (is_slow, "SLOW"),
+        (is_efficient, "efficiency core"),
+    ])
 }

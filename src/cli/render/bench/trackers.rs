@@ -9,23 +9,39 @@ use serde_json::{Map, Value, json};
 /// Trackers keep one history per name, so it holds all that makes times comparable.
 fn tracked_name(report: &Report, slot: Slot) -> String {
     let soak = if report.mode.is_soak() { " soak" } else { "" };
-    format!("queencount {} {}{soak}", report.title(), report.isa_of(slot))
+    format!(
+        "queencount {} {}{soak}",
+        report.title(),
+        report.isa_of(slot)
+    )
 }
 
 fn row_name(report: &Report, slot: Slot) -> String {
-    format!("{}, {}", tracked_name(report, slot), Slot { isa: None, ..slot })
+    format!(
+        "{}, {}",
+        tracked_name(report, slot),
+        Slot { isa: None, ..slot }
+    )
 }
 
 pub fn github(report: &Report) -> Value {
     let entry = |(slot, seconds): (Slot, Vec<f64>)| {
         let milliseconds = 1e3 * median(&seconds);
         let mut extra = vec![format!("median of {} runs", seconds.len())];
-        extra.extend([report.machine.model.clone(), report.program.compiler.clone()]);
-        let gain = report.results.iter().find(|row| row.slot == slot).and_then(|row| row.gain);
+        extra.extend([
+            report.machine.model.clone(),
+            report.program.compiler.clone(),
+        ]);
+        let gain = report
+            .results
+            .iter()
+            .find(|row| row.slot == slot)
+            .and_then(|row| row.gain);
         extra.extend(gain.map(|gain| format!("gain {gain:.2}")));
         extra.extend(remarks::of_report(report));
         let (name, extra) = (row_name(report, slot), extra.join("\n"));
-        let mut entry = json!({ "name": name, "unit": "ms", "value": milliseconds, "extra": extra });
+        let mut entry =
+            json!({ "name": name, "unit": "ms", "value": milliseconds, "extra": extra });
         if seconds.len() > 1 {
             entry["range"] = json!(format!("+/- {:.3}", milliseconds * spread(&seconds) / 2.0));
         }
@@ -47,9 +63,15 @@ pub fn bencher(report: &Report) -> Value {
         json!({ "parameters": parameters, "measures": { "latency": { "value": 1e9 * median(seconds) } } })
     };
     let benchmark = |rows: &[(Slot, Vec<f64>)]| {
-        (tracked_name(report, rows[0].0), rows.iter().map(entry).collect::<Value>())
+        (
+            tracked_name(report, rows[0].0),
+            rows.iter().map(entry).collect::<Value>(),
+        )
     };
-    scored_series(report).chunk_by(|a, b| a.0.isa == b.0.isa).map(benchmark).collect()
+    scored_series(report)
+        .chunk_by(|a, b| a.0.isa == b.0.isa)
+        .map(benchmark)
+        .collect()
 }
 
 pub fn bencher_v0(report: &Report) -> Value {

@@ -27,7 +27,12 @@ impl Evidence<'_> {
             "**Cover:** the shards hold every unit once, and those that were counted twice agree wherever their pieces line up.".to_owned(),
             published,
         ];
-        if let Some(Symmetry { unique, half_turn, quarter_turn, .. }) = self.symmetry
+        if let Some(Symmetry {
+            unique,
+            half_turn,
+            quarter_turn,
+            ..
+        }) = self.symmetry
             && self.campaign.board().n() >= 2
         {
             checks.push(format!(
@@ -59,23 +64,42 @@ impl Evidence<'_> {
         };
         match reported.dispute(self.total) {
             Some(dispute) => format!("**Reported count: it differs.** As it stands, {dispute}."),
-            None => format!("**Reported count:** the total matches the one reported by {}.", reported.source),
+            None => format!(
+                "**Reported count:** the total matches the one reported by {}.",
+                reported.source
+            ),
         }
     }
 
     fn audits(&self) -> String {
-        let Coverage { saved, audited, independent, on_same_isa, solutions, .. } = *self.coverage;
+        let Coverage {
+            saved,
+            audited,
+            independent,
+            on_same_isa,
+            solutions,
+            ..
+        } = *self.coverage;
         if audited == 0 {
             return format!("none. 0 of {saved} pieces were recounted.");
         }
         let ways = [
             (independent, "by a second algorithm"),
-            (audited - independent - on_same_isa, "by the same algorithm on another instruction set"),
+            (
+                audited - independent - on_same_isa,
+                "by the same algorithm on another instruction set",
+            ),
             (on_same_isa, "by the same machine code"),
         ];
-        let ways: Vec<_> =
-            ways.iter().filter(|way| way.0 > 0).map(|(pieces, how)| format!("{pieces} {how}")).collect();
-        let (share, ways) = (significant(100.0 * audited as f64 / saved as f64), ways.join(", "));
+        let ways: Vec<_> = ways
+            .iter()
+            .filter(|way| way.0 > 0)
+            .map(|(pieces, how)| format!("{pieces} {how}"))
+            .collect();
+        let (share, ways) = (
+            significant(100.0 * audited as f64 / saved as f64),
+            ways.join(", "),
+        );
         if solutions == 0 {
             return format!(
                 "{audited} of {saved} pieces ({share}%) were recounted: {ways}. They hold no solution, so that shows little."
@@ -88,18 +112,39 @@ impl Evidence<'_> {
 
     fn estimate(&self) -> String {
         let Some(opinion @ SecondOpinion { estimate, .. }) = &self.second_opinion else {
-            return format!("none, as `{}` finished too little in its time.", self.campaign.other_engine());
+            return format!(
+                "none, as `{}` finished too little in its time.",
+                self.campaign.other_engine()
+            );
         };
-        let Estimate { engine, plan, count: Interval { value, low, high, .. }, .. } = estimate;
+        let Estimate {
+            engine,
+            plan,
+            count: Interval {
+                value, low, high, ..
+            },
+            ..
+        } = estimate;
         if let Some(exact) = estimate.exact {
             return format!(
                 "`{engine}` counted every unit of its own, so its 95% interval is one number, {exact}: the same total."
             );
         }
-        let (sampled, parts, units) =
-            (grouped(estimate.sampled), parts_of(estimate), grouped(estimate.units));
-        let side = if opinion.admits(self.total) { "inside" } else { "**outside**" };
-        let doubt = if estimate.reliable { "" } else { " The sample is too small to trust." };
+        let (sampled, parts, units) = (
+            grouped(estimate.sampled),
+            parts_of(estimate),
+            grouped(estimate.units),
+        );
+        let side = if opinion.admits(self.total) {
+            "inside"
+        } else {
+            "**outside**"
+        };
+        let doubt = if estimate.reliable {
+            ""
+        } else {
+            " The sample is too small to trust."
+        };
         format!(
             "from {sampled} of {parts}its own {units} units, `{engine}` with plan {plan} estimates {value:.3e} \
              (95% interval: {low:.3e} to {high:.3e}). The total is {side} that interval.{doubt}"
@@ -107,15 +152,24 @@ impl Evidence<'_> {
     }
 
     pub(super) fn limits(&self) -> Vec<String> {
-        let Coverage { saved, audited, independent, .. } = *self.coverage;
-        let (rest, share) =
-            (saved - audited, significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64))));
+        let Coverage {
+            saved,
+            audited,
+            independent,
+            ..
+        } = *self.coverage;
+        let (rest, share) = (
+            saved - audited,
+            significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64))),
+        );
         let of_a_sample = format!(
             "An audit proves only the pieces that it recounted; the other {rest} are unchecked. If those were drawn at random, \
              a fault in more than {share}% of all pieces had a 95% chance of showing. A fault in just one had a chance of {audited} in {saved}."
         );
-        let is_estimated =
-            self.second_opinion.as_ref().is_some_and(|opinion| opinion.estimate.exact.is_none());
+        let is_estimated = self
+            .second_opinion
+            .as_ref()
+            .is_some_and(|opinion| opinion.estimate.exact.is_none());
         let limits = [
             (audited == 0, OF_NO_AUDIT),
             (0 < audited && audited < saved, &of_a_sample),
@@ -125,6 +179,10 @@ impl Evidence<'_> {
             (is_estimated, OF_AN_ESTIMATE),
             (true, OF_THE_FILES),
         ];
-        limits.into_iter().filter(|(applies, _)| *applies).map(|(_, limit)| limit.to_owned()).collect()
+        limits
+            .into_iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, limit)| limit.to_owned())
+            .collect()
     }
 }

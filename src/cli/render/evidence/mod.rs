@@ -52,12 +52,28 @@ impl SecondOpinion {
 impl Evidence<'_> {
     pub fn markdown(&self) -> String {
         let checks = format!("## Checks\n\n{}", bullets(self.checks()));
-        let limits = format!("## What this does and does not prove\n\n{}", bullets(self.limits()));
-        [self.result(), checks, limits, self.machines(), self.commands(), self.shards()].join("\n")
+        let limits = format!(
+            "## What this does and does not prove\n\n{}",
+            bullets(self.limits())
+        );
+        [
+            self.result(),
+            checks,
+            limits,
+            self.machines(),
+            self.commands(),
+            self.shards(),
+        ]
+        .join("\n")
     }
 
     fn result(&self) -> String {
-        let Evidence { campaign, total, fingerprint, .. } = self;
+        let Evidence {
+            campaign,
+            total,
+            fingerprint,
+            ..
+        } = self;
         let (n, engine, plan) = (campaign.board().n(), campaign.engine(), campaign.plan());
         let mut text = match self.symmetry {
             Some(Symmetry { unique, .. }) => format!(
@@ -80,11 +96,26 @@ impl Evidence<'_> {
 
     fn shards(&self) -> String {
         let mut table = Table::new(&["Shard", "Solutions", "Pieces", "Core time"]);
-        let (in_use, replaced): (Vec<_>, Vec<_>) =
-            self.campaign.shards().iter().partition(|saved| saved.is_in_use);
-        for SavedShard { shard, count, finished_pieces, core_time, .. } in in_use {
+        let (in_use, replaced): (Vec<_>, Vec<_>) = self
+            .campaign
+            .shards()
+            .iter()
+            .partition(|saved| saved.is_in_use);
+        for SavedShard {
+            shard,
+            count,
+            finished_pieces,
+            core_time,
+            ..
+        } in in_use
+        {
             let count = count.expect("the count is finished").to_string();
-            table.add([shard.to_string(), count, finished_pieces.to_string(), time(*core_time)]);
+            table.add([
+                shard.to_string(),
+                count,
+                finished_pieces.to_string(),
+                time(*core_time),
+            ]);
         }
         let mut text = format!("## Shards\n\n{}", table.markdown());
         if !replaced.is_empty() {
@@ -96,11 +127,20 @@ impl Evidence<'_> {
 }
 
 fn bullets(items: impl IntoIterator<Item = String>) -> String {
-    items.into_iter().map(|item| format!("- {item}\n")).collect()
+    items
+        .into_iter()
+        .map(|item| format!("- {item}\n"))
+        .collect()
 }
 
 /// As in `5 shards (1-3 of 4; 7-8 of 8)`.
 fn name_shards(shards: &[Shard]) -> String {
-    let cuts: Vec<_> = by_cut(shards).map(|(cut, indexes)| format!("{indexes} of {cut}")).collect();
-    format!("{} ({})", counted(shards.len() as u64, "shard"), cuts.join("; "))
+    let cuts: Vec<_> = by_cut(shards)
+        .map(|(cut, indexes)| format!("{indexes} of {cut}"))
+        .collect();
+    format!(
+        "{} ({})",
+        counted(shards.len() as u64, "shard"),
+        cuts.join("; ")
+    )
 }

@@ -9,19 +9,26 @@ use std::path::PathBuf;
 /// The files of a short program that recounts a piece, and shares no code with queencount.
 pub const REFEREE: [(&str, &str); 2] = [
     ("referee.rs", include_str!("../../../../scripts/referee.rs")),
-    ("referee_plan_1.rs", include_str!("../../../../scripts/referee_plan_1.rs")),
+    (
+        "referee_plan_1.rs",
+        include_str!("../../../../scripts/referee_plan_1.rs"),
+    ),
 ];
 
 impl Evidence<'_> {
     pub(super) fn commands(&self) -> String {
         let (campaign, n) = (self.campaign, self.campaign.board().n());
-        let quoted =
-            |places: &[PathBuf]| Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" ");
+        let quoted = |places: &[PathBuf]| {
+            Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" ")
+        };
         let (places, scripts, again, hint) = match self.places {
             Whereabouts::AsNamed(places) => (quoted(places), "scripts/", "again", ""),
-            Whereabouts::BesideTheReport => {
-                (".".into(), "", "../again", "Run these in this report's folder.\n\n")
-            }
+            Whereabouts::BesideTheReport => (
+                ".".into(),
+                "",
+                "../again",
+                "Run these in this report's folder.\n\n",
+            ),
         };
         let mut lines = vec![format!(
             "# Add the shards up again, and audit more of them.\nqueencount merge {places}\nqueencount audit {places}"
@@ -46,10 +53,18 @@ impl Evidence<'_> {
         }
         if let Some(SecondOpinion { estimate, seed }) = &self.second_opinion {
             let options = count_options(campaign.board(), estimate.engine, estimate.plan);
-            let sample = format!("--units {} --seed {seed}", estimate.sampled.clamp(2, 1_000_000));
-            lines.push(format!("# Repeat the estimate.\nqueencount estimate {n} {options} {sample}"));
+            let sample = format!(
+                "--units {} --seed {seed}",
+                estimate.sampled.clamp(2, 1_000_000)
+            );
+            lines.push(format!(
+                "# Repeat the estimate.\nqueencount estimate {n} {options} {sample}"
+            ));
         }
-        format!("## Repeat any piece\n\n{hint}{}", markdown_block("sh", &lines.join("\n\n")))
+        format!(
+            "## Repeat any piece\n\n{hint}{}",
+            markdown_block("sh", &lines.join("\n\n"))
+        )
     }
 
     pub fn has_a_referee(&self) -> bool {

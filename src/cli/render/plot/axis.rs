@@ -17,13 +17,24 @@ impl Axis {
     /// With ticks at round numbers.
     pub fn up_to(end: f64) -> Axis {
         let ticks = RangedCoordf64::from(0.0..end).key_points(MAX_ROUND_TICKS);
-        Axis { range: 0.0..end, ticks, is_logarithmic: false }
+        Axis {
+            range: 0.0..end,
+            ticks,
+            is_logarithmic: false,
+        }
     }
 
     /// How far along the axis `value` lies, from 0 to 1.
     pub fn share(&self, value: f64) -> f64 {
-        let scaled = |value: f64| if self.is_logarithmic { value.ln() } else { value };
-        (scaled(value) - scaled(self.range.start)) / (scaled(self.range.end) - scaled(self.range.start))
+        let scaled = |value: f64| {
+            if self.is_logarithmic {
+                value.ln()
+            } else {
+                value
+            }
+        };
+        (scaled(value) - scaled(self.range.start))
+            / (scaled(self.range.end) - scaled(self.range.start))
     }
 
     /// Drops each tick that is nearer than `gap`, a share of the axis, to the one before.

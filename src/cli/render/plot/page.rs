@@ -31,19 +31,35 @@ impl Page {
     pub fn around(&self, height: u32, draw: impl FnOnce(&Area) -> Result<()>) -> Result<String> {
         let characters = ((WIDTH - 2 * MARGIN) / CHARACTER_WIDTH) as usize;
         let title = wrapped(std::slice::from_ref(&self.title), TITLE_CHARACTERS);
-        let (subtitles, remarks) = (wrapped(&self.subtitles, characters), wrapped(&self.remarks, characters));
+        let (subtitles, remarks) = (
+            wrapped(&self.subtitles, characters),
+            wrapped(&self.remarks, characters),
+        );
         let below_title = MARGIN + height_of(&title) + 4;
         let above_body = below_title + height_of(&subtitles);
-        let size = (WIDTH, above_body + height + height_of(&remarks) + MARGIN / 2);
+        let size = (
+            WIDTH,
+            above_body + height + height_of(&remarks) + MARGIN / 2,
+        );
 
         let mut svg = String::new();
         {
             let page = SVGBackend::with_string(&mut svg, size).into_drawing_area();
             page.fill(&WHITE)?;
             write(&page, &title, MARGIN, &TITLE_FONT.into_font().color(&BLACK))?;
-            write(&page, &subtitles, below_title, &FONT.into_font().color(&BLACK))?;
+            write(
+                &page,
+                &subtitles,
+                below_title,
+                &FONT.into_font().color(&BLACK),
+            )?;
             draw(&page.clone().shrink((0, above_body), (WIDTH, height)))?;
-            write(&page, &remarks, above_body + height, &FONT.into_font().color(&ALARMING))?;
+            write(
+                &page,
+                &remarks,
+                above_body + height,
+                &FONT.into_font().color(&ALARMING),
+            )?;
             page.present()?;
         }
         Ok(svg)
@@ -57,7 +73,11 @@ pub fn xml_safe(text: &str) -> String {
 
 fn wrapped(paragraphs: &[String], characters: usize) -> Vec<String> {
     let lines = |text: &String| {
-        Vec::from_iter(textwrap::wrap(&xml_safe(text), characters).into_iter().map(String::from))
+        Vec::from_iter(
+            textwrap::wrap(&xml_safe(text), characters)
+                .into_iter()
+                .map(String::from),
+        )
     };
     paragraphs.iter().flat_map(lines).collect()
 }
@@ -68,7 +88,11 @@ fn height_of(lines: &[String]) -> u32 {
 
 fn write(page: &Area, lines: &[String], top: u32, style: &TextStyle) -> Result<()> {
     for (index, line) in (0..).zip(lines) {
-        page.draw_text(line, style, (MARGIN as i32, (top + index * LINE_HEIGHT) as i32))?;
+        page.draw_text(
+            line,
+            style,
+            (MARGIN as i32, (top + index * LINE_HEIGHT) as i32),
+        )?;
     }
     Ok(())
 }

@@ -48,7 +48,10 @@ impl Levels {
 
     /// Gives back the room of all lists.
     fn free(&mut self) {
-        self.spare += std::mem::take(&mut self.levels).iter().map(Level::bytes).sum::<usize>();
+        self.spare += std::mem::take(&mut self.levels)
+            .iter()
+            .map(Level::bytes)
+            .sum::<usize>();
     }
 }
 
@@ -56,11 +59,19 @@ impl<S: Simd> Colour<'_, S> {
     /// For each family, `counts` has one for each wanted set and one to spare. The fixed arm has these `rows` of
     /// the board. Its placements are extended some at a time, so that the lists stay near the cache; and if
     /// they still pass the memory limit, fewer at a time, down to one.
-    pub fn count(&self, rows: u64, levels: &mut Levels, counts: &mut [Counts]) -> Result<(), Abandoned> {
+    pub fn count(
+        &self,
+        rows: u64,
+        levels: &mut Levels,
+        counts: &mut [Counts],
+    ) -> Result<(), Abandoned> {
         let mut rows: Vec<_> = ones(rows).collect();
         let middle = rows.iter().sum::<usize>() / rows.len().max(1);
         rows.sort_by_key(|row| row.abs_diff(middle));
-        let rows: Vec<_> = rows.into_iter().map(|row| NewRow::new::<S>(self.open, row, 0)).collect();
+        let rows: Vec<_> = rows
+            .into_iter()
+            .map(|row| NewRow::new::<S>(self.open, row, 0))
+            .collect();
         let mut entries = Vec::new();
         place(&rows, self.even_columns, 0, &mut entries);
         levels.work.placements += entries.len() as u64;
@@ -82,11 +93,22 @@ impl<S: Simd> Colour<'_, S> {
         counts: &mut [Counts],
     ) -> Result<(), Abandoned> {
         counts.fill([0; 16]);
-        let ideal_lines = LINES_IN_A_LIST * self.odd_columns.by_size.iter().map(Vec::len).max().unwrap_or(1);
+        let ideal_lines = LINES_IN_A_LIST
+            * self
+                .odd_columns
+                .by_size
+                .iter()
+                .map(Vec::len)
+                .max()
+                .unwrap_or(1);
         let mut at_once = FIRST_PART;
         while !entries.is_empty() {
-            let parts = (entries.len() / at_once).max(entries.len().div_ceil(most)).max(1);
-            let part = entries.split_off(..entries.len().div_ceil(parts)).expect("it is a part");
+            let parts = (entries.len() / at_once)
+                .max(entries.len().div_ceil(most))
+                .max(1);
+            let part = entries
+                .split_off(..entries.len().div_ceil(parts))
+                .expect("it is a part");
             let lines = self.extend(part, levels, counts)?;
             at_once = (part.len() * ideal_lines / lines.max(1)).max(1);
         }
@@ -101,16 +123,36 @@ impl<S: Simd> Colour<'_, S> {
         counts: &mut [Counts],
     ) -> Result<usize, Abandoned> {
         let new_row = |row: u8| NewRow::new::<S>(self.open, 2 * usize::from(row) + self.parity, 1);
-        let (Levels { levels, spare, work }, subsets, simd) = (levels, self.odd_columns, self.simd);
+        let (
+            Levels {
+                levels,
+                spare,
+                work,
+            },
+            subsets,
+            simd,
+        ) = (levels, self.odd_columns, self.simd);
         levels[0].start_with(entries, spare)?;
         let (mut listed, mut most_lines): (&[u8], _) = (&[], 0);
-        for (family, counts) in self.families.iter().zip(counts.chunks_mut(subsets.wanted().len() + 1)) {
+        for (family, counts) in self
+            .families
+            .iter()
+            .zip(counts.chunks_mut(subsets.wanted().len() + 1))
+        {
             // Cores that begin with the same rows share those levels.
             let first_rows = family.core.split_last().map_or(&[][..], |(_, rows)| rows);
-            let shared = first_rows.iter().zip(listed).take_while(|(row, other)| row == other).count();
+            let shared = first_rows
+                .iter()
+                .zip(listed)
+                .take_while(|(row, other)| row == other)
+                .count();
             for (depth, &row) in first_rows.iter().enumerate().skip(shared) {
-                let ([above, level], row) =
-                    (levels.get_disjoint_mut([depth, depth + 1]).expect("they differ"), new_row(row));
+                let ([above, level], row) = (
+                    levels
+                        .get_disjoint_mut([depth, depth + 1])
+                        .expect("they differ"),
+                    new_row(row),
+                );
                 level.clear();
                 simd.enable(
                     #[inline(always)]
@@ -127,25 +169,43 @@ impl<S: Simd> Colour<'_, S> {
             }
             listed = first_rows;
             let last_row = family.core.last().map(|&row| new_row(row));
-            let [above, level] = levels.get_disjoint_mut([first_rows.len(), 15]).expect("they differ");
+            let [above, level] = levels
+                .get_disjoint_mut([first_rows.len(), 15])
+                .expect("they differ");
             simd.enable(
                 #[inline(always)]
                 || -> Result<(), Abandoned> {
-                    let mut last_rows = LastRows::new(simd.sideways(), family, self.parity, self.open);
-                    let (cores, mut endings) = (&subsets.by_size[family.core.len()], &subsets.endings[..]);
+                    let mut last_rows =
+                        LastRows::new(simd.sideways(), family, self.parity, self.open);
+                    let (cores, mut endings) =
+                        (&subsets.by_size[family.core.len()], &subsets.endings[..]);
                     for (&set, &columns) in cores.iter().zip(&subsets.last_columns) {
                         self.stop.check()?;
                         level.clear();
                         let len = match &last_row {
-                            Some(row) => level.add_list(simd, (above, subsets), (row, set), spare)?,
+                            Some(row) => {
+                                level.add_list(simd, (above, subsets), (row, set), spare)?
+                            }
                             None => entries.len(),
                         };
-                        let list = if last_row.is_some() { level.entries() } else { above.entries() };
+                        let list = if last_row.is_some() {
+                            level.entries()
+                        } else {
+                            above.entries()
+                        };
                         work.placements += len as u64;
-                        let pairs = (columns.count_ones() * (columns.count_ones() - 1) / 2) as usize;
-                        let these = endings.split_off(..pairs).expect("it has one for every two columns");
+                        let pairs =
+                            (columns.count_ones() * (columns.count_ones() - 1) / 2) as usize;
+                        let these = endings
+                            .split_off(..pairs)
+                            .expect("it has one for every two columns");
                         let groups = len.div_ceil(S::Sideways::GROUP);
-                        last_rows.count(&list[..groups * S::Sideways::GROUP], columns, these, counts);
+                        last_rows.count(
+                            &list[..groups * S::Sideways::GROUP],
+                            columns,
+                            these,
+                            counts,
+                        );
                         work.lookups += (groups * pairs) as u64;
                     }
                     Ok(())
@@ -158,10 +218,18 @@ impl<S: Simd> Colour<'_, S> {
 
 /// Lists every way to fill `rows` with these `columns`.
 fn place(rows: &[NewRow], columns: u16, entry: u64, entries: &mut Vec<u64>) {
-    let Some((row, rows)) = rows.split_first() else { return entries.push(entry) };
+    let Some((row, rows)) = rows.split_first() else {
+        return entries.push(entry);
+    };
     let fits = |column: usize| u16::from(entry & row.queens[column % 16] == 0) << column;
-    let fitting = ones((columns & row.open).into()).fold(0, |fitting, column| fitting | fits(column));
+    let fitting =
+        ones((columns & row.open).into()).fold(0, |fitting, column| fitting | fits(column));
     for column in ones(fitting.into()) {
-        place(rows, columns ^ 1 << column, entry | row.queens[column], entries);
+        place(
+            rows,
+            columns ^ 1 << column,
+            entry | row.queens[column],
+            entries,
+        );
     }
 }

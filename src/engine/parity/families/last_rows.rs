@@ -37,18 +37,36 @@ impl<W: Sideways> LastRows<W> {
     #[inline(always)]
     pub fn new(sideways: W, family: &Family, parity: usize, open: &[u64; 64]) -> LastRows<W> {
         let column = |number: usize| {
-            let is_open = |row: &u8| open[2 * usize::from(*row) + parity] >> (2 * number + 1) & 1 == 1;
-            let own_row =
-                |lane, which: usize| family.members.get(lane).map(|member: &Member| member.own_rows[which]);
-            let picker = |which| sideways.picker(array_of(|lane| own_row(lane, which).filter(is_open)));
-            Column { planes: planes_of(parity, 2 * number + 1), pickers: [picker(0), picker(1)] }
+            let is_open =
+                |row: &u8| open[2 * usize::from(*row) + parity] >> (2 * number + 1) & 1 == 1;
+            let own_row = |lane, which: usize| {
+                family
+                    .members
+                    .get(lane)
+                    .map(|member: &Member| member.own_rows[which])
+            };
+            let picker =
+                |which| sideways.picker(array_of(|lane| own_row(lane, which).filter(is_open)));
+            Column {
+                planes: planes_of(parity, 2 * number + 1),
+                pickers: [picker(0), picker(1)],
+            }
         };
         let mut at_peace = [[u16::MAX; 16]; 16];
         for (lane, member) in family.members.iter().enumerate() {
             at_peace[usize::from(member.own_rows[0].abs_diff(member.own_rows[1]))][lane] = 0;
         }
-        let (planes, squares) = ([Planes::default(); GROUPS], [[sideways.no_sums(); 2]; 16 * GROUPS]);
-        LastRows { sideways, columns: array_of(column), at_peace, planes, squares }
+        let (planes, squares) = (
+            [Planes::default(); GROUPS],
+            [[sideways.no_sums(); 2]; 16 * GROUPS],
+        );
+        LastRows {
+            sideways,
+            columns: array_of(column),
+            at_peace,
+            planes,
+            squares,
+        }
     }
 
     /// Adds to the `counts` of the `endings` that every two of these `columns` give a `list`, which has whole groups.
@@ -82,14 +100,22 @@ impl<W: Sideways> LastRows<W> {
         }
         let squares = self.squares.as_chunks_mut::<G>().0;
         for (index, column) in ones(columns.into()).enumerate() {
-            let Column { planes: [first, second], pickers } = self.columns[column % 16];
+            let Column {
+                planes: [first, second],
+                pickers,
+            } = self.columns[column % 16];
             let mut ours = [[sideways.no_sums(); 2]; G];
             for group in 0..G {
                 let by_row = sideways.in_neither(&planes[group], first, second);
-                ours[group] = [sideways.pick(by_row, pickers[0]), sideways.pick(by_row, pickers[1])];
+                ours[group] = [
+                    sideways.pick(by_row, pickers[0]),
+                    sideways.pick(by_row, pickers[1]),
+                ];
             }
             squares[index] = ours;
-            let these = endings.split_off(..index).expect("it has one for every two columns");
+            let these = endings
+                .split_off(..index)
+                .expect("it has one for every two columns");
             for (ending, theirs) in these.iter().beside(&*squares) {
                 let mut sums = sideways.no_sums();
                 for group in 0..G {

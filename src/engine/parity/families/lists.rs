@@ -26,7 +26,10 @@ impl NewRow {
     pub fn new<S: Simd>(open: &[u64; 64], row: usize, parity: usize) -> NewRow {
         let bit = |plane| 1 << S::Sideways::bit_of(plane);
         let queens = array_of(|column| planes_of(row, 2 * column + parity).map(bit).iter().sum());
-        NewRow { open: arm_lines(open[row], parity as u32) as u16, queens }
+        NewRow {
+            open: arm_lines(open[row], parity as u32) as u16,
+            queens,
+        }
     }
 }
 
@@ -52,10 +55,12 @@ impl Level {
     #[cold]
     fn grow(&mut self, spare: &mut usize) -> Result<(), Abandoned> {
         let lines = (self.lines.len() / 4).max(64);
-        *spare =
-            spare.checked_sub(lines * size_of::<CacheLine<[u32; MAX_LANES]>>()).ok_or(Abandoned::TooLong)?;
+        *spare = spare
+            .checked_sub(lines * size_of::<CacheLine<[u32; MAX_LANES]>>())
+            .ok_or(Abandoned::TooLong)?;
         self.lines.reserve_exact(lines);
-        self.lines.resize(self.lines.len() + lines, CacheLine::default());
+        self.lines
+            .resize(self.lines.len() + lines, CacheLine::default());
         Ok(())
     }
 
@@ -94,7 +99,13 @@ impl Level {
     ) -> Result<usize, Abandoned> {
         let start = self.lines_in_use() * MAX_LANES;
         let end = loop {
-            match above.extend(simd, subsets, (row, set), bytemuck::cast_slice_mut(&mut self.lines), start) {
+            match above.extend(
+                simd,
+                subsets,
+                (row, set),
+                bytemuck::cast_slice_mut(&mut self.lines),
+                start,
+            ) {
                 Some(end) => break end,
                 None => self.grow(spare)?,
             }

@@ -38,21 +38,52 @@ pub(super) struct Families {
 impl Families {
     pub fn new(board: &Board, start: Partial) -> Families {
         let ranges = Ranges::new(board, &start, Ranges::free_bits(&start));
-        Families { n: board.n(), ranges, joiner: Joiner::new(board, start), buffers: ThreadLocal::new() }
+        Families {
+            n: board.n(),
+            ranges,
+            joiner: Joiner::new(board, start),
+            buffers: ThreadLocal::new(),
+        }
     }
 
     /// Counts one in `every` of a tile's parts, from the `first`.
-    fn count(&self, tile: Tile, [first, every]: [u64; 2], context: &Context) -> Result<Tally, Stopped> {
+    fn count(
+        &self,
+        tile: Tile,
+        [first, every]: [u64; 2],
+        context: &Context,
+    ) -> Result<Tally, Stopped> {
         let product = match Product::new(self.n, &self.joiner.squares, tile) {
             Ok(product) => product,
             Err(tile) if first == 0 => return self.joiner.count(&tile, context),
             Err(_) => return Ok(Tally::default()),
         };
-        let (Context { backend, worker_memory, stop, .. }, full) = (context, self.joiner.tuning.full_cell);
-        let parts = product.parts(*worker_memory).into_iter().skip(first as usize).step_by(every as usize);
+        let (
+            Context {
+                backend,
+                worker_memory,
+                stop,
+                ..
+            },
+            full,
+        ) = (context, self.joiner.tuning.full_cell);
+        let parts = product
+            .parts(*worker_memory)
+            .into_iter()
+            .skip(first as usize)
+            .step_by(every as usize);
         let tallies = context.share(&parts.collect::<Vec<_>>(), |&part| {
-            let (mut buffers, limits) = (self.buffers.get_or_default().borrow_mut(), (*worker_memory, full));
-            match with_simd!(*backend, |simd| product.count(simd, part, limits, &mut buffers, stop)) {
+            let (mut buffers, limits) = (
+                self.buffers.get_or_default().borrow_mut(),
+                (*worker_memory, full),
+            );
+            match with_simd!(*backend, |simd| product.count(
+                simd,
+                part,
+                limits,
+                &mut buffers,
+                stop
+            )) {
                 Ok(tally) => Ok(tally),
                 Err(Abandoned::Stopped) => Err(Stopped),
                 // The join can make do with any memory.
@@ -86,7 +117,11 @@ impl Plan for Families {
     }
 
     fn count_sample(&self, index: u64, sample: u64, context: &Context) -> Result<Tally, Stopped> {
-        self.count(self.ranges.tile(index), [sample, self.samples_in_a_unit()], context)
+        self.count(
+            self.ranges.tile(index),
+            [sample, self.samples_in_a_unit()],
+            context,
+        )
     }
 
     /// Its thousands of patterns are a range, so the ends stand for them.
@@ -110,7 +145,17 @@ impl SecondAlgorithm for Families {
     /// By the join, on a run of the patterns.
     fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
         let Tile { patterns, sets } = self.ranges.tile(unit);
-        let [start, end] = [slice, slice + 1].map(|slice| patterns.len() * slice as usize / SLICES as usize);
-        Ok(self.joiner.count(&Tile { patterns: patterns[start..end].to_vec(), sets }, context)?.solutions)
+        let [start, end] =
+            [slice, slice + 1].map(|slice| patterns.len() * slice as usize / SLICES as usize);
+        Ok(self
+            .joiner
+            .count(
+                &Tile {
+                    patterns: patterns[start..end].to_vec(),
+                    sets,
+                },
+                context,
+            )?
+            .solutions)
     }
 }

@@ -48,30 +48,51 @@ pub(super) struct Product<'a> {
 impl<'a> Product<'a> {
     /// Gives the tile back unless each colour has two queens in odd rows, to be the last two.
     pub fn new(n: usize, squares: &'a Squares, mut tile: Tile) -> Result<Product<'a>, Tile> {
-        tile.patterns.sort_by_key(|pattern| (pattern.weights, pattern.rows));
+        tile.patterns
+            .sort_by_key(|pattern| (pattern.weights, pattern.rows));
         let odd_rows = |flip: u64| -> Vec<_> {
-            tile.patterns.iter().map(|pattern| arm_lines(u64::from(pattern.rows) ^ flip, 1) as u16).collect()
+            tile.patterns
+                .iter()
+                .map(|pattern| arm_lines(u64::from(pattern.rows) ^ flip, 1) as u16)
+                .collect()
         };
         let wanted = [odd_rows(0), odd_rows(squares.start.rows)];
         if wanted.iter().any(|sets| sets[0].count_ones() < 2) {
             return Err(tile);
         }
         let families = [(1, 0), (0, arm_lines(squares.start.columns, 0))].map(|(parity, flip)| {
-            cover(&Vec::from_iter(tile.sets[parity].iter().map(|set| (set.mask ^ flip) as u16)), n, parity)
+            cover(
+                &Vec::from_iter(tile.sets[parity].iter().map(|set| (set.mask ^ flip) as u16)),
+                n,
+                parity,
+            )
         });
-        let open = array_of(|column| (0..n).map(|row| (squares.start.open[row] >> column & 1) << row).sum());
-        Ok(Product { squares, open, families, subsets: wanted.map(Subsets::new), tile })
+        let open = array_of(|column| {
+            (0..n)
+                .map(|row| (squares.start.open[row] >> column & 1) << row)
+                .sum()
+        });
+        Ok(Product {
+            squares,
+            open,
+            families,
+            subsets: wanted.map(Subsets::new),
+            tile,
+        })
     }
 
     /// Their counts take at most half of `memory`, if those of one family each way do.
     pub fn parts(&self, memory: usize) -> Vec<Part<'_>> {
-        let most =
-            (2..=MOST_FAMILIES).rfind(|&families| self.bytes([families; 2]) <= memory / 2).unwrap_or(1);
+        let most = (2..=MOST_FAMILIES)
+            .rfind(|&families| self.bytes([families; 2]) <= memory / 2)
+            .unwrap_or(1);
         let [darks, lights] = self.families.each_ref().map(|all| {
             let runs = all.len().div_ceil(most);
             (0..runs).map(move |run| &all[all.len() * run / runs..all.len() * (run + 1) / runs])
         });
-        darks.flat_map(|dark| lights.clone().map(move |light| [dark, light])).collect()
+        darks
+            .flat_map(|dark| lights.clone().map(move |light| [dark, light]))
+            .collect()
     }
 
     /// How many counts are held of each colour: all of dark's, and light's for one family's fixed arms.
@@ -86,13 +107,23 @@ impl<'a> Product<'a> {
     /// The same cells as a part has.
     pub fn tile_of(&self, [dark, light]: Part) -> Tile {
         let sets = [(0, light), (1, dark)].map(|(parity, families)| {
-            families.iter().flat_map(|family| self.sets(parity, family)).copied().collect()
+            families
+                .iter()
+                .flat_map(|family| self.sets(parity, family))
+                .copied()
+                .collect()
         });
-        Tile { patterns: self.tile.patterns.clone(), sets }
+        Tile {
+            patterns: self.tile.patterns.clone(),
+            sets,
+        }
     }
 
     fn sets(&self, parity: usize, family: &Family) -> impl Iterator<Item = &ColumnSet> {
-        family.members.iter().map(move |member| &self.tile.sets[parity][member.index])
+        family
+            .members
+            .iter()
+            .map(move |member| &self.tile.sets[parity][member.index])
     }
 
     /// A count that reaches `full` is counted again.
@@ -104,9 +135,20 @@ impl<'a> Product<'a> {
         buffers: &mut Buffers,
         stop: &Stop,
     ) -> Result<Tally, Abandoned> {
-        let (Buffers { levels, counts, kernel }, sizes) = (buffers, part.map(<[_]>::len));
+        let (
+            Buffers {
+                levels,
+                counts,
+                kernel,
+            },
+            sizes,
+        ) = (buffers, part.map(<[_]>::len));
         // The last quarter is for the slack of the counts, and what the allocator keeps of lists that grew.
-        levels.limit_to((memory / 4 * 3).checked_sub(self.bytes(sizes)).ok_or(Abandoned::TooLong)?);
+        levels.limit_to(
+            (memory / 4 * 3)
+                .checked_sub(self.bytes(sizes))
+                .ok_or(Abandoned::TooLong)?,
+        );
         for (counts, len) in counts.iter_mut().zip(self.held(sizes)) {
             counts.truncate(len / 2);
             counts.reserve_exact(len / 2 - counts.len());
@@ -117,17 +159,32 @@ impl<'a> Product<'a> {
         // Says whether any count is full.
         let mut count_colour = |colour: usize, fixed: &ColumnSet, counts: &mut [Counts]| {
             let flip = if colour == DARK { 0 } else { u32::MAX };
-            let even_columns = arm_lines(u64::from(self.tile.patterns[0].rows ^ flip) & start.rows, 0) as u16;
+            let even_columns =
+                arm_lines(u64::from(self.tile.patterns[0].rows ^ flip) & start.rows, 0) as u16;
             let fixed_rows =
                 u64::from(board_lines((fixed.mask ^ flip) & 0xffff, colour as u32)) & start.columns;
             let (open, parity, odd_columns, families) =
                 (&self.open, 1 - colour, &self.subsets[colour], part[colour]);
-            Colour { simd, open, parity, even_columns, odd_columns, families, stop }
-                .count(fixed_rows, levels, counts)
-                .map(|()| counts.chunks(stride).any(|counts| is_any_full(simd, &counts[..stride - 1], full)))
+            Colour {
+                simd,
+                open,
+                parity,
+                even_columns,
+                odd_columns,
+                families,
+                stop,
+            }
+            .count(fixed_rows, levels, counts)
+            .map(|()| {
+                counts
+                    .chunks(stride)
+                    .any(|counts| is_any_full(simd, &counts[..stride - 1], full))
+            })
         };
 
-        let [darks, lights] = counts.each_mut().map(|groups| bytemuck::cast_slice_mut::<_, Counts>(groups));
+        let [darks, lights] = counts
+            .each_mut()
+            .map(|groups| bytemuck::cast_slice_mut::<_, Counts>(groups));
         let (mut solutions, mut is_dark_full) = (0, false);
         let all_evens = part[LIGHT].iter().flat_map(|family| self.sets(0, family));
         for (even_rows, counts) in all_evens.zip(darks.chunks_mut(sizes[DARK] * stride)) {
@@ -135,22 +192,31 @@ impl<'a> Product<'a> {
         }
         for (dark_index, dark_family) in part[DARK].iter().enumerate() {
             let mut is_full = is_dark_full;
-            for (odd_rows, counts) in self.sets(1, dark_family).zip(lights.chunks_mut(sizes[LIGHT] * stride))
+            for (odd_rows, counts) in self
+                .sets(1, dark_family)
+                .zip(lights.chunks_mut(sizes[LIGHT] * stride))
             {
                 is_full |= count_colour(LIGHT, odd_rows, counts)?;
             }
             let mut darks = darks.chunks(stride).skip(dark_index).step_by(sizes[DARK]);
             for (light_index, light_family) in part[LIGHT].iter().enumerate() {
                 let evens: Vec<_> = self.sets(0, light_family).zip(&mut darks).collect();
-                let lights = lights.chunks(stride).skip(light_index).step_by(sizes[LIGHT]);
+                let lights = lights
+                    .chunks(stride)
+                    .skip(light_index)
+                    .step_by(sizes[LIGHT]);
                 let odds: Vec<_> = self.sets(1, dark_family).zip(lights).collect();
                 solutions += self.multiply(&evens, &odds);
                 if is_full {
-                    solutions += self.lost_to_full_counts(simd, [&evens, &odds], full, kernel, stop)?;
+                    solutions +=
+                        self.lost_to_full_counts(simd, [&evens, &odds], full, kernel, stop)?;
                 }
             }
         }
-        Ok(Tally { solutions, ..std::mem::take(&mut levels.work) })
+        Ok(Tally {
+            solutions,
+            ..std::mem::take(&mut levels.work)
+        })
     }
 
     /// Each set of even rows comes with dark's counts, in which each set of odd rows is a lane; and the other
@@ -163,9 +229,14 @@ impl<'a> Product<'a> {
                 let run = start..start + run.len();
                 for ((even, (_, dark)), dots) in (0..SIDEWAYS_LANES).zip(evens).zip(&mut dots) {
                     for ((odd, (_, light)), dot) in (0..SIDEWAYS_LANES).zip(odds).zip(dots) {
-                        let product =
-                            |(dark, light): (&Counts, &Counts)| u64::from(dark[odd]) * u64::from(light[even]);
-                        *dot += dark[run.clone()].iter().zip(&light[run.clone()]).map(product).sum::<u64>();
+                        let product = |(dark, light): (&Counts, &Counts)| {
+                            u64::from(dark[odd]) * u64::from(light[even])
+                        };
+                        *dot += dark[run.clone()]
+                            .iter()
+                            .zip(&light[run.clone()])
+                            .map(product)
+                            .sum::<u64>();
                     }
                 }
                 start = run.end;
@@ -213,6 +284,12 @@ type Fixed<'a> = (&'a ColumnSet, &'a [Counts]);
 fn is_any_full<S: Simd>(simd: S, counts: &[Counts], full: u16) -> bool {
     simd.enable(
         #[inline(always)]
-        || counts.as_flattened().iter().fold(0, |most, &count| most.max(count)) >= full,
+        || {
+            counts
+                .as_flattened()
+                .iter()
+                .fold(0, |most, &count| most.max(count))
+                >= full
+        },
     )
 }

@@ -42,7 +42,9 @@ struct Split {
 
 impl Split {
     fn blocks(&self, parity: usize, lead: Choice) -> impl Iterator<Item = &[Choice]> {
-        let allowed = self.blocks[parity].iter().filter(move |(lowest, _)| *lowest <= lead.rank);
+        let allowed = self.blocks[parity]
+            .iter()
+            .filter(move |(lowest, _)| *lowest <= lead.rank);
         allowed.map(|(_, block)| &block[..])
     }
 }
@@ -73,27 +75,56 @@ impl Ranges {
             0 => Symmetry::EvenBoard,
             _ => Symmetry::OddBoard,
         };
-        let [even_rows, odd_rows, even_columns, odd_columns] =
-            [(start.rows, 0), (start.rows, 1), (start.columns, 0), (start.columns, 1)]
-                .map(|(unfilled, parity)| choices_by_size(n, unfilled, parity, symmetry));
-        let placed_on_dark = board.queens().filter(|queen| (queen.row + queen.column) % 2 == 0).count();
+        let [even_rows, odd_rows, even_columns, odd_columns] = [
+            (start.rows, 0),
+            (start.rows, 1),
+            (start.columns, 0),
+            (start.columns, 1),
+        ]
+        .map(|(unfilled, parity)| choices_by_size(n, unfilled, parity, symmetry));
+        let placed_on_dark = board
+            .queens()
+            .filter(|queen| (queen.row + queen.column) % 2 == 0)
+            .count();
 
-        let mut ranges = Ranges { symmetry, splits: Vec::new(), leads: Vec::new(), len: 0 };
+        let mut ranges = Ranges {
+            symmetry,
+            splits: Vec::new(),
+            leads: Vec::new(),
+            len: 0,
+        };
         for (size, (leads, even_columns)) in even_rows.iter().zip(&even_columns).enumerate() {
             // The light queens take the other even rows to the other odd columns.
             let odd_size = (size + odd_columns.len()).checked_sub(even_rows.len());
-            let Some(odd_size) = odd_size.filter(|&size| size < odd_rows.len()) else { continue };
+            let Some(odd_size) = odd_size.filter(|&size| size < odd_rows.len()) else {
+                continue;
+            };
             let dark = placed_on_dark + size + odd_size;
-            if !has_room(n, dark.max(n - dark)) || (symmetry == Symmetry::EvenBoard && 2 * dark < n) {
+            if !has_room(n, dark.max(n - dark)) || (symmetry == Symmetry::EvenBoard && 2 * dark < n)
+            {
                 continue;
             }
             // Dark's families are of odd columns, and light's of even ones.
-            let [even_bits, odd_bits] = if 2 * dark >= n { [narrow, wide] } else { [wide, narrow] };
-            let blocks = [blocks(even_columns, even_bits), blocks(&odd_columns[odd_size], odd_bits)];
-            let split = Split { odd_rows: odd_rows[odd_size].clone(), blocks };
-            for &lead in leads.iter().filter(|lead| symmetry == Symmetry::None || lead.rank == lead.mask) {
+            let [even_bits, odd_bits] = if 2 * dark >= n {
+                [narrow, wide]
+            } else {
+                [wide, narrow]
+            };
+            let blocks = [
+                blocks(even_columns, even_bits),
+                blocks(&odd_columns[odd_size], odd_bits),
+            ];
+            let split = Split {
+                odd_rows: odd_rows[odd_size].clone(),
+                blocks,
+            };
+            for &lead in leads
+                .iter()
+                .filter(|lead| symmetry == Symmetry::None || lead.rank == lead.mask)
+            {
                 ranges.leads.push((ranges.len, ranges.splits.len(), lead));
-                ranges.len += (split.blocks(0, lead).count() * split.blocks(1, lead).count()) as u64;
+                ranges.len +=
+                    (split.blocks(0, lead).count() * split.blocks(1, lead).count()) as u64;
             }
             ranges.splits.push(split);
         }
@@ -106,7 +137,8 @@ impl Ranges {
             self.leads[self.leads.partition_point(|&(first, ..)| first <= unit) - 1];
         let (split, place) = (&self.splits[split], (unit - first_unit) as usize);
         let is_allowed = |choice: &&Choice| choice.rank <= lead.rank;
-        let is_tied = |choice: &Choice| self.symmetry == Symmetry::EvenBoard && choice.rank == lead.rank;
+        let is_tied =
+            |choice: &Choice| self.symmetry == Symmetry::EvenBoard && choice.rank == lead.rank;
         let pattern = |odd_rows: &Choice| Pattern {
             rows: board_lines(lead.lines, 0) | board_lines(odd_rows.lines, 1),
             colour: 0,
@@ -121,19 +153,37 @@ impl Ranges {
                 let is_transposed_too =
                     self.symmetry == Symmetry::OddBoard && parity == 0 && choice.rank < lead.rank;
                 let weight = choice.images << u8::from(is_transposed_too);
-                ColumnSet { is_tied: is_tied(choice), weight, ..ColumnSet::plain(choice.lines) }
+                ColumnSet {
+                    is_tied: is_tied(choice),
+                    weight,
+                    ..ColumnSet::plain(choice.lines)
+                }
             };
             let block = split.blocks(parity, lead).nth(block).expect("it is a unit");
             block.iter().filter(is_allowed).map(set).collect()
         });
-        Tile { patterns: split.odd_rows.iter().filter(is_allowed).map(pattern).collect(), sets }
+        Tile {
+            patterns: split
+                .odd_rows
+                .iter()
+                .filter(is_allowed)
+                .map(pattern)
+                .collect(),
+            sets,
+        }
     }
 }
 
 fn blocks(choices: &[Choice], free_bits: u32) -> Vec<(u32, Vec<Choice>)> {
-    let lowest = |block: &[Choice]| block.iter().fold(u32::MAX, |lowest, set| lowest.min(set.rank));
+    let lowest = |block: &[Choice]| {
+        block
+            .iter()
+            .fold(u32::MAX, |lowest, set| lowest.min(set.rank))
+    };
     let blocks = choices.chunk_by(|a, b| a.mask >> free_bits == b.mask >> free_bits);
-    blocks.map(|block| (lowest(block), block.to_vec())).collect()
+    blocks
+        .map(|block| (lowest(block), block.to_vec()))
+        .collect()
 }
 
 /// Each way to choose among the `unfilled` lines of one parity, by how many it has, in order of mask.
@@ -142,21 +192,31 @@ fn choices_by_size(n: usize, unfilled: u64, parity: usize, symmetry: Symmetry) -
     order.sort_by_key(|&line| line.min(n - 1 - line));
     let (all, mut by_size) = ((1u32 << order.len()) - 1, vec![Vec::new(); order.len() + 1]);
     for mask in 0..=all {
-        let (size, lines) =
-            (mask.count_ones() as usize, ones(mask.into()).map(|bit| 1 << (order[bit] / 2)).sum());
+        let (size, lines) = (
+            mask.count_ones() as usize,
+            ones(mask.into()).map(|bit| 1 << (order[bit] / 2)).sum(),
+        );
         let (rank, images) = match symmetry {
             Symmetry::EvenBoard if 2 * size == order.len() => (mask.min(all ^ mask), 1),
             Symmetry::EvenBoard => (mask, 1),
             Symmetry::OddBoard if parity == 0 => {
                 let mirrored = reversed(lines, order.len());
-                let image: u32 =
-                    order.iter().zip(0..).map(|(line, bit)| (mirrored >> (line / 2) & 1) << bit).sum();
+                let image: u32 = order
+                    .iter()
+                    .zip(0..)
+                    .map(|(line, bit)| (mirrored >> (line / 2) & 1) << bit)
+                    .sum();
                 (mask, u8::from(mask <= image) + u8::from(mask < image))
             }
             Symmetry::OddBoard | Symmetry::None => (0, 1),
         };
         if images > 0 {
-            by_size[size].push(Choice { lines, mask, rank, images });
+            by_size[size].push(Choice {
+                lines,
+                mask,
+                rank,
+                images,
+            });
         }
     }
     by_size

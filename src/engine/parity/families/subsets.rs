@@ -27,12 +27,16 @@ pub(super) struct Ending {
 impl Subsets {
     /// There must be some, all of one size, which is two or more.
     pub fn new(wanted: Vec<u16>) -> Subsets {
-        let mut places: Box<[u16; 1 << 16]> = vec![UNWANTED; 1 << 16].try_into().expect("it has that length");
+        let mut places: Box<[u16; 1 << 16]> = vec![UNWANTED; 1 << 16]
+            .try_into()
+            .expect("it has that length");
         let (past_the_last, mut by_size) = (wanted.len() as u16, vec![wanted]);
         while by_size[0] != [0] {
-            let smaller =
-                by_size[0].iter().flat_map(|&set| ones(set.into()).map(move |column| set ^ 1 << column));
-            let is_new = |&set: &u16| std::mem::replace(&mut places[usize::from(set)], 0) == UNWANTED;
+            let smaller = by_size[0]
+                .iter()
+                .flat_map(|&set| ones(set.into()).map(move |column| set ^ 1 << column));
+            let is_new =
+                |&set: &u16| std::mem::replace(&mut places[usize::from(set)], 0) == UNWANTED;
             let mut smaller: Vec<_> = smaller.filter(is_new).collect();
             smaller.sort_unstable();
             by_size.insert(0, smaller);
@@ -43,8 +47,8 @@ impl Subsets {
 
         let (mut last_columns, mut endings) = (Vec::new(), Vec::new());
         for &set in &by_size[by_size.len() - 3] {
-            let columns =
-                ones((!set).into()).filter(|column| places[usize::from(set | 1 << column)] != UNWANTED);
+            let columns = ones((!set).into())
+                .filter(|column| places[usize::from(set | 1 << column)] != UNWANTED);
             let columns: Vec<_> = columns.collect();
             for (index, later) in columns.iter().enumerate() {
                 endings.extend(columns[..index].iter().map(|earlier| Ending {
@@ -54,7 +58,12 @@ impl Subsets {
             }
             last_columns.push(columns.iter().map(|column| 1 << column).sum());
         }
-        Subsets { by_size, places, last_columns, endings }
+        Subsets {
+            by_size,
+            places,
+            last_columns,
+            endings,
+        }
     }
 
     pub fn wanted(&self) -> &[u16] {

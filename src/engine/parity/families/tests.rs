@@ -14,7 +14,10 @@ use proptest::prelude::*;
 fn cut(board: &Board, free_bits: u32) -> Option<Families> {
     let start = board.start()?;
     let ranges = Ranges::new(board, &start, [free_bits + 1, free_bits]);
-    Some(Families { ranges, ..Families::new(board, start) })
+    Some(Families {
+        ranges,
+        ..Families::new(board, start)
+    })
 }
 
 fn empty(n: usize, free_bits: u32) -> Families {
@@ -24,9 +27,17 @@ fn empty(n: usize, free_bits: u32) -> Families {
 #[test]
 fn the_published_counts_come_out_on_every_back_end_and_in_any_blocks() {
     for backend in Backend::available() {
-        for (n, free_bits) in (0..=15).map(|n| (n, 10)).chain([(11, 0), (12, 3), (13, 3), (14, 4)]) {
+        for (n, free_bits) in (0..=15)
+            .map(|n| (n, 10))
+            .chain([(11, 0), (12, 3), (13, 3), (14, 4)])
+        {
             let counted = total(&empty(n, free_bits), &Context::for_test(backend)).solutions;
-            assert_eq!(Some(counted), published_count(n), "n = {n} on {}", backend.name());
+            assert_eq!(
+                Some(counted),
+                published_count(n),
+                "n = {n} on {}",
+                backend.name()
+            );
         }
     }
 }
@@ -38,9 +49,18 @@ fn counts_that_fill_up_and_scarce_memory_change_no_unit() {
         filling.joiner.tuning.full_cell = 2;
         for unit in 0..plan.unit_count() {
             let expected = plan.count_unit(unit, &Context::ample()).unwrap().solutions;
-            assert_eq!(filling.count_unit(unit, &Context::ample()).unwrap().solutions, expected);
+            assert_eq!(
+                filling
+                    .count_unit(unit, &Context::ample())
+                    .unwrap()
+                    .solutions,
+                expected
+            );
             for worker_memory in [0, 30 << 10, 50 << 10, 100 << 10] {
-                let scarce = Context { worker_memory, ..Context::ample() };
+                let scarce = Context {
+                    worker_memory,
+                    ..Context::ample()
+                };
                 assert_eq!(plan.count_unit(unit, &scarce).unwrap().solutions, expected);
             }
         }
@@ -49,18 +69,43 @@ fn counts_that_fill_up_and_scarce_memory_change_no_unit() {
 
 #[test]
 fn corners_of_the_largest_units_agree_with_the_join() {
-    for (n, percent) in
-        [(24, 20), (25, 50), (26, 60), (28, 10), (28, 60), (29, 40), (31, 50), (32, 5), (32, 40)]
-    {
+    for (n, percent) in [
+        (24, 20),
+        (25, 50),
+        (26, 60),
+        (28, 10),
+        (28, 60),
+        (29, 40),
+        (31, 50),
+        (32, 5),
+        (32, 40),
+    ] {
         let plan = empty(n, 10);
         let mut tile = plan.ranges.tile(plan.unit_count() * percent / 100);
         tile.patterns.truncate(6);
         tile.sets.iter_mut().for_each(|all| all.truncate(5));
-        let expected = plan.joiner.count(&tile, &Context::ample()).unwrap().solutions;
+        let expected = plan
+            .joiner
+            .count(&tile, &Context::ample())
+            .unwrap()
+            .solutions;
         assert!(expected > 0, "n = {n}");
-        let scarce = Context { worker_memory: 400 << 10, ..Context::ample() };
-        for context in Backend::available().into_iter().map(Context::for_test).chain([scarce]) {
-            assert_eq!(plan.count(tile.clone(), [0, 1], &context).unwrap().solutions, expected, "n = {n}");
+        let scarce = Context {
+            worker_memory: 400 << 10,
+            ..Context::ample()
+        };
+        for context in Backend::available()
+            .into_iter()
+            .map(Context::for_test)
+            .chain([scarce])
+        {
+            assert_eq!(
+                plan.count(tile.clone(), [0, 1], &context)
+                    .unwrap()
+                    .solutions,
+                expected,
+                "n = {n}"
+            );
         }
     }
 }
@@ -68,21 +113,37 @@ fn corners_of_the_largest_units_agree_with_the_join() {
 #[test]
 fn a_count_that_really_passes_sixteen_bits_is_exact() {
     let (plan, rows, columns) = (empty(32, 9), 0xaad1, [ColumnSet::plain(0xf00f); 2]);
-    let pattern =
-        Pattern { rows: board_lines(rows, 0) | board_lines(rows, 1), colour: 0, weights: [[1; 2]; 2] };
+    let pattern = Pattern {
+        rows: board_lines(rows, 0) | board_lines(rows, 1),
+        colour: 0,
+        weights: [[1; 2]; 2],
+    };
     let [dark, light] = [0, 1].map(|colour| {
         let cell = sides::cell(&plan.joiner.squares, &pattern, columns.each_ref(), colour);
-        Kernel::default().count(Portable, &cell, &Context::ample().stop).unwrap()
+        Kernel::default()
+            .count(Portable, &cell, &Context::ample().stop)
+            .unwrap()
     });
     assert!(dark > u16::MAX.into() && light > 0, "{dark} {light}");
-    let tile = Tile { patterns: vec![pattern], sets: columns.map(|set| vec![set]) };
-    assert_eq!(plan.count(tile, [0, 1], &Context::ample()).unwrap().solutions, dark * light);
+    let tile = Tile {
+        patterns: vec![pattern],
+        sets: columns.map(|set| vec![set]),
+    };
+    assert_eq!(
+        plan.count(tile, [0, 1], &Context::ample())
+            .unwrap()
+            .solutions,
+        dark * light
+    );
 }
 
 #[test]
 fn the_samples_of_a_unit_add_up_to_it() {
     let plan = empty(23, 6);
-    let context = Context { worker_memory: 1 << 20, ..Context::ample() };
+    let context = Context {
+        worker_memory: 1 << 20,
+        ..Context::ample()
+    };
     let unit = plan.unit_count() / 2;
     let sample = |sample| plan.count_sample(unit, sample, &context).unwrap().solutions;
     let whole = plan.count_unit(unit, &Context::ample()).unwrap().solutions;
@@ -92,7 +153,10 @@ fn the_samples_of_a_unit_add_up_to_it() {
 #[test]
 fn the_cells_of_large_boards_weigh_as_much_as_all_cells() {
     for plan in (2..=25).map(|n| empty(n, 10)) {
-        assert_weighs_as_all_cells(plan.n, (0..plan.unit_count()).map(|unit| plan.ranges.tile(unit)));
+        assert_weighs_as_all_cells(
+            plan.n,
+            (0..plan.unit_count()).map(|unit| plan.ranges.tile(unit)),
+        );
     }
 }
 

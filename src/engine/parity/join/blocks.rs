@@ -34,7 +34,11 @@ pub(in crate::engine::parity) struct Block {
 
 impl Block {
     pub(super) fn blank() -> Box<Block> {
-        Box::new(Block { free: Zeroable::zeroed(), len: 0, bins: Zeroable::zeroed() })
+        Box::new(Block {
+            free: Zeroable::zeroed(),
+            len: 0,
+            bins: Zeroable::zeroed(),
+        })
     }
 
     #[inline(always)]
@@ -77,7 +81,15 @@ pub(super) struct Packer<'a, S> {
 impl<'a, S: Simd> Packer<'a, S> {
     pub fn new(simd: S, tails: &'a Tails, budget: &'a Budget) -> Self {
         let (blocks, fields, waiting, moves) = Default::default();
-        Packer { blocks, simd, tails, budget, fields, waiting, moves }
+        Packer {
+            blocks,
+            simd,
+            tails,
+            budget,
+            fields,
+            waiting,
+            moves,
+        }
     }
 
     /// Adds a key for each of the tails of `sets` that is on none of the diagonals `taken`.
@@ -91,32 +103,58 @@ impl<'a, S: Simd> Packer<'a, S> {
         let [sums, differences, bins] = self.fields.each_mut().map(|field| &mut field[..room]);
         let [tail_sums, tail_differences] = &tails.placements.diagonals;
         let (tail_sums, tail_differences) = (&tail_sums[..], &tail_differences[..tail_sums.len()]);
-        self.moves.resize(tails.placements.len() / S::LANES + tails.placements.ends.len(), Move::default());
+        self.moves.resize(
+            tails.placements.len() / S::LANES + tails.placements.ends.len(),
+            Move::default(),
+        );
         let moves = &mut self.moves[..];
         self.waiting = simd.enable(
             #[inline(always)]
             move || {
-                let (taken, padding) = ([simd.splat(taken[0]), simd.splat(taken[1])], simd.splat(u32::MAX));
+                let (taken, padding) = (
+                    [simd.splat(taken[0]), simd.splat(taken[1])],
+                    simd.splat(u32::MAX),
+                );
                 // All tests come first, as some CPUs hold up every load until the addresses of all
                 // earlier stores are known.
                 let mut move_count = 0;
                 for set in sets {
                     let [mut from, end] = tails.spans[(set & COLUMNS) as usize];
                     while from < end {
-                        let tails =
-                            [simd.load(tail_sums, from as usize), simd.load(tail_differences, from as usize)];
+                        let tails = [
+                            simd.load(tail_sums, from as usize),
+                            simd.load(tail_differences, from as usize),
+                        ];
                         let in_span = (1 << (end - from).min(S::LANES as u32)) - 1;
-                        let kept = tails[0].and(taken[0]).or(tails[1].and(taken[1])).zero_lanes() & in_span;
-                        moves[move_count] = Move { from, kept, to: len as u32, bin: set >> MAX_LINES };
+                        let kept = tails[0]
+                            .and(taken[0])
+                            .or(tails[1].and(taken[1]))
+                            .zero_lanes()
+                            & in_span;
+                        moves[move_count] = Move {
+                            from,
+                            kept,
+                            to: len as u32,
+                            bin: set >> MAX_LINES,
+                        };
                         move_count += 1;
                         len += kept.count_ones() as usize;
                         from += S::LANES as u32;
                     }
                     len = len.next_multiple_of(NIBBLE);
                 }
-                for &Move { from, kept, to, bin } in &moves[..move_count] {
+                for &Move {
+                    from,
+                    kept,
+                    to,
+                    bin,
+                } in &moves[..move_count]
+                {
                     let (from, to) = (from as usize, to as usize);
-                    let tails = [simd.load(tail_sums, from), simd.load(tail_differences, from)];
+                    let tails = [
+                        simd.load(tail_sums, from),
+                        simd.load(tail_differences, from),
+                    ];
                     tails[0].pack(kept).or(taken[0]).store(sums, to);
                     tails[1].pack(kept).or(taken[1]).store(differences, to);
                     simd.splat(bin).store(bins, to);
@@ -131,7 +169,11 @@ impl<'a, S: Simd> Packer<'a, S> {
     /// of one, to themselves go on waiting if they are fewer than `least_remainder`.
     pub fn pack(&mut self, first: usize, least_remainder: usize) -> Result<(), Abandoned> {
         let remainder = (self.waiting - first) % NARROW_KEYS;
-        let left = if remainder < least_remainder { first + remainder } else { first };
+        let left = if remainder < least_remainder {
+            first + remainder
+        } else {
+            first
+        };
         if left == self.waiting {
             return Ok(());
         }
@@ -146,9 +188,16 @@ impl<'a, S: Simd> Packer<'a, S> {
     fn add_block(&mut self, start: usize) -> Result<(), Abandoned> {
         let mut block = self.budget.block()?;
         block.len = (self.waiting - start).min(BLOCK_KEYS);
-        let lanes = if block.is_narrow::<S>() { MAX_LANES / 2 } else { MAX_LANES };
+        let lanes = if block.is_narrow::<S>() {
+            MAX_LANES / 2
+        } else {
+            MAX_LANES
+        };
         let simd = self.simd;
-        let [sums, differences, bins] = self.fields.each_ref().map(|field| &field[start..][..BLOCK_KEYS]);
+        let [sums, differences, bins] = self
+            .fields
+            .each_ref()
+            .map(|field| &field[start..][..BLOCK_KEYS]);
         simd.enable(
             #[inline(always)]
             || {
@@ -157,8 +206,10 @@ impl<'a, S: Simd> Packer<'a, S> {
                     for lane in (0..lanes).step_by(S::LANES) {
                         let mut rows = [all; 32];
                         for (nibble, rows) in rows.as_chunks_mut().0.iter_mut().enumerate() {
-                            *rows =
-                                deal(simd, &keys[key_at::<S>(lane, NIBBLE * nibble)..][..NIBBLE * S::LANES]);
+                            *rows = deal(
+                                simd,
+                                &keys[key_at::<S>(lane, NIBBLE * nibble)..][..NIBBLE * S::LANES],
+                            );
                         }
                         transpose_bits(simd, &mut rows);
                         for (free, row) in free.iter_mut().beside(rows) {
@@ -180,7 +231,9 @@ impl<'a, S: Simd> Packer<'a, S> {
 #[inline(always)]
 fn deal<S: Simd>(simd: S, keys: &[u32]) -> [S::Vector; NIBBLE] {
     let [even_low, odd_low] = simd.load(keys, 0).unzip(simd.load(keys, S::LANES));
-    let [even_high, odd_high] = simd.load(keys, 2 * S::LANES).unzip(simd.load(keys, 3 * S::LANES));
+    let [even_high, odd_high] = simd
+        .load(keys, 2 * S::LANES)
+        .unzip(simd.load(keys, 3 * S::LANES));
     let ([first, third], [second, fourth]) = (even_low.unzip(even_high), odd_low.unzip(odd_high));
     [first, second, third, fourth]
 }

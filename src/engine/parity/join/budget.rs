@@ -34,7 +34,13 @@ impl Account {
 impl Budget {
     /// Two thirds of `bytes` go to the lists, and the rest to a worker's scratch.
     pub fn new(bytes: usize, spares: Blocks) -> Budget {
-        Budget { bytes, account: Mutex::new(Account { left: Some(bytes / 3 * 2), spares }) }
+        Budget {
+            bytes,
+            account: Mutex::new(Account {
+                left: Some(bytes / 3 * 2),
+                spares,
+            }),
+        }
     }
 
     pub fn into_spares(self) -> Blocks {

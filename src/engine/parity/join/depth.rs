@@ -41,14 +41,20 @@ pub(super) struct Model<'a> {
 impl<'a> Model<'a> {
     pub fn new(rows: &'a [Row], sets: &[u32]) -> Model<'a> {
         let columns = sets.iter().fold(0, |columns, set| columns | set) & COLUMNS;
-        Model { rows, columns, width: columns.count_ones().max(2) as f32, bins: sets.len() as f32 }
+        Model {
+            rows,
+            columns,
+            width: columns.count_ones().max(2) as f32,
+            bins: sets.len() as f32,
+        }
     }
 
     /// The depth at which the join is quickest.
     pub fn best_depth(&self, probes: Opposite) -> usize {
         let probe_bins = probes.bins as f32;
-        let time =
-            |StepCost(each, per_probe, per_bin), probes| each + per_probe * probes + per_bin * probe_bins;
+        let time = |StepCost(each, per_probe, per_bin), probes| {
+            each + per_probe * probes + per_bin * probe_bins
+        };
         let share_spared = power(1.0 - CENTRAL_CLASH / self.width, probes.rows);
         let mut survivors = probe_bins * self.arrangements(probes.rows);
         let (mut classes, mut bins, mut in_bin) = (1.0, self.bins, self.in_bin(self.rows));
@@ -58,14 +64,16 @@ impl<'a> Model<'a> {
             let padded = in_bin + 1.4 * in_bin / (in_bin + 0.47);
             let halves = (bins * padded / NARROW_KEYS as f32 + 0.4).max(1.0);
             let blocks = (halves / 2.0 + 0.25).max(1.0);
-            let per_class =
-                bins * LISTING + blocks * time(BLOCK, survivors) + halves * time(HALF_BLOCK, survivors);
+            let per_class = bins * LISTING
+                + blocks * time(BLOCK, survivors)
+                + halves * time(HALF_BLOCK, survivors);
             let total = filtering + classes * per_class;
             if total < best.0 {
                 best = (total, depth);
             }
 
-            let (rows_left, columns_left) = ((self.rows.len() - depth) as f32, self.width - depth as f32);
+            let (rows_left, columns_left) =
+                ((self.rows.len() - depth) as f32, self.width - depth as f32);
             let share_safe = self.share_open(row) * power(1.0 - CLASH / self.width, depth);
             classes *= columns_left * share_safe;
             bins *= rows_left / columns_left;
@@ -84,7 +92,8 @@ impl<'a> Model<'a> {
             if bins * self.in_bin(&self.rows[depth..]) <= most as f32 {
                 return depth;
             }
-            let subsets = (1..rows_left).map(|chosen| (self.width + 1.0 - chosen as f32) / chosen as f32);
+            let subsets =
+                (1..rows_left).map(|chosen| (self.width + 1.0 - chosen as f32) / chosen as f32);
             bins = (bins * rows_left as f32).min(subsets.product());
         }
         self.rows.len()
@@ -96,7 +105,9 @@ impl<'a> Model<'a> {
     }
 
     fn arrangements(&self, queens: usize) -> f32 {
-        (0..queens).map(|placed| (placed + 1) as f32 * power(1.0 - CLASH / self.width, placed)).product()
+        (0..queens)
+            .map(|placed| (placed + 1) as f32 * power(1.0 - CLASH / self.width, placed))
+            .product()
     }
 
     fn share_open(&self, row: &Row) -> f32 {

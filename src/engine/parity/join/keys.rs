@@ -52,16 +52,33 @@ impl Keys {
         rows[rows_in_bins..].sort_by_key(|row| (2 * row.number).abs_diff(twice_middle));
         let model = Model::new(&rows, sets);
         let depth = tuning.depth.unwrap_or_else(|| model.best_depth(probes));
-        let depth = depth.clamp(model.least_depth(budget.longest_list() / 2).max(rows_in_bins), rows.len());
+        let depth = depth.clamp(
+            model
+                .least_depth(budget.longest_list() / 2)
+                .max(rows_in_bins),
+            rows.len(),
+        );
         let tails = Tails::list(lister, &rows[depth..], sets)?;
         let packer = Packer::new(lister.simd, &tails, budget);
-        let (stop, top_queen_step) = (lister.stop, ((rows_in_bins * sets.len()) as u32) << MAX_LINES);
-        let mut builder =
-            Builder { stop, tuning, top_queen_step, packer, classes: Vec::new(), queens_placed: 0 };
+        let (stop, top_queen_step) = (
+            lister.stop,
+            ((rows_in_bins * sets.len()) as u32) << MAX_LINES,
+        );
+        let mut builder = Builder {
+            stop,
+            tuning,
+            top_queen_step,
+            packer,
+            classes: Vec::new(),
+            queens_placed: 0,
+        };
         builder.add_class(0, [0; 2], &rows[..depth], sets)?;
         budget.spend(size_of::<Class>() * builder.classes.capacity())?;
         lister.queens_placed += builder.queens_placed;
-        Ok(Keys { classes: builder.classes, blocks: builder.packer.blocks })
+        Ok(Keys {
+            classes: builder.classes,
+            blocks: builder.packer.blocks,
+        })
     }
 }
 
@@ -83,27 +100,57 @@ impl<S: Simd> Builder<'_, S> {
     fn add_class(&mut self, depth: usize, taken: Diagonals, rows: &[Row], sets: &[u32]) -> Added {
         self.stop.check()?;
         let (index, first_key) = (self.classes.len(), self.packer.waiting);
-        self.classes.push(Class { depth, taken, blocks: 0..0, end: 0 });
+        self.classes.push(Class {
+            depth,
+            taken,
+            blocks: 0..0,
+            end: 0,
+        });
         match rows {
             [] => self.packer.add_keys(taken, sets),
             _ => self.add_subclasses(depth + 1, taken, rows, sets)?,
         }
 
         let first_block = self.packer.blocks.len();
-        self.packer.pack(first_key, if depth == 0 { 0 } else { self.tuning.least_remainder })?;
+        self.packer.pack(
+            first_key,
+            if depth == 0 {
+                0
+            } else {
+                self.tuning.least_remainder
+            },
+        )?;
         let (blocks, end) = (first_block..self.packer.blocks.len(), self.classes.len());
         if blocks.is_empty() && end == index + 1 {
             self.classes.pop();
         } else {
-            self.classes[index] = Class { depth, taken, blocks, end };
+            self.classes[index] = Class {
+                depth,
+                taken,
+                blocks,
+                end,
+            };
         }
         Ok(())
     }
 
-    fn add_subclasses(&mut self, depth: usize, taken: Diagonals, rows: &[Row], sets: &[u32]) -> Added {
+    fn add_subclasses(
+        &mut self,
+        depth: usize,
+        taken: Diagonals,
+        rows: &[Row],
+        sets: &[u32],
+    ) -> Added {
         let (row, mut sets_left) = (rows[0], vec![0; sets.len()]);
         for column in ones((row.allowed & !attacked_columns(row.number, taken)).into()) {
-            let (mut len, to_bin) = (0, if depth == 1 { column as u32 * self.top_queen_step } else { 0 });
+            let (mut len, to_bin) = (
+                0,
+                if depth == 1 {
+                    column as u32 * self.top_queen_step
+                } else {
+                    0
+                },
+            );
             for set in sets {
                 sets_left[len] = (set ^ 1 << column) + to_bin;
                 len += (set >> column & 1) as usize;

@@ -82,7 +82,11 @@ impl Join {
             if blocks.is_empty() {
                 continue;
             }
-            let open = OpenSquares { rows: &probes.rows, offset, taken };
+            let open = OpenSquares {
+                rows: &probes.rows,
+                offset,
+                taken,
+            };
             let (len, last_word) = (survivors.len(), probes.path_words() - 1);
             let paths = [&survivors.path[0][..len], &survivors.path[last_word][..len]];
             for block in blocks {
@@ -93,9 +97,17 @@ impl Join {
                 } else {
                     fill::<S, 16>(simd, tables, block, &open);
                 }
-                let (meeting, groups) =
-                    (Meeting { tables, block, paths, ends }, matrix.groups_from(first_cell));
-                self.summer.add(simd, &meeting, open.table_count(), tuning.full_byte, groups);
+                let (meeting, groups) = (
+                    Meeting {
+                        tables,
+                        block,
+                        paths,
+                        ends,
+                    },
+                    matrix.groups_from(first_cell),
+                );
+                self.summer
+                    .add(simd, &meeting, open.table_count(), tuning.full_byte, groups);
                 lookups += len as u64;
             }
         }
@@ -114,7 +126,12 @@ struct Meeting<'a> {
     ends: &'a [u32],
 }
 
-fn fill<S: Simd, const WIDTH: usize>(simd: S, tables: &mut Tables, block: &Block, open: &OpenSquares) {
+fn fill<S: Simd, const WIDTH: usize>(
+    simd: S,
+    tables: &mut Tables,
+    block: &Block,
+    open: &OpenSquares,
+) {
     simd.enable(
         #[inline(always)]
         move || tables.fill::<S, WIDTH>(simd, block, open),

@@ -25,16 +25,25 @@ pub(in crate::engine::parity) struct Probes {
 }
 
 impl Probes {
-    pub fn list<S: Simd>(lister: &mut Lister<S>, rows: Vec<Row>, sets: &[u32]) -> Result<Probes, Abandoned> {
+    pub fn list<S: Simd>(
+        lister: &mut Lister<S>,
+        rows: Vec<Row>,
+        sets: &[u32],
+    ) -> Result<Probes, Abandoned> {
         lister.budget.check()?;
-        let list = if rows.len() <= ROWS_PER_WORD { Lister::list::<1> } else { Lister::list::<2> };
+        let list = if rows.len() <= ROWS_PER_WORD {
+            Lister::list::<1>
+        } else {
+            Lister::list::<2>
+        };
         let all = list(lister, &rows, sets).inspect_err(|_| lister.budget.give_up())?;
         let probes = Probes { rows, all };
         lister.budget.spend(probes.bytes()).map(|()| probes)
     }
 
     fn bytes(&self) -> usize {
-        size_of::<u32>() * ((2 + self.path_words()) * (self.all.len() + SLACK) + self.all.ends.len())
+        size_of::<u32>()
+            * ((2 + self.path_words()) * (self.all.len() + SLACK) + self.all.ends.len())
     }
 
     pub(super) fn path_words(&self) -> usize {
@@ -89,35 +98,54 @@ impl Survivors {
         taken: Diagonals,
     ) {
         // The extra bit drops the lanes past the end.
-        let taken = [simd.splat(taken[0] | 1 << NO_DIAGONAL), simd.splat(taken[1])];
+        let taken = [
+            simd.splat(taken[0] | 1 << NO_DIAGONAL),
+            simd.splat(taken[1]),
+        ];
         // Slices of one length let the compiler test each bound once.
         let room = (from.len() + 1).next_multiple_of(STRIDE * S::LANES);
         let (sums, differences) = (&from.diagonals[0][..room], &from.diagonals[1][..room]);
         let paths = [&from.path[0][..room], &from.path[WORDS - 1][..room]];
-        let ([low, high], [to_sums, to_differences]) = (&mut self.probes.path, &mut self.probes.diagonals);
-        let to_paths = [&mut low[..room], &mut high[..if WORDS > 1 { room } else { 0 }]];
+        let ([low, high], [to_sums, to_differences]) =
+            (&mut self.probes.path, &mut self.probes.diagonals);
+        let to_paths = [
+            &mut low[..room],
+            &mut high[..if WORDS > 1 { room } else { 0 }],
+        ];
         let to_sums = &mut to_sums[..if AGAIN { room } else { 0 }];
         let to_differences = &mut to_differences[..if AGAIN { room } else { 0 }];
         let mut len = 0;
-        let (strides, width) = (self.trail[..room / S::LANES].as_chunks_mut::<STRIDE>().0, STRIDE * S::LANES);
+        let (strides, width) = (
+            self.trail[..room / S::LANES].as_chunks_mut::<STRIDE>().0,
+            STRIDE * S::LANES,
+        );
         for (stride, marks) in strides.iter_mut().enumerate() {
             let start = stride * width;
             let (sums, differences) = (&sums[start..][..width], &differences[start..][..width]);
             let paths = [&paths[0][start..][..width], &paths[1][start..][..width]];
             let mut masks = [0; STRIDE];
             for (vector, kept) in masks.iter_mut().enumerate() {
-                let diagonals =
-                    [simd.load(sums, vector * S::LANES), simd.load(differences, vector * S::LANES)];
-                *kept = diagonals[0].and(taken[0]).or(diagonals[1].and(taken[1])).zero_lanes();
+                let diagonals = [
+                    simd.load(sums, vector * S::LANES),
+                    simd.load(differences, vector * S::LANES),
+                ];
+                *kept = diagonals[0]
+                    .and(taken[0])
+                    .or(diagonals[1].and(taken[1]))
+                    .zero_lanes();
             }
             for (vector, kept) in masks.into_iter().enumerate() {
                 let at = vector * S::LANES;
                 for word in 0..WORDS {
-                    simd.load(paths[word], at).pack(kept).store(to_paths[word], len);
+                    simd.load(paths[word], at)
+                        .pack(kept)
+                        .store(to_paths[word], len);
                 }
                 if AGAIN {
                     simd.load(sums, at).pack(kept).store(to_sums, len);
-                    simd.load(differences, at).pack(kept).store(to_differences, len);
+                    simd.load(differences, at)
+                        .pack(kept)
+                        .store(to_differences, len);
                 }
                 marks[vector] = [len as u32, kept];
                 len += kept.count_ones() as usize;

@@ -24,7 +24,14 @@ pub(super) struct Summer([Sums; GROUP / RUN]);
 
 impl Summer {
     /// A sum that has one of the bits of `full_byte` may have stopped at 255.
-    pub fn add<S: Simd>(&mut self, simd: S, meeting: &Meeting, tables: usize, full_byte: u8, groups: Groups) {
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        meeting: &Meeting,
+        tables: usize,
+        full_byte: u8,
+        groups: Groups,
+    ) {
         // The loops are compiled for each number of tables and width of block.
         macro_rules! add {
             ($tables:literal) => {
@@ -62,9 +69,19 @@ impl Summer {
             let (is_empty, may_be_full) = simd.enable(
                 #[inline(always)]
                 move || {
-                    let any =
-                        sum_group::<S, TABLES, WIDTH>(simd, meeting.tables, meeting.paths, start, ends, sums);
-                    (any.is_zero(), !any.and(simd.splat(u32::from_le_bytes([full_byte; 4]))).is_zero())
+                    let any = sum_group::<S, TABLES, WIDTH>(
+                        simd,
+                        meeting.tables,
+                        meeting.paths,
+                        start,
+                        ends,
+                        sums,
+                    );
+                    (
+                        any.is_zero(),
+                        !any.and(simd.splat(u32::from_le_bytes([full_byte; 4])))
+                            .is_zero(),
+                    )
                 },
             );
             if may_be_full {
@@ -87,7 +104,12 @@ impl Summer {
     fn add_with_care<S: Simd, const TABLES: usize, const WIDTH: usize>(
         &mut self,
         simd: S,
-        &Meeting { tables, block, paths, .. }: &Meeting,
+        &Meeting {
+            tables,
+            block,
+            paths,
+            ..
+        }: &Meeting,
         mut start: u32,
         ends: &[u32],
         lines: &mut [Group],
@@ -106,8 +128,18 @@ impl Summer {
                 }
                 some_ends.push(some[0].len() as u32);
             }
-            let some = Meeting { tables, block, paths: [&some[0], &some[1]], ends: &some_ends };
-            self.add_groups::<S, TABLES, WIDTH>(simd, &some, 0, lines.chunks_exact_mut(lines.len()));
+            let some = Meeting {
+                tables,
+                block,
+                paths: [&some[0], &some[1]],
+                ends: &some_ends,
+            };
+            self.add_groups::<S, TABLES, WIDTH>(
+                simd,
+                &some,
+                0,
+                lines.chunks_exact_mut(lines.len()),
+            );
         }
     }
 
@@ -121,7 +153,8 @@ impl Summer {
     ) {
         for rows in self.0[..RUNS].as_flattened_mut() {
             for lane in (0..WIDTH).step_by(S::LANES) {
-                let vectors = transpose_sixteen_bytes(array_of(|row| simd.load(&rows[row].0, lane)));
+                let vectors =
+                    transpose_sixteen_bytes(array_of(|row| simd.load(&rows[row].0, lane)));
                 for (vector, row) in vectors.iter().beside(&mut *rows) {
                     vector.store(&mut row.0, lane);
                 }
@@ -134,8 +167,9 @@ impl Summer {
         }
         let runs: &[[[u8; RUN]; NIBBLES]; GROUP / RUN] = bytemuck::cast_ref(&self.0);
         // Several bins are read at once, so that the addresses of their stores are known early.
-        for (&bins, &places) in
-            bins.iter().beside(const { &transposed_places::<S>() }.as_chunks::<AT_ONCE>().0)
+        for (&bins, &places) in bins
+            .iter()
+            .beside(const { &transposed_places::<S>() }.as_chunks::<AT_ONCE>().0)
         {
             for (bin, place) in (0..AT_ONCE).map(|at| (bins[at], places[at])) {
                 let cells = lines[usize::from(bin)].0.as_chunks_mut::<RUN>().0;
@@ -155,7 +189,8 @@ const fn transposed_places<S: Simd>() -> [u8; NIBBLES] {
     while nibble < NIBBLES {
         let (byte, half) = (nibble / 2, nibble % 2);
         let key = key_at::<S>(nibble / 8, NIBBLE * (nibble % 8));
-        places[key / NIBBLE] = ((half * RUN + byte % RUN) * (size_of::<Bits>() / RUN) + byte / RUN) as u8;
+        places[key / NIBBLE] =
+            ((half * RUN + byte % RUN) * (size_of::<Bits>() / RUN) + byte / RUN) as u8;
         nibble += 1;
     }
     places
@@ -182,8 +217,11 @@ fn sum_group<S: Simd, const TABLES: usize, const WIDTH: usize>(
             let mut sum = [[zero; 2]; MAX_VECTORS];
             while probe < firsts.len().min(end as usize) {
                 for (vector, sum) in sum[..WIDTH / S::LANES].iter_mut().enumerate() {
-                    let fits =
-                        tables.look_up::<S, TABLES>(simd, [firsts[probe], lasts[probe]], vector * S::LANES);
+                    let fits = tables.look_up::<S, TABLES>(
+                        simd,
+                        [firsts[probe], lasts[probe]],
+                        vector * S::LANES,
+                    );
                     let ones = fits.ones_per_nibble();
                     *sum = [sum[0].add_bytes(ones[0]), sum[1].add_bytes(ones[1])];
                 }

@@ -22,8 +22,9 @@ impl Offset {
     }
 
     pub fn seen_from_probes(self, diagonals: Diagonals) -> Diagonals {
-        let moved =
-            |direction: usize| (u64::from(diagonals[direction]) << 16 >> (16 + self.0[direction])) as u32;
+        let moved = |direction: usize| {
+            (u64::from(diagonals[direction]) << 16 >> (16 + self.0[direction])) as u32
+        };
         [moved(0), moved(1)]
     }
 
@@ -50,18 +51,29 @@ impl OpenSquares<'_> {
 
     #[inline(always)]
     fn columns(&self, row: Row) -> impl Iterator<Item = usize> + Clone {
-        ones((row.allowed & !attacked_columns(row.number, self.taken)).into()).map(|column| column % COLUMNS)
+        ones((row.allowed & !attacked_columns(row.number, self.taken)).into())
+            .map(|column| column % COLUMNS)
     }
 
     /// The keys of `block` that a queen on this square leaves alone.
     #[inline(always)]
-    fn spared<S: Simd, const WIDTH: usize>(&self, simd: S, block: &Block, row: Row, column: u32) -> Keys<S> {
+    fn spared<S: Simd, const WIDTH: usize>(
+        &self,
+        simd: S,
+        block: &Block,
+        row: Row,
+        column: u32,
+    ) -> Keys<S> {
         let sum = self.offset.seen_from_keys(0, row.number + column);
-        let difference = self.offset.seen_from_keys(1, column + MAX_LINES - 1 - row.number);
+        let difference = self
+            .offset
+            .seen_from_keys(1, column + MAX_LINES - 1 - row.number);
         let mut keys = [simd.splat(0); MAX_VECTORS];
         for (vector, keys) in keys[..WIDTH / S::LANES].iter_mut().enumerate() {
             let lane = vector * S::LANES;
-            *keys = simd.load(&block.free[0][sum].0, lane).and(simd.load(&block.free[1][difference].0, lane));
+            *keys = simd
+                .load(&block.free[0][sum].0, lane)
+                .and(simd.load(&block.free[1][difference].0, lane));
         }
         keys
     }
@@ -80,7 +92,10 @@ pub(super) struct Tables {
 
 impl Default for Tables {
     fn default() -> Tables {
-        Tables { tables: Zeroable::zeroed(), firsts: Zeroable::zeroed() }
+        Tables {
+            tables: Zeroable::zeroed(),
+            firsts: Zeroable::zeroed(),
+        }
     }
 }
 
@@ -90,19 +105,30 @@ impl Tables {
     /// The place of each entry comes from a mask in a register, not from a list: some CPUs hold up
     /// every load until the addresses of all earlier stores are known.
     #[inline(always)]
-    pub fn fill<S: Simd, const WIDTH: usize>(&mut self, simd: S, block: &Block, &open: &OpenSquares) {
+    pub fn fill<S: Simd, const WIDTH: usize>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        &open: &OpenSquares,
+    ) {
         // For probes that have no queens.
         self.tables[0][0][0] = block.free[0][NO_DIAGONAL];
         for (rows, table) in open.rows.chunks(2).beside(&mut self.tables) {
             let first_columns = open.columns(rows[0]);
-            let firsts = if rows.len() == 1 { &mut table[0] } else { &mut self.firsts };
+            let firsts = if rows.len() == 1 {
+                &mut table[0]
+            } else {
+                &mut self.firsts
+            };
             for column in first_columns.clone() {
                 let keys = open.spared::<S, WIDTH>(simd, block, rows[0], column as u32);
                 for (vector, keys) in keys[..WIDTH / S::LANES].iter().enumerate() {
                     keys.store(&mut firsts[column].0, vector * S::LANES);
                 }
             }
-            let Some(&second_row) = rows.get(1) else { break };
+            let Some(&second_row) = rows.get(1) else {
+                break;
+            };
             // Two queens in one column get an entry too: loops of one length are quicker.
             for second in open.columns(second_row) {
                 let keys = open.spared::<S, WIDTH>(simd, block, second_row, second as u32);
@@ -119,7 +145,12 @@ impl Tables {
 
     /// The keys that a probe with this `path` fits, in the lanes from `lane` on.
     #[inline(always)]
-    pub fn look_up<S: Simd, const TABLES: usize>(&self, simd: S, path: [u32; 2], lane: usize) -> S::Vector {
+    pub fn look_up<S: Simd, const TABLES: usize>(
+        &self,
+        simd: S,
+        path: [u32; 2],
+        lane: usize,
+    ) -> S::Vector {
         let mut fits = simd.splat(u32::MAX);
         for table in 0..TABLES {
             let index = path[table / 4].to_le_bytes()[table % 4];

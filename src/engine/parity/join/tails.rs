@@ -17,11 +17,21 @@ pub(super) struct Tails {
 
 impl Tails {
     /// For `rows`, and each subset of one of `sets` that has a column for each of them.
-    pub fn list<S: Simd>(lister: &mut Lister<S>, rows: &[Row], sets: &[u32]) -> Result<Tails, Abandoned> {
+    pub fn list<S: Simd>(
+        lister: &mut Lister<S>,
+        rows: &[Row],
+        sets: &[u32],
+    ) -> Result<Tails, Abandoned> {
         let mut masks: Vec<_> = sets.iter().map(|set| set & COLUMNS).collect();
-        let mask_count = masks.iter().max().map_or(0, |&largest| largest as usize + 1);
+        let mask_count = masks
+            .iter()
+            .max()
+            .map_or(0, |&largest| largest as usize + 1);
         let mut is_seen = vec![false; mask_count];
-        while masks.first().is_some_and(|mask| mask.count_ones() as usize > rows.len()) {
+        while masks
+            .first()
+            .is_some_and(|mask| mask.count_ones() as usize > rows.len())
+        {
             for mask in std::mem::take(&mut masks) {
                 for subset in ones(mask.into()).map(|column| mask ^ 1 << column) {
                     if !std::mem::replace(&mut is_seen[subset as usize], true) {

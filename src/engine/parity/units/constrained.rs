@@ -43,14 +43,23 @@ impl OpenLines {
         let [unfilled, dark, light] =
             [self.unfilled, self.dark, self.light].map(|lines| arm_lines(lines, parity));
         let is_possible = |mask: &u32| mask & !dark == 0 && (unfilled ^ mask) & !light == 0;
-        (0..=unfilled).filter(|mask| mask.count_ones() as usize == size).filter(is_possible).collect()
+        (0..=unfilled)
+            .filter(|mask| mask.count_ones() as usize == size)
+            .filter(is_possible)
+            .collect()
     }
 }
 
 impl Constrained {
     pub fn new(n: usize, start: &Partial, placed_on_dark: usize) -> Constrained {
-        let mut rows = OpenLines { unfilled: start.rows, ..OpenLines::default() };
-        let mut columns = OpenLines { unfilled: start.columns, ..OpenLines::default() };
+        let mut rows = OpenLines {
+            unfilled: start.rows,
+            ..OpenLines::default()
+        };
+        let mut columns = OpenLines {
+            unfilled: start.columns,
+            ..OpenLines::default()
+        };
         for row in ones(start.rows) {
             let dark = start.open[row] & EVEN_COLUMNS << (row % 2);
             let light = start.open[row] ^ dark;
@@ -63,8 +72,12 @@ impl Constrained {
         let (mut splits, mut slabs) = (Vec::new(), Vec::new());
         for even_size in 0..=rows.count(0) {
             // The light queens take the other even rows to the other odd columns.
-            let Some(odd_size) = (even_size + columns.count(1)).checked_sub(rows.count(0)) else { continue };
-            let Some(light) = start.rows_left().checked_sub(even_size + odd_size) else { continue };
+            let Some(odd_size) = (even_size + columns.count(1)).checked_sub(rows.count(0)) else {
+                continue;
+            };
+            let Some(light) = start.rows_left().checked_sub(even_size + odd_size) else {
+                continue;
+            };
             let crowd = light.max(even_size + odd_size);
             // With the placed queens a colour's two arms are of a size, which keeps each to twelve.
             let all_dark = placed_on_dark + even_size + odd_size;
@@ -72,12 +85,20 @@ impl Constrained {
                 continue;
             }
             let leads = rows.choices(1, odd_size);
-            let runs = leads.len().div_ceil(grain::leads_in_slab(start.rows_left()));
-            slabs
-                .extend((0..runs).map(|index| (splits.len(), leads[run(leads.len(), runs, index)].to_vec())));
+            let runs = leads
+                .len()
+                .div_ceil(grain::leads_in_slab(start.rows_left()));
+            slabs.extend(
+                (0..runs)
+                    .map(|index| (splits.len(), leads[run(leads.len(), runs, index)].to_vec())),
+            );
             let sets = [columns.choices(0, even_size), columns.choices(1, odd_size)];
             let sets = sets.map(|masks| masks.into_iter().map(ColumnSet::plain).collect());
-            splits.push(Split { crowd, partners: rows.choices(0, even_size).into(), sets });
+            splits.push(Split {
+                crowd,
+                partners: rows.choices(0, even_size).into(),
+                sets,
+            });
         }
         Constrained { splits, slabs }
     }
@@ -89,13 +110,26 @@ impl Slabs for Constrained {
     }
 
     fn slab(&self, index: usize) -> Slab {
-        let Split { crowd, partners, sets } = &self.splits[self.slabs[index].0];
-        Slab { crowd: *crowd, stretches: Stretches::whole(), groups: partners.clone(), sets: sets.clone() }
+        let Split {
+            crowd,
+            partners,
+            sets,
+        } = &self.splits[self.slabs[index].0];
+        Slab {
+            crowd: *crowd,
+            stretches: Stretches::whole(),
+            groups: partners.clone(),
+            sets: sets.clone(),
+        }
     }
 
     fn patterns(&self, index: usize, partner: u32, _: Range<usize>) -> Vec<Pattern> {
         let rows = |&lead| board_lines(partner, 0) | board_lines(lead, 1);
-        let pattern = |lead| Pattern { rows: rows(lead), colour: 0, weights: [[1; 2]; 2] };
+        let pattern = |lead| Pattern {
+            rows: rows(lead),
+            colour: 0,
+            weights: [[1; 2]; 2],
+        };
         self.slabs[index].1.iter().map(pattern).collect()
     }
 }

@@ -28,12 +28,19 @@ pub(super) struct EvenBoard {
 
 impl EvenBoard {
     pub fn new(n: usize) -> EvenBoard {
-        let mut board =
-            EvenBoard { n, necklaces: Necklaces::new(n / 2), arms: Vec::new(), leads: Vec::new() };
+        let mut board = EvenBoard {
+            n,
+            necklaces: Necklaces::new(n / 2),
+            arms: Vec::new(),
+            leads: Vec::new(),
+        };
         for size in 0..=n / 2 {
             let is_possible = 4 * size >= n && has_room(n, 2 * size);
-            let masks =
-                if is_possible { board.necklaces.sorted(size, |mask| board.rank(mask)) } else { Vec::new() };
+            let masks = if is_possible {
+                board.necklaces.sorted(size, |mask| board.rank(mask))
+            } else {
+                Vec::new()
+            };
             board.leads.extend(ranks(&masks));
             board.arms.push(masks);
         }
@@ -48,8 +55,17 @@ impl EvenBoard {
     /// they are balanced, or else these two again.
     fn images(&self, mask: u32) -> [u32; 4] {
         let necklaces = &self.necklaces;
-        let other = if self.is_balanced(mask) { necklaces.complement(mask) } else { mask };
-        [necklaces.of(mask), necklaces.of_reversal(mask), necklaces.of(other), necklaces.of_reversal(other)]
+        let other = if self.is_balanced(mask) {
+            necklaces.complement(mask)
+        } else {
+            mask
+        };
+        [
+            necklaces.of(mask),
+            necklaces.of_reversal(mask),
+            necklaces.of(other),
+            necklaces.of_reversal(other),
+        ]
     }
 
     fn rank(&self, mask: u32) -> u32 {
@@ -76,11 +92,21 @@ impl Slabs for EvenBoard {
             let pairs = self.pairs(lead, partner);
             pairs.iter().all(|&pair| pairs[0] <= pair)
         };
-        let set = |&Ranked { mask, rank, .. }: &_| ColumnSet { mask, rank, is_tied: rank == lead, weight: 1 };
+        let set = |&Ranked { mask, rank, .. }: &_| ColumnSet {
+            mask,
+            rank,
+            is_tied: rank == lead,
+            weight: 1,
+        };
         let sets: Arc<[_]> = masks.iter().map(set).collect();
         let groups = masks.iter().map(|set| set.mask).filter(is_least).collect();
         let stretches = Stretches::new(self.n, 2 * size, lead, self.necklaces.period(lead));
-        Slab { crowd: 2 * size, stretches, groups, sets: [sets.clone(), sets] }
+        Slab {
+            crowd: 2 * size,
+            stretches,
+            groups,
+            sets: [sets.clone(), sets],
+        }
     }
 
     fn patterns(&self, index: usize, partner: u32, steps: Range<usize>) -> Vec<Pattern> {
@@ -100,7 +126,11 @@ impl Slabs for EvenBoard {
         // The board rotates by two rows for each step of the lead.
         (2 * steps.start - 1..2 * steps.end - 1)
             .filter(|moved| moved % 2 == 0 || !is_own_reversal)
-            .map(|moved| Pattern { rows: rotated(rows, moved, self.n), colour: moved as u8 % 2, weights })
+            .map(|moved| Pattern {
+                rows: rotated(rows, moved, self.n),
+                colour: moved as u8 % 2,
+                weights,
+            })
             .collect()
     }
 }

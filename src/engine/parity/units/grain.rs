@@ -37,11 +37,19 @@ pub(super) fn leads_in_slab(rows: usize) -> usize {
 }
 
 impl Grain {
-    pub(super) const OF_SUBTREES: Grain = Grain { groups: 16, even: ALL, odd: ALL };
+    pub(super) const OF_SUBTREES: Grain = Grain {
+        groups: 16,
+        even: ALL,
+        odd: ALL,
+    };
 
     pub(super) fn of_empty_board(n: usize, crowd: usize) -> Grain {
         if is_searched(n, crowd) {
-            return Grain { groups: 1, even: ALL, odd: ALL };
+            return Grain {
+                groups: 1,
+                even: ALL,
+                odd: ALL,
+            };
         }
         let groups = match (n, cuts_rotations(n, crowd)) {
             (..=19 | 21, _) => 64,

@@ -60,7 +60,12 @@ pub(super) struct ColumnSet {
 
 impl ColumnSet {
     pub fn plain(mask: u32) -> ColumnSet {
-        ColumnSet { mask, rank: mask, is_tied: false, weight: 1 }
+        ColumnSet {
+            mask,
+            rank: mask,
+            is_tied: false,
+            weight: 1,
+        }
     }
 }
 
@@ -74,10 +79,24 @@ pub(super) struct Tile {
 impl Tile {
     pub fn describe(&self, description: &mut Description) {
         for pattern in &self.patterns {
-            description.0.extend([u64::from(pattern.rows), pattern.colour.into()]);
-            description.0.extend(pattern.weights.as_flattened().iter().map(|&weight| u64::from(weight)));
+            description
+                .0
+                .extend([u64::from(pattern.rows), pattern.colour.into()]);
+            description.0.extend(
+                pattern
+                    .weights
+                    .as_flattened()
+                    .iter()
+                    .map(|&weight| u64::from(weight)),
+            );
         }
-        for &ColumnSet { mask, is_tied, weight, .. } in self.sets.iter().flatten() {
+        for &ColumnSet {
+            mask,
+            is_tied,
+            weight,
+            ..
+        } in self.sets.iter().flatten()
+        {
             description.number(u64::from(mask) << 16 | u64::from(is_tied) << 8 | u64::from(weight));
         }
     }
@@ -85,11 +104,20 @@ impl Tile {
     /// By its patterns, or if it has only one, by its columns. It must have more than one cell.
     pub fn halves(&self) -> Vec<Tile> {
         if self.patterns.len() == 1 {
-            assert!(self.sets.iter().any(|sets| sets.len() > 1), "a cell has no halves");
+            assert!(
+                self.sets.iter().any(|sets| sets.len() > 1),
+                "a cell has no halves"
+            );
             return self.halves_by_columns();
         }
-        let half = |patterns: &[Pattern]| Tile { patterns: patterns.to_vec(), sets: self.sets.clone() };
-        self.patterns.chunks(self.patterns.len().div_ceil(2)).map(half).collect()
+        let half = |patterns: &[Pattern]| Tile {
+            patterns: patterns.to_vec(),
+            sets: self.sets.clone(),
+        };
+        self.patterns
+            .chunks(self.patterns.len().div_ceil(2))
+            .map(half)
+            .collect()
     }
 
     /// By the longer of its lists of sets.
@@ -100,7 +128,9 @@ impl Tile {
             tile.sets[parity] = sets.to_vec();
             tile
         };
-        (0..2).map(|index| half(run_of_sets(&self.sets[parity], 2, index))).collect()
+        (0..2)
+            .map(|index| half(run_of_sets(&self.sets[parity], 2, index)))
+            .collect()
     }
 }
 
@@ -144,10 +174,14 @@ impl Units {
 
     /// Without symmetry.
     pub fn of(board: &Board, start: &Partial) -> Units {
-        let placed_on_dark = board.queens().filter(|queen| (queen.row + queen.column) % 2 == 0).count();
-        Units::new(Constrained::new(board.n(), start, placed_on_dark), |crowd| {
-            Grain::of_constrained_board(start.rows_left(), crowd)
-        })
+        let placed_on_dark = board
+            .queens()
+            .filter(|queen| (queen.row + queen.column) % 2 == 0)
+            .count();
+        Units::new(
+            Constrained::new(board.n(), start, placed_on_dark),
+            |crowd| Grain::of_constrained_board(start.rows_left(), crowd),
+        )
     }
 
     /// For an empty board of size `n`, moved or with a row narrowed to give `start`.
@@ -158,14 +192,27 @@ impl Units {
     fn new(slabs: impl Slabs + 'static, grain: impl Fn(usize) -> Grain) -> Units {
         let (mut cuts, mut len) = (Vec::new(), 0);
         for index in 0..slabs.len() {
-            let Slab { crowd, stretches, groups, sets: [even, odd] } = slabs.slab(index);
+            let Slab {
+                crowd,
+                stretches,
+                groups,
+                sets: [even, odd],
+            } = slabs.slab(index);
             let most = grain(crowd);
-            let runs = [(groups.len(), most.groups), (even.len(), most.even), (odd.len(), most.odd)];
+            let runs = [
+                (groups.len(), most.groups),
+                (even.len(), most.even),
+                (odd.len(), most.odd),
+            ];
             let runs = runs.map(|(len, most)| len.div_ceil(most));
             cuts.push((len, runs));
             len += stretches.len() as u64 * runs.iter().map(|&runs| runs as u64).product::<u64>();
         }
-        Units { slabs: Box::new(slabs), cuts, len }
+        Units {
+            slabs: Box::new(slabs),
+            cuts,
+            len,
+        }
     }
 
     pub fn len(&self) -> u64 {
@@ -173,18 +220,34 @@ impl Units {
     }
 
     pub fn tile(&self, unit: u64) -> Tile {
-        let index = self.cuts.partition_point(|&(first_unit, _)| first_unit <= unit) - 1;
+        let index = self
+            .cuts
+            .partition_point(|&(first_unit, _)| first_unit <= unit)
+            - 1;
         let (first_unit, [group_runs, even_runs, odd_runs]) = self.cuts[index];
-        let Slab { stretches, groups, sets: [even, odd], .. } = self.slabs.slab(index);
+        let Slab {
+            stretches,
+            groups,
+            sets: [even, odd],
+            ..
+        } = self.slabs.slab(index);
         let tiles = group_runs * even_runs * odd_runs;
-        let (stretch, place) = ((unit - first_unit) as usize / tiles, (unit - first_unit) as usize % tiles);
+        let (stretch, place) = (
+            (unit - first_unit) as usize / tiles,
+            (unit - first_unit) as usize % tiles,
+        );
         let mut patterns = Vec::new();
         for &group in &groups[run(groups.len(), group_runs, place / odd_runs / even_runs)] {
-            patterns.extend(stretches.patterns(stretch, |steps| self.slabs.patterns(index, group, steps)));
+            patterns.extend(
+                stretches.patterns(stretch, |steps| self.slabs.patterns(index, group, steps)),
+            );
         }
         let even = run_of_sets(&even, even_runs, place / odd_runs % even_runs).to_vec();
         let odd = run_of_sets(&odd, odd_runs, place % odd_runs).to_vec();
-        Tile { patterns, sets: [even, odd] }
+        Tile {
+            patterns,
+            sets: [even, odd],
+        }
     }
 }
 
@@ -211,6 +274,8 @@ fn run_of_sets(sets: &[ColumnSet], runs: usize, index: usize) -> &[ColumnSet] {
 /// Their diagonals are at least two apart each way, so the variances of their rows and of their
 /// columns add up to (queens^2 - 1) / 3 or more. Even the outermost lines may fall short of that.
 pub(super) fn has_room(n: usize, queens: usize) -> bool {
-    let spread: usize = (0..queens).map(|queen| (n - 1 - queen / 2 * 2).pow(2)).sum();
+    let spread: usize = (0..queens)
+        .map(|queen| (n - 1 - queen / 2 * 2).pow(2))
+        .sum();
     3 * spread + 2 * queens >= 2 * queens.pow(3)
 }

@@ -20,8 +20,13 @@ pub(super) struct Necklaces {
 
 impl Necklaces {
     pub fn new(length: usize) -> Necklaces {
-        let least_rotation = (0..1 << length).map(|mask| least_rotation(mask, length)).collect();
-        Necklaces { length, least_rotation }
+        let least_rotation = (0..1 << length)
+            .map(|mask| least_rotation(mask, length))
+            .collect();
+        Necklaces {
+            length,
+            least_rotation,
+        }
     }
 
     /// The *necklace* of a mask: the least of its rotations.
@@ -39,14 +44,21 @@ impl Necklaces {
 
     /// The number of different rotations.
     pub fn period(&self, mask: u32) -> usize {
-        (1..self.length).find(|&steps| rotated(mask, steps, self.length) == mask).unwrap_or(self.length)
+        (1..self.length)
+            .find(|&steps| rotated(mask, steps, self.length) == mask)
+            .unwrap_or(self.length)
     }
 
     /// The masks with `size` bits, sorted by `rank`, then by necklace, then by value.
     pub fn sorted(&self, size: usize, rank: impl Fn(u32) -> u32) -> Vec<Ranked> {
         let masks = (0..1u32 << self.length).filter(|mask| mask.count_ones() as usize == size);
-        let mut masks: Vec<_> =
-            masks.map(|mask| Ranked { rank: rank(mask), necklace: self.of(mask), mask }).collect();
+        let mut masks: Vec<_> = masks
+            .map(|mask| Ranked {
+                rank: rank(mask),
+                necklace: self.of(mask),
+                mask,
+            })
+            .collect();
         masks.sort_unstable();
         masks
     }
@@ -66,5 +78,8 @@ pub(super) fn up_to(sorted: &[Ranked], lead: u32) -> &[Ranked] {
 
 /// Each rank among some sorted masks. A rank is itself one of the masks that have it.
 pub(super) fn ranks(sorted: &[Ranked]) -> impl Iterator<Item = u32> {
-    sorted.iter().filter(|set| set.rank == set.mask).map(|set| set.rank)
+    sorted
+        .iter()
+        .filter(|set| set.rank == set.mask)
+        .map(|set| set.rank)
 }

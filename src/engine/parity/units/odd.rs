@@ -50,7 +50,10 @@ fn images(compared_to_image: Ordering) -> u8 {
 /// Those of some `sets` of odd columns that mirroring leaves to count, in runs of equal weight.
 fn mirrored(sets: impl Iterator<Item = ColumnSet>, length: usize) -> Arc<[ColumnSet]> {
     let images = |mask: u32| images(mask.cmp(&reversed(mask, length)));
-    let weighed = |set: ColumnSet| ColumnSet { weight: set.weight * images(set.mask), ..set };
+    let weighed = |set: ColumnSet| ColumnSet {
+        weight: set.weight * images(set.mask),
+        ..set
+    };
     let mut sets: Vec<_> = sets.map(weighed).filter(|set| set.weight > 0).collect();
     sets.sort_by_key(|set| Reverse(set.weight));
     sets.into()
@@ -59,8 +62,9 @@ fn mirrored(sets: impl Iterator<Item = ColumnSet>, length: usize) -> Arc<[Column
 impl OddBoard {
     pub fn new(n: usize) -> OddBoard {
         let necklaces = [Necklaces::new(n / 2 + 1), Necklaces::new(n / 2)];
-        let sorted =
-            |lines: &Necklaces, size| lines.sorted(size, |mask| lines.of(mask).min(lines.of_reversal(mask)));
+        let sorted = |lines: &Necklaces, size| {
+            lines.sorted(size, |mask| lines.of(mask).min(lines.of_reversal(mask)))
+        };
         let (mut crowds, mut slabs) = (Vec::new(), Vec::new());
         for crowd in (n / 2 + 1..=n).filter(|&crowd| has_room(n, crowd)) {
             let colour = 1 - crowd % 2;
@@ -68,10 +72,25 @@ impl OddBoard {
             slabs.extend(ranks(&leads).map(|lead| (crowds.len(), lead)));
             let partners = sorted(&necklaces[1 - colour], crowd / 2);
             let sets = partners.iter().map(|set| ColumnSet::plain(set.mask));
-            let other_columns = if colour == 0 { mirrored(sets, n / 2) } else { sets.collect() };
-            crowds.push(Crowd { crowd, colour, leads, partners, other_columns });
+            let other_columns = if colour == 0 {
+                mirrored(sets, n / 2)
+            } else {
+                sets.collect()
+            };
+            crowds.push(Crowd {
+                crowd,
+                colour,
+                leads,
+                partners,
+                other_columns,
+            });
         }
-        OddBoard { n, necklaces, crowds, slabs }
+        OddBoard {
+            n,
+            necklaces,
+            crowds,
+            slabs,
+        }
     }
 
     /// For the lead of `colour`, and for its partner.
@@ -93,9 +112,17 @@ impl Slabs for OddBoard {
 
     fn slab(&self, index: usize) -> Slab {
         let (crowd, lead) = self.slabs[index];
-        let Crowd { crowd, colour, ref leads, ref partners, ref other_columns } = self.crowds[crowd];
-        let weighed =
-            |set: &Ranked| ColumnSet { weight: images(set.rank.cmp(&lead)), ..ColumnSet::plain(set.mask) };
+        let Crowd {
+            crowd,
+            colour,
+            ref leads,
+            ref partners,
+            ref other_columns,
+        } = self.crowds[crowd];
+        let weighed = |set: &Ranked| ColumnSet {
+            weight: images(set.rank.cmp(&lead)),
+            ..ColumnSet::plain(set.mask)
+        };
         let transposed = up_to(leads, lead).iter().map(weighed);
         let sets = if colour == 0 {
             [transposed.collect(), other_columns.clone()]
@@ -104,8 +131,17 @@ impl Slabs for OddBoard {
         };
         let is_counted = |&partner: &u32| self.compare_to_flipped(colour, lead, partner).is_le();
         let stretches = Stretches::new(self.n, crowd, lead, self.necklaces[colour].period(lead));
-        let groups = partners.iter().map(|set| set.mask).filter(is_counted).collect();
-        Slab { crowd, stretches, groups, sets }
+        let groups = partners
+            .iter()
+            .map(|set| set.mask)
+            .filter(is_counted)
+            .collect();
+        Slab {
+            crowd,
+            stretches,
+            groups,
+            sets,
+        }
     }
 
     fn patterns(&self, index: usize, partner: u32, steps: Range<usize>) -> Vec<Pattern> {
@@ -115,12 +151,19 @@ impl Slabs for OddBoard {
         let mut patterns = Vec::new();
         for steps in steps {
             let lines = |mask, parity: usize| {
-                board_lines(rotated(mask, steps, self.necklaces[parity].length), parity as u32)
+                board_lines(
+                    rotated(mask, steps, self.necklaces[parity].length),
+                    parity as u32,
+                )
             };
             let rows = lines(lead, colour) | lines(partner, 1 - colour);
             let weight = images(by_necklaces.then(rows.cmp(&reversed(rows, self.n))));
             if weight > 0 {
-                patterns.push(Pattern { rows, colour: colour as u8, weights: [[weight; 2]; 2] });
+                patterns.push(Pattern {
+                    rows,
+                    colour: colour as u8,
+                    weights: [[weight; 2]; 2],
+                });
             }
         }
         patterns

@@ -20,9 +20,16 @@ impl Stretches {
     /// For a lead whose steps run from 1 to its `period`.
     pub fn new(n: usize, crowd: usize, lead: u32, period: usize) -> Stretches {
         if grain::is_searched(n, crowd) {
-            let patterns = if n.is_multiple_of(2) { 2 * period } else { period };
+            let patterns = if n.is_multiple_of(2) {
+                2 * period
+            } else {
+                period
+            };
             // A new shape takes one of the crowd round to the bottom.
-            return Stretches::OfOneShape { period, most: patterns.min(crowd) };
+            return Stretches::OfOneShape {
+                period,
+                most: patterns.min(crowd),
+            };
         }
         // A cut comes when a row of the lead goes round to the bottom, which changes the crowded
         // colour's matrix anyway. Between cuts a tile has only one long list of keys.
@@ -45,13 +52,21 @@ impl Stretches {
     }
 
     /// The patterns of one stretch, given those `of_steps`.
-    pub fn patterns(&self, stretch: usize, of_steps: impl Fn(Range<usize>) -> Vec<Pattern>) -> Vec<Pattern> {
+    pub fn patterns(
+        &self,
+        stretch: usize,
+        of_steps: impl Fn(Range<usize>) -> Vec<Pattern>,
+    ) -> Vec<Pattern> {
         match self {
             Stretches::OfSteps(stretches) => of_steps(stretches[stretch].clone()),
             Stretches::OfOneShape { period, .. } => {
                 let shape = |pattern: &Pattern| pattern.rows >> pattern.rows.trailing_zeros();
                 let patterns = of_steps(1..period + 1);
-                patterns.chunk_by(|a, b| shape(a) == shape(b)).nth(stretch).unwrap_or_default().to_vec()
+                patterns
+                    .chunk_by(|a, b| shape(a) == shape(b))
+                    .nth(stretch)
+                    .unwrap_or_default()
+                    .to_vec()
             }
         }
     }

@@ -52,7 +52,12 @@ pub struct Row {
 
 impl Row {
     pub fn new(line: usize, cells: Vec<Cell>) -> Row {
-        Row { line, cells, is_spaced: true, ..Row::default() }
+        Row {
+            line,
+            cells,
+            is_spaced: true,
+            ..Row::default()
+        }
     }
 
     /// Whether it has a label that is no mark.
@@ -66,7 +71,10 @@ impl Row {
 
     /// Those of the cells that are not empty.
     pub fn marks(&self) -> impl Iterator<Item = char> + '_ {
-        self.cells.iter().map(|cell| cell.mark).filter(|&mark| mark != EMPTY)
+        self.cells
+            .iter()
+            .map(|cell| cell.mark)
+            .filter(|&mark| mark != EMPTY)
     }
 
     pub fn filled(&self) -> usize {
@@ -77,7 +85,11 @@ impl Row {
     pub fn queens(&self, alphabet: Alphabet) -> usize {
         let count = |marks: &str| self.marks().filter(|&mark| marks.contains(mark)).count();
         let Alphabet::Named(marks) = alphabet else {
-            return [QUEENS, "1", "X", "*"].into_iter().map(count).find(|&count| count > 0).unwrap_or(0);
+            return [QUEENS, "1", "X", "*"]
+                .into_iter()
+                .map(count)
+                .find(|&count| count > 0)
+                .unwrap_or(0);
         };
         count(marks.queen.encode_utf8(&mut [0; 4]))
     }
@@ -85,12 +97,16 @@ impl Row {
     /// The size of the board that has as many cells as this line, if the line could be all of one.
     pub fn size_as_board(&self) -> Option<usize> {
         let n = self.width().isqrt();
-        (n >= 4 && n * n == self.width() && self.is_certain() && !self.has_stray_label()).then_some(n)
+        (n >= 4 && n * n == self.width() && self.is_certain() && !self.has_stray_label())
+            .then_some(n)
     }
 
     /// The rows of a board of size `n` that is all on this line.
     pub fn folded(&self, n: usize) -> Vec<Row> {
-        self.cells.chunks(n).map(|cells| Row::new(self.line, cells.to_vec())).collect()
+        self.cells
+            .chunks(n)
+            .map(|cells| Row::new(self.line, cells.to_vec()))
+            .collect()
     }
 
     pub fn is_blank(&self) -> bool {
@@ -104,9 +120,15 @@ impl Row {
 
     /// The first mark of a row that could as well be a rule, like `----` or `-*-*-`.
     pub fn rule_mark(&self) -> Option<char> {
-        let first = self.marks().next().filter(|&mark| is_rule_character(mark))?;
+        let first = self
+            .marks()
+            .next()
+            .filter(|&mark| is_rule_character(mark))?;
         let stars = self.marks().filter(|&mark| mark == '*').count();
-        let is_ornament = stars > 1 && self.marks().all(|mark| is_rule_character(mark) && mark != '#');
+        let is_ornament = stars > 1
+            && self
+                .marks()
+                .all(|mark| is_rule_character(mark) && mark != '#');
         // Among empty cells, `#` is a blocked square and `*` a queen or one.
         let are_squares = self.filled() < self.width() && (first == '#' || stars > 0);
         let is_rule = is_ornament || (stars == 0 && self.marks().all(|mark| mark == first));
@@ -124,22 +146,34 @@ impl Row {
     pub fn as_number(&self) -> Option<String> {
         let is_one_word = !self.is_spaced && self.labels.iter().all(Option::is_none);
         let is_plain = self.filled() == 1 || (is_one_word && self.marks().next() == Some('1'));
-        let digits = (is_plain && !self.has_bars && !self.has_stray_label()).then(|| self.marks().collect());
+        let digits =
+            (is_plain && !self.has_bars && !self.has_stray_label()).then(|| self.marks().collect());
         digits.filter(|digits: &String| is_number(digits))
     }
 
     /// The place of a cell, or the one after the last.
     pub fn place(&self, cell: usize) -> Place {
         let past_the_end = self.cells.last().map_or(1, |cell| cell.column + 1);
-        let column = self.cells.get(cell).map_or(past_the_end, |cell| cell.column) as usize;
-        Place { line: self.line, column }
+        let column = self
+            .cells
+            .get(cell)
+            .map_or(past_the_end, |cell| cell.column) as usize;
+        Place {
+            line: self.line,
+            column,
+        }
     }
 
     /// Drops the empty cells at its ends that make it longer than `width`.
     pub fn trim(&mut self, width: usize) {
         while self.width() > width && self.cells.pop_if(|cell| cell.mark == EMPTY).is_some() {}
-        let padding = self.cells.iter().take_while(|cell| cell.mark == EMPTY).count();
-        self.cells.drain(..padding.min(self.width().saturating_sub(width)));
+        let padding = self
+            .cells
+            .iter()
+            .take_while(|cell| cell.mark == EMPTY)
+            .count();
+        self.cells
+            .drain(..padding.min(self.width().saturating_sub(width)));
     }
 }
 

@@ -28,15 +28,25 @@ impl Run {
         if self.entries == 0 {
             (self.place, self.digits) = (place, Some(digits));
         }
-        let (entry, are_numbers, are_cells) = (self.entries + 1, self.are_numbers(), self.are_cells());
+        let (entry, are_numbers, are_cells) =
+            (self.entries + 1, self.are_numbers(), self.are_cells());
         limit_queens(place, entry)?;
-        place.ensure(!self.has_gap, format_args!("entry {entry} is empty; every row needs a column"))?;
-        (self.entries, self.separator, self.digits) = (entry, None, self.digits.filter(|&all| all == digits));
+        place.ensure(
+            !self.has_gap,
+            format_args!("entry {entry} is empty; every row needs a column"),
+        )?;
+        (self.entries, self.separator, self.digits) =
+            (entry, None, self.digits.filter(|&all| all == digits));
         self.numbers.extend(number.filter(|_| are_numbers));
-        let cell = mark.map(|mark| Cell { mark, column: place.column as u32 });
-        self.cells.extend(cell.filter(|_| are_cells && entry <= MAX_GRID));
-        let misfit =
-            format_args!("entry {entry} does not fit the others: a list holds columns or marks, not both");
+        let cell = mark.map(|mark| Cell {
+            mark,
+            column: place.column as u32,
+        });
+        self.cells
+            .extend(cell.filter(|_| are_cells && entry <= MAX_GRID));
+        let misfit = format_args!(
+            "entry {entry} does not fit the others: a list holds columns or marks, not both"
+        );
         place.ensure(self.are_numbers() || self.are_cells(), misfit)
     }
 
@@ -59,20 +69,37 @@ impl Run {
     }
 
     pub fn lone_number(&self) -> Option<(Place, u32)> {
-        self.numbers.first().filter(|_| self.entries == 1).map(|&number| (self.place, number))
+        self.numbers
+            .first()
+            .filter(|_| self.entries == 1)
+            .map(|&number| (self.place, number))
     }
 
     /// Returns whether it was a square.
     pub fn hand_over(self, is_nested: bool, out: &mut Boards) -> Result<bool, Error> {
         let (are_numbers, are_cells) = (self.are_numbers(), self.are_cells());
-        let Run { place, numbers, cells, .. } = self;
-        let written = |digits: usize| numbers.iter().map(move |number| format!("{number:0digits$}"));
+        let Run {
+            place,
+            numbers,
+            cells,
+            ..
+        } = self;
+        let written = |digits: usize| {
+            numbers
+                .iter()
+                .map(move |number| format!("{number:0digits$}"))
+        };
         // Whole lists like `2413 3142` are too large to be columns or a square.
-        let are_large = || numbers.iter().all(|&number| number as usize > numbers.len().max(100));
+        let are_large = || {
+            numbers
+                .iter()
+                .all(|&number| number as usize > numbers.len().max(100))
+        };
         // But two numbers are a square of a large board, unless each has every column of a small one.
         let is_a_square = |digits: usize| {
             let has_leading_zero = written(digits).any(|list| list.starts_with('0'));
-            let are_lists = !out.is_among_pairs() && written(digits).all(|list| is_permutation(&list));
+            let are_lists =
+                !out.is_among_pairs() && written(digits).all(|list| is_permutation(&list));
             numbers.len() == 2 && !has_leading_zero && !are_lists
         };
         let are_lists = |&digits: &usize| {
@@ -83,7 +110,10 @@ impl Run {
         };
         let are_too_many_cells =
             self.entries > MAX_GRID && are_numbers && numbers.iter().all(|&number| number <= 1);
-        place.ensure(!are_too_many_cells, format_args!("a line may have at most {MAX_GRID} cells"))?;
+        place.ensure(
+            !are_too_many_cells,
+            format_args!("a line may have at most {MAX_GRID} cells"),
+        )?;
         // `1 1 1 1` is a wrong solution, but a puzzle's row of queens.
         let could_be_columns =
             || are_numbers && !numbers[1..].contains(&0) && !out.is_puzzle() && !out.expects_row();
@@ -91,7 +121,11 @@ impl Run {
             _ if self.entries == 0 => {}
             (Some(digits), _) => written(digits).try_for_each(|list| out.digits(place, &list))?,
             (_, &[row, column]) if are_numbers => {
-                let named = if is_nested { Named::Pair } else { Named::BarePair };
+                let named = if is_nested {
+                    Named::Pair
+                } else {
+                    Named::BarePair
+                };
                 return out.square(place, named([row, column])).map(|()| true);
             }
             _ if are_cells && !could_be_columns() => out.row(Row::new(place.line, cells))?,
