@@ -82,7 +82,10 @@ fn has_room(n: usize, m: usize) -> bool {
 
 /// The number of units of the empty `n` board under plan 2, and the sum of those `wanted`.
 fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
-    let (is_odd, board, mut units, mut sum) = (n % 2 == 1, (1 << n) - 1, 0, 0);
+    let is_odd = n % 2 == 1;
+    let board = (1 << n) - 1;
+    let mut units = 0;
+    let mut sum = 0;
     // For even lines and for odd ones: the lines of the board that each mask names.
     let lines = [0, 1].map(|parity| {
         let from_the_edges = (0..n).map(|i| if i % 2 == 0 { i / 2 } else { n - 1 - i / 2 });
@@ -170,10 +173,8 @@ fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
                 .range(units..units + its_units)
                 .map(|unit| unit - units)
             {
-                let (evens, odds) = (
-                    even_blocks[unit / odd_blocks.len()],
-                    odd_blocks[unit % odd_blocks.len()],
-                );
+                let evens = even_blocks[unit / odd_blocks.len()];
+                let odds = odd_blocks[unit % odd_blocks.len()];
                 sum += thread::scope(|scope| {
                     let with = |&even| {
                         scope.spawn(move || odds.iter().map(|&odd| count(even, odd)).sum::<u128>())
@@ -208,10 +209,8 @@ fn agrees(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
             .find_map(|line| line.trim().strip_prefix(name)?.strip_prefix(' '));
         value.ok_or(format!("{path} has no line \"{name} ...\""))
     };
-    let (n, saved): (usize, u128) = (
-        field("n")?.parse()?,
-        field(&format!("piece {piece}"))?.parse()?,
-    );
+    let n: usize = field("n")?.parse()?;
+    let saved: u128 = field(&format!("piece {piece}"))?.parse()?;
     let kind = [field("engine")?, field("queens")?, field("blocked")?];
     let recount = match field("plan")? {
         "1" if kind == ["parity", "none", "none"] && (2..=32).contains(&n) => {
@@ -229,12 +228,14 @@ fn agrees(arguments: &[String]) -> Result<bool, Box<dyn Error>> {
     let (index, shards) = field("shard")?
         .split_once('/')
         .ok_or("a shard is written I/K")?;
-    let (index, shards, piece): (usize, usize, usize) =
-        (index.parse()?, shards.parse()?, piece.parse()?);
+    let index: usize = index.parse()?;
+    let shards: usize = shards.parse()?;
+    let piece: usize = piece.parse()?;
     if field("units")? != units.to_string() || !(1..=shards).contains(&index) {
         return Err(format!("{path} does not hold a shard of {units} units").into());
     }
-    let (first, end) = (units * (index - 1) / shards, units * index / shards);
+    let first = units * (index - 1) / shards;
+    let end = units * index / shards;
     let end_of = |piece| first + piece * (end - first) / (end - first).clamp(1, 1024);
     // Its sum is saved as 0 until then, which may be right by chance.
     let mut pending = field("pending")?

@@ -101,16 +101,18 @@ fn runs<'a>(list: &'a [usize], limit: usize, rank: Option<&[usize]>) -> Vec<&'a 
 
 /// The number of units of the empty `n` board, and the sum of those `wanted`.
 pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
-    let (is_odd, board, mut units, mut sum) = (n % 2 == 1, (1 << n) - 1, 0, 0);
+    let is_odd = n % 2 == 1;
+    let board = (1 << n) - 1;
+    let mut units = 0;
+    let mut sum = 0;
     for m in (n.div_ceil(2)..=n).filter(|&m| (is_odd || m % 2 == 0) && has_room(n, m)) {
         let parity = usize::from(is_odd && m % 2 == 0);
-        let (length, partner_length) = ((n + 1 - parity) / 2, (n + parity) / 2);
+        let length = (n + 1 - parity) / 2;
+        let partner_length = (n + parity) / 2;
         let (images, rank, leads) = masks(length, m.div_ceil(2), 2 * m == n);
         let (partner_images, _, all_partners) = masks(partner_length, m / 2, 2 * m == n);
-        let (is_searched, is_cut) = (
-            (26..=29).contains(&n) && 8 * m > 5 * n,
-            n >= 23 && 2 * m >= n + 3,
-        );
+        let is_searched = (26..=29).contains(&n) && 8 * m > 5 * n;
+        let is_cut = n >= 23 && 2 * m >= n + 3;
         for &lead in leads.iter().filter(|&&lead| rank[lead] == lead) {
             // The slab's three lists.
             let pairs = |partner: usize| {
@@ -167,7 +169,8 @@ pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
                 .map(|unit| unit - units)
             {
                 for &partner in partners[unit / odds.len() / evens.len() % partners.len()] {
-                    let (pairs, mut shapes) = (pairs(partner), Vec::new());
+                    let pairs = pairs(partner);
+                    let mut shapes = Vec::new();
                     for t in 1..=rotations {
                         // A pattern, and the part of the weight that its rows decide.
                         let (rows, colour, step, by_rows) = if is_odd {

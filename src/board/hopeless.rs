@@ -37,7 +37,8 @@ pub(crate) fn is_hopeless(start: &Partial) -> bool {
 
 /// The only open cell of some row or column.
 fn forced_queen(board: &Partial) -> Option<Square> {
-    let (mut open_once, mut open_twice) = (0, 0);
+    let mut open_once = 0;
+    let mut open_twice = 0;
     for row in ones(board.rows) {
         let open = board.open[row];
         if open.is_power_of_two() {

@@ -85,7 +85,8 @@ mod terminal {
     }
 
     pub fn wait_for_key(longest: Duration, prompt: &str) -> io::Result<Key> {
-        let (stdin, started) = (io::stdin(), Instant::now());
+        let stdin = io::stdin();
+        let started = Instant::now();
         // Declared first, so that signals stay deferred until the terminal is restored.
         let _deferral = Deferral::new();
         let original = Restore(tcgetattr(&stdin)?);
@@ -127,7 +128,8 @@ mod terminal {
 
     /// The bytes of one key, and none of the next. Arrows, and letters beyond ASCII, are several.
     fn read_key() -> io::Result<Vec<u8>> {
-        let (mut bytes, mut byte) = (Vec::new(), [0]);
+        let mut bytes = Vec::new();
+        let mut byte = [0];
         while rustix::io::read(io::stdin(), &mut byte)? == 1 {
             bytes.push(byte[0]);
             let is_whole = match bytes[..] {

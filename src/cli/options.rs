@@ -208,10 +208,8 @@ pub fn range(
         return Ok(None);
     };
     let number = whole_number(bounds);
-    let (first, last) = (
-        number(first)?,
-        number(last.strip_prefix('=').unwrap_or(last))?,
-    );
+    let first = number(first)?;
+    let last = number(last.strip_prefix('=').unwrap_or(last))?;
     if first > last {
         return Err(format!("the range runs backwards; write {last}..{first}"));
     }
@@ -242,7 +240,8 @@ pub fn duration(text: &str) -> Result<Duration, String> {
 
 /// Adds up the terms of `1h 30m`. Given them all at once, `humantime` panics on some that overflow.
 fn sum_of_terms(text: &str) -> Option<Duration> {
-    let (mut total, mut rest) = (Duration::ZERO, text);
+    let mut total = Duration::ZERO;
+    let mut rest = text;
     while !rest.is_empty() {
         let unit = rest.find(char::is_alphabetic)?;
         let end = rest[unit..]

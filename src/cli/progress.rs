@@ -94,10 +94,8 @@ fn message(
     elapsed: Duration,
     remaining: Option<Duration>,
 ) -> String {
-    let (eta, elapsed) = (
-        remaining.map_or("not known yet".to_owned(), time),
-        time(elapsed),
-    );
+    let eta = remaining.map_or("not known yet".to_owned(), time);
+    let elapsed = time(elapsed);
     [
         details,
         &[format!("{:.2}% in {elapsed}, ETA {eta}", 100.0 * fraction)],

@@ -72,7 +72,8 @@ impl CoreClock {
         if IS_CLOCKED.replace(true) {
             return (work(), Duration::ZERO);
         }
-        let (before, result) = (thread_time(), work());
+        let before = thread_time();
+        let result = work();
         IS_CLOCKED.set(false);
         (result, thread_time().saturating_sub(before))
     }

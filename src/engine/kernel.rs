@@ -277,7 +277,8 @@ where
 
     /// Picks the pass that suits the number of rows to go.
     fn pass(&self, rows: &[Row], parents: &mut Level, children: &mut Level) -> u64 {
-        let (simd, depth) = (self.simd, self.rows.len() - rows.len());
+        let simd = self.simd;
+        let depth = self.rows.len() - rows.len();
         macro_rules! pass {
             ($ahead:expr, $last:expr) => {
                 simd.enable(
@@ -327,7 +328,9 @@ impl Level {
                 rising,
                 falling,
             } = root.into();
-            (self.free[at], self.rising[at], self.falling[at]) = (free, rising, falling);
+            self.free[at] = free;
+            self.rising[at] = rising;
+            self.falling[at] = falling;
             self.untried[at] = free & allowed & !(rising | falling);
         }
         for word in &mut self.path[..PATH] {
@@ -363,8 +366,10 @@ fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const
     parents: &mut Level,
     children: &mut Level,
 ) -> u64 {
-    let (zero, margin) = (simd.splat(0), simd.splat(MARGIN));
-    let (mut gaps, mut allowed) = ([zero; AHEAD], [zero; AHEAD]);
+    let zero = simd.splat(0);
+    let margin = simd.splat(MARGIN);
+    let mut gaps = [zero; AHEAD];
+    let mut allowed = [zero; AHEAD];
     for ahead in 0..AHEAD {
         gaps[ahead] = simd.splat(rows[ahead + 1].number - rows[0].number);
         allowed[ahead] = simd.splat(rows[ahead + 1].allowed);
@@ -375,7 +380,9 @@ fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const
     let start = end.saturating_sub(BATCH) / MAX_LANES * MAX_LANES;
     // Lanes past the end have nothing to try, so they yield neither parent nor child.
     zero.store(&mut parents.untried, end);
-    let (mut at, mut kept, mut born) = (start, start, children.len);
+    let mut at = start;
+    let mut kept = start;
+    let mut born = children.len;
     while at < end {
         let free = simd.load(&parents.free, at);
         let rising = simd.load(&parents.rising, at);
@@ -391,12 +398,12 @@ fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const
         }
         kept = parents.put(kept, unfinished, [free, rising, falling, rest]);
 
-        let (free, rising, falling) = (
-            free.xor(queen),
-            rising.or(queen),
-            falling.or(queen.shl(margin)),
-        );
-        let (mut fewest, mut covered, mut next_row) = (untried, zero, zero);
+        let free = free.xor(queen);
+        let rising = rising.or(queen);
+        let falling = falling.or(queen.shl(margin));
+        let mut fewest = untried;
+        let mut covered = zero;
+        let mut next_row = zero;
         for ahead in 0..AHEAD {
             let attacked = rising
                 .shl(gaps[ahead])
@@ -426,7 +433,8 @@ fn pass<S: Simd, const MARGIN: u32, const PATH: usize, const AHEAD: usize, const
         );
         at += S::LANES;
     }
-    (parents.len, children.len) = (kept, born);
+    parents.len = kept;
+    children.len = born;
     (end - start) as u64
 }
 
@@ -461,7 +469,8 @@ mod tests {
             seen = [rising[0] ^ 1 << 7, falling[0] ^ 1 << (7 + LISTING_MARGIN)];
             Ok::<(), Stopped>(())
         };
-        let (sets, stop) = ([1 << column | 1 << 7], Stop::default());
+        let sets = [1 << column | 1 << 7];
+        let stop = Stop::default();
         Kernel::default()
             .list::<_, 0, _>(Portable, &rows, &sets, &stop, keep)
             .unwrap();

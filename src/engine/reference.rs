@@ -43,7 +43,8 @@ pub(crate) fn search(
             .collect()
     };
     let choices: Vec<_> = (0..n).map(choices).collect();
-    let (queens, attacked) = (Vec::new(), vec![false; 5 * n]);
+    let queens = Vec::new();
+    let attacked = vec![false; 5 * n];
     Textbook {
         choices: &choices,
         queens,
@@ -66,7 +67,8 @@ struct Textbook<'a> {
 
 impl Textbook<'_> {
     fn fill_row(&mut self) -> Result<(), Stopped> {
-        let (n, row) = (self.choices.len(), self.queens.len());
+        let n = self.choices.len();
+        let row = self.queens.len();
         if row == n {
             (self.found)(&self.queens);
             return Ok(());

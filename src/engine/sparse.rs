@@ -73,7 +73,8 @@ impl Line {
     #[inline]
     pub fn tightest(board: &Partial) -> Option<Line> {
         // Counts the open cells of all 64 columns at once, one mask per binary digit.
-        let (mut digits, mut many) = ([0u64; 3], 0);
+        let mut digits = [0u64; 3];
+        let mut many = 0;
         let mut best = u32::MAX;
         for row in ones(board.rows) {
             let mut carry = board.open[row];
@@ -83,14 +84,16 @@ impl Line {
             }
             many |= carry;
         }
-        let (cells, number) = (best >> 8, (best & 0xff) as usize);
+        let cells = best >> 8;
+        let number = (best & 0xff) as usize;
         let row = Line {
             is_row: true,
             number,
             open: *board.open.get(number)?,
         };
 
-        let (mut fewest, mut column_cells) = (board.columns & !many, 0);
+        let mut fewest = board.columns & !many;
+        let mut column_cells = 0;
         for digit in digits.into_iter().rev() {
             let clear = fewest & !digit;
             column_cells = column_cells << 1 | u32::from(clear == 0);
@@ -212,8 +215,8 @@ pub(crate) struct Sparse {
 
 impl Sparse {
     pub fn new(start: Partial) -> Sparse {
-        let (mut frontier, mut openings) =
-            (VecDeque::from([(start.clone(), Vec::new())]), Vec::new());
+        let mut frontier = VecDeque::from([(start.clone(), Vec::new())]);
+        let mut openings = Vec::new();
         while frontier.len() + openings.len() < OPENINGS
             && let Some((board, queens)) = frontier.pop_front()
         {
@@ -273,10 +276,8 @@ impl Sparse {
         mut visit: impl FnMut(&mut TightestFirst<'a, Found>, Partial) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let mut board = self.start.clone();
-        let (part, opening) = (
-            index / self.openings.len(),
-            &self.openings[index % self.openings.len()],
-        );
+        let part = index / self.openings.len();
+        let opening = &self.openings[index % self.openings.len()];
         for &queen in opening {
             search.place(&mut board, queen);
         }

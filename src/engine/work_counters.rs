@@ -21,7 +21,8 @@ const RECORDED: [(Engine, u32, usize, u64, [u64; 2]); 9] = [
 
 #[test]
 fn each_engine_does_exactly_the_recorded_work() {
-    let (mut measured, mut recorded) = (Vec::new(), Vec::new());
+    let mut measured = Vec::new();
+    let mut recorded = Vec::new();
     for (engine, version, n, placements, lookups) in RECORDED {
         let plan = engine.plan(version, &Board::new(n).unwrap()).unwrap();
         for backend in Backend::available() {

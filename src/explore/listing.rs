@@ -55,7 +55,8 @@ impl Solutions {
     /// Every solution of `board`.
     pub fn new(board: &Board) -> Result<Solutions, Error> {
         board.check_searchable()?;
-        let (n, start) = (board.n(), board.start().filter(|start| !is_hopeless(start)));
+        let n = board.n();
+        let start = board.start().filter(|start| !is_hopeless(start));
         let sparse = start.as_ref().is_some_and(|start| suits_sparse(n, start));
         let stack = Vec::from_iter(start.map(|start| Prefix {
             board: start,
@@ -238,21 +239,23 @@ impl RowSearch<'_> {
 
     /// Diagonals are numbered absolutely, which fits 64 bits on boards up to n = 32.
     fn fill(&mut self, rows: &[OpenRow], mut untried: u64, free: u64, sums: u64, differences: u64) {
-        let (row, below) = (rows[0].0, &rows[1..]);
+        let row = rows[0].0;
+        let below = &rows[1..];
         while untried != 0 {
             let queen = untried & untried.wrapping_neg();
             untried ^= queen;
             self.columns[row as usize % 64] = queen.trailing_zeros() as u8;
-            let (free, sums, differences) = (
-                free ^ queen,
-                sums | queen << row,
-                differences | queen << (31 - row),
-            );
+            let free = free ^ queen;
+            let sums = sums | queen << row;
+            let differences = differences | queen << (31 - row);
             // The kernel's pruning, which saves more mispredicted branches than it costs.
-            let (mut next, mut fewest, mut covered) = (0, u64::MAX, 0);
+            let mut next = 0;
+            let mut fewest = u64::MAX;
+            let mut covered = 0;
             for &(row, allowed) in below.iter().rev() {
                 next = allowed & free & !(sums >> row | differences >> (31 - row));
-                (fewest, covered) = (fewest.min(next), covered | next);
+                fewest = fewest.min(next);
+                covered = covered | next;
             }
             if below.is_empty() {
                 self.found.push(*self.columns);

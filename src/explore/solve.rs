@@ -53,10 +53,8 @@ pub fn solve(board: &Board) -> Option<Solution> {
     if board.is_empty() {
         return construct(board.n());
     }
-    let (start, placed) = (
-        board.start().filter(|start| !is_hopeless(start))?,
-        placed_columns(board),
-    );
+    let start = board.start().filter(|start| !is_hopeless(start))?;
+    let placed = placed_columns(board);
     let by_descent = (0..DESCENTS)
         .find_map(|seed| first_found(placed, |search| descend(search, start.clone(), seed)));
     let columns = by_descent.or_else(|| {
@@ -78,7 +76,8 @@ fn first_found(
     placed: [u8; 64],
     run: impl FnOnce(&mut UntilFirst) -> ControlFlow<()>,
 ) -> Option<[u8; 64]> {
-    let (stop, mut first) = (Stop::default(), None);
+    let stop = Stop::default();
+    let mut first = None;
     let mut keep = |columns: &[u8; 64]| {
         first = Some(*columns);
         ControlFlow::Break(())

@@ -75,7 +75,8 @@ impl Iterator for Trace {
     type Item = Event;
 
     fn next(&mut self) -> Option<Event> {
-        let (n, row) = (self.board.n(), self.queens.len());
+        let n = self.board.n();
+        let row = self.queens.len();
         let column = match self.given.iter().find(|queen| queen.row == row) {
             Some(given) if self.column <= given.column => given.column,
             Some(_) => n,
@@ -90,7 +91,8 @@ impl Iterator for Trace {
         }
         if row == n || column == n {
             let queen = self.queens.pop()?;
-            (self.column, self.announced) = (queen.column + 1, false);
+            self.column = queen.column + 1;
+            self.announced = false;
             return Some(Event::StepBack(queen));
         }
         self.announced = !self.announced;

@@ -88,14 +88,16 @@ impl TreeSize {
         n: usize,
         report: impl Fn(f64) + Sync,
     ) -> Result<TreeSize, Error> {
-        let (mut nodes, mut levels) = (vec![Node::root(n)?], vec![1]);
+        let mut nodes = vec![Node::root(n)?];
+        let mut levels = vec![1];
         let split = n.min(SPLIT_ROWS);
         for _ in 0..split {
             nodes = nodes.into_iter().flat_map(Node::children).collect();
             levels.push(nodes.len() as u128);
         }
         // Mirroring reverses the order of the nodes, so the second half repeats the first.
-        let (half, done) = (&nodes[..nodes.len() / 2], AtomicUsize::new(0));
+        let half = &nodes[..nodes.len() / 2];
+        let done = AtomicUsize::new(0);
         let walk = |node: &Node| {
             let mut below = vec![0; n - split];
             node.walk(&mut below);
@@ -175,7 +177,8 @@ impl TreeEstimate {
 
     /// Follows `samples` random paths. The same seed gives the same paths.
     pub fn sample(n: usize, samples: usize, seed: u64) -> Result<TreeEstimate, Error> {
-        let (root, most) = (Node::root(n)?, TreeEstimate::MAX_SAMPLES);
+        let root = Node::root(n)?;
+        let most = TreeEstimate::MAX_SAMPLES;
         if !(1..=most).contains(&samples) {
             return Err(Error::Invalid(format!(
                 "cannot take {samples} samples; choose from 1 to {most}"
@@ -183,7 +186,8 @@ impl TreeEstimate {
         }
         let mut random = Pcg64::seed_from_u64(seed);
         let walk = |_| {
-            let (mut node, mut branching) = (Some(root), Vec::new());
+            let mut node = Some(root);
+            let mut branching = Vec::new();
             while let Some(parent) = node.filter(|node| node.free != 0) {
                 let children = parent.open().count_ones();
                 branching.push(children);

@@ -162,7 +162,9 @@ pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> 
         .map(|((what, old), (_, new))| format!("{what} differs: was {old}, is {new}"))
         .collect();
 
-    let (mut shared, mut missing, mut added) = (Vec::new(), Vec::new(), new.series());
+    let mut shared = Vec::new();
+    let mut missing = Vec::new();
+    let mut added = new.series();
     for (slot, old_seconds) in old.series() {
         let label = slot.to_string();
         let found = added

@@ -28,7 +28,8 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
             .map(|speed| speed.map_or(0.0, |speed: Speed| speed.median))
     };
     entries.sort_by(|a, b| {
-        let ([a_multi, a_single], [b_multi, b_single]) = (key(a), key(b));
+        let [a_multi, a_single] = key(a);
+        let [b_multi, b_single] = key(b);
         b_multi
             .total_cmp(&a_multi)
             .then(b_single.total_cmp(&a_single))
@@ -37,15 +38,14 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
 }
 
 fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
-    let ([ours, theirs], names @ [name, other_name]) =
-        ([&first.report, &other.report], [&*first.name, &*other.name]);
+    let ours = &first.report;
+    let theirs = &other.report;
+    let names @ [name, other_name] = [&*first.name, &*other.name];
     ours.ensure_same_work(theirs, names)
         .context("cannot rank unlike workloads")?;
-    let [release, other_release, work] = [
-        &ours.program.version,
-        &theirs.program.version,
-        &ours.workload.name,
-    ];
+    let release = &ours.program.version;
+    let other_release = &theirs.program.version;
+    let work = &ours.workload.name;
     ensure!(
         ours.workload.version != UNFIXED || release == other_release,
         "cannot rank unlike workloads: {name} is from queencount {release} and {other_name} from {other_release}, and the work of `{work}` changes between releases"

@@ -35,7 +35,8 @@ struct Location {
 impl Location {
     fn of(mut values: Vec<f64>) -> Location {
         values.sort_by(f64::total_cmp);
-        let (len, cut) = (values.len() as f64, (TRIM * values.len() as f64) as usize);
+        let len = values.len() as f64;
+        let cut = (TRIM * values.len() as f64) as usize;
         let kept = &values[cut..values.len() - cut];
         let winsorized = values
             .iter()

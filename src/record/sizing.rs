@@ -64,10 +64,8 @@ impl Counter {
             self.audit_seconds(&job, core_seconds)
         })?;
 
-        let (shards, wall_seconds) = (
-            job.cut(Shard::WHOLE).len() as u32,
-            core_seconds / threads as f64,
-        );
+        let shards = job.cut(Shard::WHOLE).len() as u32;
+        let wall_seconds = core_seconds / threads as f64;
         let needed = (wall_seconds / SHARE_OF_JOB / time.as_secs_f64()).ceil() as u32;
         let jobs = needed.min(shards).next_power_of_two();
         let pieces = job.units().clamp(1, u64::from(shards) * Ledger::MAX_PIECES);

@@ -119,7 +119,8 @@ impl Counter {
     /// Counts the empty `n` board, for `n` up to 32.
     pub fn new(n: usize) -> Counter {
         let (board, engine, settings, plan, archive, on_start, unique, verify) = Default::default();
-        let (save_every, shard) = (Duration::from_secs(30), Shard::WHOLE);
+        let save_every = Duration::from_secs(30);
+        let shard = Shard::WHOLE;
         Counter {
             n,
             board,
@@ -353,7 +354,9 @@ impl Counter {
         sink: &SharedSink,
         then: Verifier,
     ) -> Result<Tally, Error> {
-        let (engine, plan, units) = (job.engine, job.plan_version, self.shard.len(job.units()));
+        let engine = job.engine;
+        let plan = job.plan_version;
+        let units = self.shard.len(job.units());
         let share = |positions: u64| (positions as f64 / units.max(1) as f64).min(1.0);
         let start = |fraction_done| Start {
             engine,
@@ -362,10 +365,12 @@ impl Counter {
             fraction_done,
             verifier: then,
         };
-        let (mut work, mut on_start, mut was_turned_away) =
-            (Tally::default(), self.on_start.as_ref(), false);
+        let mut work = Tally::default();
+        let mut on_start = self.on_start.as_ref();
+        let mut was_turned_away = false;
         loop {
-            let (standing, on_start) = (lock(sink).survey()?, on_start.take().into_iter());
+            let standing = lock(sink).survey()?;
+            let on_start = on_start.take().into_iter();
             let (missing, done) = match standing {
                 Standing::Finished(solutions) => {
                     on_start.for_each(|report| report(start(1.0)));

@@ -56,7 +56,8 @@ impl<'a> Counting<'a> {
     /// Saves the unfinished shards, without holding up the workers.
     pub fn save(agenda: &Mutex<Counting>) -> Result<(), Error> {
         let counting = lock(agenda);
-        let (sink, taken) = (counting.sink, counting.taken.clone());
+        let sink = counting.sink;
+        let taken = counting.taken.clone();
         drop(counting);
         taken
             .iter()
@@ -75,7 +76,8 @@ impl<'a> Counting<'a> {
         if self.job.has_plainly_no_solution {
             ledger.finish_with_nothing();
         }
-        (self.has_taken_any, self.interrupted) = (true, ledger.pending.clone());
+        self.has_taken_any = true;
+        self.interrupted = ledger.pending.clone();
         self.taken.push((shard, ledger));
         self.give_back_finished()
     }

@@ -120,7 +120,9 @@ pub(crate) fn estimate(
     } else {
         most.min(population)
     };
-    let (draws, started, counted) = (Shuffle::new(population, seed), session.started, Vec::new());
+    let draws = Shuffle::new(population, seed);
+    let started = session.started;
+    let counted = Vec::new();
     let sample = Mutex::new(Sample {
         draws,
         most,
@@ -130,13 +132,11 @@ pub(crate) fn estimate(
         drawn: 0,
         counted,
     });
-    let (fraction, context) = (
-        || lock(&sample).fraction_done(),
-        Context {
-            sharing: Sharing::Alone,
-            ..context
-        },
-    );
+    let fraction = || lock(&sample).fraction_done();
+    let context = Context {
+        sharing: Sharing::Alone,
+        ..context
+    };
     let was_cut_off = match session.watch(fraction, None, || {
         scheduler::on_pool(&sample, work, &context)
     }) {
@@ -209,10 +209,8 @@ fn project(
         .iter()
         .map(|(_, count, time)| (*count as f64, time.as_secs_f64()))
         .unzip();
-    let (sampled, fruitful) = (
-        counted.len() as u64,
-        counts.iter().filter(|&&count| count > 0.0).count(),
-    );
+    let sampled = counted.len() as u64;
+    let fruitful = counts.iter().filter(|&&count| count > 0.0).count();
     let is_exact = sampled == population || job.has_plainly_no_solution;
     if !is_exact && (sampled < 2 || (was_cut_off && fruitful == 0)) {
         return Err(Error::TimeLimit);
@@ -232,7 +230,8 @@ fn project(
 
 /// The sum over `units` values, from a sample of them drawn without replacement.
 fn total(sample: &[f64], units: u64) -> Interval {
-    let (size, units) = (sample.len() as f64, units as f64);
+    let size = sample.len() as f64;
+    let units = units as f64;
     // From 0.0, as the sum of nothing would be -0.0.
     let seen = sample.iter().fold(0.0, |sum, value| sum + value);
     if size < 2.0 || size >= units {

@@ -36,10 +36,8 @@ impl Job {
     }
 
     pub fn from_plan(board: &Board, engine: Engine, plan_version: u32, plan: Box<dyn Plan>) -> Job {
-        let (order, has_plainly_no_solution) = (
-            Order::golden(plan.unit_count()),
-            board.has_plainly_no_solution(),
-        );
+        let order = Order::golden(plan.unit_count());
+        let has_plainly_no_solution = board.has_plainly_no_solution();
         Job {
             board: board.clone(),
             engine,

@@ -82,10 +82,8 @@ impl Ledger {
         if positions.is_empty() || positions.start < start || positions.end > end {
             return None;
         }
-        let (first, last) = (
-            self.piece_at(positions.start),
-            self.piece_at(positions.end - 1),
-        );
+        let first = self.piece_at(positions.start);
+        let last = self.piece_at(positions.end - 1);
         let are_whole =
             self.piece(first).start == positions.start && self.piece(last).end == positions.end;
         let sum = |piece| (are_whole && self.is_piece_finished(piece)).then_some(self.sums[piece]);

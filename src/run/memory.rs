@@ -33,7 +33,8 @@ pub(crate) fn per_worker(
     n: usize,
     threads: usize,
 ) -> Result<usize, Error> {
-    let (MemoryNeeds { least, most }, shared) = (needs, shared_bytes(n));
+    let MemoryNeeds { least, most } = needs;
+    let shared = shared_bytes(n);
     // An engine without lists is not worth the time that it takes to ask the system.
     let limit = if limit.is_none() && most > 0 {
         available_memory()

@@ -144,7 +144,8 @@ impl<A: Agenda> Crew<'_, A> {
     }
 
     fn next_batch(&self) -> Option<Range<u64>> {
-        let (mut agenda, workers) = (lock(self.agenda), self.is_working.len() as u64);
+        let mut agenda = lock(self.agenda);
+        let workers = self.is_working.len() as u64;
         let spent = Duration::from_nanos(self.nanoseconds_spent.load(Relaxed));
         let most = batch_length(
             workers,
@@ -159,7 +160,9 @@ impl<A: Agenda> Crew<'_, A> {
 
     fn count(&self, mut positions: Range<u64>) -> Result<(), Stopped> {
         while !positions.is_empty() {
-            let (started, first, mut tally) = (Instant::now(), positions.start, Tally::default());
+            let started = Instant::now();
+            let first = positions.start;
+            let mut tally = Tally::default();
             let (outcome, mut core_time) = CoreClock::time(|| {
                 for position in positions.by_ref() {
                     self.context.stop.check()?;

@@ -48,17 +48,14 @@ fn check(
     backend: Backend,
     expected: fn(usize) -> Option<u128>,
 ) -> Result<SelfCheck, Error> {
-    let (settings, largest_n, mut failure) =
-        (Settings::default(), engine.facts().self_test_n, None);
-    let (session, plans) = (
-        Session::new(&settings)?,
-        1..=engine.facts().plans.len() as u32,
-    );
+    let settings = Settings::default();
+    let largest_n = engine.facts().self_test_n;
+    let mut failure = None;
+    let session = Session::new(&settings)?;
+    let plans = 1..=engine.facts().plans.len() as u32;
     for (n, plan) in (0..=largest_n).flat_map(|n| plans.clone().map(move |plan| (n, plan))) {
-        let (job, context) = (
-            Job::new(&Board::new(n)?, engine, Some(plan))?,
-            session.context(engine, n)?,
-        );
+        let job = Job::new(&Board::new(n)?, engine, Some(plan))?;
+        let context = session.context(engine, n)?;
         let work = |position, context: &_| job.count_at(position, context);
         let counted = Stretch::count(
             &Default::default(),
@@ -70,7 +67,8 @@ fn check(
         failure = failure.or((Some(counted) != expected(n)).then_some((n, counted)));
     }
     let used = engine.facts().has_vector_code.then_some(backend);
-    let (isa, backend) = (used.map(Backend::isa), used.map_or("scalar", Backend::name));
+    let isa = used.map(Backend::isa);
+    let backend = used.map_or("scalar", Backend::name);
     Ok(SelfCheck {
         engine,
         isa,

@@ -60,10 +60,8 @@ pub(crate) struct Session<'a> {
 impl<'a> Session<'a> {
     /// Starts the clock.
     pub fn new(settings: &'a Settings) -> Result<Session<'a>, Error> {
-        let (backend, stop) = (
-            Backend::select(settings.isa)?,
-            Stop::new(settings.cancel.clone()),
-        );
+        let backend = Backend::select(settings.isa)?;
+        let stop = Stop::new(settings.cancel.clone());
         let time_limit = settings.time_limit.unwrap_or(Duration::MAX);
         Ok(Session {
             settings,
@@ -128,9 +126,11 @@ impl<'a> Session<'a> {
             return work().map_err(why_stopped);
         }
         self.halt_if_late();
-        let (started, before) = (Instant::now(), fraction());
+        let started = Instant::now();
+        let before = fraction();
         let watch = |ended: std::sync::mpsc::Receiver<bool>| {
-            let (_halt_on_panic, mut last_save) = (HaltOnPanic(&self.stop), started);
+            let _halt_on_panic = HaltOnPanic(&self.stop);
+            let mut last_save = started;
             let SaveTimer { save, interval } = saving.unwrap_or(SaveTimer {
                 save: &|| Ok(()),
                 interval: Duration::MAX,

@@ -63,7 +63,8 @@ impl Shard {
 
     /// The shards of a cut into `count` that have a part of this one.
     pub(crate) fn overlapping(self, count: u32) -> impl Iterator<Item = Shard> {
-        let (ours, theirs) = (u64::from(self.count), u64::from(count));
+        let ours = u64::from(self.count);
+        let theirs = u64::from(count);
         let first = u64::from(self.index - 1) * theirs / ours + 1;
         (first..=(u64::from(self.index) * theirs).div_ceil(ours)).map(move |index| Shard {
             index: index as u32,

@@ -53,7 +53,8 @@ impl Counter {
     }
 
     fn refuse_subtrees(&self, board: &Board) -> Result<(), Error> {
-        let (engine, n) = (self.engine, board.n());
+        let engine = self.engine;
+        let n = board.n();
         engine.check(board)?;
         if engine != Engine::Auto
             && let Some(reason) = engine.facts().subtrees_refusal
@@ -71,7 +72,8 @@ impl Counter {
 
 /// Each legal pair of columns for the first two rows, and the board with those queens on it.
 fn openings(board: &Board) -> Result<Vec<([usize; 2], Board)>, Error> {
-    let (n, mut legal) = (board.n(), Vec::new());
+    let n = board.n();
+    let mut legal = Vec::new();
     for columns in (0..n * n).map(|pair| [pair / n, pair % n]) {
         let mut opened = board.clone();
         (0..2).try_for_each(|row| opened.place(Square::new(row, columns[row])))?;
@@ -127,11 +129,9 @@ fn count_in_turn(
     session: &Session,
     jobs: impl ExactSizeIterator<Item = Turn>,
 ) -> Result<Vec<u128>, Error> {
-    let (agenda, counts, len) = (
-        Mutex::<Stretch>::default(),
-        Mutex::new(Vec::new()),
-        jobs.len() as f64,
-    );
+    let agenda = Mutex::<Stretch>::default();
+    let counts = Mutex::new(Vec::new());
+    let len = jobs.len() as f64;
     let fraction = || (lock(&counts).len() as f64 + lock(&agenda).fraction_done()) / len;
     let count = |(context, job): Turn| {
         let units = if job.has_plainly_no_solution {

@@ -39,16 +39,19 @@ impl Counter {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn unit_times(&self) -> Result<CountTimes, Error> {
-        let (session, stages) = (Session::new(&self.settings)?, Arc::<Mutex<_>>::default());
+        let session = Session::new(&self.settings)?;
+        let stages = Arc::<Mutex<_>>::default();
         let (job, context) = self.unsaved_job(&session)?;
         let context = Context {
             sharing: Sharing::Timed(stages.clone()),
             ..context
         };
-        let (setup, units) = (session.started.elapsed(), Mutex::new(Vec::new()));
+        let setup = session.started.elapsed();
+        let units = Mutex::new(Vec::new());
         let count = |position| {
             context.stop.check()?;
-            let (started, tally) = (Instant::now(), job.count_at(position, &context)?);
+            let started = Instant::now();
+            let tally = job.count_at(position, &context)?;
             lock(&units).push(UnitTimes {
                 total: started.elapsed(),
                 stages: std::mem::take(&mut lock(&stages)),

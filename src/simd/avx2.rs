@@ -19,7 +19,9 @@ pub(crate) struct Ymm(__m256i);
 static PACK: [[u8; 8]; 256] = pack_table::<8, 256, 8>();
 /// For each mask over four entries of 64 bits. Unlike `PACK`, it needs no widening.
 static PACK_ENTRIES: [[u32; 8]; 16] = {
-    let (narrow, mut wide, mut at) = (pack_table::<4, 16, 8>(), [[0; 8]; 16], 0);
+    let narrow = pack_table::<4, 16, 8>();
+    let mut wide = [[0; 8]; 16];
+    let mut at = 0;
     while at < 16 * 8 {
         wide[at / 8][at % 8] = narrow[at / 8][at % 8] as u32;
         at += 1;
@@ -116,7 +118,8 @@ impl Vector for Ymm {
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {
-            let (a, b) = (_mm256_castsi256_ps(self.0), _mm256_castsi256_ps(other.0));
+            let a = _mm256_castsi256_ps(self.0);
+            let b = _mm256_castsi256_ps(other.0);
             let even = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
             let odd = _mm256_castps_si256(_mm256_shuffle_ps::<0b11_01_11_01>(a, b));
             // Those shuffles stay within 128-bit halves.
@@ -130,7 +133,8 @@ impl Vector for Ymm {
 
         fn ones_per_nibble(self) -> [Self; 2] {
             let ones = _mm_setr_epi8(0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4);
-            let (ones, nibble) = (Self(_mm256_broadcastsi128_si256(ones)), Self(_mm256_set1_epi8(15)));
+            let ones = Self(_mm256_broadcastsi128_si256(ones));
+            let nibble = Self(_mm256_set1_epi8(15));
             [ones.look_up(self.and(nibble)), ones.look_up(Self(_mm256_srli_epi32::<4>(self.0)).and(nibble))]
         }
     }

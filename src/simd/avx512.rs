@@ -130,14 +130,17 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
         }
 
         fn join_disjoint(self, other: Self) -> (Self, usize) {
-            let (kept, joined) = (_mm512_testn_epi64_mask(self.0, other.0), self.or(other).0);
+            let kept = _mm512_testn_epi64_mask(self.0, other.0);
+            let joined = self.or(other).0;
             let lanes = 2 * _mm512_mask2int(kept.into()).count_ones() as usize;
             (Self(_mm512_mask_compress_epi64(joined, kept, joined)), lanes)
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {
             let even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-            let (odd, a, b) = (_mm512_add_epi32(even, _mm512_set1_epi32(1)), self.0, other.0);
+            let odd = _mm512_add_epi32(even, _mm512_set1_epi32(1));
+            let a = self.0;
+            let b = other.0;
             [Self(_mm512_permutex2var_epi32(a, even, b)), Self(_mm512_permutex2var_epi32(a, odd, b))]
         }
 

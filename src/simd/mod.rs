@@ -45,7 +45,8 @@ plain_bytes!([u16; 32], [u32; 16]);
 /// For hot loops, where `array::from_fn` and `map` would be calls in a build with `lto = "off"`.
 #[inline(always)]
 pub(crate) fn array_of<T: Copy, const N: usize>(item: impl Fn(usize) -> T) -> [T; N] {
-    let (mut items, mut index) = ([item(0); N], 0);
+    let mut items = [item(0); N];
+    let mut index = 0;
     while index < N {
         items[index] = item(index);
         index += 1;
@@ -152,7 +153,8 @@ const fn pack_table<const LANES: usize, const MASKS: usize, const WIDTH: usize>(
     let mut table = [[0; WIDTH]; MASKS];
     let mut mask = 0;
     while mask < MASKS {
-        let (mut from, mut to) = (0, 0);
+        let mut from = 0;
+        let mut to = 0;
         while from < WIDTH {
             if mask >> (from / (WIDTH / LANES)) & 1 == 1 {
                 table[mask][to] = from as u8;

@@ -95,7 +95,8 @@ impl Vector for Quadword {
         }
 
         fn zip_bytes(self, other: Self) -> [Self; 2] {
-            let (a, b) = (cast(self.0), cast(other.0));
+            let a = cast(self.0);
+            let b = cast(other.0);
             [Self(cast(vzip1q_u8(a, b))), Self(cast(vzip2q_u8(a, b)))]
         }
 

@@ -137,7 +137,8 @@ impl Vector for Four {
 
     #[inline(always)]
     fn join_disjoint(self, other: Self) -> (Self, usize) {
-        let ([a, b], [c, d]): ([u64; 2], [u64; 2]) = (bytemuck::cast(self), bytemuck::cast(other));
+        let [a, b]: [u64; 2] = bytemuck::cast(self);
+        let [c, d]: [u64; 2] = bytemuck::cast(other);
         let first = if a & c == 0 { a | c } else { b | d };
         (
             bytemuck::cast([first, b | d]),
@@ -165,7 +166,9 @@ impl Vector for Four {
 
     #[inline(always)]
     fn zip_bytes(self, other: Self) -> [Self; 2] {
-        let (a, b, mut zipped) = (to_bytes(self), to_bytes(other), [0u8; 32]);
+        let a = to_bytes(self);
+        let b = to_bytes(other);
+        let mut zipped = [0u8; 32];
         for byte in 0..16 {
             zipped[2 * byte] = a[byte];
             zipped[2 * byte + 1] = b[byte];
@@ -176,13 +179,15 @@ impl Vector for Four {
 
     #[inline(always)]
     fn ones_per_nibble(self) -> [Self; 2] {
-        let (ones, nibble) = (each(self, ones_per_nibble), [0x0f0f_0f0f; 4]);
+        let ones = each(self, ones_per_nibble);
+        let nibble = [0x0f0f_0f0f; 4];
         [ones.and(nibble), ones.shr([4; 4]).and(nibble)]
     }
 
     #[inline(always)]
     fn add_bytes(self, other: Self) -> Self {
-        let (a, b) = (to_bytes(self), to_bytes(other));
+        let a = to_bytes(self);
+        let b = to_bytes(other);
         from_bytes(array_of(|byte| a[byte].saturating_add(b[byte])))
     }
 }

@@ -87,7 +87,8 @@ fn operations_within_four_lanes_match_the_portable_ones() {
 #[test]
 fn operations_across_lanes_do_what_they_say() {
     fn check<S: Simd>(simd: S, a: Vec<u32>, b: Vec<u32>) {
-        let (first, second) = (simd.load(&a, 0), simd.load(&b, 0));
+        let first = simd.load(&a, 0);
+        let second = simd.load(&b, 0);
         let mask: u32 = (0..S::LANES)
             .map(|lane| u32::from(a[lane] != 0) << lane)
             .sum();
@@ -111,8 +112,8 @@ fn operations_across_lanes_do_what_they_say() {
                 .map(|two| bytemuck::pod_read_unaligned(bytemuck::cast_slice(two)))
                 .collect()
         };
-        let (ours, queen): (Vec<u64>, u64) =
-            (entries(&a), 1 << (b[0] % 32) | 1 << (32 + b[1] % 32));
+        let ours: Vec<u64> = entries(&a);
+        let queen: u64 = 1 << (b[0] % 32) | 1 << (32 + b[1] % 32);
         let (joined, len) = first.join_disjoint(simd.splat_entry(queen));
         let expected: Vec<_> = ours
             .iter()
@@ -167,7 +168,9 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
         let before: Counts = std::array::from_fn(|lane| [7, u16::MAX - 3][lane % 2]);
         let kept: Counts = std::array::from_fn(|lane| if lane % 5 == 0 { 0 } else { u16::MAX });
 
-        let (mut planes, mut counts, times) = (Planes::default(), before, W::ROOM.min(70));
+        let mut planes = Planes::default();
+        let mut counts = before;
+        let times = W::ROOM.min(70);
         sideways.turn(&entries, &mut planes);
         let pick = |first, second, sources| {
             sideways.pick(

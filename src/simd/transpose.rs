@@ -32,13 +32,12 @@ fn shuffle<V: Vector>(rows: [V; 16]) -> [V; 16] {
 /// two quarters off the diagonal.
 #[inline(always)]
 fn swap_corners<S: Simd>(simd: S, rows: &mut [S::Vector; 32], size: usize) {
-    let (shift, low) = (
-        simd.splat(size as u32),
-        simd.splat(u32::MAX / ((1 << size) + 1)),
-    );
+    let shift = simd.splat(size as u32);
+    let low = simd.splat(u32::MAX / ((1 << size) + 1));
     for pair in 0..16 {
         let at = pair / size * 2 * size + pair % size;
-        let (upper, lower) = (rows[at], rows[at + size]);
+        let upper = rows[at];
+        let lower = rows[at + size];
         rows[at] = upper.and(low).or(lower.shl(shift).without(low));
         rows[at + size] = upper.shr(shift).and(low).or(lower.without(low));
     }

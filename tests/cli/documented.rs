@@ -4,7 +4,8 @@
 use crate::{command, finish};
 
 fn check(page: &str) {
-    let (folder, page) = (tempfile::tempdir().unwrap(), page.replace("\r\n", "\n"));
+    let folder = tempfile::tempdir().unwrap();
+    let page = page.replace("\r\n", "\n");
     let blocks = page
         .split("```console")
         .skip(1)

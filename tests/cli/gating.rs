@@ -463,10 +463,8 @@ done
 
 #[test]
 fn instructions_are_added_over_processes_and_a_missing_valgrind_is_explained() {
-    let (folder, empty) = (
-        scripts(&[("valgrind", FAKE_VALGRIND), ("work", "[ \"$1\" != fails ]")]),
-        tempdir().unwrap(),
-    );
+    let folder = scripts(&[("valgrind", FAKE_VALGRIND), ("work", "[ \"$1\" != fails ]")]);
+    let empty = tempdir().unwrap();
     let gate = |path: &Path, new: &str| {
         let mut gate = command(
             path,

@@ -179,10 +179,8 @@ fn a_pipe_in_the_folder_is_never_opened() {
 #[cfg(unix)]
 #[test]
 fn a_save_that_runs_out_of_space_keeps_the_last_good_one() {
-    let (folder, line) = (
-        tempdir().unwrap(),
-        "count 15 --engine backtrack --checkpoint run",
-    );
+    let folder = tempdir().unwrap();
+    let line = "count 15 --engine backtrack --checkpoint run";
     run_in(folder.path(), &format!("{line} --time-limit 1ns")).exits(3);
     let saved = || std::fs::read(folder.path().join("run/shard-1-of-1.checkpoint")).unwrap();
     let before = saved();

@@ -9,10 +9,8 @@ const QUICK: &str = "bench --n 9 --runs 3 --threads 1,2";
 
 /// A folder with the sample, given steady times, as `old.json`; and an edited copy as `new.json`.
 fn results(edit: impl Fn(&mut Value)) -> TempDir {
-    let (folder, mut result) = (
-        tempdir().unwrap(),
-        serde_json::from_str::<Value>(SAMPLE).unwrap(),
-    );
+    let folder = tempdir().unwrap();
+    let mut result = serde_json::from_str::<Value>(SAMPLE).unwrap();
     (0..2).for_each(|row| result["results"][row]["seconds"] = json!([1.0, 1.01, 0.99, 1.0]));
     fs::write(folder.path().join("old.json"), result.to_string()).unwrap();
     edit(&mut result);
@@ -54,7 +52,8 @@ fn every_mode_writes_a_result_that_compare_reads_and_a_plot() {
 #[test]
 fn exports_have_the_shapes_that_their_tools_document() {
     let export = |format: &str| run(&format!("{QUICK} --isa portable --format {format}"));
-    let (json, name) = (export("json").json(), "queencount simd v1 n=9 portable");
+    let json = export("json").json();
+    let name = "queencount simd v1 n=9 portable";
     assert!(
         json["results"][1]["threads"] == 2
             && json["results"][0]["speedup"] == 1.0
@@ -96,7 +95,8 @@ fn compare_judges_by_the_interval() {
             &format!("compare old.json new.json {options}"),
         )
     };
-    let (slower, noisy) = (json!([1.2, 1.21, 1.19, 1.2]), json!([0.8, 1.5, 1.0]));
+    let slower = json!([1.2, 1.21, 1.19, 1.2]);
+    let noisy = json!([0.8, 1.5, 1.0]);
     assert!(
         judge(slower.clone(), "--format markdown")
             .exits(1)
@@ -166,11 +166,9 @@ fn a_verdict_survives_any_failure_to_write_it() {
             &format!("compare old.json new.json {options}"),
         )
     };
-    let (slower, noisy, same) = (
-        json!([1.2, 1.21, 1.19]),
-        json!([0.8, 1.5, 1.0]),
-        json!([1.0, 1.0, 1.01]),
-    );
+    let slower = json!([1.2, 1.21, 1.19]);
+    let noisy = json!([0.8, 1.5, 1.0]);
+    let same = json!([1.0, 1.0, 1.01]);
     for (options, after_a_pass) in [
         ("", 0),
         ("--summary /dev/full", 2),
@@ -335,7 +333,8 @@ fn the_default_workload_is_what_count_runs() {
 
 #[test]
 fn instruction_sets_stand_side_by_side_in_every_format() {
-    let (folder, isas) = (tempfile::tempdir().unwrap(), queencount::Isa::available());
+    let folder = tempfile::tempdir().unwrap();
+    let isas = queencount::Isa::available();
     let run = |line: &str| crate::run_in(folder.path(), line);
     run("bench --n 9 --runs 2 --threads 1 --isa all --output all.json").exits(0);
     for options in [

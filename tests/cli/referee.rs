@@ -33,7 +33,8 @@ pub fn referee(file: &Path, piece: &str) -> Outcome {
 #[test]
 fn its_pieces_add_up_to_the_published_counts() {
     for (n, plan) in (2..=15).map(|n| (n, 1)).chain((2..=13).map(|n| (n, 2))) {
-        let (folder, mut total) = (tempdir().unwrap(), 0);
+        let folder = tempdir().unwrap();
+        let mut total = 0;
         for index in 1..=2 {
             run_in(
                 folder.path(),

@@ -56,7 +56,8 @@ fn begin_and_kill(home: &Path, line: &str) -> PathBuf {
 
 #[test]
 fn a_killed_count_resumes_and_then_leaves_nothing() {
-    let (home, line) = (tempdir().unwrap(), long_count());
+    let home = tempdir().unwrap();
+    let line = long_count();
     let expected = run_in(home.path(), &format!("{line} --no-checkpoint")).exits(0);
     run_in(home.path(), "14").exits(0);
     assert_eq!(fs::read_dir(&home).unwrap().count(), 0);
@@ -80,7 +81,8 @@ fn a_killed_count_resumes_and_then_leaves_nothing() {
 
 #[test]
 fn a_count_goes_on_if_it_cannot_save() {
-    let (home, line) = (tempdir().unwrap(), long_count());
+    let home = tempdir().unwrap();
+    let line = long_count();
     let child = command(home.path(), &line).spawn().unwrap();
     wait_until(|| {
         state_folders(home.path())
@@ -106,7 +108,8 @@ fn a_count_goes_on_if_it_cannot_save() {
 
 #[test]
 fn a_count_begun_alone_is_finished_by_two_and_then_audited_and_published() {
-    let (home, line) = (tempdir().unwrap(), long_count());
+    let home = tempdir().unwrap();
+    let line = long_count();
     fs::rename(begin_and_kill(home.path(), &line), home.path().join("q")).unwrap();
     let helpers = [0, 1].map(|_| {
         command(home.path(), &format!("{line} --checkpoint q"))

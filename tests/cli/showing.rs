@@ -25,7 +25,8 @@ fn timed(single: f64, multi: f64) -> Value {
 
 /// Runs `line` with the results in `0.json`, `1.json` and so on after it.
 fn with(results: &[&Value], line: &str) -> Outcome {
-    let (folder, mut line) = (tempdir().unwrap(), line.to_owned());
+    let folder = tempdir().unwrap();
+    let mut line = line.to_owned();
     for (index, result) in results.iter().enumerate() {
         fs::write(
             folder.path().join(format!("{index}.json")),
@@ -98,8 +99,8 @@ fn unlike_workloads_are_not_ranked() {
         with(&[&usual, &usual, &other], "bench --show").fails(2, "unlike workloads");
     }
     let mut grown = usual.clone();
-    (grown["workload"]["n"], grown["workload"]["grown_from"]) =
-        (json!(19), usual["workload"]["n"].clone());
+    grown["workload"]["n"] = json!(19);
+    grown["workload"]["grown_from"] = usual["workload"]["n"].clone();
     for line in ["bench --show", "compare"] {
         with(&[&usual, &grown], line).fails(2, "give `bench` the same --n");
     }
@@ -113,7 +114,8 @@ fn unlike_workloads_are_not_ranked() {
 
 #[test]
 fn a_wrong_count_stays_an_alarm() {
-    let (right, mut wrong) = (timed(1.0, 0.5), timed(0.1, 0.1));
+    let right = timed(1.0, 0.5);
+    let mut wrong = timed(0.1, 0.1);
     wrong["faults"] =
         json!([{ "threads": 1, "counted": "7", "expected": "8", "wrong_runs": 1, "runs": 2 }]);
     assert!(
@@ -145,7 +147,8 @@ fn a_wrong_count_stays_an_alarm() {
 #[test]
 fn a_ranking_keeps_each_result_apart_with_its_marks_and_says_a_warning_once() {
     let mut result: Value = serde_json::from_str(SAMPLES[3]).unwrap();
-    (result["results"][1]["slow"], result["interrupted"]) = (json!(true), json!(true));
+    result["results"][1]["slow"] = json!(true);
+    result["interrupted"] = json!(true);
     result["warnings"] = json!(["hot"]);
     let folder = tempdir().unwrap();
     for name in ["all/a", "all/b"] {
@@ -159,7 +162,8 @@ fn a_ranking_keeps_each_result_apart_with_its_marks_and_says_a_warning_once() {
         )
         .exits(0)
     };
-    let (table, svg) = (show("--format markdown"), show("--plot -"));
+    let table = show("--format markdown");
+    let svg = show("--plot -");
     assert!(
         table.contains("| SLOW CPU, interrupted |") && table.contains("| cpu 1 | SLOW "),
         "{table}"

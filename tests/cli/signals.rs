@@ -76,10 +76,8 @@ fn a_signal_saves_and_a_second_process_is_turned_away() {
         .spawn()
         .unwrap();
         wait_for_unsaved_work(folder.path(), &child);
-        let (second, before) = (
-            run_in(folder.path(), LONG_COUNT),
-            share_saved(folder.path()),
-        );
+        let second = run_in(folder.path(), LONG_COUNT);
+        let before = share_saved(folder.path());
         send(&child, signal);
         let output = child.wait_with_output().unwrap();
         second.fails(3, "another process is counting each that is left (1/1)");

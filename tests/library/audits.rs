@@ -194,8 +194,10 @@ fn progress_moves_inside_a_piece_and_a_cancelled_audit_stops() {
     assert!(
         Auditor::new(&campaign).first_piece_time().unwrap().unwrap() > Duration::from_millis(1)
     );
-    let (cancel, seen) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(None)));
-    let (flag, noted) = (cancel.clone(), seen.clone());
+    let cancel = Arc::new(AtomicBool::new(false));
+    let seen = Arc::new(Mutex::new(None));
+    let flag = cancel.clone();
+    let noted = seen.clone();
     let auditor = Auditor::new(&campaign)
         .cancel_flag(cancel)
         .progress(move |_, piece| {

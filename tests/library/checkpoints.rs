@@ -14,10 +14,8 @@ fn sample(name: &str) -> TempDir {
 }
 
 pub fn copy_of(name: &str) -> TempDir {
-    let (copy, source) = (
-        tempdir().unwrap(),
-        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data"),
-    );
+    let copy = tempdir().unwrap();
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data");
     for entry in fs::read_dir(source.join(name)).unwrap().map(Result::unwrap) {
         fs::write(
             copy.path().join(entry.file_name()),
@@ -33,7 +31,8 @@ pub fn audit(campaign: &Campaign) -> Result<Audit, Error> {
 }
 
 fn counted(n: usize, shard: &str) -> (TempDir, PathBuf) {
-    let (folder, shard) = (tempdir().unwrap(), shard.parse::<Shard>().unwrap());
+    let folder = tempdir().unwrap();
+    let shard = shard.parse::<Shard>().unwrap();
     Counter::new(n)
         .shard(shard)
         .checkpoint(folder.path())
@@ -134,10 +133,8 @@ fn a_stopped_count_of_billions_of_units_saves_a_small_file() {
 #[test]
 fn a_bad_or_foreign_file_is_refused_and_left_alone() {
     let folder = sample("backtrack");
-    let (path, good) = (
-        folder.path().join(WHOLE),
-        fs::read_to_string(folder.path().join(WHOLE)).unwrap(),
-    );
+    let path = folder.path().join(WHOLE);
+    let good = fs::read_to_string(folder.path().join(WHOLE)).unwrap();
     let refusal = |contents: &str, counter: Counter| {
         fs::write(&path, contents).unwrap();
         let error = counter.checkpoint(folder.path()).run().unwrap_err();
@@ -271,11 +268,9 @@ fn refusal<T: std::fmt::Debug>(outcome: Result<T, Error>) -> String {
 fn the_version_2_sample_resumes_and_passes_an_audit() {
     let folder = copy_of("checkpoints-v2/backtrack");
     let before = Campaign::open([&folder]).unwrap();
-    let (done, spent, left) = (
-        before.fraction_done(),
-        before.core_time(),
-        before.core_time_left().unwrap(),
-    );
+    let done = before.fraction_done();
+    let spent = before.core_time();
+    let left = before.core_time_left().unwrap();
     assert!(0.0 < done && done < 1.0 && !spent.is_zero());
     assert!((spent.div_duration_f64(spent + left) - done).abs() < 1e-6);
     let partial = audit(&before).unwrap();
@@ -344,7 +339,8 @@ fn the_most_advanced_copy_counts_and_any_two_copies_must_agree() {
         fs::copy(file, root.path().join(name).join(WHOLE)).unwrap();
         root.path().join(name).join(WHOLE)
     };
-    let (begun, (_folder, finished)) = (tempdir().unwrap(), counted(10, "1/1"));
+    let begun = tempdir().unwrap();
+    let (_folder, finished) = counted(10, "1/1");
     Counter::new(10)
         .checkpoint(begun.path())
         .time_limit(Duration::ZERO)
@@ -382,7 +378,8 @@ fn a_file_replaced_after_the_campaign_was_opened_is_not_audited() {
 #[test]
 fn a_running_count_saves_at_intervals_and_stops_if_it_cannot() {
     let root = tempdir().unwrap();
-    let (folder, moved) = (root.path().join("run"), root.path().join("moved"));
+    let folder = root.path().join("run");
+    let moved = root.path().join("moved");
     let counter = Counter::new(24)
         .engine(Engine::Backtrack)
         .checkpoint(&folder);
@@ -456,9 +453,8 @@ fn a_file_names_every_instruction_set_that_counted_and_never_changes_once_finish
 }
 
 pub fn board(n: usize, queens: &[&str], blocked: &[&str]) -> Board {
-    let (mut board, square) = (Board::new(n).unwrap(), |name| {
-        queencount::Square::parse(name, n).unwrap()
-    });
+    let mut board = Board::new(n).unwrap();
+    let square = |name| queencount::Square::parse(name, n).unwrap();
     queens
         .iter()
         .for_each(|queen| board.place(square(queen)).unwrap());

@@ -201,11 +201,10 @@ fn progress_never_goes_back() {
 }
 
 fn assert_progress_rises(n: usize, work: impl Fn(Counter) -> Result<(), Error>) {
-    let (cancel, seen) = (
-        Arc::new(AtomicBool::new(false)),
-        Arc::new(Mutex::new(Vec::new())),
-    );
-    let (flag, fractions) = (cancel.clone(), seen.clone());
+    let cancel = Arc::new(AtomicBool::new(false));
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let flag = cancel.clone();
+    let fractions = seen.clone();
     let counter = Counter::new(n)
         .threads(1)
         .engine(Engine::Backtrack)
@@ -227,7 +226,8 @@ fn assert_progress_rises(n: usize, work: impl Fn(Counter) -> Result<(), Error>) 
 #[test]
 fn the_last_report_of_finished_work_is_1() {
     use queencount::{Auditor, Campaign, Progress};
-    let (folder, last) = (tempfile::tempdir().unwrap(), Arc::new(Mutex::new(None)));
+    let folder = tempfile::tempdir().unwrap();
+    let last = Arc::new(Mutex::new(None));
     let seen = last.clone();
     let report = move |progress: Progress| {
         *seen.lock().unwrap() = Some((progress.fraction, progress.remaining))

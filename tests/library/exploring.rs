@@ -151,7 +151,9 @@ fn tree_estimates_are_repeatable_and_unbiased() {
 #[test]
 fn a_trace_walks_the_published_tree() {
     for (n, nodes) in oeis("A319283").into_iter().take(9) {
-        let (mut placed, mut removed, mut solutions) = (0, 0, Vec::new());
+        let mut placed = 0;
+        let mut removed = 0;
+        let mut solutions = Vec::new();
         for event in Trace::new(n).unwrap() {
             match event {
                 Event::Place(_) => placed += 1,

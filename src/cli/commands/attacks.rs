@@ -23,7 +23,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (n, mut board) = (args.n, Board::new(args.n)?);
+    let n = args.n;
+    let mut board = Board::new(args.n)?;
     squares(&args.squares, n).try_for_each(|square| board.place(square?))?;
     let queens: Vec<_> = board.queens().collect();
     let mark = grid::attack_marks(&queens);

@@ -42,7 +42,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
-    let (campaign, seed) = (Campaign::read(&args.folders)?, args.seed.value());
+    let campaign = Campaign::read(&args.folders)?;
+    let seed = args.seed.value();
     let mut auditor = Auditor::new(&campaign).seed(seed).record(true);
     let is_independent = auditor.is_independent()?;
     if let Some(piece) = args.piece {
@@ -125,7 +126,8 @@ impl Args {
         }
         let budget = self.seconds.unwrap_or(USUAL_BUDGET);
         let piece_time = auditor.first_piece_time()?.unwrap_or_default();
-        let (projected, enough) = (time(piece_time), piece_time.saturating_mul(MARGIN));
+        let projected = time(piece_time);
+        let enough = piece_time.saturating_mul(MARGIN);
         let may_stretch = self.seconds.is_none() && auditor.is_independent()?;
         if may_stretch && budget < enough && enough <= LONGEST_USUAL_BUDGET {
             let why = format!("as the first piece should take about {projected}");
@@ -135,7 +137,8 @@ impl Args {
         if budget < piece_time {
             let fault =
                 format!("is too short for one piece, which should take about {projected} here");
-            let (given, enough) = (time(budget), enough.as_secs().saturating_add(1));
+            let given = time(budget);
+            let enough = enough.as_secs().saturating_add(1);
             console::warning(format!(
                 "the budget of {given} {fault}; give --seconds {enough}"
             ));
@@ -168,7 +171,8 @@ fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
 }
 
 fn remark(audit: &Audit, campaign: &Campaign, coverage: &Coverage, was_isa_chosen: bool) {
-    let (Coverage { audited, saved, .. }, pieces) = (coverage, audit.on_same_isa);
+    let Coverage { audited, saved, .. } = coverage;
+    let pieces = audit.on_same_isa;
     if pieces > 0 {
         let why = if was_isa_chosen {
             " that had counted them"

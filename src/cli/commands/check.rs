@@ -77,18 +77,22 @@ pub fn run(args: &Args) -> Result<Exit> {
 }
 
 fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
-    let (mut count, mut base, mut checklists) = (0, 1, BTreeMap::new());
+    let mut count = 0;
+    let mut base = 1;
+    let mut checklists = BTreeMap::new();
     while let Some(claim) = claims.next() {
         let claim = match claim {
             Err(_) if claims.summary().wrong_total().is_some() => break,
             claim => claim?,
         };
-        let (line, n) = (claim.line(), claim.n());
+        let line = claim.line();
+        let n = claim.n();
         let solution = match claim.solution() {
             Ok(solution) => solution,
             Err(conflict) => return Ok(Finding::NoSolution(claim, conflict)),
         };
-        (count, base) = (count + 1, claim.base());
+        count = count + 1;
+        base = claim.base();
         if must_be_complete {
             let checklist = match checklists.entry(n) {
                 Entry::Occupied(entry) => entry.into_mut(),

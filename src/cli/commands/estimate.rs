@@ -54,7 +54,9 @@ pub(super) fn usual_sampling(board: &Board, engine: Engine) -> Sampling {
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     let board = args.board.board(args.n)?;
-    let (seed, threads, isa) = (args.seed.value(), global.thread_count()?, global.isa()?);
+    let seed = args.seed.value();
+    let threads = global.thread_count()?;
+    let isa = global.isa()?;
     let sampling = match (args.units, args.seconds) {
         (Some(units), _) => Sampling::Units(units as u64),
         (None, Some(time)) => Sampling::For(time),

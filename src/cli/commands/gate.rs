@@ -90,7 +90,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             arguments: count_arguments(args),
         }),
     };
-    let (old, new) = (contender(&args.old)?, contender(&args.new)?);
+    let old = contender(&args.old)?;
+    let new = contender(&args.new)?;
     let prepare = args.prepare.clone().map(Contender::command).transpose()?;
     let contenders = [&old, &new].into_iter().chain(&prepare);
     let inputs: Vec<_> = contenders
@@ -114,7 +115,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             budget: args.budget,
             timeout: args.timeout,
         };
-        let (deferral, meter) = (Deferral::new(), Meter::new("running pairs"));
+        let deferral = Deferral::new();
+        let meter = Meter::new("running pairs");
         let outcome = gate.run(deferral.flag(), |done| meter.update(done))?;
         Ok(comparison(subject(args), &gate, outcome))
     })

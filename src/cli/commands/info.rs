@@ -15,7 +15,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
-    let (machine, isa) = (Machine::describe(), global.isa()?.name());
+    let machine = Machine::describe();
+    let isa = global.isa()?.name();
     let compiler = env!("QUEENCOUNT_COMPILER");
     let isas: Vec<_> = Isa::available().into_iter().map(Isa::name).collect();
     let (threads, reason) = match global.chosen_threads()? {

@@ -79,8 +79,10 @@ pub fn run(args: &Args) -> Result<Exit> {
         console::print(writer.picture(&pictured))?;
         return Ok(Exit::Done);
     }
-    let (mut out, mut flushed) = (console::buffered_stdout(), Instant::now());
-    let (mut count, mut was_quit) = (0, false);
+    let mut out = console::buffered_stdout();
+    let mut flushed = Instant::now();
+    let mut count = 0;
+    let mut was_quit = false;
     for solution in solutions {
         was_quit =
             args.step && count > 0 && keys::wait("any key: next, q: quit")? == keys::Key::Quit;

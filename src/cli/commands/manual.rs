@@ -15,7 +15,8 @@ pub fn completions(shell: clap_complete::Shell) -> Result<Exit> {
 
 /// One page, with a section for each command.
 pub fn man_page() -> Result<Exit> {
-    let (root, mut page) = (Cli::command(), Vec::new());
+    let root = Cli::command();
+    let mut page = Vec::new();
     let overview = Man::new(root.clone());
     overview.render_title(&mut page)?;
     overview.render_name_section(&mut page)?;

@@ -90,8 +90,9 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     if has_report {
         let fingerprint = &campaign.fingerprint()?;
         let second_opinion = &sample(&campaign, total, args.seconds, global.isa()?)?;
-        let (campaign, coverage, places) =
-            (&campaign, &coverage, Whereabouts::AsNamed(&args.folders));
+        let campaign = &campaign;
+        let coverage = &coverage;
+        let places = Whereabouts::AsNamed(&args.folders);
         let evidence = Evidence {
             campaign,
             places,
@@ -210,7 +211,8 @@ fn sample(
     time: Option<Duration>,
     isa: Isa,
 ) -> Result<Option<SecondOpinion>> {
-    let (board, (engine, plan)) = (count.board(), count.second_opinion());
+    let board = count.board();
+    let (engine, plan) = count.second_opinion();
     // Fixed, so that nobody can try seeds until one flatters the total.
     let seed = u64::from_str_radix(&count.fingerprint()?, 16)?;
     let sampling = time.map_or_else(|| usual_sampling(board, engine), Sampling::For);

@@ -65,7 +65,8 @@ fn state(campaign: &Campaign) -> &'static str {
 }
 
 fn json(campaign: &Campaign, lists_shards: bool) -> Value {
-    let (board, (finished, all)) = (campaign.board(), shard_tally(campaign));
+    let board = campaign.board();
+    let (finished, all) = shard_tally(campaign);
     let mut object = serde_json::json!({
         "n": board.n(), "queens": board.queens().count(), "blocked": board.blocked().count(),
         "engine": campaign.engine().name(), "plan": campaign.plan(), "verdict": state(campaign),
@@ -82,7 +83,8 @@ fn json(campaign: &Campaign, lists_shards: bool) -> Value {
 }
 
 fn summary(campaign: &Campaign) -> String {
-    let (board, (finished, all)) = (campaign.board(), shard_tally(campaign));
+    let board = campaign.board();
+    let (finished, all) = shard_tally(campaign);
     let constraints = if board.is_empty() {
         ""
     } else {
@@ -99,16 +101,12 @@ fn summary(campaign: &Campaign) -> String {
         (None, Some(core)) => format!("about {core} of core time (a projection)"),
         _ => "not known yet, as too little is counted to go by".to_owned(),
     };
-    let (n, engine, plan, verdict) = (
-        board.n(),
-        campaign.engine(),
-        campaign.plan(),
-        state(campaign),
-    );
-    let (done, core) = (
-        percent_done(campaign.fraction_done()),
-        time(campaign.core_time()),
-    );
+    let n = board.n();
+    let engine = campaign.engine();
+    let plan = campaign.plan();
+    let verdict = state(campaign);
+    let done = percent_done(campaign.fraction_done());
+    let core = time(campaign.core_time());
     format!(
         "count      n={n}{constraints}, on {engine}, plan {plan}\nverdict    {verdict}\n\
          shards     {finished} of {all} finished\ndone       {done}\ncore time  {core}\ntime left  {left}\n"

@@ -56,7 +56,8 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Exit> {
     args.board.leave_stdin_to(args.step)?;
     let board = args.board.board(args.n)?;
-    let (trace, limit) = (Trace::for_board(&board)?, args.limit.unwrap_or(usize::MAX));
+    let trace = Trace::for_board(&board)?;
+    let limit = args.limit.unwrap_or(usize::MAX);
     if args.format == TextOrSvg::Svg {
         let is_plain = !args.step && !args.attacks && !args.masks;
         ensure!(
@@ -125,7 +126,9 @@ fn step_through(walk: &mut Walk, view: &View) -> Result<()> {
 }
 
 fn animate(walk: &mut Walk, view: &View, mut delay: Duration) -> Result<()> {
-    let (mut goes_on, mut is_paused, mut redraw) = (walk.go_on(), false, String::new());
+    let mut goes_on = walk.go_on();
+    let mut is_paused = false;
+    let mut redraw = String::new();
     while goes_on {
         // Straight to the terminal: moving the cursor is not colour, so NO_COLOR leaves it.
         std::io::stdout().write_all(redraw.as_bytes())?;

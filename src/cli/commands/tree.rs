@@ -30,7 +30,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Exit> {
-    let (n, seed, exhaustive) = (args.n, args.seed.value(), TreeSize::exhaustive(args.n)?);
+    let n = args.n;
+    let seed = args.seed.value();
+    let exhaustive = TreeSize::exhaustive(args.n)?;
     let estimate = args
         .samples
         .map(|samples| TreeEstimate::sample(n, samples, seed))
@@ -95,7 +97,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let error = estimate
         .standard_error
         .map_or("unknown".to_owned(), |error| grouped(error.round()));
-    let (nodes, samples) = (grouped(nodes), estimate.paths.len());
+    let nodes = grouped(nodes);
+    let samples = estimate.paths.len();
     let summary = format!(
         "estimate {nodes} nodes, standard error {error}, from {samples} paths (seed {seed})"
     );

@@ -101,10 +101,8 @@ pub fn shards_table(campaign: &Campaign, now: SystemTime) -> String {
             .last_to_save
             .as_ref()
             .map_or("unknown".to_owned(), |origin| date(origin.saved));
-        let (done, notes) = (
-            percent_done(saved.fraction_done),
-            notes(saved, usual_pace, now).join("; "),
-        );
+        let done = percent_done(saved.fraction_done);
+        let notes = notes(saved, usual_pace, now).join("; ");
         table.add([
             saved.shard.to_string(),
             done,

@@ -11,10 +11,8 @@ pub fn count_options(board: &Board, engine: Engine, plan: u32) -> String {
             squares if squares.is_empty() => String::new(),
             squares => format!(" {name} {}", squares.join(",")),
         };
-    let (place, block) = (
-        option("--place", board.queens().collect()),
-        option("--block", board.blocked().collect()),
-    );
+    let place = option("--place", board.queens().collect());
+    let block = option("--block", board.blocked().collect());
     format!("--engine {engine} --plan {plan}{place}{block}")
 }
 

@@ -51,8 +51,8 @@ impl Projection<'_> {
                 .exact
                 .map_or_else(|| format!("{count:.0}"), |exact| exact.to_string())
         };
-        let ([count, low, high], [core, core_low, core_high]) =
-            (ends(estimate.count).map(whole), ends(estimate.core_seconds));
+        let [count, low, high] = ends(estimate.count).map(whole);
+        let [core, core_low, core_high] = ends(estimate.core_seconds);
         let mut object = json!({
             "n": self.board.n(), "count": count, "count_low": low, "count_high": high,
             "core_seconds": core, "core_seconds_low": core_low, "core_seconds_high": core_high,
@@ -94,13 +94,11 @@ impl Projection<'_> {
         let on = |threads: usize| {
             range(ends(estimate.core_seconds).map(|all| duration(all / threads as f64)))
         };
-        let (count, core, here) = (
-            range(ends(estimate.count).map(count)),
-            on(1),
-            on(*busy_threads),
-        );
-        let (Estimate { engine, plan, .. }, threads) =
-            (estimate, counted(*busy_threads as u64, "thread"));
+        let count = range(ends(estimate.count).map(count));
+        let core = on(1);
+        let here = on(*busy_threads);
+        let Estimate { engine, plan, .. } = estimate;
+        let threads = counted(*busy_threads as u64, "thread");
         let sample = format!(
             "{} of {}{}",
             grouped(estimate.sampled),
@@ -130,16 +128,15 @@ impl Projection<'_> {
         let memory = jobs.sizing.memory.map_or("a few MB".to_owned(), |most| {
             format!("up to {}", bytes(most))
         });
-        let (threads, pieces) = (
-            counted(self.threads as u64, "thread"),
-            grouped(jobs.sizing.pieces),
-        );
+        let threads = counted(self.threads as u64, "thread");
+        let pieces = grouped(jobs.sizing.pieces);
         let algorithm = if jobs.sizing.independent {
             "a second algorithm"
         } else {
             "the same algorithm"
         };
-        let (command, slurm) = (self.command(jobs), self.slurm_command(jobs));
+        let command = self.command(jobs);
+        let slurm = self.slurm_command(jobs);
         format!(
             "shards     {shards}, of about {shard_time} each\n\
              jobs       {count}, of about {job_time} each on {threads}\nmemory     {memory} a job\n\
@@ -166,7 +163,8 @@ impl Projection<'_> {
     }
 
     fn slurm_command(&self, jobs: &Jobs) -> String {
-        let (n, minutes) = (self.board.n(), (jobs.time.as_secs_f64() / 60.0).ceil());
+        let n = self.board.n();
+        let minutes = (jobs.time.as_secs_f64() / 60.0).ceil();
         let memory = jobs.sizing.memory.map_or(String::new(), |bytes| {
             format!(" --mem {}M", bytes.div_ceil(1 << 20))
         });

@@ -111,7 +111,8 @@ impl FormatOptions {
 
 impl Writer<'_> {
     pub fn write(&mut self, out: &mut impl Write, (number, solution): &Numbered) -> io::Result<()> {
-        let (number, n) = (*number, solution.n());
+        let number = *number;
+        let n = solution.n();
         self.line.clear();
         match self.format {
             Format::Columns => self.push_columns(solution, b' '),

@@ -30,10 +30,8 @@ impl Counters {
 
 impl fmt::Display for Counters {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (placements, solutions) = (
-            counted(self.placements, "placement"),
-            counted(self.solutions, "solution"),
-        );
+        let placements = counted(self.placements, "placement");
+        let solutions = counted(self.solutions, "solution");
         write!(f, "{} tried, {placements}, {solutions}", self.tries)
     }
 }
@@ -166,13 +164,13 @@ impl View<'_> {
 /// The masks of the row below `queens`. Each bit stands under its column, so the lowest is on the left.
 fn masks(n: usize, queens: &[Square]) -> String {
     let all = (1u128 << n) - 1;
-    let (mut free, mut rising, mut falling) = (all, 0, 0);
+    let mut free = all;
+    let mut rising = 0;
+    let mut falling = 0;
     for queen in queens.iter().map(|queen| 1 << queen.column) {
-        (free, rising, falling) = (
-            free ^ queen,
-            (rising | queen) << 1 & all,
-            (falling | queen) >> 1,
-        );
+        free = free ^ queen;
+        rising = (rising | queen) << 1 & all;
+        falling = (falling | queen) >> 1;
     }
     let width = n.to_string().len();
     let line = |mask: u128, caption: String| {

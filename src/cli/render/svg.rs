@@ -39,7 +39,8 @@ fn cross(x: usize, y: usize) -> String {
 /// A sheet with one `n` board for each caption.
 pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mark) -> String {
     let side = n * CELL;
-    let (width, height) = (side.max(4 * CELL) + MARGIN + 12, side + 2 * MARGIN + 8);
+    let width = side.max(4 * CELL) + MARGIN + 12;
+    let height = side + 2 * MARGIN + 8;
     let across = captions.len().clamp(1, (1200 / width).max(1));
     let mut body = format!(
         r##"<defs><pattern id="squares" width="{0}" height="{0}" patternUnits="userSpaceOnUse"><path d="M0 0h{0}v{0}H0z" fill="#f0d9b5"/><path d="M{CELL} 0h{CELL}v{CELL}H0v{CELL}h{CELL}z" fill="#d2ab7e"/></pattern></defs>
@@ -47,10 +48,8 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
         2 * CELL
     );
     for (index, caption) in captions.iter().enumerate() {
-        let (left, top) = (
-            index % across * width + MARGIN,
-            index / across * height + MARGIN,
-        );
+        let left = index % across * width + MARGIN;
+        let top = index / across * height + MARGIN;
         body += &format!("<g transform=\"translate({left} {top})\">\n");
         body += &format!(
             "<rect width=\"{side}\" height=\"{side}\" fill=\"url(#squares)\" stroke=\"#555\"/>\n"
@@ -70,7 +69,8 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
             );
         }
         for square in (0..n * n).map(|cell| Square::new(cell / n, cell % n)) {
-            let (x, y) = (square.column * CELL, square.row * CELL);
+            let x = square.column * CELL;
+            let y = square.row * CELL;
             let queen = |colour| {
                 format!(
                     "<path transform=\"translate({x} {y})\" d=\"{QUEEN}\" fill=\"{colour}\"/>\n"
@@ -111,7 +111,8 @@ struct Try {
 }
 
 fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
-    let (mut nodes, mut path) = (vec![Try::default()], vec![0]);
+    let mut nodes = vec![Try::default()];
+    let mut path = vec![0];
     for event in events {
         let (square, attacker) = match event {
             Event::Place(square) | Event::Blocked(square) => (square, None),
@@ -132,9 +133,12 @@ fn tree(events: impl Iterator<Item = Event>) -> Vec<Try> {
             .saturating_sub(usize::from(is_first_child));
         path.iter()
             .for_each(|&node| nodes[node].leaves.end = leaf + 1);
-        let (parent, depth, column) = (path[square.row], square.row + 1, square.column);
+        let parent = path[square.row];
+        let depth = square.row + 1;
+        let column = square.column;
         path.push(nodes.len());
-        let (is_blocked, leaves) = (matches!(event, Event::Blocked(_)), leaf..leaf + 1);
+        let is_blocked = matches!(event, Event::Blocked(_));
+        let leaves = leaf..leaf + 1;
         nodes.push(Try {
             parent,
             depth,
@@ -160,9 +164,11 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
             MARGIN + node.depth * LEVEL,
         )
     };
-    let (mut edges, mut marks) = (String::new(), String::new());
+    let mut edges = String::new();
+    let mut marks = String::new();
     for node in &nodes {
-        let ((x, y), (from_x, from_y)) = (at(node), at(&nodes[node.parent]));
+        let (x, y) = at(node);
+        let (from_x, from_y) = at(&nodes[node.parent]);
         let (colour, width) = match node {
             Try {
                 attacker: Some(_), ..
@@ -204,10 +210,8 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
             format!("row {row}"),
         );
     }
-    let (width, height) = (
-        (LEFT + nodes[0].leaves.end * LEAF + 12).max(800),
-        MARGIN + (n + 1) * LEVEL,
-    );
+    let width = (LEFT + nodes[0].leaves.end * LEAF + 12).max(800);
+    let height = MARGIN + (n + 1) * LEVEL;
     let legend = "Circle: a queen placed in that column. Cross: a clash with the queen in the row given. Green: the way to a solution.";
     marks += &label(
         LEFT,

@@ -97,14 +97,12 @@ impl Table {
 /// A code span, inside which nothing is markup, a link or a mention.
 pub fn markdown_text(text: &str) -> String {
     let longest_run = longest_run_of_backticks(text);
-    let (fence, padding) = (
-        "`".repeat(longest_run + 1),
-        if longest_run > 0 || text.is_empty() {
-            " "
-        } else {
-            ""
-        },
-    );
+    let fence = "`".repeat(longest_run + 1);
+    let padding = if longest_run > 0 || text.is_empty() {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{padding}{}{padding}{fence}", one_line(text))
 }
 

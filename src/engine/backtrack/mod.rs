@@ -178,7 +178,8 @@ impl Plan for Backtrack {
 /// so every machine agrees.
 fn kernel_rows(board: &Partial) -> usize {
     let share = |row: usize| f64::from(board.open[row].count_ones()) / board.rows_left() as f64;
-    let (mut permutations, mut rows) = (1.0, 0);
+    let mut permutations = 1.0;
+    let mut rows = 0;
     for share in Vec::from_iter(ones(board.rows).map(share)).iter().rev() {
         if permutations >= KERNEL_PERMUTATIONS {
             break;

@@ -34,7 +34,8 @@ pub(super) struct Frame {
 impl Frame {
     /// Places the middle queen of an odd board, if its cell is open.
     pub fn new(n: usize, start: &Partial, middle: Option<usize>, ranked: bool) -> Option<Frame> {
-        let (mut board, centre) = (start.clone(), n / 2);
+        let mut board = start.clone();
+        let centre = n / 2;
         if let Some(column) = middle {
             board.try_place(centre, column).then_some(())?;
             // Transposing swaps the middle row's queen with the middle column's, and they cannot be

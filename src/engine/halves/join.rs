@@ -93,21 +93,22 @@ fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -
         for bit in 0..SLICE_BITS {
             for half in 0..VALUES / 2 {
                 let without = (half + (half >> bit << bit)) % VALUES;
-                let (fewer, more) = (
-                    table[without].0,
-                    &mut table[(without | 1 << bit) % VALUES].0,
-                );
+                let fewer = table[without].0;
+                let more = &mut table[(without | 1 << bit) % VALUES].0;
                 *more = array_of(|word| more[word] | fewer[word]);
             }
         }
     }
-    let (parts, mut pairs) = (WORDS / S::LANES, 0);
+    let parts = WORDS / S::LANES;
+    let mut pairs = 0;
     // A byte of the sums gains at most 8 from a probe.
     for probes in probes.chunks(255 / 8) {
-        let (mut sums, mut words) = ([simd.splat(0); 4], [0; WORDS]);
+        let mut sums = [simd.splat(0); 4];
+        let mut words = [0; WORDS];
         for probe in probes {
             for (part, sum) in sums[..parts].iter_mut().enumerate() {
-                let (mut fitting, mut free) = (simd.splat(u32::MAX), !probe);
+                let mut fitting = simd.splat(u32::MAX);
+                let mut free = !probe;
                 for table in &*tables {
                     fitting =
                         fitting.and(simd.load(&table[free as usize % VALUES].0, part * S::LANES));

@@ -111,7 +111,8 @@ fn count_tile(
     };
     // The left quadrants take an odd board's middle column too.
     let on_left = low_bits(frame.n - frame.height()) as u32;
-    let [lefts, rights] = [list(lefts, on_left), list(rights, !on_left)];
+    let lefts = list(lefts, on_left);
+    let rights = list(rights, !on_left);
     let sets = lefts
         .iter()
         .flat_map(|left| rights.iter().map(move |right| [left, right]));
@@ -128,10 +129,8 @@ fn count_tile(
 fn count_set(frame: &Frame, set: [&Listed; 2], context: &Context) -> Result<Tally, Stopped> {
     let [(left, of_left), (right, of_right)] = set;
     // Unranked arms all have rank 0, and none ties.
-    let (upper, highest) = (
-        left.columns | right.columns,
-        if frame.ranked { left.rank } else { 1 },
-    );
+    let upper = left.columns | right.columns;
+    let highest = if frame.ranked { left.rank } else { 1 };
     let mut lists = Vec::new();
     for half in HALVES {
         context.stop.check()?;

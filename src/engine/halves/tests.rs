@@ -32,13 +32,11 @@ fn belts_and_other_tiles_give_the_published_counts() {
 fn too_little_memory_subdivides_units_without_changing_them() {
     let ample = Context::ample();
     for (n, worker_memory) in [(12, 8 << 10), (13, 8 << 10), (14, 48 << 10)] {
-        let (plan, scarce) = (
-            Halves::new(n),
-            Context {
-                worker_memory,
-                ..Context::ample()
-            },
-        );
+        let plan = Halves::new(n);
+        let scarce = Context {
+            worker_memory,
+            ..Context::ample()
+        };
         for index in 0..plan.unit_count() {
             let [a, b] =
                 [&ample, &scarce].map(|context| plan.count_unit(index, context).unwrap().solutions);
@@ -53,7 +51,8 @@ fn too_little_memory_subdivides_units_without_changing_them() {
 
 /// How many solutions this one stands for, straight from the rules in `docs/halves.md`.
 fn weight(columns: &[usize]) -> u128 {
-    let (n, half) = (columns.len(), columns.len() / 2);
+    let n = columns.len();
+    let half = columns.len() / 2;
     let row_of = |column| columns.iter().position(|&other| other == column).unwrap();
     if n % 2 == 1 && columns[half] != half {
         return if columns[half] < half && row_of(half) < columns[half] {
@@ -67,10 +66,8 @@ fn weight(columns: &[usize]) -> u128 {
             .map(|line| u32::from(is_set(line) != is_set(line - 1)) << (line - 1))
             .sum::<u32>()
     };
-    let [left, right] = [
-        rank(&|line| row_of(line) < half),
-        rank(&|line| row_of(n - 1 - line) < half),
-    ];
+    let left = rank(&|line| row_of(line) < half);
+    let right = rank(&|line| row_of(n - 1 - line) < half);
     let rows = rank(&|line| columns[line] < half).max(rank(&|line| columns[n - 1 - line] < half));
     if row_of(0) < half || right > left || rows > left {
         return 0;
@@ -86,7 +83,8 @@ fn upper_columns(columns: &[usize]) -> u32 {
 }
 
 fn holds(unit: &Unit, columns: &[usize]) -> bool {
-    let (n, half) = (columns.len(), columns.len() / 2);
+    let n = columns.len();
+    let half = columns.len() / 2;
     let place = |rows: &[usize], column| rows.iter().filter(|&&other| other < column).count();
     let belt = [
         place(&columns[..half], columns[half - 1]),
@@ -103,7 +101,8 @@ fn holds(unit: &Unit, columns: &[usize]) -> bool {
 
 /// Counts a unit of `board` on every back end, and returns what the reference found in it.
 fn check_unit(plan: &Halves, index: u64, board: &Board) -> u128 {
-    let (unit, mut expected) = (plan.tiling.unit(index), 0);
+    let unit = plan.tiling.unit(index);
+    let mut expected = 0;
     let add = |columns: &[usize]| {
         expected += if holds(&unit, columns) {
             weight(columns)
@@ -131,10 +130,8 @@ fn check_unit(plan: &Halves, index: u64, board: &Board) -> u128 {
 #[test]
 fn each_unit_holds_exactly_its_own_solutions() {
     for (n, tile, belt) in [(8, 2, false), (9, 2, false), (7, 1, true), (8, 1, true)] {
-        let (plan, board) = (
-            Halves::with_grain(n, Grain { tile, belt }),
-            Board::new(n).unwrap(),
-        );
+        let plan = Halves::with_grain(n, Grain { tile, belt });
+        let board = Board::new(n).unwrap();
         let sum = (0..plan.unit_count())
             .map(|index| check_unit(&plan, index, &board))
             .sum();
@@ -176,7 +173,8 @@ fn units_of_the_largest_boards_agree_with_the_reference_when_cut_down() {
         .into_iter()
         .enumerate()
     {
-        let (columns, mut random) = (counted_solution(n, seed), Pcg64::seed_from_u64(seed as u64));
+        let columns = counted_solution(n, seed);
+        let mut random = Pcg64::seed_from_u64(seed as u64);
         // Each row keeps its own queen's cell, and about a third of its half's other columns.
         let mut board = Board::new(n).unwrap();
         for (row, column) in (0..n * n).map(|cell| (cell / n, cell % n)) {

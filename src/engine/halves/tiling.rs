@@ -90,7 +90,8 @@ impl Tiling {
             .into_iter()
             .flat_map(|middle| pairings(n, middle))
             .collect();
-        let (mut stripes, mut tile_count) = (Vec::new(), 0);
+        let mut stripes = Vec::new();
+        let mut tile_count = 0;
         for (index, pairing) in pairings.iter().enumerate() {
             for (chunk, lefts) in pairing.lefts.chunks(grain.tile).enumerate() {
                 let highest = lefts[lefts.len() - 1].rank;
@@ -120,7 +121,8 @@ impl Tiling {
     }
 
     pub fn unit(&self, index: u64) -> Unit<'_> {
-        let (tile, belt) = (index / self.belts(), (index % self.belts()) as usize);
+        let tile = index / self.belts();
+        let belt = (index % self.belts()) as usize;
         let stripe = &self.stripes[self.stripes.partition_point(|s| s.first_tile <= tile) - 1];
         let pairing = &self.pairings[stripe.pairing as usize];
         let lefts = &pairing.lefts[stripe.first_left as usize..];

@@ -171,7 +171,8 @@ impl<S: Simd> Lister<'_, S> {
         sets: &[u32],
     ) -> Result<Placements, Abandoned> {
         let last = rows.last().map_or(0, |row| row.number);
-        let (simd, limit) = (self.simd, self.budget.longest_list());
+        let simd = self.simd;
+        let limit = self.budget.longest_list();
         let Unsorted {
             bins,
             diagonals: [sums, differences],
@@ -236,12 +237,13 @@ impl Unsorted {
                 Vec::new()
             }
         };
-        let ([mut sums, mut differences], mut path) =
-            ([true; 2].map(field), [PATH > 0, PATH > 1].map(field));
+        let [mut sums, mut differences] = [true; 2].map(field);
+        let mut path = [PATH > 0, PATH > 1].map(field);
         for (from, &bin) in self.bins.iter().enumerate() {
             let to = ends[bin as usize] as usize;
             ends[bin as usize] += 1;
-            (sums[to], differences[to]) = (self.diagonals[0][from], self.diagonals[1][from]);
+            sums[to] = self.diagonals[0][from];
+            differences[to] = self.diagonals[1][from];
             for (sorted, words) in path[..PATH].iter_mut().beside(&self.path) {
                 sorted[to] = words[from];
             }

@@ -64,7 +64,8 @@ impl<'a, S: Simd> Chain<'a, S> {
         kernel: &mut Kernel,
     ) -> Result<(), Stopped> {
         (0..2).try_for_each(|side| self.make_matrix(step, side, kernel))?;
-        let (simd, [ours, theirs]) = (self.simd, &self.matrices.of_sides);
+        let simd = self.simd;
+        let [ours, theirs] = &self.matrices.of_sides;
         for (even_set, lines) in &bands.lines {
             for (odd_set, cells) in &bands.cells {
                 let weight = step.pattern.weight([even_set, odd_set]);
@@ -87,19 +88,18 @@ impl<'a, S: Simd> Chain<'a, S> {
         side: usize,
         kernel: &mut Kernel,
     ) -> Result<(), Stopped> {
-        let (
-            simd,
-            lists,
-            Joiner {
-                squares, tuning, ..
-            },
-        ) = (self.simd, self.lists, self.lists.joiner);
+        let simd = self.simd;
+        let lists = self.lists;
+        let Joiner {
+            squares, tuning, ..
+        } = self.lists.joiner;
         let Matrices {
             join,
             joined,
             of_sides,
         } = &mut *self.matrices;
-        let (matrix, shape) = (&mut of_sides[side], &step.shapes[side]);
+        let matrix = &mut of_sides[side];
+        let shape = &step.shapes[side];
         if self.held[side].replace(*shape) == Some(*shape) {
             return Ok(());
         }
@@ -115,10 +115,8 @@ impl<'a, S: Simd> Chain<'a, S> {
         );
         let mut join_into = |matrix: &mut Matrix| {
             for (index, pass) in lists.sides[side].passes().iter().enumerate() {
-                let (arms, cells) = (
-                    lists.of(shape, side, index),
-                    (&mut *matrix, pass.first_cell),
-                );
+                let arms = lists.of(shape, side, index);
+                let cells = (&mut *matrix, pass.first_cell);
                 self.tally.lookups +=
                     join.count(simd, arms, shape.offset, tuning, cells, self.stop)?;
             }
@@ -160,7 +158,8 @@ pub(super) struct Bands {
 impl Bands {
     pub fn of(tile: &Tile) -> Bands {
         let [lines, cells] = tile.sets.each_ref().map(|sets| {
-            let (mut bands, mut start) = (Vec::new(), 0);
+            let mut bands = Vec::new();
+            let mut start = 0;
             for band in sets.chunk_by(|a, b| (a.is_tied, a.weight) == (b.is_tied, b.weight)) {
                 bands.push((band[0], start..start + band.len()));
                 start += band.len();

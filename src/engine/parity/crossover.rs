@@ -56,9 +56,11 @@ pub(super) fn is_faster_on(board: &Board) -> bool {
 /// Knuth's estimate, for a search that turns back once any row has no open cell. The seed is fixed,
 /// so every machine agrees.
 fn tree_size(start: &Partial) -> f64 {
-    let (mut random, mut nodes) = (Pcg64::seed_from_u64(0), 0.0);
+    let mut random = Pcg64::seed_from_u64(0);
+    let mut nodes = 0.0;
     for _ in 0..DESCENTS {
-        let (mut board, mut width) = (start.clone(), 1.0);
+        let mut board = start.clone();
+        let mut width = 1.0;
         while let Some(row) = board.first_row()
             && ones(board.rows).all(|row| board.open[row] != 0)
         {

@@ -68,7 +68,8 @@ impl Crowded {
             return search(&board, &[&self.places]);
         };
         // A top queen left of the middle stands for its mirror image too.
-        let (open, middle) = (board.open[top], columns.count_ones() as usize / 2);
+        let open = board.open[top];
+        let middle = columns.count_ones() as usize / 2;
         board.open[top] = open & low_bits(middle);
         let placements = search(&board, &[&self.places, mirrored])?;
         board.open[top] = open & 1 << middle;

@@ -82,11 +82,10 @@ impl<'a> Lists<'a> {
         (kernel, unsorted): (&mut Kernel, &mut Unsorted),
         stop: &Stop,
     ) -> Result<(List, u64), Abandoned> {
-        let (Lists { joiner, budget, .. }, side) = (self, &self.sides[arm.side]);
-        let (rows, sets) = (
-            joiner.squares.rows(arm.rows, arm.column_parity as u32),
-            &side.passes()[arm.pass].sets,
-        );
+        let Lists { joiner, budget, .. } = self;
+        let side = &self.sides[arm.side];
+        let rows = joiner.squares.rows(arm.rows, arm.column_parity as u32);
+        let sets = &side.passes()[arm.pass].sets;
         let mut lister = Lister {
             simd,
             kernel,

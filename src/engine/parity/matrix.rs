@@ -60,7 +60,8 @@ impl Places {
             let used = u64::from(columns & !leftover);
             *masks = arm_lines(used, 0) | arm_lines(used, 1) << MAX_LINES;
         }
-        let [even, odd] = [&self.0[0][..], &self.0[1][..]];
+        let even = &self.0[0][..];
+        let odd = &self.0[1][..];
         for index in &mut indexes[..leftovers.len()] {
             *index = even[(*index & COLUMNS) as usize] + odd[(*index >> MAX_LINES) as usize];
         }
@@ -80,7 +81,8 @@ impl Matrix {
     }
 
     pub fn clear(&mut self, lines: usize, width: usize) {
-        (self.lines, self.width) = (lines, width);
+        self.lines = lines;
+        self.width = width;
         self.groups.clear();
         self.groups
             .resize(lines * width.div_ceil(GROUP), Group::default());
@@ -106,7 +108,8 @@ impl Matrix {
     /// Adds one at each of those `indexes` that are in the matrix.
     #[inline(always)]
     pub fn add_ones(&mut self, indexes: &[u32]) {
-        let (cells, mut outside): (&mut [u16], _) = (bytemuck::cast_slice_mut(&mut self.groups), 0);
+        let cells: &mut [u16] = bytemuck::cast_slice_mut(&mut self.groups);
+        let mut outside = 0;
         for &index in indexes {
             let cell = cells.get_mut(index as usize).unwrap_or(&mut outside);
             *cell = cell.saturating_add(1);
@@ -159,7 +162,8 @@ impl Matrix {
                 .zip(indexes)
                 .for_each(|(at, &index)| take(at, self.count(index as usize)));
         }
-        let (cells, mut counts) = (self.cells(), [0; BATCH]);
+        let cells = self.cells();
+        let mut counts = [0; BATCH];
         for (count, &index) in counts.iter_mut().zip(indexes) {
             *count = cells.get(index as usize).copied().unwrap_or(0);
         }
@@ -215,7 +219,8 @@ impl Matrix {
 fn products([ours, theirs]: [&[Group]; 2], lines: &[[usize; 2]]) -> [u32; GROUP] {
     let mut sums = [0; GROUP];
     for &[our_line, their_line] in lines {
-        let (ours, theirs) = (&ours[our_line].0, &theirs[their_line].0);
+        let ours = &ours[our_line].0;
+        let theirs = &theirs[their_line].0;
         for (cell, sum) in sums.iter_mut().enumerate() {
             *sum += u32::from(ours[cell]) * u32::from(theirs[cell]);
         }

@@ -19,19 +19,20 @@ pub(super) fn count_slice(
     stop: &Stop,
 ) -> Result<u128, Stopped> {
     let [evens, odds] = &tile.sets;
-    let (slots, mut solutions) = (Slots::new(start), 0);
+    let slots = Slots::new(start);
+    let mut solutions = 0;
     for pair in (slice as usize..tile.patterns.len() * odds.len()).step_by(SLICES as usize) {
-        let (pattern, odd) = (&tile.patterns[pair / odds.len()], &odds[pair % odds.len()]);
-        let (rows, odd_columns) = (pattern.rows.into(), columns(odd.mask) << 1);
+        let pattern = &tile.patterns[pair / odds.len()];
+        let odd = &odds[pair % odds.len()];
+        let rows = pattern.rows.into();
+        let odd_columns = columns(odd.mask) << 1;
         let ours = Colour {
             parity: pattern.colour.into(),
             rows,
             odd_columns,
         };
-        let (our_ways, their_ways) = (
-            ours.placements(start, stop)?,
-            ours.other(start).placements(start, stop)?,
-        );
+        let our_ways = ours.placements(start, stop)?;
+        let their_ways = ours.other(start).placements(start, stop)?;
         for even in evens {
             let [ours, theirs] =
                 [columns(even.mask), start.columns & !columns(even.mask)].map(|set| slots.of(set));
@@ -145,7 +146,8 @@ impl Backtracker<'_> {
             if rows.len() == 1 {
                 self.ways[self.slots.of(columns | queen)] += 1;
             } else {
-                let (sum, difference) = (queen << row, queen << (31 - row));
+                let sum = queen << row;
+                let difference = queen << (31 - row);
                 self.fill(
                     &rows[1..],
                     columns | queen,

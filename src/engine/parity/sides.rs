@@ -154,7 +154,8 @@ pub(super) fn cell(
 }
 
 fn rows_and_colour(squares: &Squares, pattern: &Pattern, side: usize) -> (u32, u32) {
-    let (rows, colour) = (pattern.rows, u32::from(pattern.colour));
+    let rows = pattern.rows;
+    let colour = u32::from(pattern.colour);
     if side == 0 {
         (rows, colour)
     } else {

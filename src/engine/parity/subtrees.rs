@@ -162,8 +162,9 @@ impl Sweep {
         tile: &Tile,
         context: &Context,
     ) -> Result<Vec<u128>, Abandoned> {
-        let (squares, stop, is_one_colour) =
-            (&self.joiner.squares, &context.stop, has_one_colour(tile));
+        let squares = &self.joiner.squares;
+        let stop = &context.stop;
+        let is_one_colour = has_one_colour(tile);
         let Workspace {
             kernel,
             unsorted,
@@ -251,7 +252,8 @@ fn search<S: Simd>(
     stop: &Stop,
 ) -> Result<(), Stopped> {
     board.rows &= !0b11;
-    let (columns, next_row) = (board.columns as u32, board.first_row().unwrap_or(2));
+    let columns = board.columns as u32;
+    let next_row = board.first_row().unwrap_or(2);
     let root = |(number, &opening): (u32, &[usize; 2])| {
         let [first, second] = opening.map(|column| 1u32 << column);
         Root {

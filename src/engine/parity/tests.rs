@@ -95,13 +95,11 @@ fn every_method_gives_the_published_counts_on_every_back_end() {
 fn too_little_memory_tiles_units_without_changing_them() {
     // The least leaves no room for any list.
     for (n, worker_memory) in [(10, 1), (11, 1), (13, 40 << 10), (14, 100 << 10)] {
-        let (plan, scarce) = (
-            empty(n),
-            Context {
-                worker_memory,
-                ..Context::ample()
-            },
-        );
+        let plan = empty(n);
+        let scarce = Context {
+            worker_memory,
+            ..Context::ample()
+        };
         let mut placements = [0, 0];
         for index in 0..plan.unit_count() {
             let [whole, tiled] = [&Context::ample(), &scarce]
@@ -234,7 +232,8 @@ fn lines_of(columns: &[usize], colour: usize) -> [u32; 2] {
 /// How many solutions this one stands for, straight from the rules in `docs/parity-plan-1.md`, and on an
 /// even board which of its arms tie with the lead.
 fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
-    let (n, half) = (columns.len(), columns.len() / 2);
+    let n = columns.len();
+    let half = columns.len() / 2;
     let [rows, columns] = lines_of(columns, colour);
     let arm = |lines: u32, parity: usize| arm_lines(lines.into(), parity as u32);
     let lesser = |order: std::cmp::Ordering| [2, 1, 0][(order as i8 + 1) as usize];
@@ -243,7 +242,8 @@ fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
             return (0, None);
         }
         // The lead has the rows whose parity is the colour.
-        let (lead, partner) = (colour, 1 - colour);
+        let lead = colour;
+        let partner = 1 - colour;
         let length = |parity: usize| half + 1 - parity;
         let flipped = |lines: u32| reversed(lines, n);
         let necklace = |lines, parity| necklace(arm(lines, parity), length(parity));
@@ -257,11 +257,9 @@ fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
         );
     }
 
-    let (lead, partner, queens) = (
-        arm(rows, colour),
-        arm(rows, 1 - colour),
-        rows.count_ones() as usize,
-    );
+    let lead = arm(rows, colour);
+    let partner = arm(rows, 1 - colour);
+    let queens = rows.count_ones() as usize;
     let complements = if queens == half {
         vec![0, low_bits(half) as u32]
     } else {
@@ -461,7 +459,8 @@ fn placed_queens_never_leave_an_arm_too_long_for_its_tables() {
                 .unwrap();
         }
         let start = board.start().unwrap();
-        let (unfilled, units) = (start.rows as u32, Units::of(&board, &start));
+        let unfilled = start.rows as u32;
+        let units = Units::of(&board, &start);
         // The first unit has the most light queens, and the last the most dark ones.
         for rows in [0, units.len() - 1].map(|unit| units.tile(unit).patterns[0].rows) {
             let longest_arm = |rows: u32| {

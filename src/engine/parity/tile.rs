@@ -109,7 +109,8 @@ impl Joiner {
             .iter()
             .map(|&pattern| Link::new(&self.squares, pattern))
             .collect();
-        let (arms, stop) = (lists.arms(&steps), &context.stop);
+        let arms = lists.arms(&steps);
+        let stop = &context.stop;
         let made = context.share(&arms, |arm| {
             let Workspace {
                 kernel, unsorted, ..
@@ -144,7 +145,8 @@ impl Joiner {
     /// Counts a tile of one column set each way, without any lists.
     fn backtrack(&self, tile: &Tile, context: &Context) -> Result<Tally, Stopped> {
         let kernel = &mut self.workspace().kernel;
-        let (sets, mut tally) = (tile.sets.each_ref().map(|sets| &sets[0]), Tally::default());
+        let sets = tile.sets.each_ref().map(|sets| &sets[0]);
+        let mut tally = Tally::default();
         for pattern in &tile.patterns {
             let mut solutions = pattern.weight(sets);
             for side in 0..2 {

@@ -80,7 +80,8 @@ impl Bench {
             |series: &Series| Vec::from_iter(series.rows(STRETCHES, self.copies(series.slot)));
         let results = Some(Vec::from_iter(measurement.series.iter().flat_map(rows)))
             .filter(|all| !all.is_empty())?;
-        let (task, work) = (&self.task, measurement.counts.work()?);
+        let task = &self.task;
+        let work = measurement.counts.work()?;
         let mut report = Report {
             format: FORMAT.to_owned(),
             format_version: FORMAT_VERSION,

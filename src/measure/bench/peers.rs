@@ -23,7 +23,8 @@ pub struct Lag {
 pub fn judge(report: &Report) -> Vec<Lag> {
     let rows = &report.results;
     let standing = |(row, ours): (usize, &Row)| {
-        let (cpu, mut peers) = (ours.slot.cpu?, Vec::from_iter(rows));
+        let cpu = ours.slot.cpu?;
+        let mut peers = Vec::from_iter(rows);
         peers.retain(|peer| {
             peer.slot
                 .cpu

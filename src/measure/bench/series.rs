@@ -74,7 +74,8 @@ impl Series {
         {
             let Reading { clock_mhz, celsius } = read(self.slot);
             (batch.total_mhz, batch.clock_readings) = clock_mhz.map_or((0.0, 0), |mhz| (mhz, 1));
-            (batch.hottest, self.last_reading) = (celsius, Some(Instant::now()));
+            batch.hottest = celsius;
+            self.last_reading = Some(Instant::now());
         }
         match self.batches.last_mut() {
             Some(last) if last.runs < self.batch_size => *last = Batch::sum(&[*last, batch]),

@@ -86,7 +86,8 @@ impl Bench {
         };
 
         let series = thread::scope(|scope| -> Result<Vec<Series>> {
-            let (soak, mut lanes) = (&soak, Vec::new());
+            let soak = &soak;
+            let mut lanes = Vec::new();
             for (&slot, pool) in slots.iter().zip(&pools) {
                 let lane = move || pool.install(|| self.repeat(slot, soak, run));
                 let spawned = thread::Builder::new().spawn_scoped(scope, lane);

@@ -62,7 +62,8 @@ impl Bench {
             last.add(&warm_up, None, |slot| self.read_sensors(slot));
         }
 
-        let (mut spent, mut rounds) = (warm_up.seconds * self.copies(last.slot) as f64, 0);
+        let mut spent = warm_up.seconds * self.copies(last.slot) as f64;
+        let mut rounds = 0;
         'rounds: while rounds < least || (rounds < most && spent < DEFAULT_SECONDS) {
             for (index, series) in series.iter_mut().enumerate() {
                 if counts.has_fault() {

@@ -61,7 +61,8 @@ fn sample(seconds: f64, cpus: f64) -> Timing {
 
 /// The report of a soak of 100 s that took `elapsed`, and whose rows had these runs.
 fn soaked(bench: &Bench, elapsed: u64, rows: &[(Slot, Vec<Timing>)]) -> Report {
-    let (mut all, mut counts) = (Vec::new(), Counts::new(bench.task.published_count()));
+    let mut all = Vec::new();
+    let mut counts = Counts::new(bench.task.published_count());
     for (slot, samples) in rows {
         let mut series = Series::new(*slot, 40);
         for sample in samples {
@@ -75,7 +76,8 @@ fn soaked(bench: &Bench, elapsed: u64, rows: &[(Slot, Vec<Timing>)]) -> Report {
     } else {
         Mode::Soak
     };
-    let (elapsed, duration) = (Duration::from_secs(elapsed), Some(Duration::from_secs(100)));
+    let elapsed = Duration::from_secs(elapsed);
+    let duration = Some(Duration::from_secs(100));
     bench
         .report(&Measurement {
             mode,
@@ -213,13 +215,11 @@ fn instruction_sets_take_turns_and_each_has_its_gain() {
         cpu: None,
     };
     let slots = [(Avx2, 1), (Avx2, 4), (Portable, 1), (Portable, 4)].map(slot);
-    let (bench, mut order) = (
-        Bench {
-            task: bench().task.on(Some(Avx2)),
-            ..bench()
-        },
-        Vec::new(),
-    );
+    let bench = Bench {
+        task: bench().task.on(Some(Avx2)),
+        ..bench()
+    };
+    let mut order = Vec::new();
     let run = |slot: Slot| {
         order.push(slot);
         Ok(Some(sample(
@@ -305,7 +305,8 @@ fn a_score_is_given_only_for_what_was_measured() {
 #[test]
 fn a_sweep_keeps_its_rows_when_it_is_interrupted_or_a_count_is_wrong() {
     let sweep = |odd_run: u32, outcome: Option<Timing>| {
-        let (bench, mut runs) = (bench(), 0);
+        let bench = bench();
+        let mut runs = 0;
         let run = |_| {
             runs += 1;
             bench
@@ -484,7 +485,9 @@ fn many_runs_are_kept_as_the_means_of_batches() {
 #[test]
 fn a_soak_keeps_its_course_and_every_run_however_many_they_are() {
     for runs in [56, 3202, 409_600] {
-        let (bench, mut series, mut elapsed) = (bench(), Series::new(TWO_THREADS, 1000), 0.0);
+        let bench = bench();
+        let mut series = Series::new(TWO_THREADS, 1000);
+        let mut elapsed = 0.0;
         for seconds in (0..runs).map(|run| if run < runs / 2 { 1.0 } else { 2.0 }) {
             elapsed += seconds;
             series.add(&sample(seconds, 1.0), Some(elapsed), |slot| {
@@ -561,7 +564,8 @@ fn a_wrong_count_is_laid_at_the_cpu_that_made_it() {
         .iter()
         .map(|&cpu| pinned(cpu))
         .collect();
-    let (faulty, its_runs) = (slots[slots.len() - 1], AtomicU64::new(0));
+    let faulty = slots[slots.len() - 1];
+    let its_runs = AtomicU64::new(0);
     let run = |stop: &_| {
         let mut work = bench.task.run(stop)?;
         if Some(rustix::thread::sched_getcpu()) == faulty.cpu && its_runs.fetch_add(1, SeqCst) == 5

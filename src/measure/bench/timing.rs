@@ -40,7 +40,8 @@ pub fn time(
             .into_iter()
             .sum::<Duration>()
     };
-    let (cpu_before, started) = (cpu_clock(), Instant::now());
+    let cpu_before = cpu_clock();
+    let started = Instant::now();
     let work = match run() {
         Err(Error::Cancelled) => return Ok(None),
         outcome => outcome?,

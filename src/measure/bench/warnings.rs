@@ -164,7 +164,8 @@ fn on_stretches(report: &Report) -> Vec<String> {
 }
 
 fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
-    let (rows, usable) = (&report.results, report.machine.usable_threads);
+    let rows = &report.results;
+    let usable = report.machine.usable_threads;
     let shortest = rows
         .iter()
         .map(Row::run_seconds)
@@ -189,10 +190,8 @@ fn on_the_timing(report: &Report, task: &Task) -> Vec<String> {
     let noisy =
         format!("noisy, with a spread over 5%; {remedy}, and use `gate` on shared machines");
     let crowded = format!("oversubscribed, with only {usable} usable CPU(s); lower --threads");
-    let (short, noisy) = (
-        on(&|row| row.run_seconds() < SHORT_SECONDS, short),
-        on(&|row| row.spread > NOISY_SPREAD, noisy),
-    );
+    let short = on(&|row| row.run_seconds() < SHORT_SECONDS, short);
+    let noisy = on(&|row| row.spread > NOISY_SPREAD, noisy);
     [short, noisy, on(&|row| row.slot.threads > usable, crowded)]
         .into_iter()
         .flatten()

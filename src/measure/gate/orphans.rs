@@ -43,7 +43,8 @@ mod system {
 
         /// Sends each one SIGTERM, and waits up to `grace` for all to end. Call it between runs.
         pub fn ask_to_end(&self, grace: Duration) {
-            let (started, mut asked) = (Instant::now(), Vec::new());
+            let started = Instant::now();
+            let mut asked = Vec::new();
             while let orphans @ [_, ..] = &self.all()[..]
                 && started.elapsed() < grace
             {

@@ -103,7 +103,8 @@ impl OutputCheck {
         match self {
             OutputCheck::Nothing => {}
             OutputCheck::Counts => {
-                let (expected, found) = (expected.counts(), found.counts());
+                let expected = expected.counts();
+                let found = found.counts();
                 ensure!(
                     found == expected,
                     "printed another count: {found:.60}, not {expected:.60}"
@@ -119,8 +120,10 @@ impl OutputCheck {
 }
 
 fn first_difference(expected: &Output, found: &Output) -> String {
-    let (expected, found) = (expected.text(), found.text());
-    let (mut wanted, mut lines) = (expected.split_inclusive('\n'), found.split_inclusive('\n'));
+    let expected = expected.text();
+    let found = found.text();
+    let mut wanted = expected.split_inclusive('\n');
+    let mut lines = found.split_inclusive('\n');
     let quoted = |line: Option<&str>| {
         line.map_or("nothing".to_owned(), |line| {
             format!("{:?}", format!("{line:.60}"))

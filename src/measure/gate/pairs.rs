@@ -70,10 +70,13 @@ pub fn judge<E>(
     progress: impl Fn(f64),
 ) -> Result<Judgement, E> {
     // A first pair, not judged, brings both programs into the caches.
-    let (old, new) = (run(Party::Old)?, run(Party::New)?);
+    let old = run(Party::Old)?;
+    let new = run(Party::New)?;
     let warm_up = [old.amount, new.amount];
     let mut spent = old.seconds + new.seconds;
-    let (mut pairs, mut look, mut alpha) = (Vec::new(), metric.first_look(), EARLY_ALPHA / 2.0);
+    let mut pairs = Vec::new();
+    let mut look = metric.first_look();
+    let mut alpha = EARLY_ALPHA / 2.0;
     let mut was_budget_too_short = false;
     let mut change = loop {
         // Each goes first in turn, in case going first is an advantage.
@@ -188,7 +191,8 @@ mod tests {
     /// How many of 1000 gates reach `verdict`, on a fake clock that drifts, jitters and stalls.
     fn gates_reaching(verdict: SpeedVerdict, slowdown: f64, budget: f64) -> usize {
         let gate = |seed| {
-            let (mut random, mut now) = (rand_pcg::Pcg64::seed_from_u64(seed), 0.0f64);
+            let mut random = rand_pcg::Pcg64::seed_from_u64(seed);
+            let mut now = 0.0f64;
             let (verdict, pairs) = timed(budget, |side| {
                 let drift = 1.0 + 0.2 * (now / 7.0 + seed as f64).sin();
                 let noise = random.random_range(0.9..1.1)

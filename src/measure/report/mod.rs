@@ -276,7 +276,8 @@ impl Report {
         other: &Report,
         [name, other_name]: [&str; 2],
     ) -> anyhow::Result<()> {
-        let (ours, theirs) = (self.title(), other.title());
+        let ours = self.title();
+        let theirs = other.title();
         let rule = "the workload, its version and n must match, so give `bench` the same --n and --workload";
         anyhow::ensure!(
             ours == theirs,
@@ -291,7 +292,8 @@ impl Report {
         other: &Report,
         [name, other_name]: [&str; 2],
     ) -> Result<(), Error> {
-        let (ours, theirs) = (&self.workload.solutions, &other.workload.solutions);
+        let ours = &self.workload.solutions;
+        let theirs = &other.workload.solutions;
         if self.title() == other.title() && ours != theirs {
             let fault = format!(
                 "{name} counted {ours} but {other_name} counted {theirs} for {}",

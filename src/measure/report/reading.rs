@@ -72,10 +72,8 @@ impl Report {
         }
         let mut report: Report = serde_json::from_str(text).context("the result is damaged")?;
         ensure!(!report.results.is_empty(), "it holds no results");
-        let (has_threads, workload) = (
-            report.results.iter().all(|row| row.slot.threads > 0),
-            &report.workload,
-        );
+        let has_threads = report.results.iter().all(|row| row.slot.threads > 0);
+        let workload = &report.workload;
         ensure!(has_threads, "the result is damaged: a row has no threads");
         for (name, text) in [
             ("solutions", &workload.solutions),

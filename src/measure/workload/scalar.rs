@@ -85,7 +85,8 @@ impl Masks {
     }
 
     fn search(self, placements: &mut u64) -> u64 {
-        let (mut untried, mut solutions) = (self.open(), u64::from(self.free == 0));
+        let mut untried = self.open();
+        let mut solutions = u64::from(self.free == 0);
         while untried != 0 {
             let queen = untried & untried.wrapping_neg();
             untried ^= queen;

@@ -77,7 +77,8 @@ impl Boards {
     /// Takes the number of a table's row off `columns`, as pandas and judges print one under labels.
     fn drop_index(&mut self, columns: &mut Vec<u32>) {
         let has_index = |width: usize| columns.len() == width + 1;
-        let (is_lone, header) = (!self.block.has_rows(), &mut self.block.header);
+        let is_lone = !self.block.has_rows();
+        let header = &mut self.block.header;
         if let Some(header) = header.take_if(|header| {
             let fits = header.are_names && header.width == columns.len();
             is_lone && (fits || (has_index(header.width) && columns[0] <= 1))

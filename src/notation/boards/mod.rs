@@ -67,7 +67,8 @@ impl Boards {
     }
 
     fn push(&mut self, claim: Claim) -> Result<(), Error> {
-        let (Claim { place, n, .. }, wanted) = (&claim, self.wanted.unwrap_or(claim.n));
+        let Claim { place, n, .. } = &claim;
+        let wanted = self.wanted.unwrap_or(claim.n);
         let is_wanted = !self.is_puzzle() || self.last.is_none();
         place.ensure(
             is_wanted,

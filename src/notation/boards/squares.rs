@@ -194,7 +194,9 @@ impl Boards {
         let Some(mut all) = self.squares.take() else {
             return Ok(());
         };
-        let (place, queens, first_line) = (all.place, all.queens(), all.settle_lines()?);
+        let place = all.place;
+        let queens = all.queens();
+        let first_line = all.settle_lines()?;
         // A solver's answers are all of one board, so a shorter one lacks queens.
         let last = self
             .last
@@ -249,7 +251,8 @@ impl Boards {
         }
         let end = if all.count_from_one { n } else { usize::MAX };
         for spot in all.pairs.iter_mut().chain(&mut all.blocked) {
-            let ([row, column], last) = (*spot, (n + base as usize).saturating_sub(1));
+            let [row, column] = *spot;
+            let last = (n + base as usize).saturating_sub(1);
             let off = format_args!(
                 "{row}:{column} is off the board: rows and columns run from {base} to {last}"
             );

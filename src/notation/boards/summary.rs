@@ -49,7 +49,8 @@ impl Summary {
         }
         let (least, greatest) = self.sizes.unwrap_or((claim.n, claim.n));
         self.sizes = Some((least.min(claim.n), greatest.max(claim.n)));
-        (self.queens, self.blocked) = (claim.queens.len(), claim.blocked.len());
+        self.queens = claim.queens.len();
+        self.blocked = claim.blocked.len();
     }
 
     pub(crate) fn boards(&self) -> u64 {

@@ -38,10 +38,8 @@ pub fn read(
     let Some(length) = rest.bytes().take(40).position(|byte| byte == b')') else {
         return Ok(None);
     };
-    let (arguments, whole) = (
-        &rest[..length].trim_start_matches(' ')[1..],
-        &cursor.rest()[..=name_length + length],
-    );
+    let arguments = &rest[..length].trim_start_matches(' ')[1..];
+    let whole = &cursor.rest()[..=name_length + length];
     let number = |text: &str| {
         text.trim()
             .parse::<u32>()
@@ -53,7 +51,8 @@ pub fn read(
             .split_once(between)
             .and_then(|(a, b)| Some([number(a)?, number(b)?]))
     };
-    let (is, one) = (|names| is_any(name, names), number(arguments));
+    let is = |names| is_any(name, names);
+    let one = number(arguments);
     // `List(1)` or `Point(1, 2)`. In a puzzle it might as well be `Wall(1, 2)`.
     let is_type = name.starts_with(char::is_uppercase) && !is_puzzle;
     let fact = match (two(","), two("..").or(one.map(|line| [line; 2])), one) {

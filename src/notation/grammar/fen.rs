@@ -20,9 +20,12 @@ pub fn starts(word: &str) -> bool {
 
 /// Reads a position, and the fields that may follow it. A rank too many is refused at once.
 pub fn read(cursor: &mut Cursor) -> Result<Claim, Error> {
-    let (mut claim, mut rank, mut width) = (Claim::new(cursor.place, Notation::Fen, 0), 0, 0usize);
+    let mut claim = Claim::new(cursor.place, Notation::Fen, 0);
+    let mut rank = 0;
+    let mut width = 0usize;
     loop {
-        let (rest, place) = (cursor.rest(), cursor.place);
+        let rest = cursor.rest();
+        let place = cursor.place;
         let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
         match rest.chars().next() {
             Some('Q' | 'q') => {
@@ -42,7 +45,9 @@ pub fn read(cursor: &mut Cursor) -> Result<Claim, Error> {
                 let misfit =
                     format_args!("this rank of the FEN has {width} squares, and the first has {n}");
                 place.ensure(width == n, misfit)?;
-                (claim.n, rank, width) = (n, rank + 1, 0);
+                claim.n = n;
+                rank = rank + 1;
+                width = 0;
                 let misfit =
                     format_args!("the FEN is not square: it has {n} files, but not as many ranks");
                 claim.place.ensure(

@@ -19,9 +19,8 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
     let has_boxes = !alphabet.has('[') && !alphabet.has(']') && is_row_of_boxes(line);
     let is_bar =
         |sign| ("|│┃║¦".contains(sign) && !alphabet.has(sign)) || (has_boxes && sign == ']');
-    let (has_bars, is_separator) = (line.contains(is_bar), |sign| {
-        matches!(sign, ',' | ';' | '\t')
-    });
+    let has_bars = line.contains(is_bar);
+    let is_separator = |sign| matches!(sign, ',' | ';' | '\t');
     let ends_field = |sign| {
         if has_bars {
             is_bar(sign)
@@ -36,14 +35,18 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
     // Underscores fill the floor of a cell: `|___|_Q_|`.
     let has_floors = has_bars && fields > 3 && alphabet == Alphabet::Usual;
 
-    let (mut words, mut passed, mut last_end, mut index) = (Vec::new(), 0, 0, 0);
+    let mut words = Vec::new();
+    let mut passed = 0;
+    let mut last_end = 0;
+    let mut index = 0;
     let mut empty_field = Some(place.column);
     for token in tokens(line, is_sign).chain([Token {
         start: line.len(),
         text: "",
         sign: Some('\n'),
     }]) {
-        (place, passed) = (place.after(&line[passed..token.start]), token.start);
+        place = place.after(&line[passed..token.start]);
+        passed = token.start;
         let text = if has_floors && token.text.len() > 1 {
             token.text.trim_matches('_')
         } else {
@@ -59,7 +62,8 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
                 text,
                 gap,
             });
-            (empty_field, last_end) = (None, token.end());
+            empty_field = None;
+            last_end = token.end();
         } else if token
             .sign
             .is_some_and(|sign| sign == '\n' || ends_field(sign))
@@ -71,7 +75,8 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
                 gap: 0,
             };
             words.extend(empty_field.filter(|_| fields > 1 && !is_margin).map(empty));
-            (index, empty_field) = (index + 1, Some(place.column + 1));
+            index = index + 1;
+            empty_field = Some(place.column + 1);
         }
         (words.len() <= MAX_GRID + 3).then_some(())?;
     }

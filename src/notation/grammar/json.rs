@@ -18,8 +18,11 @@ struct Object {
 
 /// Reads an object whose `{`, at `start`, has been passed.
 pub fn read(cursor: &mut Cursor, start: Place, out: &mut Boards) -> Result<(), Error> {
-    let (mut text, mut depth, mut commas_in_list) = (String::from("{"), 1, 0);
-    let (mut is_quoted, mut is_escaped) = (false, false);
+    let mut text = String::from("{");
+    let mut depth = 1;
+    let mut commas_in_list = 0;
+    let mut is_quoted = false;
+    let mut is_escaped = false;
     while depth > 0 {
         let end = cursor.rest().bytes().position(|byte| {
             match byte {

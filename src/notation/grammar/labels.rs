@@ -47,11 +47,9 @@ fn worded(text: &str) -> Vec<Label> {
             _ => None,
         });
     let label = |length: usize| {
-        let (label, rest, terms) = (
-            &text[..length],
-            text[length..].trim_start(),
-            terms(&text[..length]),
-        );
+        let label = &text[..length];
+        let rest = text[length..].trim_start();
+        let terms = terms(&text[..length]);
         let is_lone = |kind| terms.len() == 1 && terms[0].kind == kind;
         let opens_list = label.ends_with([':', '='])
             && (rest.starts_with(['[', '{']) || (rest.is_empty() && is_lone(Kind::Letters)));

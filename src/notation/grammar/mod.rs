@@ -144,7 +144,8 @@ impl<'a> Grammar<'a> {
             return Ok(false);
         };
         let (data, remark) = self.cursor.rest().split_at(length);
-        let (place, is_comment) = (self.cursor.place.after(data), remark.starts_with('%'));
+        let place = self.cursor.place.after(data);
+        let is_comment = remark.starts_with('%');
         self.surroundings.note(place, remark);
         if !is_comment {
             self.surroundings.note_prose(place, remark, false)?;
@@ -157,7 +158,8 @@ impl<'a> Grammar<'a> {
 
     /// A size, a bare number, or a parameter file.
     fn statement(&mut self) -> Result<bool, Error> {
-        let (text, place) = (self.cursor.rest(), self.cursor.place);
+        let text = self.cursor.rest();
+        let place = self.cursor.place;
         let bare = text.trim_matches(|character: char| {
             character.is_whitespace() || ",;\"".contains(character)
         });
@@ -175,7 +177,9 @@ impl<'a> Grammar<'a> {
 
     /// Tries a list after each start of the line that could be a label.
     fn list_or_prose(&mut self) -> Result<(), Error> {
-        let (text, place, mut faulty) = (self.cursor.rest(), self.cursor.place, 0);
+        let text = self.cursor.rest();
+        let place = self.cursor.place;
+        let mut faulty = 0;
         if text.split_whitespace().nth(1).is_some() {
             self.out.end_lone_square()?;
         }
@@ -213,7 +217,8 @@ impl<'a> Grammar<'a> {
     }
 
     fn skip_prose(&mut self) -> Result<(), Error> {
-        let (text, place) = (self.cursor.rest(), self.cursor.place);
+        let text = self.cursor.rest();
+        let place = self.cursor.place;
         self.out.end_board()?;
         self.out.block.has_heading = prose::is_heading_of_list(text);
         self.out.summary.skipped_lines += 1;

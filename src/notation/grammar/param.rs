@@ -50,7 +50,8 @@ fn words(mut place: Place, text: &str) -> impl Iterator<Item = Word> {
         move |Token {
                   start, text: word, ..
               }| {
-            (place, passed) = (place.after(&text[passed..start]), start);
+            place = place.after(&text[passed..start]);
+            passed = start;
             Word(place, word.to_ascii_lowercase())
         },
     )
@@ -108,9 +109,11 @@ struct Parser(Vec<Word>);
 
 impl Parser {
     fn new(cursor: &mut Cursor) -> Result<Parser, Error> {
-        let (mut all, mut bytes) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        let mut bytes = 0;
         while bytes == 0 || cursor.next_line()? {
-            let (place, mut line) = (cursor.place, String::new());
+            let place = cursor.place;
+            let mut line = String::new();
             while !cursor.rest().is_empty() {
                 line += cursor.rest();
                 bytes += cursor.rest().len();
@@ -150,7 +153,8 @@ impl Parser {
     /// Its name, and its one number or the numbers of its pairs.
     fn statement(&mut self) -> Result<(Word, Vec<Word>), Error> {
         self.accept("letting");
-        let (name, mut numbers) = (self.next(), Vec::new());
+        let name = self.next();
+        let mut numbers = Vec::new();
         if !is_any(&name.1, NAMES) {
             return Err(name.unexpected(&format!("one of {}", NAMES.replace(' ', ", "))));
         } else if !self.accept("be") {
@@ -176,7 +180,8 @@ impl Parser {
 /// Reads to the end of the text.
 pub fn read(cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
     out.end_board()?;
-    let (mut parser, mut values) = (Parser::new(cursor)?, HashMap::new());
+    let mut parser = Parser::new(cursor)?;
+    let mut values = HashMap::new();
     values.extend(
         out.numbers
             .size
@@ -210,7 +215,8 @@ pub fn read(cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
         ("a square on the board, with its row", n),
         ("a square on the board, with its column", n),
     ];
-    let (queens, mut blocked) = (pairs("init", square, 0)?, pairs("blocks", square, 1)?);
+    let queens = pairs("init", square, 0)?;
+    let mut blocked = pairs("blocks", square, 1)?;
     let mut diagonals = pairs(
         "diags",
         [
@@ -229,10 +235,8 @@ pub fn read(cursor: &mut Cursor, out: &mut Boards) -> Result<(), Error> {
         out.summary.diagonals = (used < listed).then_some((used, listed));
         diagonals.truncate(used);
     }
-    let (diagonals, last) = (
-        HashSet::<_>::from_iter(diagonals),
-        (n as u32).saturating_sub(1),
-    );
+    let diagonals = HashSet::<_>::from_iter(diagonals);
+    let last = (n as u32).saturating_sub(1);
     let is_cut = |&[row, column]: &[u32; 2]| {
         [[row + column, 1], [row + last - column, 0]]
             .iter()

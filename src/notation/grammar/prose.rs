@@ -9,7 +9,8 @@ use crate::notation::text::{Token, is_number, is_unseparated, tokens};
 /// Whether a line has words, and nothing that could be a solution or a row, even a mistyped one.
 pub fn is_prose(text: &str) -> bool {
     let terms = terms(text);
-    let (words, values) = (count(&terms, Kind::Word), count(&terms, Kind::Value));
+    let words = count(&terms, Kind::Word);
+    let values = count(&terms, Kind::Value);
     let is_mostly_values = values > words + count(&terms, Kind::Letters).min(words) + 1;
     let names: Vec<_> = terms.iter().map(|term| term.text).collect();
     let is_prolog_query = text.trim_start_matches(['|', ' ']).starts_with("?-");

@@ -27,7 +27,8 @@ pub fn line_of_grid(text: &str, place: Place, out: &mut Boards) -> Result<bool, 
     if text.trim().is_empty() && !text.contains('\t') {
         return out.blank_line().map(|()| true);
     }
-    let (row, block) = (usual_row(text, place, out), &out.block);
+    let row = usual_row(text, place, out);
+    let block = &out.block;
     // Under its own heading, `list` may have drawn with any marks.
     let is_usual = row
         .as_ref()
@@ -177,14 +178,12 @@ pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> 
     // `1.0` is a number among others. Alone, or beside other marks, it is three cells.
     let are_numbers =
         filled().count() > 1 && filled().skip(1).all(|word| word.parse::<f64>().is_ok());
-    let (mut row, mut gaps) = (
-        Row {
-            line: place.line,
-            has_bars,
-            ..Row::default()
-        },
-        Vec::new(),
-    );
+    let mut row = Row {
+        line: place.line,
+        has_bars,
+        ..Row::default()
+    };
+    let mut gaps = Vec::new();
     for (index, &Word { column, text, gap }) in words.iter().enumerate() {
         let whole = spelled_mark(text, are_numbers).filter(|&mark| alphabet.has(mark));
         let marks: Option<Vec<_>> = match whole.or(text.is_empty().then_some(EMPTY)) {
@@ -217,7 +216,8 @@ pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> 
     row.is_spaced = has_bars || gaps.len() == row.width();
     // Boards side by side have a queen each, and the widest gaps or an empty cell between them.
     let boards = row.queens(alphabet).max(1);
-    let (n, stride) = (row.width() / boards, row.width().div_ceil(boards));
+    let n = row.width() / boards;
+    let stride = row.width().div_ceil(boards);
     if boards > 1 && n >= FEWEST_QUEENS {
         gaps[1..].sort_by_key(|&(at, gap)| (std::cmp::Reverse(gap), at % stride == 0));
         let is_seam = |board: usize| match row.width() - boards * n {
@@ -268,10 +268,8 @@ fn header(text: &str, place: Place) -> Option<Header> {
             .filter(is_alike)
             .and_then(label_value)
     };
-    let (start, are_numbers) = (
-        value(labels[0]).filter(|&start| start <= 1)?,
-        !are_letters && !has_prefix,
-    );
+    let start = value(labels[0]).filter(|&start| start <= 1)?;
+    let are_numbers = !are_letters && !has_prefix;
     // `0 1` is a row, or a square.
     let is_long_enough = labels.len() > 2 || (labels.len() == 2 && is_spaced && !are_numbers);
     let count_up = (start..)
@@ -279,14 +277,12 @@ fn header(text: &str, place: Place) -> Option<Header> {
         .all(|(next, label)| value(label) == Some(next));
     let first_number = (are_numbers && !has_corner).then_some(start as u32);
     let are_names = !are_numbers && !matches!(prefix.as_bytes(), [b'a'..=b'p']);
-    let (place, width, is_spaced) = (
-        Place {
-            column: words[0].column,
-            ..place
-        },
-        labels.len(),
-        Some(is_spaced),
-    );
+    let place = Place {
+        column: words[0].column,
+        ..place
+    };
+    let width = labels.len();
+    let is_spaced = Some(is_spaced);
     (is_long_enough && count_up).then_some(Header {
         place,
         width,

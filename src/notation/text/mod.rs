@@ -195,15 +195,16 @@ impl<'a> Cursor<'a> {
                 buffered => buffered.map_err(Error::Read)?,
             };
             if buffered.is_empty() {
-                (self.is_cut, self.input) = (false, None);
+                self.is_cut = false;
+                self.input = None;
                 return Ok(!self.bytes.is_empty());
             }
             let start = usize::from(self.follows_return && buffered[0] == b'\n');
             let end = (start..buffered.len()).find(|&at| matches!(buffered[at], b'\n' | b'\r'));
             self.bytes
                 .extend(&buffered[start..end.unwrap_or(buffered.len())]);
-            (self.is_cut, self.follows_return) =
-                (end.is_none(), end.is_some_and(|end| buffered[end] == b'\r'));
+            self.is_cut = end.is_none();
+            self.follows_return = end.is_some_and(|end| buffered[end] == b'\r');
             let taken = end.map_or(buffered.len(), |end| end + 1);
             input.consume(taken);
         }

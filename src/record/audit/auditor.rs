@@ -121,20 +121,17 @@ impl<'a> Auditor<'a> {
     /// Projects how long the first piece will take here, from about half a second of trial. `None` if
     /// no piece is finished.
     pub fn first_piece_time(&self) -> Result<Option<Duration>, Error> {
-        let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
+        let pieces = Pieces::of(self.campaign);
+        let coverage = self.earlier_coverage()?;
         let Some(piece) = self.in_order(&pieces, &coverage).next().transpose()? else {
             return Ok(None);
         };
-        let (job, ledger, positions) = (
-            self.campaign.job()?,
-            &piece.checkpoint.ledger,
-            piece.positions(),
-        );
+        let job = self.campaign.job()?;
+        let ledger = &piece.checkpoint.ledger;
+        let positions = piece.positions();
         let share = (positions.end - positions.start) as f64 / ledger.done() as f64;
-        let (as_counted, way) = (
-            ledger.core_time.as_secs_f64() * share,
-            piece.way_to_recount(&job, self.settings.isa)?,
-        );
+        let as_counted = ledger.core_time.as_secs_f64() * share;
+        let way = piece.way_to_recount(&job, self.settings.isa)?;
         let seconds = recounting::core_seconds(
             (&job, positions),
             as_counted,
@@ -150,14 +147,17 @@ impl<'a> Auditor<'a> {
     /// Audits. Fails with [`Error::Mismatch`] if a piece differs, which it names, or if the campaign was
     /// refuted before; and with [`Error::Unfinished`] or [`Error::TimeLimit`] if not one piece was recounted.
     pub fn run(&self) -> Result<Audit, Error> {
-        let (pieces, coverage) = (Pieces::of(self.campaign), self.earlier_coverage()?);
-        let (mut settings, current) = (self.settings.clone(), Arc::<Current>::default());
+        let pieces = Pieces::of(self.campaign);
+        let coverage = self.earlier_coverage()?;
+        let mut settings = self.settings.clone();
+        let current = Arc::<Current>::default();
         if let Some((report, current)) = self.report.clone().zip(Some(current.clone())) {
             settings.progress = Some(Arc::new(move |progress| {
                 report(progress, current.progress())
             }));
         }
-        let (session, job) = (Session::new(&settings)?, self.campaign.job()?);
+        let session = Session::new(&settings)?;
+        let job = self.campaign.job()?;
         let context = recounting::context(&session, &job)?;
         let journal = Mutex::new(Journal::new(
             Identity::of(&job),
@@ -167,10 +167,8 @@ impl<'a> Auditor<'a> {
         let audit = Mutex::new(Audit::of(pieces.len, job.plan.second_algorithm().is_some()));
         // One piece at a time, on all threads, so that even a short budget finishes some.
         let check = |piece: Piece| {
-            let ((method, backend), (len, work)) = (
-                piece.way_to_recount(&job, settings.isa)?,
-                recounting::steps(&job, piece.positions()),
-            );
+            let (method, backend) = piece.way_to_recount(&job, settings.isa)?;
+            let (len, work) = recounting::steps(&job, piece.positions());
             *lock(&current.piece) = Some((piece.saved.shard, piece.index + 1, Instant::now()));
             let sum = Stretch::count(
                 &current.agenda,
@@ -181,7 +179,8 @@ impl<'a> Auditor<'a> {
                     ..context.clone()
                 },
             );
-            let (sum, isa) = (sum.map_err(|_| context.stop.reason())?, backend.isa());
+            let sum = sum.map_err(|_| context.stop.reason())?;
+            let isa = backend.isa();
             lock(&journal).add(
                 &piece,
                 Recount {
@@ -192,7 +191,8 @@ impl<'a> Auditor<'a> {
                 },
             )?;
             let mut audit = lock(&audit);
-            (*lock(&current.piece), *lock(&current.agenda)) = (None, Stretch::default());
+            *lock(&current.piece) = None;
+            *lock(&current.agenda) = Stretch::default();
             audit.add(sum, isa, method == Method::SameCode);
             Ok(())
         };
@@ -255,7 +255,8 @@ impl<'a> Auditor<'a> {
         if let Some(number) = self.piece {
             return Box::new(std::iter::once(pieces.load_named(number)));
         }
-        let (seed, has_new) = (self.seed, earlier.audited < pieces.len);
+        let seed = self.seed;
+        let has_new = earlier.audited < pieces.len;
         let pass = move |wants_audited: bool| {
             let is_wanted =
                 move |&number: &u64| pieces.is_audited(number, earlier) == wants_audited;
@@ -283,7 +284,8 @@ struct Current {
 impl Current {
     fn progress(&self) -> Option<PieceProgress> {
         let (shard, piece, started) = (*lock(&self.piece))?;
-        let (fraction, elapsed) = (lock(&self.agenda).fraction_done(), started.elapsed());
+        let fraction = lock(&self.agenda).fraction_done();
+        let elapsed = started.elapsed();
         Some(PieceProgress {
             shard,
             piece,

@@ -40,17 +40,13 @@ impl Journal {
         }: &Piece,
         recount: Recount,
     ) -> Result<(), Error> {
-        let (identity, shard, origin, seed) = (
-            self.identity.clone(),
-            saved.shard,
-            self.origin.saving_now(),
-            self.seed,
-        );
+        let identity = self.identity.clone();
+        let shard = saved.shard;
+        let origin = self.origin.saving_now();
+        let seed = self.seed;
         if let Some(name) = &self.name {
-            let (identity, path) = (
-                identity.clone(),
-                AuditLog::path(saved.folder(), shard, name),
-            );
+            let identity = identity.clone();
+            let path = AuditLog::path(saved.folder(), shard, name);
             let new = AuditLog {
                 identity,
                 shard,
@@ -62,12 +58,10 @@ impl Journal {
             record.origin = origin;
             record.recounts.push(recount.clone());
         }
-        let (
-            wrong_sum,
-            Recount {
-                sum, method, isa, ..
-            },
-        ) = (checkpoint.ledger.sums[*index], recount);
+        let wrong_sum = checkpoint.ledger.sums[*index];
+        let Recount {
+            sum, method, isa, ..
+        } = recount;
         if sum == wrong_sum {
             return Ok(());
         }
@@ -78,10 +72,8 @@ impl Journal {
         };
         let piece = format!("piece {} of shard {shard}", index + 1);
         let reason = format!("{piece} is saved as {wrong_sum}, but was recounted as {sum} {how}");
-        let (finding, origin) = (
-            format!("{}: {reason}", saved.path.display()),
-            Origin::here(),
-        );
+        let finding = format!("{}: {reason}", saved.path.display());
+        let origin = Origin::here();
         let refutation = Refutation {
             identity,
             shard,

@@ -18,7 +18,8 @@ pub(super) struct Pieces<'a> {
 
 impl<'a> Pieces<'a> {
     pub fn of(campaign: &'a Campaign) -> Pieces<'a> {
-        let (mut shards, mut len) = (Vec::new(), 0);
+        let mut shards = Vec::new();
+        let mut len = 0;
         for saved in campaign.shards().iter().filter(|saved| saved.is_in_use) {
             shards.push((saved, len));
             len += saved.finished_pieces;

@@ -56,7 +56,8 @@ pub(crate) fn core_seconds(
         cancel: settings.cancel.clone(),
         ..Settings::default()
     };
-    let (session, (len, work)) = (Session::new(&settings)?, steps(job, positions));
+    let session = Session::new(&settings)?;
+    let (len, work) = steps(job, positions);
     let context = Context {
         backend,
         ..context(&session, job)?

@@ -18,7 +18,8 @@ pub(super) fn place_of(shard: Shard) -> (Point, u32) {
 
 /// For each of some sorted `shards`, the smallest one around it. Fails if two overlap partly.
 pub(super) fn parents(shards: &[SavedShard]) -> Result<Vec<Option<usize>>, Error> {
-    let (mut parents, mut around) = (Vec::new(), Vec::<usize>::new());
+    let mut parents = Vec::new();
+    let mut around = Vec::<usize>::new();
     for (index, saved) in shards.iter().enumerate() {
         while around
             .last()
@@ -61,7 +62,8 @@ pub(super) fn mark_those_in_use(shards: &mut [SavedShard], parents: &[Option<usi
 
 /// The positions that are counted. Of a shard and those inside it, the further advanced count.
 pub(super) fn positions_done(shards: &[SavedShard], parents: &[Option<usize>]) -> u64 {
-    let (mut done_inside, mut total) = (vec![0; shards.len()], 0);
+    let mut done_inside = vec![0; shards.len()];
+    let mut total = 0;
     for index in (0..shards.len()).rev() {
         let done = shards[index].done.max(done_inside[index]);
         match parents[index] {

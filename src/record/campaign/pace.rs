@@ -38,7 +38,8 @@ impl Campaign {
         if !self.has_a_pace() {
             return None;
         }
-        let (here, mut paces) = (Origin::here(), BTreeMap::<String, f64>::new());
+        let here = Origin::here();
+        let mut paces = BTreeMap::<String, f64>::new();
         let is_busy_elsewhere = |origin: &Origin| {
             origin.host != here.host && origin.saved.elapsed().unwrap_or_default() < THREE_INTERVALS
         };

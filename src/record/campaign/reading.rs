@@ -71,10 +71,8 @@ impl SavedShard {
             ..
         }: &Checkpoint,
     ) -> SavedShard {
-        let (finished, last) = (
-            ledger.finished_pieces().count(),
-            ledger.finished_pieces().last().unwrap_or(0),
-        );
+        let finished = ledger.finished_pieces().count();
+        let last = ledger.finished_pieces().last().unwrap_or(0);
         SavedShard {
             shard: *shard,
             path: path.to_owned(),
@@ -103,7 +101,8 @@ pub(super) fn read(
         folders,
     }: Files,
 ) -> Result<Campaign, Error> {
-    let (mut shards, mut unreadable) = (BTreeMap::<_, SavedShard>::new(), Vec::new());
+    let mut shards = BTreeMap::<_, SavedShard>::new();
+    let mut unreadable = Vec::new();
     // The first file with a fingerprint, and the first without.
     let mut witnesses: [Option<(Identity, PathBuf)>; 2] = [None, None];
     for paths in Vec::from_iter(checkpoints).chunks(FILES_AT_ONCE) {

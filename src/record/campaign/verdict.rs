@@ -70,7 +70,9 @@ impl Campaign {
 
     fn check_second_count(&mut self, folder: PathBuf, total: u128) -> Result<(), Error> {
         let second = Campaign::read_to(std::slice::from_ref(&folder), Depth::OneFolder)?;
-        let (ours, theirs, folder) = (self.engine(), second.engine(), folder.display());
+        let ours = self.engine();
+        let theirs = second.engine();
+        let folder = folder.display();
         if let Some(other) = second
             .total()
             .filter(|&other| other != total && second.board() == self.board())
@@ -102,7 +104,8 @@ impl Campaign {
         let Some(refuted) = refuted else {
             return Ok(());
         };
-        let (reason, note) = (refutation.reason, path.display());
+        let reason = refutation.reason;
+        let note = path.display();
         let advice = format!(
             "move the wrong work away and count it again, or remove {note} if that is wrong"
         );
@@ -113,8 +116,10 @@ impl Campaign {
 
     /// A shard, of any cut, that still has the refuted piece's units as they were counted then.
     fn holder_of(&self, refutation: &Refutation) -> Result<Option<&SavedShard>, Error> {
-        let (positions, found) = (refutation.positions(), &refutation.origin);
-        let (mut mended, mut suspects) = (Vec::new(), Vec::new());
+        let positions = refutation.positions();
+        let found = &refutation.origin;
+        let mut mended = Vec::new();
+        let mut suspects = Vec::new();
         for saved in self.overlapping(refutation.shard) {
             let ledger = checkpoint::load(&saved.path)?.ledger;
             let has_some =
@@ -147,7 +152,8 @@ impl Campaign {
         let (Some(wrong_sum), Ok(identity)) = (self.total(), self.whole_identity()) else {
             return Error::Mismatch(reason.to_owned());
         };
-        let (shard, origin) = (Shard::WHOLE, Origin::here());
+        let shard = Shard::WHOLE;
+        let origin = Origin::here();
         let refutation = Refutation {
             identity,
             shard,

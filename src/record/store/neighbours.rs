@@ -57,7 +57,8 @@ pub(super) fn refuse_other_cut(folder: &Path, shard: Shard) -> Result<(), Error>
     let Some((path, other)) = overlapped.or(stranger) else {
         return Ok(());
     };
-    let (theirs, ours) = (other.count(), shard.count());
+    let theirs = other.count();
+    let ours = shard.count();
     let message = format!(
         "it belongs to another count (its number of shards is {theirs}, not {ours}, and shard {shard} is no recut of those in the folder, or overlaps one partly); {ADVICE}"
     );

@@ -99,8 +99,10 @@ impl AuditLog {
 
     pub fn load(path: &Path) -> Result<AuditLog, Error> {
         super::load(path, &FORMAT, |fields| {
-            let (identity, shard) = (Identity::read(fields)?, fields.value("shard")?);
-            let (origin, seed) = (Origin::read(fields)?, fields.value("seed")?);
+            let identity = Identity::read(fields)?;
+            let shard = fields.value("shard")?;
+            let origin = Origin::read(fields)?;
+            let seed = fields.value("seed")?;
             let mut recounts = Vec::new();
             while !fields.are_all_read() {
                 recounts.push(Recount::parse(fields.text("recount")?).ok_or("recount")?);

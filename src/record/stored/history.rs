@@ -48,7 +48,8 @@ pub(crate) struct History(Vec<Stint>);
 impl History {
     /// For a file that may say only which instruction sets have counted in it. Any may have counted any piece.
     pub fn or_unrecorded(mut self, isas: Vec<String>, ledger: &Ledger) -> History {
-        let (is_recorded, mut core_time) = (!self.0.is_empty(), ledger.core_time);
+        let is_recorded = !self.0.is_empty();
+        let mut core_time = ledger.core_time;
         for isa in isas.into_iter().filter(|_| !is_recorded) {
             let pieces = ledger.pieces_changed_since(&Ledger::new(ledger.positions.clone()));
             let contribution = Contribution {
@@ -191,10 +192,12 @@ impl Stint {
         let mut words = work.split(' ');
         let isa = words.next()?.to_owned();
         let core_time = Duration::try_from_secs_f64(words.next()?.parse().ok()?).ok()?;
-        let (mut pieces, mut previous) = (BTreeSet::new(), 0);
+        let mut pieces = BTreeSet::new();
+        let mut previous = 0;
         for range in words.filter(|&word| word != "none") {
             let (first, last) = range.split_once('-').unwrap_or((range, range));
-            let (first, last): (usize, usize) = (first.parse().ok()?, last.parse().ok()?);
+            let first: usize = first.parse().ok()?;
+            let last: usize = last.parse().ok()?;
             if first <= previous || last < first || last > Ledger::MAX_PIECES as usize {
                 return None;
             }
@@ -238,7 +241,8 @@ mod tests {
     #[test]
     fn each_piece_knows_all_that_added_to_it_and_an_idle_visit_leaves_no_trace() {
         // Pieces are two positions long.
-        let (mut history, mut ledger) = (History::default(), Ledger::new(0..2048));
+        let mut history = History::default();
+        let mut ledger = Ledger::new(0..2048);
         let stints = [
             ("a", "avx2", 3),
             ("login", "neon", 0),
@@ -261,7 +265,8 @@ mod tests {
 
     #[test]
     fn the_oldest_of_too_many_machines_lose_their_names_and_nothing_else() {
-        let (mut history, mut ledger) = (History::default(), Ledger::new(0..1024));
+        let mut history = History::default();
+        let mut ledger = Ledger::new(0..1024);
         for host in 0..MAX_ORIGINS + 10 {
             work(&mut history, &mut ledger, &host.to_string(), "avx2", 1);
         }

@@ -25,7 +25,9 @@ pub(crate) struct Identity {
 
 impl Identity {
     pub fn of(job: &Job) -> Identity {
-        let (board, engine, plan) = (job.board.clone(), job.engine, job.plan_version);
+        let board = job.board.clone();
+        let engine = job.engine;
+        let plan = job.plan_version;
         Identity {
             board,
             engine,
@@ -112,7 +114,8 @@ impl Identity {
         let engine = Some(fields.value("engine")?)
             .filter(|&engine| engine != Engine::Auto)
             .ok_or("engine")?;
-        let (plan, units) = (fields.value("plan")?, fields.value("units")?);
+        let plan = fields.value("plan")?;
+        let units = fields.value("units")?;
         let mut fingerprint = None;
         if fields.version > 1 || fields.is_next("fingerprint") {
             fingerprint = Some(

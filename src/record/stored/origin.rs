@@ -32,10 +32,8 @@ impl Origin {
     pub(crate) fn here() -> Origin {
         static CPU: LazyLock<String> =
             LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
-        let (host, cpu) = (
-            one_line(&System::host_name().unwrap_or_default()),
-            CPU.clone(),
-        );
+        let host = one_line(&System::host_name().unwrap_or_default());
+        let cpu = CPU.clone();
         let now = storable(SystemTime::now());
         Origin {
             host,
@@ -65,12 +63,10 @@ impl Origin {
     }
 
     pub(crate) fn fields(&self) -> [String; 4] {
-        let (
-            Origin {
-                host, cpu, version, ..
-            },
-            date,
-        ) = (self, humantime::format_rfc3339_millis);
+        let Origin {
+            host, cpu, version, ..
+        } = self;
+        let date = humantime::format_rfc3339_millis;
         let dates = format!("dates {} {}", date(self.began), date(self.saved));
         [
             format!("host {host}"),
@@ -82,7 +78,9 @@ impl Origin {
 
     pub(crate) fn read(fields: &mut Fields) -> Result<Origin, Wrong> {
         let mut name = |field| fields.text(field).map(one_line);
-        let (host, cpu, version) = (name("host")?, name("cpu")?, name("version")?);
+        let host = name("host")?;
+        let cpu = name("cpu")?;
+        let version = name("version")?;
         let dates = fields.list("dates", |date| humantime::parse_rfc3339(date).ok())?;
         let [began, saved] = dates[..] else {
             return Err("dates");

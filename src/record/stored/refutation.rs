@@ -72,7 +72,8 @@ impl Refutation {
     pub fn load(path: &Path) -> Result<Refutation, Error> {
         super::load(path, &FORMAT, |fields| {
             let identity = Identity::read(fields)?;
-            let (shard, origin) = (fields.value::<Shard>("shard")?, Origin::read(fields)?);
+            let shard = fields.value::<Shard>("shard")?;
+            let origin = Origin::read(fields)?;
             let pieces = 0..shard.len(identity.units).min(Ledger::MAX_PIECES) as usize;
             let piece = |word: &str| {
                 word.parse::<usize>()
@@ -81,10 +82,8 @@ impl Refutation {
                     .filter(|at| pieces.contains(at))
             };
             let piece = fields.list("piece", piece)?.pop();
-            let (wrong_sum, reason) = (
-                fields.value("wrong-sum")?,
-                fields.text("reason")?.to_owned(),
-            );
+            let wrong_sum = fields.value("wrong-sum")?;
+            let reason = fields.text("reason")?.to_owned();
             Ok(Refutation {
                 identity,
                 shard,

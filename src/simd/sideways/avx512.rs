@@ -41,8 +41,10 @@ impl Sideways for Avx512<true> {
 
         fn turn(self, entries: &[u64], planes: &mut Planes) {
             let [a, b, c, d] = cast::<[u64; 32], _>(*entries.first_chunk().expect("it is a whole group"));
-            let [a, b, c, d] =
-                [turn_eight(self, a), turn_eight(self, b), turn_eight(self, c), turn_eight(self, d)];
+            let a = turn_eight(self, a);
+            let b = turn_eight(self, b);
+            let c = turn_eight(self, c);
+            let d = turn_eight(self, d);
             let low = [_mm512_unpacklo_epi8(a, b), _mm512_unpacklo_epi8(c, d)];
             let high = [_mm512_unpackhi_epi8(a, b), _mm512_unpackhi_epi8(c, d)];
             *planes = cast([

@@ -13,7 +13,8 @@ struct Endless {
 
 impl Read for Endless {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (start, unit) = (self.start.as_bytes(), self.unit.as_bytes());
+        let start = self.start.as_bytes();
+        let unit = self.unit.as_bytes();
         for byte in buffer.iter_mut() {
             *byte = start
                 .get(self.taken)

@@ -213,7 +213,8 @@ pub fn statements(board: &Board) -> Vec<String> {
         };
         joined(squares.iter().map(square), between)
     };
-    let (queens, blocked) = (|| board.queens().collect(), || board.blocked().collect());
+    let queens = || board.queens().collect();
+    let blocked = || board.blocked().collect();
     vec![
         board.to_string(),
         format!(

@@ -104,7 +104,8 @@ fn verdict(reports: &[&Report]) -> Exit {
 }
 
 fn present(report: &Report, outputs: &Outputs, deferral: &Deferral) -> Exit {
-    let (chart, remarks) = (|| plot::of_report(report), remarks::of_report(report));
+    let chart = || plot::of_report(report);
+    let remarks = remarks::of_report(report);
     let exit = outputs.write(
         verdict(&[report]),
         deferral,
@@ -133,7 +134,8 @@ fn show_pulse(meter: &Meter, duration: Duration, pulse: &Pulse) {
 
 impl Args {
     fn slots(&self, global: &GlobalOptions, machine: &Machine) -> Result<Vec<Slot>> {
-        let (mut counts, isas) = (global.thread_list(), global.isa_list()?);
+        let mut counts = global.thread_list();
+        let isas = global.isa_list()?;
         let has_several = isas.len() > 1;
         ensure!(
             !has_several

@@ -26,10 +26,8 @@ pub fn run(paths: &[PathBuf], outputs: &Outputs) -> Result<Exit> {
     let entries = rank(paths.iter().map(load).collect::<Result<_>>()?)?;
 
     let verdict = super::verdict(&Vec::from_iter(entries.iter().map(|entry| &entry.report)));
-    let (render, chart) = (
-        |format| ranking::render(&entries, format),
-        || plot::of_ranking(&entries),
-    );
+    let render = |format| ranking::render(&entries, format);
+    let chart = || plot::of_ranking(&entries);
     let exit = outputs.write(
         verdict,
         &Deferral::new(),

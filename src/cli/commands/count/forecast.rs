@@ -49,7 +49,8 @@ impl Forecast {
     }
 
     pub fn begin(&mut self, start: Start) {
-        (self.start, self.samples) = (Some(start), Default::default());
+        self.start = Some(start);
+        self.samples = Default::default();
     }
 
     pub fn follow(&mut self, progress: Progress) {
@@ -138,8 +139,10 @@ impl Forecast {
             .saving
             .planned_folder()
             .map(|folder| format!("saving in {}", folder.display()));
-        let (label, place) = (&self.label, place.unwrap_or("it is not being saved".into()));
-        let (time, threads) = (duration(first), counted(self.threads as u64, "thread"));
+        let label = &self.label;
+        let place = place.unwrap_or("it is not being saved".into());
+        let time = duration(first);
+        let threads = counted(self.threads as u64, "thread");
         let message =
             format!("{label} will take {word} {time} on {threads}{then} (a projection); {place}");
         (first + second > LONG_SECONDS).then_some(message)

@@ -226,22 +226,24 @@ fn finish(
     let busy_threads = threads.min(queencount::run::available_threads());
     let mut forecast = Forecast::new(label.clone(), counter.clone(), busy_threads, saving.clone());
     forecast.may_be_sampled = shard == Shard::WHOLE && args.engine.memory.is_none();
-    let (forecast, has_work_done) = (
-        Arc::new(Mutex::new(forecast)),
-        Arc::new(AtomicBool::new(false)),
-    );
+    let forecast = Arc::new(Mutex::new(forecast));
+    let has_work_done = Arc::new(AtomicBool::new(false));
     let counter = saving.apply(counter).on_start({
-        let (forecast, saving, label) = (forecast.clone(), saving.clone(), label.clone());
+        let forecast = forecast.clone();
+        let saving = saving.clone();
+        let label = label.clone();
         move |start| {
             if shard != Shard::WHOLE {
-                let (engine, plan) = (start.engine, start.plan);
+                let engine = start.engine;
+                let plan = start.plan;
                 console::note(format_args!("note: shard {shard}, by {engine} with plan {plan}, is one part of the count, not the total"));
             }
             saving.tell_of_earlier_work(&label, start.fraction_done);
             forecast.lock().expect("nothing has panicked").begin(start);
         }
     });
-    let (meter, noted) = (Meter::for_counter(label), has_work_done.clone());
+    let meter = Meter::for_counter(label);
+    let noted = has_work_done.clone();
     let counter = counter.progress(move |progress| {
         noted.fetch_or(progress.fraction > 0.0, Relaxed);
         forecast
@@ -273,10 +275,8 @@ impl Args {
             threads,
             ..
         } = count;
-        let (number, seconds) = (
-            count.unique.unwrap_or(count.solutions),
-            count.elapsed.as_secs_f64(),
-        );
+        let number = count.unique.unwrap_or(count.solutions);
+        let seconds = count.elapsed.as_secs_f64();
         match self.format {
             Format::Text if matches!(self.sizes, Some(Sizes::Range(..))) => format!("{n} {number}"),
             Format::Text => number.to_string(),
@@ -315,8 +315,8 @@ impl Args {
         let is_watched =
             std::io::stderr().is_terminal() && matches!(self.sizes, None | Some(Sizes::One(_)));
         if is_watched || count.elapsed > Duration::from_secs(30) {
-            let (Count { n, engine, isa, .. }, threads) =
-                (count, counted(count.threads as u64, "thread"));
+            let Count { n, engine, isa, .. } = count;
+            let threads = counted(count.threads as u64, "thread");
             console::status(format!(
                 "n={n} took {}: {engine} on {isa}, {threads}",
                 time(count.elapsed)
@@ -333,8 +333,8 @@ fn print_subtrees(subtrees: &[Subtree], format: Format) -> Result<Exit> {
     }
     .to_owned();
     for subtree in subtrees {
-        let ([first, second], count) =
-            (subtree.columns.map(|column| column + 1), subtree.solutions);
+        let [first, second] = subtree.columns.map(|column| column + 1);
+        let count = subtree.solutions;
         text += &match format {
             Format::Text => format!("{first} {second} {count}\n"),
             Format::Csv => format!("{first},{second},{count}\n"),

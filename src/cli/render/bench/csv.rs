@@ -9,7 +9,8 @@ const HEADER: &str = "workload,workload_version,n,isa,threads,cpu,at_seconds,run
     of_fastest,clock_mhz,temperature_celsius,slow,wrong_runs,interrupted,score_single,score_multi,gain,score_first";
 
 pub fn render(report: &Report) -> String {
-    let (workload, score) = (&report.workload, Score::of(report));
+    let workload = &report.workload;
+    let score = Score::of(report);
     let cells = |row: &Row| {
         [
             csv_text(&workload.name),

@@ -56,10 +56,8 @@ fn json(report: &Report) -> Value {
 }
 
 fn text(report: &Report) -> String {
-    let (heading, machine) = (
-        one_line(&heading(report)),
-        one_line(&report.machine.to_string()),
-    );
+    let heading = one_line(&heading(report));
+    let machine = one_line(&report.machine.to_string());
     let mut text = format!("{heading}\n{machine}\n\n{}\n", rows::table(report).text());
     text.extend(
         headline(report)
@@ -71,10 +69,8 @@ fn text(report: &Report) -> String {
 }
 
 fn markdown(report: &Report) -> String {
-    let (heading, machine) = (
-        markdown_text(&heading(report)),
-        markdown_text(&report.machine.to_string()),
-    );
+    let heading = markdown_text(&heading(report));
+    let machine = markdown_text(&report.machine.to_string());
     let mut text = format!(
         "{heading}\n\n{machine}\n\n{}",
         rows::table(report).markdown()
@@ -86,7 +82,8 @@ fn markdown(report: &Report) -> String {
 }
 
 fn heading(report: &Report) -> String {
-    let (program, isa) = (&report.program, report.isas());
+    let program = &report.program;
+    let isa = report.isas();
     format!(
         "{} on {isa}; queencount {}, {}",
         report.title(),

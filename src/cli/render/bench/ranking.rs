@@ -15,14 +15,13 @@ use std::collections::BTreeMap;
 pub fn render(entries: &[Contestant], format: Format) -> String {
     match format {
         Format::Table => {
-            let (scores, rows) = (scores(entries, one_line).text(), rows(entries).text());
+            let scores = scores(entries, one_line).text();
+            let rows = rows(entries).text();
             format!("{}\n\n{scores}\n{rows}", one_line(&heading(entries)))
         }
         Format::Markdown => {
-            let (scores, rows) = (
-                scores(entries, markdown_cell).markdown(),
-                rows(entries).markdown(),
-            );
+            let scores = scores(entries, markdown_cell).markdown();
+            let rows = rows(entries).markdown();
             let remarks = markdown_list(&remarks::of_ranking(entries));
             format!(
                 "{}\n\n{scores}\n{rows}{remarks}",
@@ -66,10 +65,8 @@ fn scores(entries: &[Contestant], quote: fn(&str) -> String) -> Table {
             .map(|speed| speed.median)
             .fold(0.0, f64::max)
     };
-    let (best_single, best_multi) = (
-        best(|entry| entry.score.single),
-        best(|entry| entry.score.multi),
-    );
+    let best_single = best(|entry| entry.score.single);
+    let best_multi = best(|entry| entry.score.multi);
     let cells = |speed: Option<Speed>, best: f64| match speed {
         Some(Speed { median, .. }) => [
             significant(median),

@@ -70,7 +70,8 @@ pub fn note(report: &Report, row: &Row) -> Option<String> {
         .machine
         .cpu(row.slot.cpu?)
         .is_some_and(|cpu| cpu.kind == Some(CoreKind::Efficiency));
-    let (is_wrong, is_slow) = (report.fault_of(row).is_some(), row.slow == Some(true));
+    let is_wrong = report.fault_of(row).is_some();
+    let is_slow = row.slow == Some(true);
     those_that_apply([
         (is_wrong, "WRONG"),
         (is_slow, "SLOW"),

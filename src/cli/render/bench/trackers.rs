@@ -39,7 +39,8 @@ pub fn github(report: &Report) -> Value {
             .and_then(|row| row.gain);
         extra.extend(gain.map(|gain| format!("gain {gain:.2}")));
         extra.extend(remarks::of_report(report));
-        let (name, extra) = (row_name(report, slot), extra.join("\n"));
+        let name = row_name(report, slot);
+        let extra = extra.join("\n");
         let mut entry =
             json!({ "name": name, "unit": "ms", "value": milliseconds, "extra": extra });
         if seconds.len() > 1 {

@@ -96,10 +96,8 @@ impl Evidence<'_> {
             .filter(|way| way.0 > 0)
             .map(|(pieces, how)| format!("{pieces} {how}"))
             .collect();
-        let (share, ways) = (
-            significant(100.0 * audited as f64 / saved as f64),
-            ways.join(", "),
-        );
+        let share = significant(100.0 * audited as f64 / saved as f64);
+        let ways = ways.join(", ");
         if solutions == 0 {
             return format!(
                 "{audited} of {saved} pieces ({share}%) were recounted: {ways}. They hold no solution, so that shows little."
@@ -130,11 +128,9 @@ impl Evidence<'_> {
                 "`{engine}` counted every unit of its own, so its 95% interval is one number, {exact}: the same total."
             );
         }
-        let (sampled, parts, units) = (
-            grouped(estimate.sampled),
-            parts_of(estimate),
-            grouped(estimate.units),
-        );
+        let sampled = grouped(estimate.sampled);
+        let parts = parts_of(estimate);
+        let units = grouped(estimate.units);
         let side = if opinion.admits(self.total) {
             "inside"
         } else {
@@ -158,10 +154,8 @@ impl Evidence<'_> {
             independent,
             ..
         } = *self.coverage;
-        let (rest, share) = (
-            saved - audited,
-            significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64))),
-        );
+        let rest = saved - audited;
+        let share = significant(100.0 * (1.0 - 0.05f64.powf(1.0 / audited as f64)));
         let of_a_sample = format!(
             "An audit proves only the pieces that it recounted; the other {rest} are unchecked. If those were drawn at random, \
              a fault in more than {share}% of all pieces had a 95% chance of showing. A fault in just one had a chance of {audited} in {saved}."

@@ -7,10 +7,8 @@ use queencount::record::{Contribution, Origin};
 
 impl Evidence<'_> {
     pub(super) fn machines(&self) -> String {
-        let (all, seconds) = (
-            time(self.campaign.core_time()),
-            self.campaign.core_time().as_secs_f64(),
-        );
+        let all = time(self.campaign.core_time());
+        let seconds = self.campaign.core_time().as_secs_f64();
         let mut text = format!(
             "## Machines and core time\n\nThe saved work took {all} of core time ({seconds:.0} s).\n\n"
         );
@@ -27,7 +25,8 @@ impl Evidence<'_> {
                 .origin
                 .as_ref()
                 .map_or("Not recorded".to_owned(), describe);
-            let (spent, isa) = (time(sum.core_time), markdown_text(&sum.isa));
+            let spent = time(sum.core_time);
+            let isa = markdown_text(&sum.isa);
             text += &format!("{number}. {machine}: {spent} on {isa}, in {shards}.\n");
         }
         if !self.coverage.origins.is_empty() {

@@ -74,7 +74,9 @@ impl Evidence<'_> {
             fingerprint,
             ..
         } = self;
-        let (n, engine, plan) = (campaign.board().n(), campaign.engine(), campaign.plan());
+        let n = campaign.board().n();
+        let engine = campaign.engine();
+        let plan = campaign.plan();
         let mut text = match self.symmetry {
             Some(Symmetry { unique, .. }) => format!(
                 "# Q({n}) = {total}\n\nThere are {total} ways to put {n} queens on the {n} x {n} board so that none attacks another \

@@ -17,7 +17,8 @@ pub const REFEREE: [(&str, &str); 2] = [
 
 impl Evidence<'_> {
     pub(super) fn commands(&self) -> String {
-        let (campaign, n) = (self.campaign, self.campaign.board().n());
+        let campaign = self.campaign;
+        let n = self.campaign.board().n();
         let quoted = |places: &[PathBuf]| {
             Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" ")
         };

@@ -70,10 +70,8 @@ impl Bars {
             .draw()?;
 
         for (index, (bar, label)) in self.bars.iter().zip(labels).enumerate() {
-            let (y, colour) = (
-                index as f64,
-                if bar.is_alarming { ALARMING } else { MEASURED },
-            );
+            let y = index as f64;
+            let colour = if bar.is_alarming { ALARMING } else { MEASURED };
             let mut end = 0.0;
             if let Some(Speed {
                 median,
@@ -90,8 +88,8 @@ impl Bars {
                 }
             }
             // On the whole area, as it may reach past the axis.
-            let ((left, middle), (area_left, area_top)) =
-                (chart.backend_coord(&(end, y)), area.get_base_pixel());
+            let (left, middle) = chart.backend_coord(&(end, y));
+            let (area_left, area_top) = area.get_base_pixel();
             let style = FONT
                 .into_font()
                 .color(&colour)

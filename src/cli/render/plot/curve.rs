@@ -75,7 +75,8 @@ impl Curve {
             } else {
                 ((x, high), VPos::Bottom, -8)
             };
-            let (label, (centre, _)) = (significant(median), chart.backend_coord(&anchor));
+            let label = significant(median);
+            let (centre, _) = chart.backend_coord(&anchor);
             let half_width = (label.len() as u32 * CHARACTER_WIDTH / 2 + 2) as i32;
             if centre + half_width <= taken_from {
                 taken_from = centre - half_width;

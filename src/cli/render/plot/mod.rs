@@ -67,8 +67,10 @@ pub fn of_report(report: &Report) -> Result<String> {
 pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
     let panel = |kind: &str, pick: fn(&Contestant) -> Option<Speed>| {
         let bar = |(rank, entry): (usize, &Contestant)| {
-            let (Contestant { report, .. }, speed) = (entry, pick(entry));
-            let (is_alarming, name) = (!report.faults.is_empty(), short_name(entry, entries));
+            let Contestant { report, .. } = entry;
+            let speed = pick(entry);
+            let is_alarming = !report.faults.is_empty();
+            let name = short_name(entry, entries);
             // The set comes first, as a long name is cut short.
             let name = format!(
                 "{rank}. [{}] {name}: {}",
@@ -98,7 +100,8 @@ pub fn of_ranking(entries: &[Contestant]) -> Result<String> {
         !panels.is_empty(),
         "there is nothing to plot, as none of these results has a score"
     );
-    let (title, remarks) = (ranking::heading(entries), remarks::of_ranking(entries));
+    let title = ranking::heading(entries);
+    let remarks = remarks::of_ranking(entries);
     let page = Page {
         title,
         subtitles: vec![WHISKERS.to_owned()],
@@ -215,7 +218,8 @@ fn throughput(report: &Report) -> Result<Curve> {
             .fold(0.0, f64::max),
     )?;
     let top = top_of(points.iter().map(|&(_, speed)| speed))?;
-    let (x, y) = (Axis::up_to(1.04 * last), Axis::up_to(1.12 * top));
+    let x = Axis::up_to(1.04 * last);
+    let y = Axis::up_to(1.12 * top);
     Ok(Curve {
         x,
         y,

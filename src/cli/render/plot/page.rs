@@ -31,10 +31,8 @@ impl Page {
     pub fn around(&self, height: u32, draw: impl FnOnce(&Area) -> Result<()>) -> Result<String> {
         let characters = ((WIDTH - 2 * MARGIN) / CHARACTER_WIDTH) as usize;
         let title = wrapped(std::slice::from_ref(&self.title), TITLE_CHARACTERS);
-        let (subtitles, remarks) = (
-            wrapped(&self.subtitles, characters),
-            wrapped(&self.remarks, characters),
-        );
+        let subtitles = wrapped(&self.subtitles, characters);
+        let remarks = wrapped(&self.remarks, characters);
         let below_title = MARGIN + height_of(&title) + 4;
         let above_body = below_title + height_of(&subtitles);
         let size = (

@@ -123,17 +123,16 @@ impl<S: Simd> Colour<'_, S> {
         counts: &mut [Counts],
     ) -> Result<usize, Abandoned> {
         let new_row = |row: u8| NewRow::new::<S>(self.open, 2 * usize::from(row) + self.parity, 1);
-        let (
-            Levels {
-                levels,
-                spare,
-                work,
-            },
-            subsets,
-            simd,
-        ) = (levels, self.odd_columns, self.simd);
+        let Levels {
+            levels,
+            spare,
+            work,
+        } = levels;
+        let subsets = self.odd_columns;
+        let simd = self.simd;
         levels[0].start_with(entries, spare)?;
-        let (mut listed, mut most_lines): (&[u8], _) = (&[], 0);
+        let mut listed: &[u8] = &[];
+        let mut most_lines = 0;
         for (family, counts) in self
             .families
             .iter()
@@ -147,12 +146,10 @@ impl<S: Simd> Colour<'_, S> {
                 .take_while(|(row, other)| row == other)
                 .count();
             for (depth, &row) in first_rows.iter().enumerate().skip(shared) {
-                let ([above, level], row) = (
-                    levels
-                        .get_disjoint_mut([depth, depth + 1])
-                        .expect("they differ"),
-                    new_row(row),
-                );
+                let [above, level] = levels
+                    .get_disjoint_mut([depth, depth + 1])
+                    .expect("they differ");
+                let row = new_row(row);
                 level.clear();
                 simd.enable(
                     #[inline(always)]
@@ -177,8 +174,8 @@ impl<S: Simd> Colour<'_, S> {
                 || -> Result<(), Abandoned> {
                     let mut last_rows =
                         LastRows::new(simd.sideways(), family, self.parity, self.open);
-                    let (cores, mut endings) =
-                        (&subsets.by_size[family.core.len()], &subsets.endings[..]);
+                    let cores = &subsets.by_size[family.core.len()];
+                    let mut endings = &subsets.endings[..];
                     for (&set, &columns) in cores.iter().zip(&subsets.last_columns) {
                         self.stop.check()?;
                         level.clear();

@@ -36,17 +36,16 @@ pub(super) fn cover(sets: &[u16], n: usize, parity: usize) -> Vec<Family> {
     let cores = |set: u16| pairs(set).map(move |two| usize::from(set ^ two));
     let sets_with = |core: usize| pairs(all ^ core as u16).map(move |two| core | usize::from(two));
     // For each set: its index until it is covered, and the sum over its cores of the sets that they could take.
-    let (mut indexes, mut ways) = (
-        vec![None; usize::from(all) + 1],
-        vec![0u32; usize::from(all) + 1],
-    );
+    let mut indexes = vec![None; usize::from(all) + 1];
+    let mut ways = vec![0u32; usize::from(all) + 1];
     for (index, &set) in sets.iter().enumerate() {
         indexes[usize::from(set)] = Some(index);
         cores(set)
             .flat_map(sets_with)
             .for_each(|other| ways[other] += 1);
     }
-    let (mut left, mut families) = (sets.to_vec(), Vec::new());
+    let mut left = sets.to_vec();
+    let mut families = Vec::new();
     while let Some(&hardest) = left.iter().min_by_key(|&&set| ways[usize::from(set)]) {
         let candidates = cores(hardest).map(|core| {
             let mut members: Vec<_> = sets_with(core)

@@ -56,10 +56,8 @@ impl<W: Sideways> LastRows<W> {
         for (lane, member) in family.members.iter().enumerate() {
             at_peace[usize::from(member.own_rows[0].abs_diff(member.own_rows[1]))][lane] = 0;
         }
-        let (planes, squares) = (
-            [Planes::default(); GROUPS],
-            [[sideways.no_sums(); 2]; 16 * GROUPS],
-        );
+        let planes = [Planes::default(); GROUPS];
+        let squares = [[sideways.no_sums(); 2]; 16 * GROUPS];
         LastRows {
             sideways,
             columns: array_of(column),
@@ -94,7 +92,8 @@ impl<W: Sideways> LastRows<W> {
         mut endings: &[Ending],
         counts: &mut [Counts],
     ) {
-        let (sideways, planes) = (self.sideways, &mut self.planes[..G]);
+        let sideways = self.sideways;
+        let planes = &mut self.planes[..G];
         for (planes, group) in planes.iter_mut().beside(list.chunks_exact(W::GROUP)) {
             sideways.turn(group, planes);
         }

@@ -124,7 +124,8 @@ impl Level {
         to: &mut [u32],
         mut end: usize,
     ) -> Option<usize> {
-        let (lines, starts) = (&self.lines[..], &self.starts[..]);
+        let lines = &self.lines[..];
+        let starts = &self.starts[..];
         for column in ones((set & row.open).into()) {
             let place = subsets.place_of(set ^ 1 << column);
             let list = &lines[starts[place] as usize..starts[place + 1] as usize];
@@ -134,7 +135,8 @@ impl Level {
                 if end > last_start {
                     return None;
                 }
-                let (window, mut filled) = (&mut to[end..][..MAX_LANES], 0);
+                let window = &mut to[end..][..MAX_LANES];
+                let mut filled = 0;
                 for at in (0..MAX_LANES).step_by(S::LANES) {
                     let (kept, len) = simd.load(entries, at).join_disjoint(queen);
                     kept.store(window, filled);

@@ -58,25 +58,21 @@ impl Families {
             Err(tile) if first == 0 => return self.joiner.count(&tile, context),
             Err(_) => return Ok(Tally::default()),
         };
-        let (
-            Context {
-                backend,
-                worker_memory,
-                stop,
-                ..
-            },
-            full,
-        ) = (context, self.joiner.tuning.full_cell);
+        let Context {
+            backend,
+            worker_memory,
+            stop,
+            ..
+        } = context;
+        let full = self.joiner.tuning.full_cell;
         let parts = product
             .parts(*worker_memory)
             .into_iter()
             .skip(first as usize)
             .step_by(every as usize);
         let tallies = context.share(&parts.collect::<Vec<_>>(), |&part| {
-            let (mut buffers, limits) = (
-                self.buffers.get_or_default().borrow_mut(),
-                (*worker_memory, full),
-            );
+            let mut buffers = self.buffers.get_or_default().borrow_mut();
+            let limits = (*worker_memory, full);
             match with_simd!(*backend, |simd| product.count(
                 simd,
                 part,

@@ -135,14 +135,12 @@ impl<'a> Product<'a> {
         buffers: &mut Buffers,
         stop: &Stop,
     ) -> Result<Tally, Abandoned> {
-        let (
-            Buffers {
-                levels,
-                counts,
-                kernel,
-            },
-            sizes,
-        ) = (buffers, part.map(<[_]>::len));
+        let Buffers {
+            levels,
+            counts,
+            kernel,
+        } = buffers;
+        let sizes = part.map(<[_]>::len);
         // The last quarter is for the slack of the counts, and what the allocator keeps of lists that grew.
         levels.limit_to(
             (memory / 4 * 3)
@@ -155,7 +153,8 @@ impl<'a> Product<'a> {
             counts.resize(len / 2, Group::default());
             counts.shrink_to(len / 2 + memory / 16 / size_of::<Group>());
         }
-        let (start, stride) = (&self.squares.start, self.tile.patterns.len() + 1);
+        let start = &self.squares.start;
+        let stride = self.tile.patterns.len() + 1;
         // Says whether any count is full.
         let mut count_colour = |colour: usize, fixed: &ColumnSet, counts: &mut [Counts]| {
             let flip = if colour == DARK { 0 } else { u32::MAX };
@@ -163,8 +162,10 @@ impl<'a> Product<'a> {
                 arm_lines(u64::from(self.tile.patterns[0].rows ^ flip) & start.rows, 0) as u16;
             let fixed_rows =
                 u64::from(board_lines((fixed.mask ^ flip) & 0xffff, colour as u32)) & start.columns;
-            let (open, parity, odd_columns, families) =
-                (&self.open, 1 - colour, &self.subsets[colour], part[colour]);
+            let open = &self.open;
+            let parity = 1 - colour;
+            let odd_columns = &self.subsets[colour];
+            let families = part[colour];
             Colour {
                 simd,
                 open,
@@ -185,7 +186,8 @@ impl<'a> Product<'a> {
         let [darks, lights] = counts
             .each_mut()
             .map(|groups| bytemuck::cast_slice_mut::<_, Counts>(groups));
-        let (mut solutions, mut is_dark_full) = (0, false);
+        let mut solutions = 0;
+        let mut is_dark_full = false;
         let all_evens = part[LIGHT].iter().flat_map(|family| self.sets(0, family));
         for (even_rows, counts) in all_evens.zip(darks.chunks_mut(sizes[DARK] * stride)) {
             is_dark_full |= count_colour(DARK, even_rows, counts)?;
@@ -222,7 +224,8 @@ impl<'a> Product<'a> {
     /// Each set of even rows comes with dark's counts, in which each set of odd rows is a lane; and the other
     /// way round for light.
     fn multiply(&self, evens: &[Fixed], odds: &[Fixed]) -> u128 {
-        let (mut solutions, mut start) = (0, 0);
+        let mut solutions = 0;
+        let mut start = 0;
         for band in self.tile.patterns.chunk_by(|a, b| a.weights == b.weights) {
             let mut dots = [[0u64; SIDEWAYS_LANES]; SIDEWAYS_LANES];
             for run in band.chunks(PATTERNS_AT_ONCE) {

@@ -135,7 +135,8 @@ impl Ranges {
     pub fn tile(&self, unit: u64) -> Tile {
         let (first_unit, split, lead) =
             self.leads[self.leads.partition_point(|&(first, ..)| first <= unit) - 1];
-        let (split, place) = (&self.splits[split], (unit - first_unit) as usize);
+        let split = &self.splits[split];
+        let place = (unit - first_unit) as usize;
         let is_allowed = |choice: &&Choice| choice.rank <= lead.rank;
         let is_tied =
             |choice: &Choice| self.symmetry == Symmetry::EvenBoard && choice.rank == lead.rank;
@@ -190,12 +191,11 @@ fn blocks(choices: &[Choice], free_bits: u32) -> Vec<(u32, Vec<Choice>)> {
 fn choices_by_size(n: usize, unfilled: u64, parity: usize, symmetry: Symmetry) -> Vec<Vec<Choice>> {
     let mut order: Vec<_> = ones(unfilled).filter(|line| line % 2 == parity).collect();
     order.sort_by_key(|&line| line.min(n - 1 - line));
-    let (all, mut by_size) = ((1u32 << order.len()) - 1, vec![Vec::new(); order.len() + 1]);
+    let all = (1u32 << order.len()) - 1;
+    let mut by_size = vec![Vec::new(); order.len() + 1];
     for mask in 0..=all {
-        let (size, lines) = (
-            mask.count_ones() as usize,
-            ones(mask.into()).map(|bit| 1 << (order[bit] / 2)).sum(),
-        );
+        let size = mask.count_ones() as usize;
+        let lines = ones(mask.into()).map(|bit| 1 << (order[bit] / 2)).sum();
         let (rank, images) = match symmetry {
             Symmetry::EvenBoard if 2 * size == order.len() => (mask.min(all ^ mask), 1),
             Symmetry::EvenBoard => (mask, 1),

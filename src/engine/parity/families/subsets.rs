@@ -30,7 +30,8 @@ impl Subsets {
         let mut places: Box<[u16; 1 << 16]> = vec![UNWANTED; 1 << 16]
             .try_into()
             .expect("it has that length");
-        let (past_the_last, mut by_size) = (wanted.len() as u16, vec![wanted]);
+        let past_the_last = wanted.len() as u16;
+        let mut by_size = vec![wanted];
         while by_size[0] != [0] {
             let smaller = by_size[0]
                 .iter()
@@ -45,7 +46,8 @@ impl Subsets {
             places[usize::from(set)] = place;
         }
 
-        let (mut last_columns, mut endings) = (Vec::new(), Vec::new());
+        let mut last_columns = Vec::new();
+        let mut endings = Vec::new();
         for &set in &by_size[by_size.len() - 3] {
             let columns = ones((!set).into())
                 .filter(|column| places[usize::from(set | 1 << column)] != UNWANTED);

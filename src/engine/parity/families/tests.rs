@@ -45,7 +45,8 @@ fn the_published_counts_come_out_on_every_back_end_and_in_any_blocks() {
 #[test]
 fn counts_that_fill_up_and_scarce_memory_change_no_unit() {
     for n in [12, 13] {
-        let (plan, mut filling) = (empty(n, 10), empty(n, 10));
+        let plan = empty(n, 10);
+        let mut filling = empty(n, 10);
         filling.joiner.tuning.full_cell = 2;
         for unit in 0..plan.unit_count() {
             let expected = plan.count_unit(unit, &Context::ample()).unwrap().solutions;
@@ -112,7 +113,9 @@ fn corners_of_the_largest_units_agree_with_the_join() {
 
 #[test]
 fn a_count_that_really_passes_sixteen_bits_is_exact() {
-    let (plan, rows, columns) = (empty(32, 9), 0xaad1, [ColumnSet::plain(0xf00f); 2]);
+    let plan = empty(32, 9);
+    let rows = 0xaad1;
+    let columns = [ColumnSet::plain(0xf00f); 2];
     let pattern = Pattern {
         rows: board_lines(rows, 0) | board_lines(rows, 1),
         colour: 0,

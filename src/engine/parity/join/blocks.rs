@@ -51,7 +51,8 @@ impl Block {
 /// fill one vector before the next.
 #[inline(always)]
 pub(super) const fn key_at<S: Simd>(lane: usize, bit: usize) -> usize {
-    let (vector, lane) = (lane / S::LANES, lane % S::LANES);
+    let vector = lane / S::LANES;
+    let lane = lane % S::LANES;
     32 * S::LANES * vector + NIBBLE * (S::LANES * (bit / NIBBLE) + lane) + bit % NIBBLE
 }
 
@@ -99,10 +100,12 @@ impl<'a, S: Simd> Packer<'a, S> {
         for field in self.fields.iter_mut().filter(|field| field.len() < room) {
             field.resize(room, 0);
         }
-        let (simd, mut len) = (self.simd, self.waiting);
+        let simd = self.simd;
+        let mut len = self.waiting;
         let [sums, differences, bins] = self.fields.each_mut().map(|field| &mut field[..room]);
         let [tail_sums, tail_differences] = &tails.placements.diagonals;
-        let (tail_sums, tail_differences) = (&tail_sums[..], &tail_differences[..tail_sums.len()]);
+        let tail_differences = &tail_differences[..tail_sums.len()];
+        let tail_sums = &tail_sums[..];
         self.moves.resize(
             tails.placements.len() / S::LANES + tails.placements.ends.len(),
             Move::default(),
@@ -111,10 +114,8 @@ impl<'a, S: Simd> Packer<'a, S> {
         self.waiting = simd.enable(
             #[inline(always)]
             move || {
-                let (taken, padding) = (
-                    [simd.splat(taken[0]), simd.splat(taken[1])],
-                    simd.splat(u32::MAX),
-                );
+                let taken = [simd.splat(taken[0]), simd.splat(taken[1])];
+                let padding = simd.splat(u32::MAX);
                 // All tests come first, as some CPUs hold up every load until the addresses of all
                 // earlier stores are known.
                 let mut move_count = 0;
@@ -150,7 +151,8 @@ impl<'a, S: Simd> Packer<'a, S> {
                     bin,
                 } in &moves[..move_count]
                 {
-                    let (from, to) = (from as usize, to as usize);
+                    let from = from as usize;
+                    let to = to as usize;
                     let tails = [
                         simd.load(tail_sums, from),
                         simd.load(tail_differences, from),
@@ -234,6 +236,7 @@ fn deal<S: Simd>(simd: S, keys: &[u32]) -> [S::Vector; NIBBLE] {
     let [even_high, odd_high] = simd
         .load(keys, 2 * S::LANES)
         .unzip(simd.load(keys, 3 * S::LANES));
-    let ([first, third], [second, fourth]) = (even_low.unzip(even_high), odd_low.unzip(odd_high));
+    let [first, third] = even_low.unzip(even_high);
+    let [second, fourth] = odd_low.unzip(odd_high);
     [first, second, third, fourth]
 }

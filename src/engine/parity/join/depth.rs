@@ -57,8 +57,11 @@ impl<'a> Model<'a> {
         };
         let share_spared = power(1.0 - CENTRAL_CLASH / self.width, probes.rows);
         let mut survivors = probe_bins * self.arrangements(probes.rows);
-        let (mut classes, mut bins, mut in_bin) = (1.0, self.bins, self.in_bin(self.rows));
-        let (mut filtering, mut best) = (0.0, (f32::INFINITY, 0));
+        let mut classes = 1.0;
+        let mut bins = self.bins;
+        let mut in_bin = self.in_bin(self.rows);
+        let mut filtering = 0.0;
+        let mut best = (f32::INFINITY, 0);
         for (depth, row) in self.rows.iter().enumerate() {
             // A lone key takes a whole nibble, and a long bin 1.4 keys more than it has.
             let padded = in_bin + 1.4 * in_bin / (in_bin + 0.47);
@@ -72,8 +75,8 @@ impl<'a> Model<'a> {
                 best = (total, depth);
             }
 
-            let (rows_left, columns_left) =
-                ((self.rows.len() - depth) as f32, self.width - depth as f32);
+            let rows_left = (self.rows.len() - depth) as f32;
+            let columns_left = self.width - depth as f32;
             let share_safe = self.share_open(row) * power(1.0 - CLASH / self.width, depth);
             classes *= columns_left * share_safe;
             bins *= rows_left / columns_left;

@@ -60,10 +60,8 @@ impl Keys {
         );
         let tails = Tails::list(lister, &rows[depth..], sets)?;
         let packer = Packer::new(lister.simd, &tails, budget);
-        let (stop, top_queen_step) = (
-            lister.stop,
-            ((rows_in_bins * sets.len()) as u32) << MAX_LINES,
-        );
+        let stop = lister.stop;
+        let top_queen_step = ((rows_in_bins * sets.len()) as u32) << MAX_LINES;
         let mut builder = Builder {
             stop,
             tuning,
@@ -99,7 +97,8 @@ impl<S: Simd> Builder<'_, S> {
     /// `sets`. Keys that would need much padding are left waiting, for the class above.
     fn add_class(&mut self, depth: usize, taken: Diagonals, rows: &[Row], sets: &[u32]) -> Added {
         self.stop.check()?;
-        let (index, first_key) = (self.classes.len(), self.packer.waiting);
+        let index = self.classes.len();
+        let first_key = self.packer.waiting;
         self.classes.push(Class {
             depth,
             taken,
@@ -120,7 +119,8 @@ impl<S: Simd> Builder<'_, S> {
                 self.tuning.least_remainder
             },
         )?;
-        let (blocks, end) = (first_block..self.packer.blocks.len(), self.classes.len());
+        let blocks = first_block..self.packer.blocks.len();
+        let end = self.classes.len();
         if blocks.is_empty() && end == index + 1 {
             self.classes.pop();
         } else {
@@ -141,16 +141,15 @@ impl<S: Simd> Builder<'_, S> {
         rows: &[Row],
         sets: &[u32],
     ) -> Added {
-        let (row, mut sets_left) = (rows[0], vec![0; sets.len()]);
+        let row = rows[0];
+        let mut sets_left = vec![0; sets.len()];
         for column in ones((row.allowed & !attacked_columns(row.number, taken)).into()) {
-            let (mut len, to_bin) = (
-                0,
-                if depth == 1 {
-                    column as u32 * self.top_queen_step
-                } else {
-                    0
-                },
-            );
+            let mut len = 0;
+            let to_bin = if depth == 1 {
+                column as u32 * self.top_queen_step
+            } else {
+                0
+            };
             for set in sets {
                 sets_left[len] = (set ^ 1 << column) + to_bin;
                 len += (set >> column & 1) as usize;

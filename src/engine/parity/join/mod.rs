@@ -58,7 +58,8 @@ impl Join {
         stop: &Stop,
     ) -> Result<u64, Stopped> {
         let offset = Offset::of_rows(offset);
-        let (mut lookups, mut next) = (0, 0);
+        let mut lookups = 0;
+        let mut next = 0;
         while let Some(class) = keys.classes.get(next) {
             let has_subclasses = class.end > next + 1;
             let taken = offset.seen_from_probes(class.taken);
@@ -87,25 +88,25 @@ impl Join {
                 offset,
                 taken,
             };
-            let (len, last_word) = (survivors.len(), probes.path_words() - 1);
+            let len = survivors.len();
+            let last_word = probes.path_words() - 1;
             let paths = [&survivors.path[0][..len], &survivors.path[last_word][..len]];
             for block in blocks {
                 stop.check()?;
-                let (tables, ends) = (&mut *self.tables, &survivors.ends[..]);
+                let tables = &mut *self.tables;
+                let ends = &survivors.ends[..];
                 if block.is_narrow::<S>() {
                     fill::<S, 8>(simd, tables, block, &open);
                 } else {
                     fill::<S, 16>(simd, tables, block, &open);
                 }
-                let (meeting, groups) = (
-                    Meeting {
-                        tables,
-                        block,
-                        paths,
-                        ends,
-                    },
-                    matrix.groups_from(first_cell),
-                );
+                let meeting = Meeting {
+                    tables,
+                    block,
+                    paths,
+                    ends,
+                };
+                let groups = matrix.groups_from(first_cell);
                 self.summer
                     .add(simd, &meeting, open.table_count(), tuning.full_byte, groups);
                 lookups += len as u64;

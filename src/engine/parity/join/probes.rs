@@ -60,7 +60,8 @@ impl Probes {
         again: bool,
         to: &mut Survivors,
     ) {
-        let (words, room) = (self.path_words(), from.len() + SLACK);
+        let words = self.path_words();
+        let room = from.len() + SLACK;
         let diagonals = &mut to.probes.diagonals[..if again { 2 } else { 0 }];
         for field in to.probes.path[..words].iter_mut().chain(diagonals) {
             if field.len() < room {
@@ -104,10 +105,11 @@ impl Survivors {
         ];
         // Slices of one length let the compiler test each bound once.
         let room = (from.len() + 1).next_multiple_of(STRIDE * S::LANES);
-        let (sums, differences) = (&from.diagonals[0][..room], &from.diagonals[1][..room]);
+        let sums = &from.diagonals[0][..room];
+        let differences = &from.diagonals[1][..room];
         let paths = [&from.path[0][..room], &from.path[WORDS - 1][..room]];
-        let ([low, high], [to_sums, to_differences]) =
-            (&mut self.probes.path, &mut self.probes.diagonals);
+        let [low, high] = &mut self.probes.path;
+        let [to_sums, to_differences] = &mut self.probes.diagonals;
         let to_paths = [
             &mut low[..room],
             &mut high[..if WORDS > 1 { room } else { 0 }],
@@ -115,13 +117,12 @@ impl Survivors {
         let to_sums = &mut to_sums[..if AGAIN { room } else { 0 }];
         let to_differences = &mut to_differences[..if AGAIN { room } else { 0 }];
         let mut len = 0;
-        let (strides, width) = (
-            self.trail[..room / S::LANES].as_chunks_mut::<STRIDE>().0,
-            STRIDE * S::LANES,
-        );
+        let strides = self.trail[..room / S::LANES].as_chunks_mut::<STRIDE>().0;
+        let width = STRIDE * S::LANES;
         for (stride, marks) in strides.iter_mut().enumerate() {
             let start = stride * width;
-            let (sums, differences) = (&sums[start..][..width], &differences[start..][..width]);
+            let sums = &sums[start..][..width];
+            let differences = &differences[start..][..width];
             let paths = [&paths[0][start..][..width], &paths[1][start..][..width]];
             let mut masks = [0; STRIDE];
             for (vector, kept) in masks.iter_mut().enumerate() {

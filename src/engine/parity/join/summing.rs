@@ -119,7 +119,8 @@ impl Summer {
             *bin_start = std::mem::replace(&mut start, end);
         }
         while starts.iter().beside(ends).any(|(start, end)| start < end) {
-            let (mut some, mut some_ends) = ([Vec::new(), Vec::new()], Vec::new());
+            let mut some = [Vec::new(), Vec::new()];
+            let mut some_ends = Vec::new();
             for (start, &end) in starts.iter_mut().beside(ends) {
                 let probes = *start as usize..end.min(*start + SAFE_PROBES) as usize;
                 *start = probes.end as u32;
@@ -185,9 +186,11 @@ impl Summer {
 /// For each nibble's worth of keys, where its sixteen sums are in [`Sums`] once transposed: row `r`
 /// then has those of bytes `r`, `r + 16`, ... of the block.
 const fn transposed_places<S: Simd>() -> [u8; NIBBLES] {
-    let (mut places, mut nibble) = ([0; NIBBLES], 0);
+    let mut places = [0; NIBBLES];
+    let mut nibble = 0;
     while nibble < NIBBLES {
-        let (byte, half) = (nibble / 2, nibble % 2);
+        let byte = nibble / 2;
+        let half = nibble % 2;
         let key = key_at::<S>(nibble / 8, NIBBLE * (nibble % 8));
         places[key / NIBBLE] =
             ((half * RUN + byte % RUN) * (size_of::<Bits>() / RUN) + byte / RUN) as u8;
@@ -207,13 +210,17 @@ fn sum_group<S: Simd, const TABLES: usize, const WIDTH: usize>(
     ends: &[u32],
     sums: &mut [Sums; GROUP / RUN],
 ) -> S::Vector {
-    let (zero, lasts) = (simd.splat(0), &lasts[..firsts.len()]);
-    let (mut probe, mut any) = (start as usize, zero);
+    let zero = simd.splat(0);
+    let lasts = &lasts[..firsts.len()];
+    let mut probe = start as usize;
+    let mut any = zero;
     // Over `sums` itself this loop would be unrolled, and a second copy of the inner one costs 4%.
     for (run, ends) in ends.chunks(RUN).enumerate() {
         let [lows, highs] = &mut sums[run % (GROUP / RUN)];
         for bin in 0..ends.len().min(RUN) {
-            let (end, low, high) = (ends[bin], &mut lows[bin], &mut highs[bin]);
+            let end = ends[bin];
+            let low = &mut lows[bin];
+            let high = &mut highs[bin];
             let mut sum = [[zero; 2]; MAX_VECTORS];
             while probe < firsts.len().min(end as usize) {
                 for (vector, sum) in sum[..WIDTH / S::LANES].iter_mut().enumerate() {

@@ -43,7 +43,8 @@ impl Tails {
         let mut rows = rows.to_vec();
         rows.sort_by_key(|row| row.number);
         let placements = lister.list::<0>(&rows, &with_bins(masks.iter().copied()))?;
-        let (mut spans, mut start) = (vec![[0; 2]; mask_count], 0);
+        let mut spans = vec![[0; 2]; mask_count];
+        let mut start = 0;
         for (mask, &end) in masks.into_iter().zip(&placements.ends) {
             spans[mask as usize] = [start, end];
             start = end;

@@ -18,8 +18,10 @@ fn cell_after_each<S: Simd>(
         depth,
         ..Tuning::new(&Board::new(28).unwrap())
     };
-    let (stop, budget) = (Stop::default(), Budget::new(1 << 30, Vec::new()));
-    let (kernel, unsorted) = (&mut Kernel::default(), &mut Unsorted::default());
+    let stop = Stop::default();
+    let budget = Budget::new(1 << 30, Vec::new());
+    let kernel = &mut Kernel::default();
+    let unsorted = &mut Unsorted::default();
     let mut lister = Lister {
         simd,
         kernel,
@@ -43,7 +45,8 @@ fn cell_after_each<S: Simd>(
     )
     .unwrap();
     let probes = Probes::list(&mut lister, probes.to_vec(), &set(probes)).unwrap();
-    let (mut join, mut matrix) = (Join::default(), Matrix::default());
+    let mut join = Join::default();
+    let mut matrix = Matrix::default();
     matrix.clear(1, 1);
     let mut join_again = |_| {
         join.count(

@@ -69,7 +69,8 @@ impl Constrained {
             columns.light |= light;
         }
 
-        let (mut splits, mut slabs) = (Vec::new(), Vec::new());
+        let mut splits = Vec::new();
+        let mut slabs = Vec::new();
         for even_size in 0..=rows.count(0) {
             // The light queens take the other even rows to the other odd columns.
             let Some(odd_size) = (even_size + columns.count(1)).checked_sub(rows.count(0)) else {

@@ -74,7 +74,8 @@ impl EvenBoard {
 
     /// The images of a lead and its partner together. Only the least of them is counted.
     fn pairs(&self, lead: u32, partner: u32) -> [(u32, u32); 4] {
-        let (leads, partners) = (self.images(lead), self.images(partner));
+        let leads = self.images(lead);
+        let partners = self.images(partner);
         std::array::from_fn(|image| (leads[image], partners[image]))
     }
 }

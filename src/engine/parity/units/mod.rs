@@ -190,7 +190,8 @@ impl Units {
     }
 
     fn new(slabs: impl Slabs + 'static, grain: impl Fn(usize) -> Grain) -> Units {
-        let (mut cuts, mut len) = (Vec::new(), 0);
+        let mut cuts = Vec::new();
+        let mut len = 0;
         for index in 0..slabs.len() {
             let Slab {
                 crowd,
@@ -232,10 +233,8 @@ impl Units {
             ..
         } = self.slabs.slab(index);
         let tiles = group_runs * even_runs * odd_runs;
-        let (stretch, place) = (
-            (unit - first_unit) as usize / tiles,
-            (unit - first_unit) as usize % tiles,
-        );
+        let stretch = (unit - first_unit) as usize / tiles;
+        let place = (unit - first_unit) as usize % tiles;
         let mut patterns = Vec::new();
         for &group in &groups[run(groups.len(), group_runs, place / odd_runs / even_runs)] {
             patterns.extend(

@@ -65,7 +65,8 @@ impl OddBoard {
         let sorted = |lines: &Necklaces, size| {
             lines.sorted(size, |mask| lines.of(mask).min(lines.of_reversal(mask)))
         };
-        let (mut crowds, mut slabs) = (Vec::new(), Vec::new());
+        let mut crowds = Vec::new();
+        let mut slabs = Vec::new();
         for crowd in (n / 2 + 1..=n).filter(|&crowd| has_room(n, crowd)) {
             let colour = 1 - crowd % 2;
             let leads = sorted(&necklaces[colour], crowd.div_ceil(2));

@@ -34,7 +34,8 @@ impl Stretches {
         // A cut comes when a row of the lead goes round to the bottom, which changes the crowded
         // colour's matrix anyway. Between cuts a tile has only one long list of keys.
         let is_cut = grain::cuts_rotations(n, crowd);
-        let (mut stretches, mut start) = (Vec::new(), 1);
+        let mut stretches = Vec::new();
+        let mut start = 1;
         for steps in 1..=period {
             if steps == period || (is_cut && lead >> steps & 1 == 1) {
                 stretches.push(start..steps + 1);

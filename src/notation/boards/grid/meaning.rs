@@ -31,7 +31,8 @@ pub fn claim(
 
 fn usual_queens(rows: &[Row], purpose: Purpose, has_heading: bool) -> Result<String, Error> {
     // Each mark but `#`, and how often it occurs.
-    let (n, mut census) = (rows.len(), Vec::<(char, usize)>::new());
+    let n = rows.len();
+    let mut census = Vec::<(char, usize)>::new();
     for cell in rows
         .iter()
         .flat_map(|row| &row.cells)
@@ -62,7 +63,8 @@ fn usual_queens(rows: &[Row], purpose: Purpose, has_heading: bool) -> Result<Str
     {
         return Ok(mark.into());
     }
-    let (has_letter, stars): (_, usize) = (!queens.is_empty(), count("*"));
+    let has_letter = !queens.is_empty();
+    let stars: usize = count("*");
     queens.push('1');
     for marks in ["Xx", "*"].into_iter().filter(|marks| count(marks) > 0) {
         let has_rival = marks == "Xx" && stars == n && purpose == Purpose::Solutions;

@@ -105,9 +105,8 @@ impl Block {
         let Some((model, held)) = model else {
             return false;
         };
-        let (model, span) = (&self.rows[model], |row| {
-            shape::span(row, self.labelled, alphabet)
-        });
+        let model = &self.rows[model];
+        let span = |row| shape::span(row, self.labelled, alphabet);
         let is_spelled_out = || {
             !self.is_labelled()
                 && model
@@ -229,10 +228,8 @@ impl Boards {
 
     /// `1 2 3 4` with no grid to label is a list, and a wrong one.
     fn header_without_grid(&mut self, header: Header) -> Result<(), Error> {
-        let (Header { place, width, .. }, fault) = (
-            header,
-            "these look like the labels of columns, but no grid follows",
-        );
+        let Header { place, width, .. } = header;
+        let fault = "these look like the labels of columns, but no grid follows";
         let first = header.first_number.ok_or_else(|| place.error(fault))?;
         self.columns(place, (first..).take(width).collect(), None)
     }
@@ -254,11 +251,9 @@ impl Boards {
         if self.block.rows.is_empty() && self.block.header.is_none() {
             return Ok(());
         }
-        let (mut block, alphabet, is_solution) = (
-            std::mem::take(&mut self.block),
-            self.alphabet,
-            !self.is_puzzle(),
-        );
+        let mut block = std::mem::take(&mut self.block);
+        let alphabet = self.alphabet;
+        let is_solution = !self.is_puzzle();
         if let [line] = &block.rows[..]
     && let Some(n) = line.size_as_board().filter(|_| block.header.is_none())
     // One line that is left of a larger grid has one queen.
@@ -266,7 +261,8 @@ impl Boards {
         {
             return self.board_on_a_line(line, n);
         }
-        let (was_labelled, lines) = (block.is_labelled(), block.rows.len());
+        let was_labelled = block.is_labelled();
+        let lines = block.rows.len();
         if let Some(header) = block
             .header
             .take_if(|header| block.model.is_none() && lines < header.width)
@@ -276,7 +272,8 @@ impl Boards {
         if is_solution && block.has_spare_separators(None) {
             block.rows.iter_mut().for_each(|row| row.trim(lines));
         }
-        let (is_full, (model, held)) = (block.is_full(alphabet), block.model.unwrap_or_default());
+        let is_full = block.is_full(alphabet);
+        let (model, held) = block.model.unwrap_or_default();
         let Block {
             header,
             has_heading,

@@ -78,7 +78,8 @@ pub fn squares(
             cells: row.cells.split_off(stride.min(row.width())),
             ..*row
         };
-        let (rest, n) = (rows.iter_mut().map(split).collect(), rows.len());
+        let rest = rows.iter_mut().map(split).collect();
+        let n = rows.len();
         rows.iter_mut().for_each(|row| row.trim(n));
         parts.push(std::mem::replace(&mut rows, rest));
     }
@@ -95,10 +96,11 @@ pub fn squares(
 
 /// Those on one side, 0 for left. They must count up or down, or they could be data.
 fn remove_labels(rows: &mut [Row], side: usize) -> Result<(), Error> {
-    let (n, values) = (rows.len(), || {
+    let n = rows.len();
+    let values = || {
         rows.iter()
             .map(|row| row.labels[side].map(|label| label.value))
-    });
+    };
     let is_run =
         |run: Range<usize>| values().eq(run.clone().map(Some)) || values().rev().eq(run.map(Some));
     if !is_run(0..n) && !is_run(1..n + 1) {
@@ -106,19 +108,15 @@ fn remove_labels(rows: &mut [Row], side: usize) -> Result<(), Error> {
         let row = rows.iter().find(is_stray).unwrap_or(&rows[0]);
         let mut place = row.place(row.width());
         place.column = [1, place.column][side];
-        let (end, why) = (
-            ["start", "end"][side],
-            format!("as labels, those of the {n} rows do not count up or down"),
-        );
+        let end = ["start", "end"][side];
+        let why = format!("as labels, those of the {n} rows do not count up or down");
         return Err(place.error(format!(
             "an unknown character at the {end} of this row: {why}; {ADVICE}"
         )));
     }
     for row in rows {
-        let (cells, width) = (
-            row.labels[side].take().map_or(0, |label| label.cells),
-            row.width(),
-        );
+        let cells = row.labels[side].take().map_or(0, |label| label.cells);
+        let width = row.width();
         row.cells.drain(if side == 0 {
             0..cells.min(width)
         } else {
@@ -130,10 +128,8 @@ fn remove_labels(rows: &mut [Row], side: usize) -> Result<(), Error> {
 
 fn drop_padding(rows: &mut Vec<Row>, alphabet: Alphabet) -> Result<(), Error> {
     let filled = || rows.iter().filter(|row| !row.is_blank());
-    let (n, width) = (
-        filled().count(),
-        filled().next().or(rows.first()).map_or(0, Row::width),
-    );
+    let n = filled().count();
+    let width = filled().next().or(rows.first()).map_or(0, Row::width);
     let indent = |row: &Row| row.cells.iter().position(|cell| cell.mark != EMPTY);
     let is_spelled_out = (n > 1 || rows.len() == 1)
         && rows
@@ -168,9 +164,8 @@ fn drop_padding(rows: &mut Vec<Row>, alphabet: Alphabet) -> Result<(), Error> {
 }
 
 fn check_square(rows: &[Row]) -> Result<(), Error> {
-    let (n, odd_one) = (rows.len(), |width| {
-        rows.iter().find(move |row| row.width() != width)
-    });
+    let n = rows.len();
+    let odd_one = |width| rows.iter().find(move |row| row.width() != width);
     let Some(row) = odd_one(n).map(|row| odd_one(rows[n / 2].width()).unwrap_or(row)) else {
         return Ok(());
     };

@@ -62,7 +62,8 @@ impl ListReader {
             .char_indices()
             .nth(2 * LONGEST_TRIAL)
             .map_or(line.len(), |(at, _)| at);
-        let (mut list, mut cursor) = (ListReader::default(), Cursor::on(&line[..end]));
+        let mut list = ListReader::default();
+        let mut cursor = Cursor::on(&line[..end]);
         let mut out = Boards::new(Default::default(), like.alphabet, None);
         let is_sound = loop {
             match list.step(&mut cursor, &mut out) {

@@ -24,19 +24,23 @@ pub struct Run {
 impl Run {
     /// Adds an entry that is a number, a mark, or both.
     pub fn push(&mut self, place: Place, word: &str, mark: Option<char>) -> Result<(), Error> {
-        let (number, digits) = (whole_number(word), word.len());
+        let number = whole_number(word);
+        let digits = word.len();
         if self.entries == 0 {
-            (self.place, self.digits) = (place, Some(digits));
+            self.place = place;
+            self.digits = Some(digits);
         }
-        let (entry, are_numbers, are_cells) =
-            (self.entries + 1, self.are_numbers(), self.are_cells());
+        let entry = self.entries + 1;
+        let are_numbers = self.are_numbers();
+        let are_cells = self.are_cells();
         limit_queens(place, entry)?;
         place.ensure(
             !self.has_gap,
             format_args!("entry {entry} is empty; every row needs a column"),
         )?;
-        (self.entries, self.separator, self.digits) =
-            (entry, None, self.digits.filter(|&all| all == digits));
+        self.entries = entry;
+        self.separator = None;
+        self.digits = self.digits.filter(|&all| all == digits);
         self.numbers.extend(number.filter(|_| are_numbers));
         let cell = mark.map(|mark| Cell {
             mark,
@@ -77,7 +81,8 @@ impl Run {
 
     /// Returns whether it was a square.
     pub fn hand_over(self, is_nested: bool, out: &mut Boards) -> Result<bool, Error> {
-        let (are_numbers, are_cells) = (self.are_numbers(), self.are_cells());
+        let are_numbers = self.are_numbers();
+        let are_cells = self.are_cells();
         let Run {
             place,
             numbers,

@@ -60,7 +60,8 @@ impl ListReader {
         cursor: &mut Cursor,
         out: &mut Boards,
     ) -> Result<(), Error> {
-        let ((word, after), place) = (cursor.rest().split_at(length), cursor.place);
+        let (word, after) = cursor.rest().split_at(length);
+        let place = cursor.place;
         // Inside a Prolog list, `2/2` is a square.
         if self.run.entries == 0
             && (fen::starts(word) || (word == "2/2" && !self.is_inside_brackets()))
@@ -108,7 +109,9 @@ impl ListReader {
     }
 
     fn value(&mut self, word: &str, place: Place, out: &mut Boards) -> Result<(), Error> {
-        let (number, alphabet, is_digits) = (whole_number(word), out.alphabet, is_number(word));
+        let number = whole_number(word);
+        let alphabet = out.alphabet;
+        let is_digits = is_number(word);
         if let Some((place, row)) = self.row_before_colon.take() {
             let named = if self.is_inside_brackets() {
                 Named::Pair
@@ -121,10 +124,8 @@ impl ListReader {
                 out,
             );
         }
-        (self.values, self.follows_list) = (
-            self.values + usize::from(word.len() > 1 || is_digits),
-            false,
-        );
+        self.values = self.values + usize::from(word.len() > 1 || is_digits);
+        self.follows_list = false;
         if alphabet == Alphabet::Usual && row::is_negative(word) {
             let fault = "is no column; a solver may write it for a row in which it placed no queen";
             return Err(place.error(format!("{} {fault}", quoted(word))));
@@ -206,7 +207,8 @@ pub fn unreadable(word: &str, place: Place, alphabet: Alphabet) -> Error {
         .char_indices()
         .find(|&(_, character)| !is_known(character))
         .unwrap_or((0, '?'));
-    let (place, within) = (place.after(&word[..at]), format!(" in {}", quoted(word)));
+    let place = place.after(&word[..at]);
+    let within = format!(" in {}", quoted(word));
     let within = if word.chars().count() > 1 {
         &within
     } else {
