@@ -1,7 +1,7 @@
 //! The one error type of the library.
 
-use crate::{Engine, Isa};
-use std::fmt::{self, Display};
+use crate::names::{Engine, Isa};
+use std::fmt::Display;
 use std::{io, path::PathBuf};
 
 /// Why a call gave no answer. Its text is one line that names the value at fault.
@@ -9,14 +9,16 @@ use std::{io, path::PathBuf};
 /// ```
 /// assert!(matches!(queencount::count(33), Err(queencount::Error::Invalid(_))));
 /// ```
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// An argument is out of range, or the settings contradict each other.
+    #[error("{0}")]
     Invalid(String),
 
     /// Text is not a board or a solution.
     #[non_exhaustive]
+    #[error("line {line}, column {column}: {message}")]
     Parse {
         /// The line at fault, from 1.
         line: usize,
@@ -27,10 +29,12 @@ pub enum Error {
     },
 
     /// The CPU lacks the instruction set that was asked for.
+    #[error("this CPU lacks {0}")]
     IsaUnavailable(Isa),
 
     /// The engine cannot take this board.
     #[non_exhaustive]
+    #[error("the {engine} engine cannot count this board: {reason}")]
     Unsupported {
         /// The engine that was asked for.
         engine: Engine,
@@ -40,6 +44,11 @@ pub enum Error {
 
     /// The memory limit is too low to start.
     #[non_exhaustive]
+    #[error(
+        "on {threads} thread(s) this would need at least {} MiB of memory, but the limit is \
+         {limit} bytes; raise it or use fewer threads",
+        needed.div_ceil(1 << 20)
+    )]
     NotEnoughMemory {
         /// Bytes that would do.
         needed: u64,
@@ -50,19 +59,24 @@ pub enum Error {
     },
 
     /// The run was cancelled. Its checkpoint, if any, is saved.
+    #[error("cancelled")]
     Cancelled,
 
     /// The run reached its time limit. Its checkpoint, if any, is saved.
+    #[error("the time limit was reached")]
     TimeLimit,
 
     /// The work cannot be finished here or now, for the reason given.
+    #[error("{0}")]
     Unfinished(String),
 
     /// Two computations of the same number disagree: a fault in hardware or in this program.
+    #[error("{0}")]
     Mismatch(String),
 
     /// A checkpoint is damaged, in use, too new, or belongs to another count. It was not changed.
     #[non_exhaustive]
+    #[error("{}: {message}", path.display())]
     Checkpoint {
         /// The file or folder at fault.
         path: PathBuf,
@@ -72,68 +86,22 @@ pub enum Error {
 
     /// A file could not be read or written.
     #[non_exhaustive]
+    #[error("{}: {cause}", path.display())]
     Io {
         /// The file or folder at fault.
         path: PathBuf,
         /// What the system reported.
+        #[source]
         cause: io::Error,
     },
 
     /// The input of a `Reader` failed.
-    Read(io::Error),
+    #[error("{0}")]
+    Read(#[source] io::Error),
 
     /// The system would not start the worker threads.
+    #[error("cannot start the threads: {0}")]
     Threads(String),
-}
-
-// By hand, as a derive macro would add a third to the crates that the light library builds.
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Error::Invalid(message) | Error::Unfinished(message) | Error::Mismatch(message) => {
-                f.write_str(message)
-            }
-            Error::Parse {
-                line,
-                column,
-                message,
-            } => write!(f, "line {line}, column {column}: {message}"),
-            Error::IsaUnavailable(isa) => {
-                write!(
-                    f,
-                    "this CPU lacks {isa}; it can run {}",
-                    list(&Isa::available())
-                )
-            }
-            Error::Unsupported { engine, reason } => {
-                write!(f, "the {engine} engine cannot count this board: {reason}")
-            }
-            Error::NotEnoughMemory {
-                needed,
-                limit,
-                threads,
-            } => write!(
-                f,
-                "on {threads} thread(s) this would need at least {} MiB of memory, but the limit is {limit} bytes; raise it or use fewer threads",
-                needed.div_ceil(1 << 20)
-            ),
-            Error::Cancelled => f.write_str("cancelled"),
-            Error::TimeLimit => f.write_str("the time limit was reached"),
-            Error::Checkpoint { path, message } => write!(f, "{}: {message}", path.display()),
-            Error::Io { path, cause } => write!(f, "{}: {cause}", path.display()),
-            Error::Read(cause) => write!(f, "{cause}"),
-            Error::Threads(cause) => write!(f, "cannot start the threads: {cause}"),
-        }
-    }
-}
-
-impl std::error::Error for Error {
-    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
-        match self {
-            Error::Io { cause, .. } | Error::Read(cause) => Some(cause),
-            _ => None,
-        }
-    }
 }
 
 impl Error {

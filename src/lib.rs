@@ -38,6 +38,7 @@ pub mod board;
 mod engine;
 mod error;
 pub mod explore;
+mod names;
 #[cfg(feature = "notation")]
 pub mod notation;
 #[cfg(feature = "records")]
@@ -46,15 +47,14 @@ pub mod run;
 mod simd;
 
 pub use board::{Board, Solution, Square, published_count};
-pub use engine::Engine;
 pub use error::Error;
 pub use explore::{Event, Solutions, Trace, TreeEstimate, TreeSize, construct, solve};
+pub use names::{Engine, Isa};
 #[cfg(feature = "notation")]
 pub use notation::Reader;
 #[cfg(feature = "records")]
 pub use record::{Auditor, Campaign};
 pub use run::{Count, Counter, Progress, Sampling, Shard};
-pub use simd::Isa;
 
 /// This program, as records name it: its version and, if the build knew it, its commit, as in `0.3.0+1a2b3c4d5e`.
 /// It ends in `.modified` if the source differed from that commit.

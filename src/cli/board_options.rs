@@ -156,8 +156,10 @@ fn read(path: &Path, n: Option<usize>, choices: &[Option<Marks>]) -> Result<Boar
             .board(&bytes[..])
     };
     let read = choices.iter().find_map(|&marks| attempt(marks).ok());
-    let (board, summary) =
-        read.map_or_else(|| attempt(choices.iter().find_map(|&marks| marks)), Ok)?;
+    let (board, summary) = match read {
+        Some(read) => read,
+        None => attempt(choices.iter().find_map(|&marks| marks))?,
+    };
     report_reading(path, &summary);
     Ok(board)
 }

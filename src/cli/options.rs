@@ -47,7 +47,13 @@ impl GlobalOptions {
             }
         }
         match isas.iter().find(|isa| !isa.is_available()) {
-            Some(&isa) => Err(Error::IsaUnavailable(isa)),
+            Some(&isa) => {
+                let usable: Vec<_> = Isa::available().into_iter().map(Isa::name).collect();
+                Err(Error::Invalid(format!(
+                    "this CPU lacks {isa}; it can run {}",
+                    usable.join(", ")
+                )))
+            }
             None => Ok(isas.into_iter().collect()),
         }
     }
@@ -93,9 +99,10 @@ impl GlobalOptions {
     }
 
     pub fn thread_count(&self) -> Result<usize> {
-        Ok(self
-            .chosen_threads()?
-            .map_or_else(queencount::run::available_threads, |(threads, _)| threads))
+        Ok(match self.chosen_threads()? {
+            Some((threads, _)) => threads,
+            None => queencount::run::available_threads(),
+        })
     }
 
     /// Starts the pool that the library will run on.
@@ -223,7 +230,10 @@ fn thread_range(text: &str) -> Result<RangeInclusive<usize>, String> {
             .map(|threads| threads..=threads)
             .map_err(hint)
     };
-    range(text, 1..=MAX_THREADS)?.map_or_else(one, Ok)
+    match range(text, 1..=MAX_THREADS)? {
+        Some(range) => Ok(range),
+        None => one(),
+    }
 }
 
 /// A length of time; a bare number is seconds.

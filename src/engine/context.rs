@@ -13,6 +13,20 @@ use std::time::{Duration, Instant};
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) struct Stopped;
 
+/// Why work that holds lists was not finished.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Abandoned {
+    Stopped,
+    /// The lists would pass the memory limit.
+    TooLong,
+}
+
+impl From<Stopped> for Abandoned {
+    fn from(_: Stopped) -> Abandoned {
+        Abandoned::Stopped
+    }
+}
+
 /// Tells workers to give up. They check it at least every few milliseconds.
 #[derive(Clone, Default)]
 pub(crate) struct Stop {

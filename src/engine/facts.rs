@@ -1,8 +1,8 @@
 //! What an engine says about itself. Nothing outside its own folder knows more than this.
 
-use super::{Engine, Plan, SubtreeSums};
-use crate::Board;
+use super::{Plan, SubtreeSums};
 use crate::board::Partial;
+use crate::{Board, Engine};
 use std::time::Duration;
 
 pub(crate) const MIB: u64 = 1 << 20;
@@ -11,8 +11,6 @@ pub(crate) const MIB: u64 = 1 << 20;
 pub(crate) type Cut = fn(&Board, Partial) -> Box<dyn Plan>;
 
 pub(crate) struct Facts {
-    /// As `--engine` takes it.
-    pub name: &'static str,
     /// Plan version 1 first. Checkpoints and shards refer to units by
     /// index, so a released plan never changes: a better cut is one more entry.
     pub plans: &'static [Cut],
@@ -43,7 +41,6 @@ pub(crate) struct Facts {
 impl Facts {
     /// What holds of an engine unless it says otherwise: it takes any board, and is never the fastest.
     pub const USUAL: Facts = Facts {
-        name: "",
         plans: &[],
         fastest_plan: |_| 1,
         refusal: |_| None,

@@ -1,66 +1,20 @@
-//! The one list of engines, and how `auto` chooses among them.
+//! What each engine is, and how `auto` chooses among them.
 
 use super::plan::NoSolutions;
-use super::{Facts, Plan};
-use crate::{Board, Error};
-use std::{fmt, str::FromStr};
-
-/// Makes the enum, `ALL` and the way to each engine's facts from one list, so that they cannot differ.
-macro_rules! engines {
-    ($($(#[$doc:meta])* $variant:ident = $module:ident,)*) => {
-        /// A way to count. All give the same answer.
-        ///
-        /// ```
-        /// use queencount::{Counter, Engine};
-        /// let count = Counter::new(10).engine(Engine::Halves).run()?;
-        /// assert_eq!((count.solutions, count.engine), (724, Engine::Halves));
-        /// # Ok::<(), queencount::Error>(())
-        /// ```
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-        #[non_exhaustive]
-        pub enum Engine {
-            /// The fastest engine for the board.
-            #[default]
-            Auto,
-            $($(#[$doc])* $variant,)*
-        }
-
-        impl Engine {
-            /// Every engine.
-            pub const ALL: &[Engine] = &[Engine::Auto, $(Engine::$variant,)*];
-
-            /// `Auto` has none: resolve it first.
-            pub(crate) fn facts(self) -> &'static Facts {
-                match self {
-                    Engine::Auto => unreachable!("auto is resolved before it is asked for facts"),
-                    $(Engine::$variant => &super::$module::FACTS,)*
-                }
-            }
-        }
-    };
-}
-
-// A new engine goes last: `auto` takes the last one that is faster than those before it.
-engines! {
-    /// Two-row subtrees, each counted by the vector backtracker; n up to 32.
-    Backtrack = backtrack,
-    /// Meet in the middle; empty boards only.
-    Halves = halves,
-    /// Branches on the tightest row or column; for heavily constrained boards, n up to 64.
-    Sparse = sparse,
-    /// A plain backtracker on one thread, to judge the others.
-    Reference = reference,
-    /// Counts dark and light squares apart, and multiplies; n up to 32.
-    Parity = parity,
-}
+use super::{Facts, Plan, backtrack, halves, parity, reference, sparse};
+use crate::{Board, Engine, Error};
+use std::str::FromStr;
 
 impl Engine {
-    /// The name that `--engine` takes.
-    pub fn name(self) -> &'static str {
-        if self == Engine::Auto {
-            "auto"
-        } else {
-            self.facts().name
+    /// `Auto` has none: resolve it first.
+    pub(crate) fn facts(self) -> &'static Facts {
+        match self {
+            Engine::Auto => unreachable!("auto is resolved before it is asked for facts"),
+            Engine::Backtrack => &backtrack::FACTS,
+            Engine::Halves => &halves::FACTS,
+            Engine::Sparse => &sparse::FACTS,
+            Engine::Reference => &reference::FACTS,
+            Engine::Parity => &parity::FACTS,
         }
     }
 
@@ -133,12 +87,6 @@ impl Engine {
             Some(start) => cut(board, start),
             None => Box::new(NoSolutions),
         })
-    }
-}
-
-impl fmt::Display for Engine {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

@@ -1,7 +1,7 @@
 //! The counting engines. Each turns a board into a [`Plan`]: independent units, known by index,
 //! whose counts add up to the answer. Engines know nothing of thread counts, files or terminals.
 //!
-//! An engine is a folder or file that states its [`Facts`], and an entry in `list.rs`.
+//! An engine is a folder or file that states its [`Facts`], with a name in `names.rs` and an entry in `list.rs`.
 
 mod backtrack;
 mod clock;
@@ -21,7 +21,6 @@ pub(crate) mod tests;
 mod work_counters;
 
 pub use clock::thread_time;
-pub(crate) use context::{Context, CoreClock, Sharing, Stop, Stopped};
+pub(crate) use context::{Abandoned, Context, CoreClock, Sharing, Stop, Stopped};
 pub(crate) use facts::{Facts, MIB, MemoryNeeds};
-pub use list::Engine;
 pub(crate) use plan::{Description, Plan, SLICES, SecondAlgorithm, SubtreeSums, Tally};

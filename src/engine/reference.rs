@@ -1,10 +1,10 @@
 //! The plain backtracker that judges the other engines. It shares no search code with them.
 
-use super::{Context, Engine, Facts, Plan, Stop, Stopped, Tally};
+use super::{Context, Facts, Plan, Stop, Stopped, Tally};
+use crate::Engine;
 use crate::{Board, Square};
 
 pub(super) static FACTS: Facts = Facts {
-    name: "reference",
     plans: &[|board, _| Box::new(Reference(board.clone()))],
     second_opinion: |_, _| (Engine::Sparse, 1),
     has_vector_code: false,

@@ -2,14 +2,14 @@
 //! row or column with the fewest open cells. A row-by-row search finds such a board's dead ends
 //! far too late.
 
-use super::{Context, Description, Engine, Facts, Plan, Stop, Stopped, Tally, kernel::MAX_N};
+use super::{Context, Description, Facts, Plan, Stop, Stopped, Tally, kernel::MAX_N};
+use crate::Engine;
 use crate::Square;
 use crate::board::{Partial, ones};
 use std::collections::VecDeque;
 use std::ops::ControlFlow;
 
 pub(super) static FACTS: Facts = Facts {
-    name: "sparse",
     plans: &[|_, start| Box::new(Sparse::new(start).cut_to_size())],
     is_faster_on: |board| {
         board

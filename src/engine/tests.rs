@@ -3,7 +3,7 @@
 use super::*;
 use crate::board::Partial;
 use crate::simd::Backend;
-use crate::{Board, Square, published_count};
+use crate::{Board, Engine, Square, published_count};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::{io::Write, ops::RangeInclusive};

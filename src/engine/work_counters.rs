@@ -1,10 +1,10 @@
 //! A speed guard without noise: lost pruning or symmetry changes these numbers on any machine.
 //! When a change lowers one on purpose, record the new value.
 
+use super::Context;
 use super::tests::total;
-use super::{Context, Engine};
-use crate::Board;
 use crate::simd::Backend;
+use crate::{Board, Engine};
 
 /// Engine, plan, n and placements, then table look-ups: on the back end with the widest groups, and on the others.
 const RECORDED: [(Engine, u32, usize, u64, [u64; 2]); 9] = [

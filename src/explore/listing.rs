@@ -245,7 +245,7 @@ impl RowSearch<'_> {
             let queen = untried & untried.wrapping_neg();
             untried ^= queen;
             self.columns[row as usize % 64] = queen.trailing_zeros() as u8;
-            let free = free ^ queen;
+            let free ^= queen;
             let sums = sums | queen << row;
             let differences = differences | queen << (31 - row);
             // The kernel's pruning, which saves more mispredicted branches than it costs.
@@ -255,7 +255,7 @@ impl RowSearch<'_> {
             for &(row, allowed) in below.iter().rev() {
                 next = allowed & free & !(sums >> row | differences >> (31 - row));
                 fewest = fewest.min(next);
-                covered = covered | next;
+                covered |= next;
             }
             if below.is_empty() {
                 self.found.push(*self.columns);

@@ -38,19 +38,20 @@ pub struct Comparison {
     pub advice: Option<String>,
 }
 
+/// What to call the two sides.
+pub struct Names {
+    pub old: String,
+    pub new: String,
+}
+
 impl Comparison {
     /// Its verdict is the worst of the rows'.
-    pub fn of(
-        subject: String,
-        [old, new]: [String; 2],
-        threshold: f64,
-        rows: Vec<ComparedRow>,
-    ) -> Self {
+    pub fn of(subject: String, names: Names, threshold: f64, rows: Vec<ComparedRow>) -> Self {
         let verdict = rows.iter().map(|row| row.verdict).max().unwrap_or_default();
         Comparison {
             subject,
-            old,
-            new,
+            old: names.old,
+            new: names.new,
             threshold_percent: threshold,
             verdict,
             rows,
@@ -106,9 +107,10 @@ pub enum Runs {
     },
 }
 
-pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> Result<Comparison> {
-    let [old_name, new_name] = &names;
-    old.ensure_same_work(new, [old_name, new_name])?;
+pub fn compare(old: &Report, new: &Report, names: Names, threshold: f64) -> Result<Comparison> {
+    let old_name = &names.old;
+    let new_name = &names.new;
+    old.ensure_same_work(new, old_name, new_name)?;
     for (report, name) in [(old, old_name), (new, new_name)] {
         if let Some(error) = report.errors().first() {
             bail!(Error::Mismatch(format!(
@@ -119,7 +121,7 @@ pub fn compare([old, new]: [&Report; 2], names: [String; 2], threshold: f64) -> 
             format!("{name} cannot be judged, as its count is unchecked; use a longer --duration");
         ensure!(!report.unchecked, Error::Unfinished(unchecked));
     }
-    old.ensure_same_count(new, [old_name, new_name])?;
+    old.ensure_same_count(new, old_name, new_name)?;
     let facts = |report: &Report| {
         [
             ("instruction set", report.workload.isa.clone()),

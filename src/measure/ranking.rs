@@ -40,8 +40,9 @@ pub fn rank(results: Vec<(String, Report)>) -> Result<Vec<Contestant>> {
 fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
     let ours = &first.report;
     let theirs = &other.report;
-    let names @ [name, other_name] = [&*first.name, &*other.name];
-    ours.ensure_same_work(theirs, names)
+    let name = &first.name;
+    let other_name = &other.name;
+    ours.ensure_same_work(theirs, name, other_name)
         .context("cannot rank unlike workloads")?;
     let release = &ours.program.version;
     let other_release = &theirs.program.version;
@@ -50,5 +51,5 @@ fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
         ours.workload.version != UNFIXED || release == other_release,
         "cannot rank unlike workloads: {name} is from queencount {release} and {other_name} from {other_release}, and the work of `{work}` changes between releases"
     );
-    Ok(ours.ensure_same_count(theirs, names)?)
+    Ok(ours.ensure_same_count(theirs, name, other_name)?)
 }

@@ -2,7 +2,7 @@
 //!
 //! A change that fails here belongs in a new plan version, with rows of its own in the data file.
 
-use super::stored::Identity;
+use super::formats::Identity;
 use crate::engine::{Context, Sharing};
 use crate::run::job::Job;
 use crate::run::scheduler::Stretch;

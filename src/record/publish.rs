@@ -1,8 +1,8 @@
 //! Copies the files of a count for strangers to read: with every host numbered instead of named.
 
 use super::Campaign;
-use super::stored::audit_log::{self, AuditLog};
-use super::stored::{Origin, SECOND_COUNT, checkpoint};
+use super::formats::audit_log::{self, AuditLog};
+use super::formats::{Origin, SECOND_COUNT, checkpoint};
 use crate::Error;
 use std::fs;
 use std::path::Path;

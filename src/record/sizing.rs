@@ -97,9 +97,11 @@ impl Counter {
                 .or(Some(counting)),
         )?;
         recounting::core_seconds(
-            (job, 0..job.units()),
+            job,
+            0..job.units(),
             core_seconds,
-            (backend, &self.settings),
+            backend,
+            &self.settings,
             time,
         )
     }

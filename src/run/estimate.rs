@@ -8,7 +8,7 @@ use super::scheduler::{self, Agenda, Work};
 use super::session::Session;
 use crate::engine::{Context, Sharing, Tally};
 use crate::{Engine, Error};
-use distrs::StudentsT;
+use statrs::distribution::{ContinuousCDF, StudentsT};
 use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
@@ -88,9 +88,11 @@ impl Counter {
                     .count_sample(index / samples, index % samples, context)
             };
             estimate(
-                (session, context),
+                session,
+                context,
                 &job,
-                (job.units() * samples, &work),
+                job.units() * samples,
+                &work,
                 sampling,
                 seed,
             )
@@ -100,9 +102,11 @@ impl Counter {
 
 /// Of some `work` on a job's units, which has a `population` of positions.
 pub(crate) fn estimate(
-    (mut session, context): (Session, Context),
+    mut session: Session,
+    context: Context,
     job: &Job,
-    (population, work): (u64, Work),
+    population: u64,
+    work: Work,
     sampling: Sampling,
     seed: u64,
 ) -> Result<Estimate, Error> {
@@ -245,7 +249,9 @@ fn total(sample: &[f64], units: u64) -> Interval {
     let error = units * (variance(sample) / size * (1.0 - size / units)).sqrt();
     // On a log scale, because the values are skewed: a low estimate tends to have a low spread.
     let factor = if value > 0.0 {
-        (StudentsT::ppf(0.975, size - 1.0) * error / value).exp()
+        let student = StudentsT::new(0.0, 1.0, size - 1.0);
+        let margin = student.map_or(f64::NAN, |student| student.inverse_cdf(0.975)) * error;
+        (margin / value).exp()
     } else {
         1.0
     };

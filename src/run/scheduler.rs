@@ -90,15 +90,14 @@ pub(crate) fn on_pool(
     let is_working = (0..rayon::current_num_threads())
         .map(|_| AtomicBool::new(false))
         .collect();
-    let (handed_out, nanoseconds_spent, is_over, was_stopped) = Default::default();
     let crew = Crew {
         agenda,
         work,
         context,
-        handed_out,
-        nanoseconds_spent,
-        is_over,
-        was_stopped,
+        handed_out: AtomicU64::new(0),
+        nanoseconds_spent: AtomicU64::new(0),
+        is_over: AtomicBool::new(false),
+        was_stopped: AtomicBool::new(false),
         is_working,
     };
     rayon::scope(|scope| crew.is_working.iter().for_each(|_| crew.recruit(scope)));

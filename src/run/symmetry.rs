@@ -17,6 +17,13 @@ pub struct Symmetry {
     pub quarter_turn: u128,
 }
 
+/// What the search for symmetric solutions makes of a total.
+pub(crate) enum Finding {
+    Classes(Symmetry),
+    /// The total cannot be right, for this reason.
+    Contradiction(String),
+}
+
 pub(crate) fn refuse_constraints(board: &Board) -> Result<(), Error> {
     if board.is_empty() {
         return Ok(());
@@ -27,26 +34,26 @@ pub(crate) fn refuse_constraints(board: &Board) -> Result<(), Error> {
 }
 
 /// For the empty `n` board, which has `total` solutions.
-pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Symmetry, Error> {
+pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Finding, Error> {
     // From n = 2 no reflection fixes a solution; below that every symmetry does.
     if n < 2 {
-        return Ok(Symmetry {
+        return Ok(Finding::Classes(Symmetry {
             unique: total,
             half_turn: total,
             quarter_turn: total,
-        });
+        }));
     }
     let [half_turn, quarter_turn] =
         session.watch(|| 1.0, None, || rotations::unchanged(n, &session.stop))?;
     let fixed = total + half_turn + 2 * quarter_turn;
     if !fixed.is_multiple_of(8) {
-        return Err(Error::Mismatch(format!(
+        return Ok(Finding::Contradiction(format!(
             "{total} solutions cannot form whole symmetry classes"
         )));
     }
-    Ok(Symmetry {
+    Ok(Finding::Classes(Symmetry {
         unique: fixed / 8,
         half_turn,
         quarter_turn,
-    })
+    }))
 }

@@ -5,35 +5,10 @@ use super::neon::Neon;
 use super::portable::Portable;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
-use crate::Error;
-use std::{fmt, str::FromStr};
-
-/// An instruction set that the vector code is built for.
-///
-/// ```
-/// use queencount::Isa;
-/// assert!(Isa::Portable.is_available());
-/// assert_eq!(Isa::best(), Isa::available()[0]);
-/// assert_eq!("avx2".parse::<Isa>()?, Isa::Avx2);
-/// # Ok::<(), queencount::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Isa {
-    /// x86-64 with AVX-512 F, BW and VL; VBMI, VPOPCNTDQ, BITALG and GFNI are used if all are present.
-    Avx512,
-    /// x86-64 with AVX2, BMI1 and BMI2.
-    Avx2,
-    /// 64-bit Arm.
-    Neon,
-    /// Plain Rust.
-    Portable,
-}
+use crate::{Error, Isa};
+use std::str::FromStr;
 
 impl Isa {
-    /// Every instruction set, fastest first, whether or not this CPU has it.
-    pub const ALL: &[Isa] = &[Isa::Avx512, Isa::Avx2, Isa::Neon, Isa::Portable];
-
     /// The instruction sets that this CPU has, fastest first.
     pub fn available() -> Vec<Isa> {
         Isa::ALL
@@ -53,22 +28,6 @@ impl Isa {
         Backend::available()
             .iter()
             .any(|backend| backend.isa() == self)
-    }
-
-    /// The name that `--isa` takes.
-    pub fn name(self) -> &'static str {
-        match self {
-            Isa::Avx512 => "avx512",
-            Isa::Avx2 => "avx2",
-            Isa::Neon => "neon",
-            Isa::Portable => "portable",
-        }
-    }
-}
-
-impl fmt::Display for Isa {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

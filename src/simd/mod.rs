@@ -18,7 +18,6 @@ pub(crate) mod sideways;
 mod tests;
 pub(crate) mod transpose;
 
-pub use isa::Isa;
 pub(crate) use isa::{Backend, with_simd};
 #[cfg(test)]
 pub(crate) use portable::Portable;
@@ -26,21 +25,15 @@ pub(crate) use portable::Portable;
 /// Lanes in the widest vector. Buffers keep this much slack for whole-vector loads and stores.
 pub(crate) const MAX_LANES: usize = 16;
 
-/// 64 bytes that lie on one line of the cache.
-#[derive(Clone, Copy, Default)]
+/// The lanes of the widest vector, on one line of the cache.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct CacheLine<T>(pub T);
+pub(crate) struct WordLine(pub [u32; MAX_LANES]);
 
-macro_rules! plain_bytes {
-    ($($array:ty),*) => {$(
-        const _: () = assert!(size_of::<CacheLine<$array>>() == size_of::<$array>());
-        // SAFETY: it is an array of integers, with no padding, as just checked.
-        unsafe impl bytemuck::Zeroable for CacheLine<$array> {}
-        // SAFETY: the same.
-        unsafe impl bytemuck::Pod for CacheLine<$array> {}
-    )*};
-}
-plain_bytes!([u16; 32], [u32; 16]);
+/// As many 16-bit counts as lie on one line of the cache.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(64))]
+pub(crate) struct CountLine(pub [u16; 32]);
 
 /// For hot loops, where `array::from_fn` and `map` would be calls in a build with `lto = "off"`.
 #[inline(always)]

@@ -91,7 +91,7 @@ fn judge(claims: &mut Claims, must_be_complete: bool) -> Result<Finding> {
             Ok(solution) => solution,
             Err(conflict) => return Ok(Finding::NoSolution(claim, conflict)),
         };
-        count = count + 1;
+        count += 1;
         base = claim.base();
         if must_be_complete {
             let checklist = match checklists.entry(n) {

@@ -4,7 +4,7 @@ use crate::cli::output_file::{OutputFile, extension, format_to_print};
 use crate::cli::render::comparison::{Format, render};
 use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, console, options};
-use crate::measure::compare::{Comparison, compare};
+use crate::measure::compare::{Comparison, Names, compare};
 use crate::measure::{report::Report, statistics::SpeedVerdict};
 use anyhow::Result;
 use std::path::PathBuf;
@@ -102,9 +102,13 @@ impl VerdictOptions {
 pub fn run(args: &Args) -> Result<Exit> {
     args.verdict
         .report(&[args.old.clone(), args.new.clone()], || {
-            let names = [&args.old, &args.new].map(|path| path.display().to_string());
+            let names = Names {
+                old: args.old.display().to_string(),
+                new: args.new.display().to_string(),
+            };
             compare(
-                [&Report::load(&args.old)?, &Report::load(&args.new)?],
+                &Report::load(&args.old)?,
+                &Report::load(&args.new)?,
                 names,
                 args.verdict.threshold,
             )

@@ -4,7 +4,7 @@ use super::compare::VerdictOptions;
 use crate::cli::options::{self, GlobalOptions};
 use crate::cli::render::numbers::counted;
 use crate::cli::{Exit, progress::Meter, signals::Deferral};
-use crate::measure::compare::{ComparedRow, Comparison, Runs};
+use crate::measure::compare::{ComparedRow, Comparison, Names, Runs};
 use crate::measure::gate::{
     Contender, Doubt, Gate, Input, Judgement, Metric, Outcome, OutputCheck,
 };
@@ -148,7 +148,10 @@ fn subject(args: &Args) -> String {
 }
 
 fn comparison(subject: String, gate: &Gate, outcome: Outcome) -> Comparison {
-    let names = [gate.old.name(), gate.new.name()];
+    let names = Names {
+        old: gate.old.name(),
+        new: gate.new.name(),
+    };
     let mut comparison = Comparison::of(subject, names, gate.threshold, Vec::new());
     comparison.kind = gate.new.kind();
     match outcome {

@@ -168,7 +168,7 @@ fn masks(n: usize, queens: &[Square]) -> String {
     let mut rising = 0;
     let mut falling = 0;
     for queen in queens.iter().map(|queen| 1 << queen.column) {
-        free = free ^ queen;
+        free ^= queen;
         rising = (rising | queen) << 1 & all;
         falling = (falling | queen) >> 1;
     }

@@ -8,16 +8,15 @@
 mod border;
 
 use super::kernel::{self, Kernel};
-use super::{Context, Description, Engine, Facts, Plan, Stopped, Tally};
-use crate::Board;
+use super::{Context, Description, Facts, Plan, Stopped, Tally};
 use crate::board::{Partial, ones};
 use crate::simd::with_simd;
+use crate::{Board, Engine};
 use border::Border;
 use std::cell::RefCell;
 use thread_local::ThreadLocal;
 
 pub(super) static FACTS: Facts = Facts {
-    name: "backtrack",
     plans: &[|board, start| Box::new(Backtrack::new(board, start))],
     refusal: kernel::refusal,
     is_faster_on: |_| true,

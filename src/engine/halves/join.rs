@@ -7,7 +7,7 @@
 
 use crate::board::ones;
 use crate::engine::{Context, Stopped, Tally};
-use crate::simd::{CacheLine, Simd, Vector, array_of, with_simd};
+use crate::simd::{Simd, Vector, WordLine, array_of, with_simd};
 
 const BLOCK: usize = 512;
 const WORDS: usize = BLOCK / 32;
@@ -18,11 +18,11 @@ const PAIRS_TO_SPLIT: usize = 1 << 21;
 /// The keys of each list by which a split is chosen.
 const SAMPLES: usize = 64;
 
-type Table = [CacheLine<[u32; WORDS]>; VALUES];
+type Table = [WordLine; VALUES];
 
 /// Room for the tables of keys of so many `bits`.
 pub(super) fn tables_for(bits: usize) -> Vec<Table> {
-    vec![[CacheLine::default(); VALUES]; bits.div_ceil(SLICE_BITS).max(1)]
+    vec![[WordLine::default(); VALUES]; bits.div_ceil(SLICE_BITS).max(1)]
 }
 
 /// Tallies the disjoint pairs as solutions. Both lists are left in another order.
@@ -84,7 +84,7 @@ fn split(keys: &mut [u64], bit: usize) -> (&mut [u64], &mut [u64]) {
 fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -> u64 {
     // At first a value has the keys with exactly that slice, and then also those with only some of its bits.
     for (slice, table) in tables.iter_mut().enumerate() {
-        *table = [CacheLine::default(); VALUES];
+        *table = [WordLine::default(); VALUES];
         // Neighbouring keys are alike, and would wait for one another in the same word.
         for (index, key) in block.iter().enumerate() {
             table[(key >> (SLICE_BITS * slice)) as usize % VALUES].0[index % WORDS] |=

@@ -22,7 +22,6 @@ const NEEDS_SYMMETRY: &str =
     "it relies on the symmetry of an empty board; use parity, backtrack or sparse";
 
 pub(super) static FACTS: Facts = Facts {
-    name: "halves",
     plans: &[|board, _| Box::new(Halves::new(board.n()))],
     refusal: |board| (!board.is_empty()).then_some(NEEDS_SYMMETRY),
     subtrees_refusal: Some("it has no subtrees by rows; use backtrack or parity"),

@@ -18,7 +18,7 @@ const NODES_AT_FEWEST_ROWS: f64 = 6.5e6;
 const GROWTH: f64 = 0.22;
 const DESCENTS: u32 = 256;
 
-pub(super) fn fastest_plan(board: &Board) -> u32 {
+pub fn fastest_plan(board: &Board) -> u32 {
     if board.n().saturating_sub(board.queens().count()) >= FAMILIES_FROM_ROWS {
         2
     } else {
@@ -27,7 +27,7 @@ pub(super) fn fastest_plan(board: &Board) -> u32 {
 }
 
 /// On a large board the two plans check each other, as any other engine would take far longer.
-pub(super) fn second_opinion(board: &Board, plan: u32) -> (Engine, u32) {
+pub fn second_opinion(board: &Board, plan: u32) -> (Engine, u32) {
     match plan {
         2 => (Engine::Parity, 1),
         _ if board.n().saturating_sub(board.queens().count()) >= 20 => (Engine::Parity, 2),
@@ -36,7 +36,7 @@ pub(super) fn second_opinion(board: &Board, plan: u32) -> (Engine, u32) {
     }
 }
 
-pub(super) fn is_faster_on(board: &Board) -> bool {
+pub fn is_faster_on(board: &Board) -> bool {
     if board.is_empty() {
         return board.n() >= EMPTY_FROM_N;
     }

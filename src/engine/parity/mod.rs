@@ -3,47 +3,46 @@
 //! A diagonal has one colour, so the two colours meet only through rows and columns. A *cell* gives
 //! every row and every column to one colour. Its solutions are the placements of the dark queens
 //! times those of the light ones, and are never formed. `docs/parity.md` shows why the weights add
-//! up to the true count, and defines the units.
+//! up to the true count.
 //!
-//! Plan 2, for large boards, is in `families`. The rest is plan 1, and the join that it counts by:
-//! `units` cuts the cells into tiles. `tile` counts one, from the `lists` that its row patterns share;
-//! for each pattern, `chain` makes a `matrix` of each colour and multiplies them. `sides` chooses how
-//! a matrix is made: by `join`, by joining only the cells that `shifts` needs, or by the search in
-//! `crowded`. `subtrees` uses the same parts for another sum, and `recount` none of them, for audits.
+//! A folder imports only from those in the rows above it:
+//!
+//! | Folder | Its one job |
+//! |---|---|
+//! | `cell/` | The vocabulary: colours, sets of lines, a tile of cells and its weights |
+//! | `plans/` | Which cells a unit holds, in plan 1 and in plan 2 |
+//! | `backtracking/`, `join/`, `families/` | Three ways to count a tile. None calls another |
+//!
+//! This file pairs them up, and `crossover` says which plan a board takes. `subtrees` serves
+//! `count --subtrees`.
+//!
+//! | Plan | Counted by | Audited by |
+//! |---|---|---|
+//! | 1 | the join | backtracking |
+//! | 2 | the families | the join |
 
-mod arm;
-mod chain;
+mod backtracking;
+mod cell;
 mod crossover;
-mod crowded;
 mod families;
 mod join;
-mod lists;
-mod matrix;
-mod recount;
-mod shifts;
-mod sides;
+mod plans;
 mod subtrees;
 #[cfg(test)]
 mod tests;
-mod tile;
-mod tuning;
-mod units;
 
 use super::{
-    Context, Description, Facts, MemoryNeeds, Plan, SecondAlgorithm, Stopped, Tally, kernel,
+    Context, Description, Facts, MemoryNeeds, Plan, SLICES, SecondAlgorithm, Stopped, Tally, kernel,
 };
-use crate::Board;
-use crate::board::Partial;
-use families::Families;
+use cell::{Squares, run};
+use families::{Families, Share};
+use join::Joiner;
 use std::time::Duration;
-use tile::Joiner;
-use units::Units;
 
 pub(super) static FACTS: Facts = Facts {
-    name: "parity",
     plans: &[
-        |board, start| Box::new(Parity::new(board, start)),
-        |board, start| Box::new(Families::new(board, start)),
+        |board, start| Box::new(Plan1::new(Squares::new(board, start))),
+        |board, start| Box::new(Plan2::new(Squares::new(board, start))),
     ],
     fastest_plan: crossover::fastest_plan,
     refusal: kernel::refusal,
@@ -55,41 +54,21 @@ pub(super) static FACTS: Facts = Facts {
     ..Facts::USUAL
 };
 
-/// Why a list was not finished.
-#[derive(Clone, Copy, Debug)]
-enum Abandoned {
-    Stopped,
-    /// The lists would pass the memory limit.
-    TooLong,
-}
-
-impl From<Stopped> for Abandoned {
-    fn from(Stopped: Stopped) -> Abandoned {
-        Abandoned::Stopped
-    }
-}
-
-/// Plan 1.
-struct Parity {
-    units: Units,
+struct Plan1 {
+    units: plans::one::Units,
     joiner: Joiner,
 }
 
-impl Parity {
-    fn new(board: &Board, start: Partial) -> Parity {
-        let units = if board.is_empty() {
-            Units::of_empty_board(board.n())
-        } else {
-            Units::of(board, &start)
-        };
-        Parity {
-            units,
-            joiner: Joiner::new(board, start),
+impl Plan1 {
+    fn new(squares: Squares) -> Plan1 {
+        Plan1 {
+            units: plans::one::Units::new(&squares),
+            joiner: Joiner::new(squares),
         }
     }
 }
 
-impl Plan for Parity {
+impl Plan for Plan1 {
     fn unit_count(&self) -> u64 {
         self.units.len()
     }
@@ -107,17 +86,87 @@ impl Plan for Parity {
     }
 }
 
-impl SecondAlgorithm for Parity {
+impl SecondAlgorithm for Plan1 {
     fn uses_lists(&self) -> bool {
         false
     }
 
     fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
-        recount::count_slice(
-            &self.joiner.squares.start,
+        backtracking::count_slice(
+            &self.joiner.squares,
             &self.units.tile(unit),
             slice,
             &context.stop,
         )
+    }
+}
+
+struct Plan2 {
+    units: plans::two::Units,
+    families: Families,
+    auditor: Joiner,
+}
+
+impl Plan2 {
+    fn new(squares: Squares) -> Plan2 {
+        Plan2 {
+            units: plans::two::Units::new(&squares),
+            families: Families::new(squares.clone()),
+            auditor: Joiner::new(squares),
+        }
+    }
+}
+
+impl Plan for Plan2 {
+    fn unit_count(&self) -> u64 {
+        self.units.len()
+    }
+
+    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
+        self.families
+            .count(&self.units.tile(index), Share::ALL, context)
+    }
+
+    /// Somewhat fewer than the families usually cut a unit into.
+    fn samples_in_a_unit(&self) -> u64 {
+        match self.families.squares.rows().len() {
+            ..23 => 1,
+            25..=28 => 64,
+            _ => 16,
+        }
+    }
+
+    fn count_sample(&self, index: u64, sample: u64, context: &Context) -> Result<Tally, Stopped> {
+        let share = Share {
+            first: sample as usize,
+            one_in: self.samples_in_a_unit() as usize,
+        };
+        self.families.count(&self.units.tile(index), share, context)
+    }
+
+    /// Its thousands of patterns are a range, so the ends stand for them.
+    fn describe_unit(&self, index: u64, description: &mut Description) {
+        let mut tile = self.units.tile(index);
+        description.number(tile.patterns.len() as u64);
+        tile.patterns = vec![tile.patterns[0], tile.patterns[tile.patterns.len() - 1]];
+        tile.describe(description);
+    }
+
+    fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
+        Some(self)
+    }
+}
+
+impl SecondAlgorithm for Plan2 {
+    fn uses_lists(&self) -> bool {
+        true
+    }
+
+    /// A slice is a run of the patterns.
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
+        let mut tile = self.units.tile(unit);
+        tile.patterns =
+            tile.patterns[run(tile.patterns.len(), SLICES as usize, slice as usize)].to_vec();
+        Ok(self.auditor.count(&tile, context)?.solutions)
     }
 }

@@ -274,7 +274,8 @@ impl Report {
     pub fn ensure_same_work(
         &self,
         other: &Report,
-        [name, other_name]: [&str; 2],
+        name: &str,
+        other_name: &str,
     ) -> anyhow::Result<()> {
         let ours = self.title();
         let theirs = other.title();
@@ -290,7 +291,8 @@ impl Report {
     pub fn ensure_same_count(
         &self,
         other: &Report,
-        [name, other_name]: [&str; 2],
+        name: &str,
+        other_name: &str,
     ) -> Result<(), Error> {
         let ours = &self.workload.solutions;
         let theirs = &other.workload.solutions;

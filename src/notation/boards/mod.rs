@@ -8,7 +8,7 @@ mod squares;
 mod summary;
 
 pub use claim::{Claim, Notation, Purpose, Spot, limit_queens};
-pub use grid::{Cell, EMPTY, Header, Label, MAX_GRID, Row, is_rule_character};
+pub use grid::{Cell, EMPTY, Header, Heading, Label, MAX_GRID, Row, is_rule_character};
 pub use numbers::{Size, Total};
 pub use squares::Named;
 pub use summary::Summary;

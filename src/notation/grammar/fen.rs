@@ -46,7 +46,7 @@ pub fn read(cursor: &mut Cursor) -> Result<Claim, Error> {
                     format_args!("this rank of the FEN has {width} squares, and the first has {n}");
                 place.ensure(width == n, misfit)?;
                 claim.n = n;
-                rank = rank + 1;
+                rank += 1;
                 width = 0;
                 let misfit =
                     format_args!("the FEN is not square: it has {n} files, but not as many ranks");

@@ -75,7 +75,7 @@ pub fn split(line: &str, mut place: Place, alphabet: Alphabet) -> Option<(Vec<Wo
                 gap: 0,
             };
             words.extend(empty_field.filter(|_| fields > 1 && !is_margin).map(empty));
-            index = index + 1;
+            index += 1;
             empty_field = Some(place.column + 1);
         }
         (words.len() <= MAX_GRID + 3).then_some(())?;

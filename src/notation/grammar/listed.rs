@@ -2,18 +2,21 @@
 //! them the same, several times more slowly.
 
 use crate::Error;
-use crate::notation::boards::{Boards, Cell, MAX_GRID, Row};
+use crate::notation::boards::{Boards, Cell, Heading, MAX_GRID, Row};
 use crate::notation::marks::Alphabet;
 use crate::notation::text::Place;
 
 /// Returns whether the line is one.
 pub fn read(text: &str, place: Place, out: &mut Boards) -> Result<bool, Error> {
-    if out.block.is_labelled() || out.block.has_any_marks || out.alphabet != Alphabet::Usual {
+    if out.block.is_labelled()
+        || out.block.heading == Heading::OfListWithAnyMarks
+        || out.alphabet != Alphabet::Usual
+    {
         return Ok(false);
     }
     match (row(place.line, text), columns(text)) {
         (Some(row), _) => out.row(row).map(|()| true),
-        (_, Some(columns)) if !out.block.has_heading => {
+        (_, Some(columns)) if out.block.heading == Heading::Other => {
             out.columns(place, columns, None).map(|()| true)
         }
         _ => Ok(false),

@@ -15,11 +15,11 @@ mod row;
 mod surroundings;
 mod terms;
 
-use super::boards::{Boards, Claim, Summary, Total};
+use super::boards::{Boards, Claim, Heading, Summary, Total};
 use super::marks::Alphabet;
 use super::text::{Cursor, is_number};
 use crate::Error;
-use list::{ListReader, Trial};
+use list::ListReader;
 use mentions::Mentions;
 use surroundings::Surroundings;
 
@@ -110,14 +110,17 @@ impl<'a> Grammar<'a> {
 
     /// The rules that need all of a line in view. Each returns whether it has read it.
     fn whole_line(&mut self) -> Result<bool, Error> {
-        Ok(
-            listed::read(self.cursor.rest(), self.cursor.place, &mut self.out)?
-                || self.numbered_heading()?
-                || self.line_of_grid()?
-                || (self.drop_remark()?
-                    && (self.cursor.rest().trim().is_empty() || self.line_of_grid()?))
-                || self.statement()?,
-        )
+        if listed::read(self.cursor.rest(), self.cursor.place, &mut self.out)?
+            || self.numbered_heading()?
+            || self.line_of_grid()?
+        {
+            return Ok(true);
+        }
+        // What is left without its remark may be a row, or nothing.
+        if self.drop_remark()? && (self.cursor.rest().trim().is_empty() || self.line_of_grid()?) {
+            return Ok(true);
+        }
+        self.statement()
     }
 
     fn line_of_grid(&mut self) -> Result<bool, Error> {
@@ -126,15 +129,15 @@ impl<'a> Grammar<'a> {
 
     /// The number of the next solution: `#100` is then no row, and `Answer: 1234` no list.
     fn numbered_heading(&mut self) -> Result<bool, Error> {
-        let is_heading = (!self.out.is_puzzle()
+        let may_be_one = !self.out.is_puzzle()
             && !self.out.block.has_rows()
-            && self.out.alphabet == Alphabet::Usual)
-            && prose::is_heading_numbered(self.cursor.rest(), self.out.summary.boards() + 1);
-        if is_heading {
-            self.skip_prose().map(|()| true)
-        } else {
-            Ok(false)
+            && self.out.alphabet == Alphabet::Usual;
+        let next_number = self.out.summary.boards() + 1;
+        if !may_be_one || !prose::is_heading_numbered(self.cursor.rest(), next_number) {
+            return Ok(false);
         }
+        self.skip_prose()?;
+        Ok(true)
     }
 
     /// Returns whether the line ended in one.
@@ -179,7 +182,8 @@ impl<'a> Grammar<'a> {
     fn list_or_prose(&mut self) -> Result<(), Error> {
         let text = self.cursor.rest();
         let place = self.cursor.place;
-        let mut faulty = 0;
+        // The length of the last label after which a solution seemed to begin, but could not be read.
+        let mut before_faulty_list = 0;
         if text.split_whitespace().nth(1).is_some() {
             self.out.end_lone_square()?;
         }
@@ -192,35 +196,41 @@ impl<'a> Grammar<'a> {
                     return self.mentions.note(place, label, true);
                 }
             }
-            match ListReader::trial(rest, &self.out) {
-                Trial {
-                    is_sound,
-                    has_solution,
-                } if is_sound && (has_solution || vouches) => {
-                    self.surroundings.note(place, label);
-                    self.mentions.note(place, label, true)?;
-                    self.is_in_list = true;
-                    return self.cursor.advance(length);
-                }
-                trial => faulty = if trial.has_solution { length } else { faulty },
+            let trial = ListReader::trial(rest, &self.out);
+            if trial.is_sound && (trial.has_solution || vouches) {
+                self.surroundings.note(place, label);
+                self.mentions.note(place, label, true)?;
+                return self.begin_list_after(length);
+            }
+            if trial.has_solution {
+                before_faulty_list = length;
             }
         }
-        let text = Some(text).filter(|text| !self.cursor.is_cut && !facts::starts_fact(text));
-        if text.is_some_and(prose::is_caption) {
+
+        let could_be_prose = !self.cursor.is_cut && !facts::starts_fact(text);
+        if could_be_prose && prose::is_caption(text) {
             self.surroundings.caption.get_or_insert(place);
-        } else if !text.is_some_and(prose::is_prose) {
+            self.skip_prose()
+        } else if could_be_prose && prose::is_prose(text) {
+            self.skip_prose()
+        } else {
             // A short list, or a faulty one that will now say why.
-            self.is_in_list = true;
-            return self.cursor.advance(faulty);
+            self.begin_list_after(before_faulty_list)
         }
-        self.skip_prose()
+    }
+
+    fn begin_list_after(&mut self, label_length: usize) -> Result<(), Error> {
+        self.is_in_list = true;
+        self.cursor.advance(label_length)
     }
 
     fn skip_prose(&mut self) -> Result<(), Error> {
         let text = self.cursor.rest();
         let place = self.cursor.place;
         self.out.end_board()?;
-        self.out.block.has_heading = prose::is_heading_of_list(text);
+        if prose::is_heading_of_list(text) {
+            self.out.block.heading = Heading::OfList;
+        }
         self.out.summary.skipped_lines += 1;
         self.out.numbers.is_total_due |= terms::terms(text)
             .iter()

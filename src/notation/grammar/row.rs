@@ -4,7 +4,7 @@ use super::fields::{Word, split};
 use super::{param, terms::FEWEST_QUEENS};
 use crate::Error;
 use crate::notation::boards::{
-    Boards, Cell, EMPTY, Header, Label, MAX_GRID, Row, Spot, is_rule_character,
+    Boards, Cell, EMPTY, Header, Heading, Label, MAX_GRID, Row, Spot, is_rule_character,
 };
 use crate::notation::marks::{Alphabet, can_be_mark};
 use crate::notation::text::{Place, is_any, is_number};
@@ -33,13 +33,15 @@ pub fn line_of_grid(text: &str, place: Place, out: &mut Boards) -> Result<bool, 
     let is_usual = row
         .as_ref()
         .is_some_and(|row| !row.has_stray_label() && !row.has_bars);
-    let is_first =
-        block.has_heading && !block.has_rows() && out.alphabet == Alphabet::Usual && !is_usual;
-    if let Some(row) = (block.has_any_marks || is_first)
+    let is_first = block.heading != Heading::Other
+        && !block.has_rows()
+        && out.alphabet == Alphabet::Usual
+        && !is_usual;
+    if let Some(row) = (block.heading == Heading::OfListWithAnyMarks || is_first)
         .then(|| as_listed(text, place, is_first))
         .flatten()
     {
-        out.block.has_any_marks = true;
+        out.block.heading = Heading::OfListWithAnyMarks;
         return out.row(row).map(|()| true);
     }
     let is_rule =

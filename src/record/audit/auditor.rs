@@ -4,8 +4,8 @@ use super::journal::Journal;
 use super::pieces::{Piece, Pieces};
 use super::{Audit, PieceProgress, recounting};
 use crate::engine::Context;
-use crate::record::stored::Identity;
-use crate::record::stored::audit_log::{Method, Recount};
+use crate::record::formats::Identity;
+use crate::record::formats::audit_log::{Method, Recount};
 use crate::record::{Coverage, Verdict};
 use crate::run::order::Shuffle;
 use crate::run::pace::time_left;
@@ -131,11 +131,13 @@ impl<'a> Auditor<'a> {
         let positions = piece.positions();
         let share = (positions.end - positions.start) as f64 / ledger.done() as f64;
         let as_counted = ledger.core_time.as_secs_f64() * share;
-        let way = piece.way_to_recount(&job, self.settings.isa)?;
+        let (_, backend) = piece.way_to_recount(&job, self.settings.isa)?;
         let seconds = recounting::core_seconds(
-            (&job, positions),
+            &job,
+            positions,
             as_counted,
-            (way.1, &self.settings),
+            backend,
+            &self.settings,
             SAMPLE_TIME,
         )?;
         let threads = rayon::current_num_threads().min(available_threads());

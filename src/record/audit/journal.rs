@@ -2,9 +2,9 @@
 
 use super::pieces::Piece;
 use crate::Error;
-use crate::record::stored::audit_log::{AuditLog, Method, Recount};
-use crate::record::stored::refutation::Refutation;
-use crate::record::stored::{Identity, Origin, unique_name};
+use crate::record::formats::audit_log::{AuditLog, Method, Recount};
+use crate::record::formats::refutation::Refutation;
+use crate::record::formats::{Identity, Origin, unique_name};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 

@@ -1,7 +1,7 @@
 //! The finished pieces of a campaign, and how each is recounted.
 
-use crate::record::stored::audit_log::Method;
-use crate::record::stored::checkpoint::{Checkpoint, load};
+use crate::record::formats::audit_log::Method;
+use crate::record::formats::checkpoint::{Checkpoint, load};
 use crate::record::{Coverage, SavedShard};
 use crate::run::job::Job;
 use crate::simd::Backend;

@@ -44,9 +44,11 @@ pub(super) fn context(session: &Session, job: &Job) -> Result<Context, Error> {
 
 /// Projects the CPU time for `positions` that took so many seconds `as_counted`, from a sample of about `time`.
 pub(crate) fn core_seconds(
-    (job, positions): (&Job, Range<u64>),
+    job: &Job,
+    positions: Range<u64>,
     as_counted: f64,
-    (backend, settings): (Backend, &Settings),
+    backend: Backend,
+    settings: &Settings,
     time: Duration,
 ) -> Result<f64, Error> {
     if as_counted < NEGLIGIBLE_CORE_SECONDS || !job.engine.facts().has_vector_code {
@@ -62,13 +64,7 @@ pub(crate) fn core_seconds(
         backend,
         ..context(&session, job)?
     };
-    match estimate(
-        (session, context),
-        job,
-        (len, &work),
-        Sampling::For(time),
-        1,
-    ) {
+    match estimate(session, context, job, len, &work, Sampling::For(time), 1) {
         // Its units are too long to sample, and it is the same algorithm.
         Err(Error::TimeLimit) if job.plan.second_algorithm().is_none() => Ok(as_counted),
         estimate => Ok(estimate?.core_seconds.value),

@@ -1,33 +1,37 @@
 //! Work that was done twice must have given the same result.
 
+use super::contradiction::Contradiction;
 use super::{SavedShard, cover};
 use crate::Error;
-use crate::record::stored::checkpoint::{Checkpoint, load};
+use crate::record::formats::checkpoint::{Checkpoint, load};
 use crate::run::ledger::Ledger;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::PathBuf;
 
 /// Of some sorted `shards`.
-pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<(), Error> {
+pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<Option<Contradiction>, Error> {
     let parents = cover::parents(shards)?;
     for (inner, parent) in shards.iter().zip(&parents) {
         let around = std::iter::successors(*parent, |&outer| parents[outer])
             .map(|outer| &shards[outer].path);
         for (index, path) in inner.copies.iter().enumerate() {
-            let mut others = inner.copies[..index].iter().chain(around.clone());
-            others.try_for_each(|other| check_pieces([other, path]))?;
+            for other in inner.copies[..index].iter().chain(around.clone()) {
+                if let Some(contradiction) = check_pieces([other, path])? {
+                    return Ok(Some(contradiction));
+                }
+            }
         }
     }
-    check_totals(shards, &parents, units)
+    Ok(check_totals(shards, &parents, units))
 }
 
 /// Two copies of a shard, or a shard and one inside it, must agree wherever both have finished.
-fn check_pieces(paths: [&PathBuf; 2]) -> Result<(), Error> {
+fn check_pieces(paths: [&PathBuf; 2]) -> Result<Option<Contradiction>, Error> {
     let saved = [load(paths[0])?, load(paths[1])?];
     let mut stretches = common_stretches(&saved[0].ledger, &saved[1].ledger).into_iter();
     let Some((positions, sums)) = stretches.find(|(_, sums)| sums[0] != sums[1]) else {
-        return Ok(());
+        return Ok(None);
     };
     let [one, other] = [0, 1].map(|side| {
         let Checkpoint { shard, ledger, .. } = &saved[side];
@@ -50,9 +54,9 @@ fn check_pieces(paths: [&PathBuf; 2]) -> Result<(), Error> {
     } else {
         "a shard and its recut differ"
     };
-    Err(Error::Mismatch(format!(
+    Ok(Some(Contradiction(format!(
         "{fault}: the same units sum to {one}, but to {other}"
-    )))
+    ))))
 }
 
 /// Whether two ledgers have the same sums wherever both have finished.
@@ -83,7 +87,11 @@ pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<(Range<u6
         .collect()
 }
 
-fn check_totals(shards: &[SavedShard], parents: &[Option<usize>], units: u64) -> Result<(), Error> {
+fn check_totals(
+    shards: &[SavedShard],
+    parents: &[Option<usize>],
+    units: u64,
+) -> Option<Contradiction> {
     // For each shard: the positions of the outermost finished ones inside it, and their sum.
     let mut inside = vec![(0, 0); shards.len()];
     for (
@@ -101,7 +109,7 @@ fn check_totals(shards: &[SavedShard], parents: &[Option<usize>], units: u64) ->
                 "a shard and its recut differ: shard {shard} is {count} in {}",
                 path.display()
             );
-            return Err(Error::Mismatch(format!(
+            return Some(Contradiction(format!(
                 "{outer}, but the finished shards inside it sum to {sum}"
             )));
         }
@@ -110,5 +118,5 @@ fn check_totals(shards: &[SavedShard], parents: &[Option<usize>], units: u64) ->
             inside[parent].1 += count.unwrap_or(sum);
         }
     }
-    Ok(())
+    None
 }

@@ -1,8 +1,9 @@
 //! Adds up the audits that are kept beside a count's shards.
 
+use super::contradiction::Contradiction;
 use super::{Campaign, SavedShard};
-use crate::record::stored::audit_log::{self, AuditLog, Method, Recount};
-use crate::record::stored::{Origin, checkpoint};
+use crate::record::formats::audit_log::{self, AuditLog, Method, Recount};
+use crate::record::formats::{Origin, checkpoint};
 use crate::run::ledger::Ledger;
 use crate::{Error, Shard};
 use std::collections::{BTreeMap, HashMap};
@@ -31,10 +32,23 @@ pub struct Coverage {
     pub(super) pieces: HashMap<Shard, BTreeMap<usize, Method>>,
 }
 
+/// What the audit records of a count say of its shards.
+pub(super) enum Audits {
+    Agree(Coverage),
+    Differ(Contradiction),
+}
+
 impl Campaign {
     /// Reads the records that [`Auditor::record`](crate::Auditor::record) has left by now. Fails with
     /// [`Error::Mismatch`] if one of them differs from any shard that has the same units.
     pub fn coverage(&self) -> Result<Coverage, Error> {
+        match self.read_audits()? {
+            Audits::Agree(coverage) => Ok(coverage),
+            Audits::Differ(Contradiction(reason)) => Err(Error::Mismatch(reason)),
+        }
+    }
+
+    pub(super) fn read_audits(&self) -> Result<Audits, Error> {
         let in_use = self.shards.iter().filter(|saved| saved.is_in_use);
         let mut coverage = Coverage {
             saved: in_use.map(|saved| saved.finished_pieces).sum(),
@@ -54,8 +68,12 @@ impl Campaign {
             let shard = logs[0].1.shard;
             for saved in self.overlapping(shard) {
                 let ledger = checkpoint::load(&saved.path)?.ledger;
-                logs.iter()
-                    .try_for_each(|(path, log)| compare(path, log, saved, &ledger))?;
+                if let Some(contradiction) = logs
+                    .iter()
+                    .find_map(|(path, log)| compare(path, log, saved, &ledger))
+                {
+                    return Ok(Audits::Differ(contradiction));
+                }
                 if saved.shard == shard && saved.is_in_use {
                     coverage.add(shard, &ledger, logs.iter().map(|(_, log)| log));
                 }
@@ -70,7 +88,7 @@ impl Campaign {
                 );
             }
         }
-        Ok(coverage)
+        Ok(Audits::Agree(coverage))
     }
 
     pub(crate) fn load_audit_log(&self, path: &Path) -> Result<AuditLog, Error> {
@@ -86,7 +104,12 @@ impl Campaign {
 }
 
 /// Wherever a recounted piece is whole pieces of a `saved` shard, which may be of another cut.
-fn compare(path: &Path, log: &AuditLog, saved: &SavedShard, ledger: &Ledger) -> Result<(), Error> {
+fn compare(
+    path: &Path,
+    log: &AuditLog,
+    saved: &SavedShard,
+    ledger: &Ledger,
+) -> Option<Contradiction> {
     let audited = Ledger::new(log.shard.positions(log.identity.units));
     for &Recount { piece, sum, .. } in log
         .recounts
@@ -107,12 +130,12 @@ fn compare(path: &Path, log: &AuditLog, saved: &SavedShard, ledger: &Ledger) -> 
                 "{piece} is saved as {other}, but was recounted as {sum} in {}",
                 path.display()
             );
-            return Err(Error::Mismatch(
+            return Some(Contradiction(
                 fault + "; move the checkpoint away and count its shard again",
             ));
         }
     }
-    Ok(())
+    None
 }
 
 impl Coverage {

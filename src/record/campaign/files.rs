@@ -1,7 +1,7 @@
 //! Finds the files of a count.
 
 use crate::Error;
-use crate::record::stored::{audit_log, checkpoint, entries, has_extension, refutation};
+use crate::record::formats::{audit_log, checkpoint, entries, has_extension, refutation};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 

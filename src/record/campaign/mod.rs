@@ -1,6 +1,7 @@
 //! Gathers the checkpoints of one count, to add them up or see how far they are.
 
 mod agreement;
+mod contradiction;
 mod cover;
 mod coverage;
 mod files;
@@ -14,11 +15,11 @@ pub(super) use files::Depth;
 pub use reading::SavedShard;
 pub use verdict::Verdict;
 
-use super::stored::{Contribution, Format, Identity, entries, has_extension};
+use super::formats::{Contribution, Format, Identity, entries, has_extension};
 use crate::run::ShardList;
 use crate::run::job::Job;
 use crate::run::session::{Session, Settings};
-use crate::run::symmetry::{self, Symmetry};
+use crate::run::symmetry::{self, Finding, Symmetry};
 use crate::{Board, Engine, Error, Shard};
 use files::Files;
 use std::collections::{BTreeMap, BTreeSet};
@@ -88,10 +89,7 @@ impl Campaign {
         cover::mark_those_in_use(&mut campaign.shards, &parents);
         campaign.missing = cover::missing(&campaign.shards, &campaign.cuts)?;
         campaign.positions_done = cover::positions_done(&campaign.shards, &parents);
-        campaign.verdict = match campaign.judge() {
-            Err(Error::Mismatch(reason)) => Verdict::Refuted(reason),
-            verdict => verdict?,
-        };
+        campaign.verdict = campaign.judge()?;
         Ok(campaign)
     }
 
@@ -255,9 +253,9 @@ impl Campaign {
             &Session::new(&Settings::default())?,
             self.board().n(),
             total,
-        ) {
-            Err(Error::Mismatch(reason)) => Err(self.refute(&reason)),
-            symmetry => symmetry.map(Some),
+        )? {
+            Finding::Classes(symmetry) => Ok(Some(symmetry)),
+            Finding::Contradiction(reason) => Err(self.refute(&reason)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! How long a count will go on, at the pace of the processes that are at work on it.
 
 use super::Campaign;
-use crate::record::stored::{Lock, Origin};
+use crate::record::formats::{Lock, Origin};
 use crate::run::pace::{time_left, units_for_a_pace};
 use std::collections::BTreeMap;
 use std::time::Duration;

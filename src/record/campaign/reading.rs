@@ -3,8 +3,8 @@
 use super::cover::place_of;
 use super::files::{Files, folders_of};
 use super::{Campaign, Verdict};
-use crate::record::stored::checkpoint::{Checkpoint, load};
-use crate::record::stored::{Contribution, Identity, Origin};
+use crate::record::formats::checkpoint::{Checkpoint, load};
+use crate::record::formats::{Contribution, Identity, Origin};
 use crate::run::ShardList;
 use crate::{Error, Shard};
 use rayon::prelude::*;
@@ -103,8 +103,9 @@ pub(super) fn read(
 ) -> Result<Campaign, Error> {
     let mut shards = BTreeMap::<_, SavedShard>::new();
     let mut unreadable = Vec::new();
-    // The first file with a fingerprint, and the first without.
-    let mut witnesses: [Option<(Identity, PathBuf)>; 2] = [None, None];
+    // The first file with a fingerprint, and the first of format 1, which has none.
+    let mut newer: Option<Witness> = None;
+    let mut older: Option<Witness> = None;
     for paths in Vec::from_iter(checkpoints).chunks(FILES_AT_ONCE) {
         for (path, loaded) in paths
             .iter()
@@ -113,12 +114,16 @@ pub(super) fn read(
             let loaded = loaded.map_err(|error| unreadable.push((path.clone(), cause_of(error))));
             let Ok(checkpoint) = loaded else { continue };
             let identity = &checkpoint.identity;
-            let witness = &mut witnesses[usize::from(identity.fingerprint.is_none())];
-            admit(
-                witness.get_or_insert_with(|| (identity.clone(), path.clone())),
-                path,
-                identity,
-            )?;
+            let witness = if identity.fingerprint.is_some() {
+                &mut newer
+            } else {
+                &mut older
+            };
+            let witness = witness.get_or_insert_with(|| Witness {
+                identity: identity.clone(),
+                path: path.clone(),
+            });
+            admit(witness, path, identity)?;
             let saved = SavedShard::of(path, &checkpoint);
             let best = shards
                 .entry(place_of(saved.shard))
@@ -132,12 +137,23 @@ pub(super) fn read(
             best.copies.push(path.clone());
         }
     }
-    if let [Some(witness), Some((old, path))] = &witnesses {
+    if let (
+        Some(witness),
+        Some(Witness {
+            identity: old,
+            path,
+        }),
+    ) = (&newer, &older)
+    {
         admit(witness, path, old)?;
         // A format 1 file holds the units of a released plan, which are this program's own.
         admit(witness, path, &Identity::of(&old.job(path)?))?;
     }
-    let Some((identity, witness)) = witnesses.into_iter().flatten().next() else {
+    let Some(Witness {
+        identity,
+        path: witness,
+    }) = newer.or(older)
+    else {
         let (path, why) = unreadable.swap_remove(0);
         return Err(Error::checkpoint(path, why));
     };
@@ -155,17 +171,19 @@ pub(super) fn read(
     })
 }
 
-fn admit(
-    (known, witness): &(Identity, PathBuf),
-    path: &Path,
-    identity: &Identity,
-) -> Result<(), Error> {
-    let Some(difference) = identity.difference(known) else {
+/// A file that says which count the others must be of.
+struct Witness {
+    identity: Identity,
+    path: PathBuf,
+}
+
+fn admit(witness: &Witness, path: &Path, identity: &Identity) -> Result<(), Error> {
+    let Some(difference) = identity.difference(&witness.identity) else {
         return Ok(());
     };
     let fault = format!(
         "it belongs to another count than {} ({difference})",
-        witness.display()
+        witness.path.display()
     );
     Err(Error::checkpoint(path, fault))
 }

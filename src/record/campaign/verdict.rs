@@ -1,9 +1,11 @@
 //! Decides whether a count's files can be believed. Nothing else does.
 
+use super::contradiction::Contradiction;
+use super::coverage::Audits;
 use super::{Campaign, Depth, SavedShard, agreement};
 use crate::board::ReportedCount;
-use crate::record::stored::refutation::{self, Refutation};
-use crate::record::stored::{Origin, SECOND_COUNT, checkpoint};
+use crate::record::formats::refutation::{self, Refutation};
+use crate::record::formats::{Origin, SECOND_COUNT, checkpoint};
 use crate::{Error, Shard, published_count};
 use std::path::{Path, PathBuf};
 
@@ -19,39 +21,58 @@ pub enum Verdict {
 }
 
 impl Campaign {
-    /// Fails with [`Error::Mismatch`] at the first contradiction.
+    /// An error is a failure to read, which says nothing of the count.
     pub(super) fn judge(&mut self) -> Result<Verdict, Error> {
-        agreement::check(&self.shards, self.identity.units)?;
-        self.coverage()?;
         let in_use = self.shards.iter().filter(|saved| saved.is_in_use);
-        let total = in_use
-            .map(|saved| saved.count)
-            .sum::<Option<u128>>()
-            .filter(|_| self.missing.is_empty());
-        for path in self.files_beside(&refutation::FORMAT)? {
-            self.check_refutation(&path, total)?;
+        let sum: Option<u128> = in_use.map(|saved| saved.count).sum();
+        let total = sum.filter(|_| self.missing.is_empty());
+        let mut contradiction = self.contradiction_of_work(total)?;
+        if let Some(total) = total
+            && contradiction.is_none()
+        {
+            contradiction = self.contradiction_of_total(total)?;
         }
-        let Some(total) = total else {
-            return Ok(Verdict::Unfinished);
-        };
+        Ok(match (contradiction, total) {
+            (Some(Contradiction(reason)), _) => Verdict::Refuted(reason),
+            (None, Some(total)) if self.unreadable.is_empty() => Verdict::Total(total),
+            (None, _) => Verdict::Unfinished,
+        })
+    }
+
+    /// The first by work that was done twice, by an audit, or by a check's note.
+    fn contradiction_of_work(&self, total: Option<u128>) -> Result<Option<Contradiction>, Error> {
+        if let Some(contradiction) = agreement::check(&self.shards, self.identity.units)? {
+            return Ok(Some(contradiction));
+        }
+        if let Audits::Differ(contradiction) = self.read_audits()? {
+            return Ok(Some(contradiction));
+        }
+        for path in self.files_beside(&refutation::FORMAT)? {
+            if let Some(contradiction) = self.check_refutation(&path, total)? {
+                return Ok(Some(contradiction));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first by the published count, or by a second count.
+    fn contradiction_of_total(&mut self, total: u128) -> Result<Option<Contradiction>, Error> {
         let n = self.board().n();
-        let published = published_count(n).filter(|_| self.board().is_empty());
-        if let Some(published) = published.filter(|&count| count != total) {
-            let fault = format!(
-                "which does not match the published Q({n}) = {published}; run `queencount audit`"
-            );
-            return Err(Error::Mismatch(format!(
-                "the shards add up to {total}, {fault}"
-            )));
+        if let Some(published) = published_count(n)
+            && self.board().is_empty()
+            && published != total
+        {
+            let fault = format!("which does not match the published Q({n}) = {published}");
+            return Ok(Some(Contradiction(format!(
+                "the shards add up to {total}, {fault}; run `queencount audit`"
+            ))));
         }
         for folder in self.second_counts() {
-            self.check_second_count(folder, total)?;
+            if let Some(contradiction) = self.check_second_count(folder, total)? {
+                return Ok(Some(contradiction));
+            }
         }
-        Ok(if self.unreadable.is_empty() {
-            Verdict::Total(total)
-        } else {
-            Verdict::Unfinished
-        })
+        Ok(None)
     }
 
     /// If the total differs from a [`ReportedCount`], a sentence that gives both. That refutes neither, so the
@@ -68,7 +89,11 @@ impl Campaign {
             .collect()
     }
 
-    fn check_second_count(&mut self, folder: PathBuf, total: u128) -> Result<(), Error> {
+    fn check_second_count(
+        &mut self,
+        folder: PathBuf,
+        total: u128,
+    ) -> Result<Option<Contradiction>, Error> {
         let second = Campaign::read_to(std::slice::from_ref(&folder), Depth::OneFolder)?;
         let ours = self.engine();
         let theirs = second.engine();
@@ -78,22 +103,30 @@ impl Campaign {
             .filter(|&other| other != total && second.board() == self.board())
         {
             let fault = format!("{ours} counts {total}, but {theirs} counts {other} in {folder}");
-            return Err(Error::Mismatch(
+            return Ok(Some(Contradiction(
                 fault + "; audit both, and count the wrong shard again",
-            ));
+            )));
         }
         self.unreadable.extend(second.unreadable);
-        Ok(())
+        Ok(None)
     }
 
-    fn check_refutation(&self, path: &Path, total: Option<u128>) -> Result<(), Error> {
-        let refutation = Refutation::load(path).map_err(|error| {
-            Error::Mismatch(format!(
-                "a check refuted some work, and its note cannot be read: {error}"
-            ))
-        })?;
+    fn check_refutation(
+        &self,
+        path: &Path,
+        total: Option<u128>,
+    ) -> Result<Option<Contradiction>, Error> {
+        let refutation = match Refutation::load(path) {
+            Ok(refutation) => refutation,
+            // Damage to the note must not clear the count.
+            Err(error) => {
+                return Ok(Some(Contradiction(format!(
+                    "a check refuted some work, and its note cannot be read: {error}"
+                ))));
+            }
+        };
         if refutation.identity.difference(&self.identity).is_some() {
-            return Ok(());
+            return Ok(None);
         }
         let refuted = match refutation.piece {
             None => (total == Some(refutation.wrong_sum)).then(|| "the total".to_owned()),
@@ -102,16 +135,16 @@ impl Campaign {
                 .map(|saved| saved.path.display().to_string()),
         };
         let Some(refuted) = refuted else {
-            return Ok(());
+            return Ok(None);
         };
         let reason = refutation.reason;
         let note = path.display();
         let advice = format!(
             "move the wrong work away and count it again, or remove {note} if that is wrong"
         );
-        Err(Error::Mismatch(format!(
+        Ok(Some(Contradiction(format!(
             "{refuted} is refuted: {reason}; {advice}"
-        )))
+        ))))
     }
 
     /// A shard, of any cut, that still has the refuted piece's units as they were counted then.

@@ -11,7 +11,7 @@ mod bytes;
 
 pub(crate) use bytes::Bytes;
 
-use super::CacheLine;
+use super::WordLine;
 
 pub(crate) const SIDEWAYS_LANES: usize = 16;
 /// The most entries in a group.
@@ -20,7 +20,7 @@ pub(crate) const MAX_GROUP: usize = 32;
 /// A number for each lane. It stops at `u16::MAX`.
 pub(crate) type Counts = [u16; SIDEWAYS_LANES];
 /// A group of entries on its side: 64 *planes*, each with one bit of every entry.
-pub(crate) type Planes = [CacheLine<[u32; 16]>; 4];
+pub(crate) type Planes = [WordLine; 4];
 
 pub(crate) trait Sideways: Copy {
     /// Sixteen lanes, each with a bit for every entry of a group; or a sum for each lane.

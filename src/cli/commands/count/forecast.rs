@@ -35,16 +35,15 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn new(label: String, counter: Counter, threads: usize, saving: Saving) -> Forecast {
-        let (may_be_sampled, start, samples, has_spoken) = Default::default();
         Forecast {
             label,
             counter,
             threads,
             saving,
-            may_be_sampled,
-            start,
-            samples,
-            has_spoken,
+            may_be_sampled: false,
+            start: None,
+            samples: [None, None],
+            has_spoken: false,
         }
     }
 
@@ -64,13 +63,12 @@ impl Forecast {
         let may_be_long =
             progress.remaining.is_none() && self.least_seconds(&start, progress) > LONG_SECONDS;
         if self.may_be_sampled && elapsed >= SAMPLE_AFTER && may_be_long {
-            self.sample(0, (start.engine, start.plan), SPEAK_AFTER - SAMPLE_AFTER);
+            self.sample(0, start.engine, start.plan, SPEAK_AFTER - SAMPLE_AFTER);
         }
         if elapsed >= SPEAK_AFTER {
-            start
-                .verifier
-                .into_iter()
-                .for_each(|verifier| self.sample(1, verifier, SAMPLE_TIME));
+            if let Some((engine, plan)) = start.verifier {
+                self.sample(1, engine, plan, SAMPLE_TIME);
+            }
             if self
                 .samples
                 .iter()
@@ -85,7 +83,7 @@ impl Forecast {
         }
     }
 
-    fn sample(&mut self, which: usize, (engine, plan): (Engine, u32), time: Duration) {
+    fn sample(&mut self, which: usize, engine: Engine, plan: u32, time: Duration) {
         if self.samples[which].is_none() {
             let sample = self.samples[which].insert(Sample::default()).clone();
             let counter = self.counter.clone().engine(engine).plan(plan).threads(1);

@@ -160,7 +160,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         let count = match finish(
             args,
             counter,
-            (board.n(), shard),
+            board.n(),
+            shard,
             &saving,
             global.thread_count()?,
         ) {
@@ -214,7 +215,8 @@ fn check_against_others(board: &Board, count: &Count, saving: &Saving) -> Result
 fn finish(
     args: &Args,
     counter: Counter,
-    (n, shard): (usize, Shard),
+    n: usize,
+    shard: Shard,
     saving: &Saving,
     threads: usize,
 ) -> Result<Count> {

@@ -4,11 +4,13 @@
 //! each row. Each member picks its own two rows from that. For two columns, the entries that are free on
 //! both squares are then one AND away.
 
-use super::cover::{Family, Member};
+use super::cover::Family;
 use super::lists::planes_of;
 use super::subsets::Ending;
+use super::transposed::OpenSquares;
 use crate::board::ones;
-use crate::simd::sideways::{Counts, Planes, Sideways};
+use crate::engine::parity::cell::Parity;
+use crate::simd::sideways::{Counts, Planes, SIDEWAYS_LANES, Sideways};
 use crate::simd::{Beside, array_of};
 
 /// The most groups that are counted at a time. The loops are compiled for each number of them, as most
@@ -22,7 +24,7 @@ struct Column<W: Sideways> {
     pickers: [W::Lanes; 2],
 }
 
-pub(super) struct LastRows<W: Sideways> {
+pub struct LastRows<W: Sideways> {
     sideways: W,
     columns: [Column<W>; 16],
     /// By the gap between two columns, the members whose two queens would not attack each other.
@@ -35,27 +37,29 @@ pub(super) struct LastRows<W: Sideways> {
 impl<W: Sideways> LastRows<W> {
     /// `open` has each row's open squares. The family's rows have this `parity`.
     #[inline(always)]
-    pub fn new(sideways: W, family: &Family, parity: usize, open: &[u64; 64]) -> LastRows<W> {
-        let column = |number: usize| {
-            let is_open =
-                |row: &u8| open[2 * usize::from(*row) + parity] >> (2 * number + 1) & 1 == 1;
-            let own_row = |lane, which: usize| {
-                family
-                    .members
-                    .get(lane)
-                    .map(|member: &Member| member.own_rows[which])
+    pub fn new(sideways: W, family: &Family, parity: Parity, open: &OpenSquares) -> LastRows<W> {
+        // For the first of each member's own rows, and for the second.
+        let mut own_rows = [[None; SIDEWAYS_LANES]; 2];
+        let mut at_peace = [[u16::MAX; SIDEWAYS_LANES]; 16];
+        for (lane, member) in family.members.iter().enumerate() {
+            let upper = member.own_rows.bits().trailing_zeros() as u8;
+            let lower = member.own_rows.bits().ilog2() as u8;
+            own_rows[0][lane] = Some(upper);
+            own_rows[1][lane] = Some(lower);
+            // They attack each other if their columns are as far apart as their rows.
+            at_peace[usize::from(lower - upper)][lane] = 0;
+        }
+        let column = |index: usize| {
+            let column = Parity::Odd.line(index);
+            let is_open = |row: &u8| open[parity.line(usize::from(*row))].contains(column);
+            let picker = |rows: &[Option<u8>; SIDEWAYS_LANES]| {
+                sideways.picker(array_of(|lane| rows[lane].filter(is_open)))
             };
-            let picker =
-                |which| sideways.picker(array_of(|lane| own_row(lane, which).filter(is_open)));
             Column {
-                planes: planes_of(parity, 2 * number + 1),
-                pickers: [picker(0), picker(1)],
+                planes: planes_of(parity.line(0), column),
+                pickers: [picker(&own_rows[0]), picker(&own_rows[1])],
             }
         };
-        let mut at_peace = [[u16::MAX; 16]; 16];
-        for (lane, member) in family.members.iter().enumerate() {
-            at_peace[usize::from(member.own_rows[0].abs_diff(member.own_rows[1]))][lane] = 0;
-        }
         let planes = [Planes::default(); GROUPS];
         let squares = [[sideways.no_sums(); 2]; 16 * GROUPS];
         LastRows {

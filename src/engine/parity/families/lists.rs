@@ -3,40 +3,55 @@
 //! An *entry* is a placement of some queens of one colour, as the mask of the diagonals that they take.
 
 use super::subsets::Subsets;
+use super::transposed::OpenSquares;
 use crate::board::ones;
-use crate::engine::parity::{Abandoned, arm::arm_lines};
+use crate::engine::Abandoned;
+use crate::engine::parity::cell::Parity;
 use crate::simd::sideways::{MAX_GROUP, Sideways};
-use crate::simd::{CacheLine, MAX_LANES, Simd, Vector, array_of};
+use crate::simd::{MAX_LANES, Simd, Vector, WordLine, array_of};
 
 /// Lanes of padding after a list: entries that no queen fits, enough to fill a group.
 const PADDING: usize = 2 * MAX_GROUP;
 
-/// The planes of a square's two diagonals. Each is one further for the next row of the same parity.
-pub(super) fn planes_of(row: usize, column: usize) -> [usize; 2] {
+/// The planes of a square's two diagonals: the numbers of their bits, once entries are turned on
+/// their side. One colour has only every other diagonal, so 32 planes do for each direction. Each is one further for the next row of the same parity.
+pub fn planes_of(row: usize, column: usize) -> [usize; 2] {
     [(row + column) / 2, 32 + (row + 31 - column) / 2]
 }
 
 /// A row that is to get a queen, in one of the columns of one parity.
-pub(super) struct NewRow {
+pub struct NewRow {
+    /// The columns in which it may stand.
     pub open: u16,
+    /// For each column, the entry of a queen there.
     pub queens: [u64; 16],
 }
 
 impl NewRow {
-    pub fn new<S: Simd>(open: &[u64; 64], row: usize, parity: usize) -> NewRow {
+    pub fn new<S: Simd>(open: &OpenSquares, row: usize, columns: Parity) -> NewRow {
         let bit = |plane| 1 << S::Sideways::bit_of(plane);
-        let queens = array_of(|column| planes_of(row, 2 * column + parity).map(bit).iter().sum());
+        let queens = array_of(|column| planes_of(row, columns.line(column)).map(bit).iter().sum());
         NewRow {
-            open: arm_lines(open[row], parity as u32) as u16,
+            open: open[row].mask(columns).bits() as u16,
             queens,
         }
     }
 }
 
+/// What makes the list of a `set` of odd columns. For each of those columns, it takes the entries of
+/// the set without that one, in the level `above`, and adds a queen there in this `row` where it fits.
+#[derive(Clone, Copy)]
+pub struct Extension<'a> {
+    pub above: &'a Level,
+    pub subsets: &'a Subsets,
+    pub row: &'a NewRow,
+    pub set: u16,
+}
+
 /// The lists of all sets of one size. Lengths are in lanes, of which an entry has two.
 #[derive(Default)]
-pub(super) struct Level {
-    lines: Vec<CacheLine<[u32; MAX_LANES]>>,
+pub struct Level {
+    lines: Vec<WordLine>,
     /// The line at which each list begins, and at last that at which they all end.
     starts: Vec<u32>,
 }
@@ -56,11 +71,11 @@ impl Level {
     fn grow(&mut self, spare: &mut usize) -> Result<(), Abandoned> {
         let lines = (self.lines.len() / 4).max(64);
         *spare = spare
-            .checked_sub(lines * size_of::<CacheLine<[u32; MAX_LANES]>>())
+            .checked_sub(lines * size_of::<WordLine>())
             .ok_or(Abandoned::TooLong)?;
         self.lines.reserve_exact(lines);
         self.lines
-            .resize(self.lines.len() + lines, CacheLine::default());
+            .resize(self.lines.len() + lines, WordLine::default());
         Ok(())
     }
 
@@ -87,25 +102,17 @@ impl Level {
         bytemuck::cast_slice(&self.lines)
     }
 
-    /// Adds the list of `set`, and returns its number of entries. For each of its columns, it has the entries
-    /// of the set without that one, in the level `above`, that a queen there in this `row` fits.
+    /// Adds a list, and returns its number of entries.
     #[inline(always)]
     pub fn add_list<S: Simd>(
         &mut self,
         simd: S,
-        (above, subsets): (&Level, &Subsets),
-        (row, set): (&NewRow, u16),
+        extension: Extension,
         spare: &mut usize,
     ) -> Result<usize, Abandoned> {
         let start = self.lines_in_use() * MAX_LANES;
         let end = loop {
-            match above.extend(
-                simd,
-                subsets,
-                (row, set),
-                bytemuck::cast_slice_mut(&mut self.lines),
-                start,
-            ) {
+            match extension.write(simd, bytemuck::cast_slice_mut(&mut self.lines), start) {
                 Some(end) => break end,
                 None => self.grow(spare)?,
             }
@@ -113,25 +120,26 @@ impl Level {
         self.starts.push(end.div_ceil(MAX_LANES) as u32);
         Ok((end - start) / 2)
     }
+}
 
-    /// Writes that list and its padding from `end` on, and returns where the list ends; `None` without the room.
+impl Extension<'_> {
+    /// Writes its list and the padding from `end` on, and returns where the list ends; `None` without the room.
     #[inline(always)]
-    fn extend<S: Simd>(
-        &self,
-        simd: S,
-        subsets: &Subsets,
-        (row, set): (&NewRow, u16),
-        to: &mut [u32],
-        mut end: usize,
-    ) -> Option<usize> {
-        let lines = &self.lines[..];
-        let starts = &self.starts[..];
+    fn write<S: Simd>(self, simd: S, to: &mut [u32], mut end: usize) -> Option<usize> {
+        let Extension {
+            above,
+            subsets,
+            row,
+            set,
+        } = self;
+        let lines = &above.lines[..];
+        let starts = &above.starts[..];
         for column in ones((set & row.open).into()) {
             let place = subsets.place_of(set ^ 1 << column);
             let list = &lines[starts[place] as usize..starts[place + 1] as usize];
             let queen = simd.splat_entry(row.queens[column % 16]);
             let last_start = to.len().checked_sub(MAX_LANES)?;
-            for CacheLine(entries) in list {
+            for WordLine(entries) in list {
                 if end > last_start {
                     return None;
                 }

@@ -1,157 +1,129 @@
-//! Plan 2, which counts a colour by extending only the placements that fit.
+//! Counts a tile by extending only the placements that fit. Plan 2 counts by it.
 //!
-//! The join tests every pair of two arms' placements, and on a large board pairs outnumber those that fit by
-//! thousands. Here one arm is *fixed*, and the other's rows are added to its placements one at a time, in
-//! `lists` that all sets of columns share (`subsets`). Sets of rows that differ only in two are a *family*
-//! (`cover`), which shares all the lists, as `last_rows` needs none for those two. `colour` puts that together,
-//! `product` multiplies the colours, and `ranges` defines the units.
+//! The join tests every pair of two arms' placements, and on a large board the pairs outnumber those
+//! that fit by thousands. Here the arm in even columns is *fixed*: its placements are listed once.
+//! The rows of the other arm are then added one at a time, and a placement that does not fit is gone
+//! for good. The *last two rows* are never listed, only counted.
+//!
+//! For example, let dark have rows 0, 3, 4 and 7 and columns 0, 2, 3 and 5 of the 8 x 8 board. The
+//! fixed arm has two placements, A = {0:0, 4:2} and B = {0:2, 4:0}. Rows 3 and 7 are the last two.
+//! For each of their squares, note which placements leave it free:
+//!
+//! | | Column 3 | Column 5 |
+//! |---|---|---|
+//! | Row 3 | B | A |
+//! | Row 7 | A | B |
+//!
+//! Queens on 3:3 and 7:5 both fit B, and queens on 3:5 and 7:3 both fit A. So dark has 2 placements.
+//! Another line of that table would serve row 5 as well, and so the rows {3, 5} and {5, 7}. Sets of
+//! rows that differ only in their last two are a *family*: they share all the lists, and each takes
+//! a lane of a vector.
+//!
+//! Each file uses only those before it:
+//!
+//! | File | Job |
+//! |---|---|
+//! | `transposed` | The tile with its rows and columns exchanged, which is what all the others see |
+//! | `cover` | Groups the tile's sets of rows into families |
+//! | `subsets` | The sets of odd columns that lead to those of the tile |
+//! | `lists` | A list of placements for each of those sets, and how a row is added to them |
+//! | `last_rows` | Counts the last two rows, for a whole family at once |
+//! | `counter` | Puts those together, to count one colour with one fixed arm |
+//! | `table`, `product` | Keep both colours' counts, and multiply them with their weights |
 
-mod colour;
+mod counter;
 mod cover;
 mod last_rows;
 mod lists;
 mod product;
-mod ranges;
 mod subsets;
-#[cfg(test)]
-mod tests;
+mod table;
+mod transposed;
 
-use super::units::Tile;
-use super::{Abandoned, Joiner};
-use crate::Board;
-use crate::board::Partial;
-use crate::engine::{Context, Description, Plan, SLICES, SecondAlgorithm, Stopped, Tally};
+use super::cell::{Squares, Tile};
+use crate::engine::{Abandoned, Context, Stopped, Tally};
 use crate::simd::with_simd;
-use product::{Buffers, Product};
-use ranges::Ranges;
+use product::{Buffers, Part, Product};
 use std::cell::RefCell;
 use thread_local::ThreadLocal;
+use transposed::TransposedTile;
 
-pub(super) struct Families {
-    n: usize,
-    ranges: Ranges,
-    /// For audits, and for what the families cannot take.
-    joiner: Joiner,
+/// All that the families need to count tiles of one board.
+pub struct Families {
+    pub squares: Squares,
+    /// A count that reaches this may have stopped short, and is counted again. Tests lower it.
+    pub full_count: u16,
     buffers: ThreadLocal<RefCell<Buffers>>,
 }
 
+/// Some of the parts of a tile: one in so many, from the `first`.
+#[derive(Clone, Copy)]
+pub struct Share {
+    pub first: usize,
+    pub one_in: usize,
+}
+
+impl Share {
+    pub const ALL: Share = Share {
+        first: 0,
+        one_in: 1,
+    };
+}
+
 impl Families {
-    pub fn new(board: &Board, start: Partial) -> Families {
-        let ranges = Ranges::new(board, &start, Ranges::free_bits(&start));
+    pub fn new(squares: Squares) -> Families {
         Families {
-            n: board.n(),
-            ranges,
-            joiner: Joiner::new(board, start),
+            squares,
+            full_count: u16::MAX,
             buffers: ThreadLocal::new(),
         }
     }
 
-    /// Counts one in `every` of a tile's parts, from the `first`.
-    fn count(
-        &self,
-        tile: Tile,
-        [first, every]: [u64; 2],
-        context: &Context,
-    ) -> Result<Tally, Stopped> {
-        let product = match Product::new(self.n, &self.joiner.squares, tile) {
-            Ok(product) => product,
-            Err(tile) if first == 0 => return self.joiner.count(&tile, context),
-            Err(_) => return Ok(Tally::default()),
-        };
-        let Context {
-            backend,
-            worker_memory,
-            stop,
-            ..
-        } = context;
-        let full = self.joiner.tuning.full_cell;
-        let parts = product
-            .parts(*worker_memory)
-            .into_iter()
-            .skip(first as usize)
-            .step_by(every as usize);
-        let tallies = context.share(&parts.collect::<Vec<_>>(), |&part| {
-            let mut buffers = self.buffers.get_or_default().borrow_mut();
-            let limits = (*worker_memory, full);
-            match with_simd!(*backend, |simd| product.count(
-                simd,
-                part,
-                limits,
-                &mut buffers,
-                stop
-            )) {
-                Ok(tally) => Ok(tally),
-                Err(Abandoned::Stopped) => Err(Stopped),
-                // The join can make do with any memory.
-                Err(Abandoned::TooLong) => {
-                    *buffers = Buffers::default();
-                    drop(buffers);
-                    self.joiner.count(&product.tile_of(part), context)
-                }
-            }
-        });
-        tallies.into_iter().sum()
-    }
-}
-
-impl Plan for Families {
-    fn unit_count(&self) -> u64 {
-        self.ranges.len
-    }
-
-    fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
-        self.count(self.ranges.tile(index), [0, 1], context)
-    }
-
-    /// Somewhat fewer than a unit usually has parts.
-    fn samples_in_a_unit(&self) -> u64 {
-        match self.joiner.squares.start.rows_left() {
-            ..23 => 1,
-            25..=28 => 64,
-            _ => 16,
-        }
-    }
-
-    fn count_sample(&self, index: u64, sample: u64, context: &Context) -> Result<Tally, Stopped> {
-        self.count(
-            self.ranges.tile(index),
-            [sample, self.samples_in_a_unit()],
+    /// The tile's patterns must all be dark, and have the same even rows.
+    pub fn count(&self, tile: &Tile, share: Share, context: &Context) -> Result<Tally, Stopped> {
+        self.count_parts(
+            &Product::new(TransposedTile::of(tile, &self.squares), self.full_count),
+            share,
             context,
         )
     }
 
-    /// Its thousands of patterns are a range, so the ends stand for them.
-    fn describe_unit(&self, index: u64, description: &mut Description) {
-        let mut tile = self.ranges.tile(index);
-        description.number(tile.patterns.len() as u64);
-        tile.patterns = vec![tile.patterns[0], tile.patterns[tile.patterns.len() - 1]];
-        tile.describe(description);
+    fn count_parts(
+        &self,
+        product: &Product,
+        share: Share,
+        context: &Context,
+    ) -> Result<Tally, Stopped> {
+        let parts = product.parts(context.worker_memory).into_iter();
+        let parts: Vec<_> = parts.skip(share.first).step_by(share.one_in).collect();
+        let tallies = context.share(&parts, |&part| self.count_part(product, part, context));
+        tallies.into_iter().sum()
     }
 
-    fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
-        Some(self)
-    }
-}
-
-impl SecondAlgorithm for Families {
-    fn uses_lists(&self) -> bool {
-        true
-    }
-
-    /// By the join, on a run of the patterns.
-    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
-        let Tile { patterns, sets } = self.ranges.tile(unit);
-        let [start, end] =
-            [slice, slice + 1].map(|slice| patterns.len() * slice as usize / SLICES as usize);
-        Ok(self
-            .joiner
-            .count(
-                &Tile {
-                    patterns: patterns[start..end].to_vec(),
-                    sets,
-                },
-                context,
-            )?
-            .solutions)
+    fn count_part(
+        &self,
+        product: &Product,
+        part: Part,
+        context: &Context,
+    ) -> Result<Tally, Stopped> {
+        let mut buffers = self.buffers.get_or_default().borrow_mut();
+        let counted = with_simd!(context.backend, |simd| product.count(
+            simd,
+            part,
+            &mut buffers,
+            context
+        ));
+        match counted {
+            Ok(tally) => Ok(tally),
+            Err(Abandoned::Stopped) => Err(Stopped),
+            Err(Abandoned::TooLong) => {
+                *buffers = Buffers::default();
+                drop(buffers);
+                product
+                    .in_less_memory(part)
+                    .map(|smaller| self.count_parts(&smaller, Share::ALL, context))
+                    .sum()
+            }
+        }
     }
 }

@@ -1,217 +1,224 @@
-//! Counts a unit in *parts*, each with a few families either way: both colours, and then their product.
+//! Counts both colours in the cells of a tile, and adds up their products with the cells' weights.
 //!
-//! The method fixes an arm's columns, where a unit fixes its rows. So everything here is on the transposed
-//! board: a tile's sets are rows, and its patterns columns.
+//! A colour's families are sets of the rows whose queens are in odd columns: odd rows for dark, and
+//! even rows for light. The rest of those rows are the other colour's, and are its fixed arm. So each
+//! member of a light family gives dark a fixed arm, and each member of a dark family gives light one.
+//! A dark family and a light one together make up to 16 x 16 cells for each share of the odd columns.
 
-use super::colour::{Colour, Levels};
+use super::counter::{ColourCounter, Levels};
 use super::cover::{Family, cover};
 use super::subsets::Subsets;
-use crate::engine::kernel::Kernel;
-use crate::engine::parity::arm::{Squares, arm_lines, board_lines};
-use crate::engine::parity::matrix::Group;
-use crate::engine::parity::units::{ColumnSet, Tile};
-use crate::engine::parity::{Abandoned, sides};
-use crate::engine::{Stop, Stopped, Tally};
+use super::table::{Shape, Table};
+use super::transposed::{SharedRows, TransposedTile};
+use crate::engine::parity::cell::{ByColour, ByParity, Colour, Parity, Rows, run};
+use crate::engine::{Abandoned, Context, Stop, Stopped, Tally};
+use crate::simd::Simd;
 use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
-use crate::simd::{Simd, array_of};
 
-const DARK: usize = 0;
-const LIGHT: usize = 1;
 /// With more families in a part, little more is shared.
 const MOST_FAMILIES: usize = 5;
-/// The counts of so many patterns, for a family each way, fit the first cache.
-const PATTERNS_AT_ONCE: usize = 32;
+/// The counts of so many shares of the odd columns, for a family each way, fit the first cache.
+const COLUMN_SETS_AT_ONCE: usize = 32;
 
-/// For each colour, the families whose rows have their queens in odd columns. Those of light have the rows
-/// that a tile's even sets leave, and those of dark its odd sets.
-pub(super) type Part<'a> = [&'a [Family]; 2];
+/// A few families of each colour. One worker counts all the cells that they make.
+pub type Part<'a> = ByColour<&'a [Family]>;
 
 /// The buffers of one worker.
 #[derive(Default)]
-pub(super) struct Buffers {
+pub struct Buffers {
     levels: Levels,
-    /// For each colour: by fixed arm, then family, then pattern. A `Group` holds two, and aligns them.
-    counts: [Vec<Group>; 2],
-    kernel: Kernel,
+    tables: ByColour<Table>,
 }
 
-pub(super) struct Product<'a> {
-    squares: &'a Squares,
-    /// For each column, its open rows.
-    open: [u64; 64],
-    /// With the patterns that weigh alike together.
-    tile: Tile,
-    families: [Vec<Family>; 2],
-    subsets: [Subsets; 2],
+pub struct Product {
+    tile: TransposedTile,
+    families: ByColour<Vec<Family>>,
+    /// `None` for a colour that is backtracked, and needs no lists.
+    subsets: ByColour<Option<Subsets>>,
+    full_count: u16,
 }
 
-impl<'a> Product<'a> {
-    /// Gives the tile back unless each colour has two queens in odd rows, to be the last two.
-    pub fn new(n: usize, squares: &'a Squares, mut tile: Tile) -> Result<Product<'a>, Tile> {
-        tile.patterns
-            .sort_by_key(|pattern| (pattern.weights, pattern.rows));
-        let odd_rows = |flip: u64| -> Vec<_> {
-            tile.patterns
+/// A member of one colour's family, as the fixed arm of the other.
+struct FixedArm<'a> {
+    rows: &'a SharedRows,
+    /// The other colour's, for each share of the odd columns. Each member of its family has a lane.
+    counts: &'a [Counts],
+}
+
+/// The parity of the rows that a colour's families are made of.
+fn family_rows(colour: Colour) -> Parity {
+    colour.across(Parity::Odd)
+}
+
+impl Product {
+    pub fn new(tile: TransposedTile, full_count: u16) -> Product {
+        let families = ByColour::from_fn(|colour| {
+            let parity = family_rows(colour);
+            let sets: Vec<_> = tile.rows[parity]
                 .iter()
-                .map(|pattern| arm_lines(u64::from(pattern.rows) ^ flip, 1) as u16)
-                .collect()
-        };
-        let wanted = [odd_rows(0), odd_rows(squares.start.rows)];
-        if wanted.iter().any(|sets| sets[0].count_ones() < 2) {
-            return Err(tile);
-        }
-        let families = [(1, 0), (0, arm_lines(squares.start.columns, 0))].map(|(parity, flip)| {
-            cover(
-                &Vec::from_iter(tile.sets[parity].iter().map(|set| (set.mask ^ flip) as u16)),
-                n,
-                parity,
-            )
+                .map(|rows| rows.masks[colour])
+                .collect();
+            cover(&sets, tile.n, parity)
         });
-        let open = array_of(|column| {
-            (0..n)
-                .map(|row| (squares.start.open[row] >> column & 1) << row)
-                .sum()
+        let subsets = ByColour::from_fn(|colour| {
+            let wanted = tile.odd_columns.iter().map(|columns| columns.masks[colour]);
+            // A smaller arm has no last two rows.
+            (tile.odd_columns[0].masks[colour].len() >= 2).then(|| Subsets::new(wanted))
         });
-        Ok(Product {
-            squares,
-            open,
-            families,
-            subsets: wanted.map(Subsets::new),
+        Product {
             tile,
+            families,
+            subsets,
+            full_count,
+        }
+    }
+
+    /// Their tables take at most half of `memory`, if those of one family each way do.
+    pub fn parts(&self, memory: usize) -> Vec<Part<'_>> {
+        let fits =
+            |&families: &usize| self.table_bytes(ByColour::from_fn(|_| families)) <= memory / 2;
+        let most = (2..=MOST_FAMILIES).rfind(fits).unwrap_or(1);
+        let runs = ByColour::from_fn(|colour| {
+            let all = &self.families[colour];
+            let runs = all.len().div_ceil(most);
+            Vec::from_iter((0..runs).map(|index| &all[run(all.len(), runs, index)]))
+        });
+        let mut parts = Vec::new();
+        for &dark in &runs.dark {
+            parts.extend(runs.light.iter().map(|&light| Part { dark, light }));
+        }
+        parts
+    }
+
+    /// The cells of a part that did not fit: in two halves, by their odd columns; or, if they all
+    /// have the same ones, to be backtracked, which needs no lists.
+    pub fn in_less_memory(&self, part: Part) -> impl Iterator<Item = Product> {
+        let rows = ByParity {
+            even: self.members(Colour::Light, part.light).copied().collect(),
+            odd: self.members(Colour::Dark, part.dark).copied().collect(),
+        };
+        let all = &self.tile.odd_columns;
+        all.chunks(all.len().div_ceil(2)).map(move |half| {
+            let tile = TransposedTile {
+                odd_columns: half.to_vec(),
+                rows: rows.clone(),
+                ..self.tile
+            };
+            let mut product = Product::new(tile, self.full_count);
+            if all.len() == 1 {
+                product.subsets = ByColour::default();
+            }
+            product
         })
     }
 
-    /// Their counts take at most half of `memory`, if those of one family each way do.
-    pub fn parts(&self, memory: usize) -> Vec<Part<'_>> {
-        let most = (2..=MOST_FAMILIES)
-            .rfind(|&families| self.bytes([families; 2]) <= memory / 2)
-            .unwrap_or(1);
-        let [darks, lights] = self.families.each_ref().map(|all| {
-            let runs = all.len().div_ceil(most);
-            (0..runs).map(move |run| &all[all.len() * run / runs..all.len() * (run + 1) / runs])
-        });
-        darks
-            .flat_map(|dark| lights.clone().map(move |light| [dark, light]))
-            .collect()
+    /// The rows of each member of some `families` of a colour.
+    fn members<'a>(
+        &'a self,
+        colour: Colour,
+        families: &'a [Family],
+    ) -> impl Iterator<Item = &'a SharedRows> {
+        let rows = &self.tile.rows[family_rows(colour)];
+        families
+            .iter()
+            .flat_map(|family| &family.members)
+            .map(|member| &rows[member.index])
     }
 
-    /// How many counts are held of each colour: all of dark's, and light's for one family's fixed arms.
-    fn held(&self, [dark, light]: [usize; 2]) -> [usize; 2] {
-        [light * dark, light].map(|pairs| SIDEWAYS_LANES * pairs * (self.tile.patterns.len() + 1))
-    }
-
-    fn bytes(&self, families: [usize; 2]) -> usize {
-        self.held(families).iter().sum::<usize>() * size_of::<Counts>()
-    }
-
-    /// The same cells as a part has.
-    pub fn tile_of(&self, [dark, light]: Part) -> Tile {
-        let sets = [(0, light), (1, dark)].map(|(parity, families)| {
-            families
-                .iter()
-                .flat_map(|family| self.sets(parity, family))
-                .copied()
-                .collect()
-        });
-        Tile {
-            patterns: self.tile.patterns.clone(),
-            sets,
+    /// Dark is held for all the fixed arms of a part, and light for those of one dark family at a time.
+    fn table_shapes(&self, families: ByColour<usize>) -> ByColour<Shape> {
+        let column_sets = self.tile.odd_columns.len();
+        ByColour {
+            dark: Shape {
+                arms: SIDEWAYS_LANES * families.light,
+                families: families.dark,
+                column_sets,
+            },
+            light: Shape {
+                arms: SIDEWAYS_LANES,
+                families: families.light,
+                column_sets,
+            },
         }
     }
 
-    fn sets(&self, parity: usize, family: &Family) -> impl Iterator<Item = &ColumnSet> {
-        family
-            .members
-            .iter()
-            .map(move |member| &self.tile.sets[parity][member.index])
+    fn table_bytes(&self, families: ByColour<usize>) -> usize {
+        let shapes = self.table_shapes(families);
+        shapes.dark.bytes() + shapes.light.bytes()
     }
 
-    /// A count that reaches `full` is counted again.
+    fn prepare(&self, buffers: &mut Buffers, part: Part, memory: usize) -> Result<(), Abandoned> {
+        let families = ByColour::from_fn(|colour| part[colour].len());
+        // The last quarter is for the slack of the tables, and what the allocator keeps of lists that grew.
+        let for_lists = (memory / 4 * 3).checked_sub(self.table_bytes(families));
+        let has_lists = self.subsets.dark.is_some() || self.subsets.light.is_some();
+        if for_lists.is_none() && (has_lists || self.tile.odd_columns.len() > 1) {
+            return Err(Abandoned::TooLong);
+        }
+        buffers.levels.limit_to(for_lists.unwrap_or(0));
+        let shapes = self.table_shapes(families);
+        for colour in Colour::BOTH {
+            buffers.tables[colour].reshape(shapes[colour], memory / 16);
+        }
+        Ok(())
+    }
+
+    /// The weighted solutions in the cells of a `part`.
     pub fn count<S: Simd>(
         &self,
         simd: S,
         part: Part,
-        (memory, full): (usize, u16),
         buffers: &mut Buffers,
-        stop: &Stop,
+        context: &Context,
     ) -> Result<Tally, Abandoned> {
-        let Buffers {
-            levels,
-            counts,
-            kernel,
-        } = buffers;
-        let sizes = part.map(<[_]>::len);
-        // The last quarter is for the slack of the counts, and what the allocator keeps of lists that grew.
-        levels.limit_to(
-            (memory / 4 * 3)
-                .checked_sub(self.bytes(sizes))
-                .ok_or(Abandoned::TooLong)?,
-        );
-        for (counts, len) in counts.iter_mut().zip(self.held(sizes)) {
-            counts.truncate(len / 2);
-            counts.reserve_exact(len / 2 - counts.len());
-            counts.resize(len / 2, Group::default());
-            counts.shrink_to(len / 2 + memory / 16 / size_of::<Group>());
-        }
-        let start = &self.squares.start;
-        let stride = self.tile.patterns.len() + 1;
-        // Says whether any count is full.
-        let mut count_colour = |colour: usize, fixed: &ColumnSet, counts: &mut [Counts]| {
-            let flip = if colour == DARK { 0 } else { u32::MAX };
-            let even_columns =
-                arm_lines(u64::from(self.tile.patterns[0].rows ^ flip) & start.rows, 0) as u16;
-            let fixed_rows =
-                u64::from(board_lines((fixed.mask ^ flip) & 0xffff, colour as u32)) & start.columns;
-            let open = &self.open;
-            let parity = 1 - colour;
-            let odd_columns = &self.subsets[colour];
-            let families = part[colour];
-            Colour {
-                simd,
-                open,
-                parity,
-                even_columns,
-                odd_columns,
-                families,
-                stop,
-            }
-            .count(fixed_rows, levels, counts)
-            .map(|()| {
-                counts
-                    .chunks(stride)
-                    .any(|counts| is_any_full(simd, &counts[..stride - 1], full))
-            })
+        self.prepare(buffers, part, context.worker_memory)?;
+        let Buffers { levels, tables } = buffers;
+        let counters =
+            ByColour::from_fn(|colour| self.counter(simd, colour, part[colour], &context.stop));
+        // Fills one arm of a colour's table, and says whether any count there is full.
+        let mut count_arm = |colour: Colour, rows: &SharedRows, table: &mut Table, arm: usize| {
+            counters[colour].count(rows.masks[colour], levels, table.of_arm_mut(arm))?;
+            Ok::<_, Abandoned>(table.largest(simd, arm) >= self.full_count)
         };
 
-        let [darks, lights] = counts
-            .each_mut()
-            .map(|groups| bytemuck::cast_slice_mut::<_, Counts>(groups));
-        let mut solutions = 0;
         let mut is_dark_full = false;
-        let all_evens = part[LIGHT].iter().flat_map(|family| self.sets(0, family));
-        for (even_rows, counts) in all_evens.zip(darks.chunks_mut(sizes[DARK] * stride)) {
-            is_dark_full |= count_colour(DARK, even_rows, counts)?;
-        }
-        for (dark_index, dark_family) in part[DARK].iter().enumerate() {
-            let mut is_full = is_dark_full;
-            for (odd_rows, counts) in self
-                .sets(1, dark_family)
-                .zip(lights.chunks_mut(sizes[LIGHT] * stride))
-            {
-                is_full |= count_colour(LIGHT, odd_rows, counts)?;
+        for (light_index, light_family) in part.light.chunks(1).enumerate() {
+            for (lane, rows) in self.members(Colour::Light, light_family).enumerate() {
+                let arm = SIDEWAYS_LANES * light_index + lane;
+                is_dark_full |= count_arm(Colour::Dark, rows, &mut tables.dark, arm)?;
             }
-            let mut darks = darks.chunks(stride).skip(dark_index).step_by(sizes[DARK]);
-            for (light_index, light_family) in part[LIGHT].iter().enumerate() {
-                let evens: Vec<_> = self.sets(0, light_family).zip(&mut darks).collect();
-                let lights = lights
-                    .chunks(stride)
-                    .skip(light_index)
-                    .step_by(sizes[LIGHT]);
-                let odds: Vec<_> = self.sets(1, dark_family).zip(lights).collect();
-                solutions += self.multiply(&evens, &odds);
-                if is_full {
-                    solutions +=
-                        self.lost_to_full_counts(simd, [&evens, &odds], full, kernel, stop)?;
+        }
+
+        let mut solutions = 0;
+        for (dark_index, dark_family) in part.dark.chunks(1).enumerate() {
+            let mut is_any_full = is_dark_full;
+            for (lane, rows) in self.members(Colour::Dark, dark_family).enumerate() {
+                is_any_full |= count_arm(Colour::Light, rows, &mut tables.light, lane)?;
+            }
+            for (light_index, light_family) in part.light.chunks(1).enumerate() {
+                let dark_arms =
+                    self.members(Colour::Light, light_family)
+                        .enumerate()
+                        .map(|(lane, rows)| FixedArm {
+                            rows,
+                            counts: tables
+                                .dark
+                                .get(SIDEWAYS_LANES * light_index + lane, dark_index),
+                        });
+                let light_arms =
+                    self.members(Colour::Dark, dark_family)
+                        .enumerate()
+                        .map(|(lane, rows)| FixedArm {
+                            rows,
+                            counts: tables.light.get(lane, light_index),
+                        });
+                let arms = ByColour {
+                    dark: dark_arms.collect(),
+                    light: light_arms.collect(),
+                };
+                solutions += self.multiply(&arms);
+                if is_any_full {
+                    solutions += self.lost_to_full_counts(&arms, &counters)?;
                 }
             }
         }
@@ -221,78 +228,98 @@ impl<'a> Product<'a> {
         })
     }
 
-    /// Each set of even rows comes with dark's counts, in which each set of odd rows is a lane; and the other
-    /// way round for light.
-    fn multiply(&self, evens: &[Fixed], odds: &[Fixed]) -> u128 {
+    fn counter<'a, S>(
+        &'a self,
+        simd: S,
+        colour: Colour,
+        families: &'a [Family],
+        stop: &'a Stop,
+    ) -> ColourCounter<'a, S> {
+        ColourCounter {
+            simd,
+            tile: &self.tile,
+            colour,
+            subsets: self.subsets[colour].as_ref(),
+            families,
+            stop,
+        }
+    }
+
+    /// The cells of one family each way. A cell has a fixed arm of each colour, and the lane of a
+    /// colour's count is the number of the other colour's arm.
+    fn multiply(&self, arms: &ByColour<Vec<FixedArm>>) -> u128 {
         let mut solutions = 0;
         let mut start = 0;
-        for band in self.tile.patterns.chunk_by(|a, b| a.weights == b.weights) {
-            let mut dots = [[0u64; SIDEWAYS_LANES]; SIDEWAYS_LANES];
-            for run in band.chunks(PATTERNS_AT_ONCE) {
-                let run = start..start + run.len();
-                for ((even, (_, dark)), dots) in (0..SIDEWAYS_LANES).zip(evens).zip(&mut dots) {
-                    for ((odd, (_, light)), dot) in (0..SIDEWAYS_LANES).zip(odds).zip(dots) {
-                        let product = |(dark, light): (&Counts, &Counts)| {
-                            u64::from(dark[odd]) * u64::from(light[even])
-                        };
-                        *dot += dark[run.clone()]
+        for alike in self
+            .tile
+            .odd_columns
+            .chunk_by(|a, b| a.weights == b.weights)
+        {
+            let mut sums = [[0u64; SIDEWAYS_LANES]; SIDEWAYS_LANES];
+            for some in alike.chunks(COLUMN_SETS_AT_ONCE) {
+                let end = start + some.len();
+                for (dark_arm, dark) in (0..SIDEWAYS_LANES).zip(&arms.dark) {
+                    for (light_arm, light) in (0..SIDEWAYS_LANES).zip(&arms.light) {
+                        let cells = dark.counts[start..end]
                             .iter()
-                            .zip(&light[run.clone()])
-                            .map(product)
-                            .sum::<u64>();
+                            .zip(&light.counts[start..end]);
+                        let products = cells.map(|(dark, light)| {
+                            u64::from(dark[light_arm]) * u64::from(light[dark_arm])
+                        });
+                        sums[dark_arm][light_arm] += products.sum::<u64>();
                     }
                 }
-                start = run.end;
+                start = end;
             }
-            for ((even, _), dots) in evens.iter().zip(dots) {
-                for ((odd, _), dot) in odds.iter().zip(dots) {
-                    solutions += band[0].weight([even, odd]) * u128::from(dot);
+            for (dark, sums) in arms.dark.iter().zip(sums) {
+                for (light, sum) in arms.light.iter().zip(sums) {
+                    let weight = alike[0].weights.with(ByParity {
+                        even: dark.rows.weight,
+                        odd: light.rows.weight,
+                    });
+                    solutions += weight * u128::from(sum);
                 }
             }
         }
         solutions
     }
 
-    /// What `multiply` has missed, by backtracking each count that may have stopped short.
+    /// What [`Product::multiply`] has missed, by backtracking each count that may have stopped short.
     fn lost_to_full_counts<S: Simd>(
         &self,
-        simd: S,
-        [evens, odds]: [&[Fixed]; 2],
-        full: u16,
-        kernel: &mut Kernel,
-        stop: &Stop,
+        arms: &ByColour<Vec<FixedArm>>,
+        counters: &ByColour<ColourCounter<S>>,
     ) -> Result<u128, Stopped> {
         let mut lost = 0;
-        for (place, pattern) in self.tile.patterns.iter().enumerate() {
-            for (even_lane, &(even, dark)) in evens.iter().enumerate() {
-                for (odd_lane, &(odd, light)) in odds.iter().enumerate() {
-                    let held = [dark[place][odd_lane], light[place][even_lane]];
-                    let mut exact = held.map(u128::from);
-                    for colour in (DARK..=LIGHT).filter(|&colour| held[colour] >= full) {
-                        let cell = sides::cell(self.squares, pattern, [even, odd], colour);
-                        exact[colour] = kernel.count(simd, &cell, stop)?;
+        for (place, columns) in self.tile.odd_columns.iter().enumerate() {
+            for (dark_arm, dark) in arms.dark.iter().enumerate() {
+                for (light_arm, light) in arms.light.iter().enumerate() {
+                    let rows = ByParity {
+                        even: dark.rows,
+                        odd: light.rows,
+                    };
+                    let held = ByColour {
+                        dark: dark.counts[place][light_arm],
+                        light: light.counts[place][dark_arm],
+                    };
+                    let mut exact = ByColour::from_fn(|colour| u128::from(held[colour]));
+                    let counted = exact.dark * exact.light;
+                    for colour in Colour::BOTH {
+                        if held[colour] >= self.full_count {
+                            let its_rows = Rows::of_masks(ByParity::from_fn(|parity| {
+                                rows[parity].masks[colour]
+                            }));
+                            exact[colour] =
+                                counters[colour].backtrack_cell(its_rows, columns.masks[colour])?;
+                        }
                     }
-                    let counted = u128::from(held[DARK]) * u128::from(held[LIGHT]);
-                    lost += pattern.weight([even, odd]) * (exact[DARK] * exact[LIGHT] - counted);
+                    let weight = columns
+                        .weights
+                        .with(ByParity::from_fn(|parity| rows[parity].weight));
+                    lost += weight * (exact.dark * exact.light - counted);
                 }
             }
         }
         Ok(lost)
     }
-}
-
-/// The set that gives a colour its fixed arm, and that colour's counts for one family.
-type Fixed<'a> = (&'a ColumnSet, &'a [Counts]);
-
-fn is_any_full<S: Simd>(simd: S, counts: &[Counts], full: u16) -> bool {
-    simd.enable(
-        #[inline(always)]
-        || {
-            counts
-                .as_flattened()
-                .iter()
-                .fold(0, |most, &count| most.max(count))
-                >= full
-        },
-    )
 }

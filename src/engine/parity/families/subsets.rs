@@ -1,11 +1,15 @@
 //! The sets of odd columns that a colour is wanted for, and all the smaller ones that lead to them.
+//!
+//! After `k` rows have been added to the fixed arm, a placement has used `k` odd columns. It is kept
+//! in the list of that set, if the set is part of a wanted one.
 
 use crate::board::ones;
+use crate::engine::parity::cell::ColumnMask;
 
 const UNWANTED: u16 = u16::MAX;
 
 /// Bit `j` of a set is column `2j + 1`.
-pub(super) struct Subsets {
+pub struct Subsets {
     /// By size. The last are the wanted ones, in their given order.
     pub by_size: Vec<Vec<u16>>,
     /// For each set, its place among those of its size.
@@ -18,7 +22,7 @@ pub(super) struct Subsets {
 
 /// Two more columns for a set.
 #[derive(Clone, Copy)]
-pub(super) struct Ending {
+pub struct Ending {
     /// Of the set that they make; one past the last if that is not wanted.
     pub place: u16,
     pub gap: u8,
@@ -26,7 +30,8 @@ pub(super) struct Ending {
 
 impl Subsets {
     /// There must be some, all of one size, which is two or more.
-    pub fn new(wanted: Vec<u16>) -> Subsets {
+    pub fn new(wanted: impl Iterator<Item = ColumnMask>) -> Subsets {
+        let wanted: Vec<_> = wanted.map(|mask| mask.bits() as u16).collect();
         let mut places: Box<[u16; 1 << 16]> = vec![UNWANTED; 1 << 16]
             .try_into()
             .expect("it has that length");
@@ -66,10 +71,6 @@ impl Subsets {
             last_columns,
             endings,
         }
-    }
-
-    pub fn wanted(&self) -> &[u16] {
-        self.by_size.last().expect("there are some")
     }
 
     #[inline(always)]

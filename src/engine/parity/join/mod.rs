@@ -1,140 +1,37 @@
-//! Counts one colour's placements, for one set of rows and many sets of columns.
+//! Counts a tile by *joining* the two arms of each colour: it lists the placements of each arm, and
+//! counts the pairs that share no diagonal. Plan 1 counts by it, and audits of plan 2 recount by it.
 //!
-//! The placements of its arm in even columns are *keys*, and those in odd columns *probes*. A cell's
-//! count is the number of pairs from its two bins that have no diagonal in common.
+//! For example, let dark have rows 0, 3, 4 and 7 and columns 0, 2, 3 and 5 of the 8 x 8 board. Its
+//! arm in even columns has two placements, {0:0, 4:2} and {0:2, 4:0}. Its arm in odd columns has
+//! {3:3, 7:5} and {3:5, 7:3}. Of the four pairs, 0:0 attacks 3:3 in one and 0:2 attacks 3:5 in
+//! another, so dark has 2 placements. Light has 1 in the other lines, so the cell has 2 solutions.
 //!
-//! 1. Keys whose first queens are the same form a *class* (`keys`). The probes that those queens
-//!    attack are filtered out once for the class (`probes`); each queen spares about 62% of them.
-//! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each (`blocks`). For
-//!    every two rows of a probe, a table gives the keys that its queens there leave alone
-//!    (`tables`). So a few loads and ANDs test a probe against the whole block.
-//! 3. The bits that remain are added to their cells, in bulk (`summing`).
+//! Each file uses only those before it:
+//!
+//! | File | Job |
+//! |---|---|
+//! | `arm`, `tuning` | How an arm is numbered; where the join changes its ways |
+//! | `matrix` | One colour's counts in all the cells of one pattern |
+//! | `pairs/` | Fills a matrix from the lists of two arms, hundreds of pairs at a time |
+//! | `shifts`, `crowded` | Two short cuts: copying cells that are moved sideways, and searching a crowded colour |
+//! | `sides` | Chooses among those three ways, for each colour of a tile |
+//! | `lists` | The lists of arms that a tile's patterns share |
+//! | `chain` | Makes both matrices of one pattern after another, and multiplies them |
+//! | `joiner` | Counts a tile on the pool, in halves if memory is short |
+//! | `openings` | Another sum of the same matrices: by the first two queens |
 
-mod blocks;
-mod budget;
-mod depth;
-mod keys;
-mod probes;
-mod summing;
-mod tables;
-mod tails;
+mod arm;
+mod chain;
+mod crowded;
+mod joiner;
+mod lists;
+mod matrix;
+pub mod openings;
+mod pairs;
+mod shifts;
+mod sides;
+mod tuning;
+
+pub use joiner::Joiner;
 #[cfg(test)]
-mod tests;
-
-pub(super) use blocks::Blocks;
-pub(super) use budget::Budget;
-pub(super) use depth::Opposite;
-pub(super) use keys::{Bins, Keys};
-pub(super) use probes::Probes;
-
-use super::matrix::Matrix;
-use super::tuning::Tuning;
-use crate::engine::{Stop, Stopped};
-use crate::simd::Simd;
-use blocks::Block;
-use probes::Survivors;
-use summing::Summer;
-use tables::{Offset, OpenSquares, Tables};
-
-/// The buffers of one worker.
-#[derive(Default)]
-pub(super) struct Join {
-    tables: Box<Tables>,
-    summer: Summer,
-    /// For each depth of class from 1, the probes that its queens leave.
-    filtered: Vec<Survivors>,
-}
-
-impl Join {
-    /// Adds the pairs that fit to the cells of `matrix` from `first_cell` on, and returns the look-ups made. The probes' first row
-    /// is `offset` rows of the board below the keys'.
-    pub fn count<S: Simd>(
-        &mut self,
-        simd: S,
-        (keys, probes): (&Keys, &Probes),
-        offset: i32,
-        tuning: &Tuning,
-        (matrix, first_cell): (&mut Matrix, usize),
-        stop: &Stop,
-    ) -> Result<u64, Stopped> {
-        let offset = Offset::of_rows(offset);
-        let mut lookups = 0;
-        let mut next = 0;
-        while let Some(class) = keys.classes.get(next) {
-            let has_subclasses = class.end > next + 1;
-            let taken = offset.seen_from_probes(class.taken);
-            let survivors = if class.depth == 0 {
-                &probes.all
-            } else {
-                if self.filtered.len() < class.depth {
-                    self.filtered.resize_with(class.depth, Survivors::default);
-                }
-                let (above, own) = self.filtered.split_at_mut(class.depth - 1);
-                let from = above.last().map_or(&probes.all, |above| &above.probes);
-                probes.filter(simd, from, taken, has_subclasses, &mut own[0]);
-                &own[0].probes
-            };
-            if survivors.len() == 0 {
-                next = class.end;
-                continue;
-            }
-            next += 1;
-            let blocks = &keys.blocks[class.blocks.clone()];
-            if blocks.is_empty() {
-                continue;
-            }
-            let open = OpenSquares {
-                rows: &probes.rows,
-                offset,
-                taken,
-            };
-            let len = survivors.len();
-            let last_word = probes.path_words() - 1;
-            let paths = [&survivors.path[0][..len], &survivors.path[last_word][..len]];
-            for block in blocks {
-                stop.check()?;
-                let tables = &mut *self.tables;
-                let ends = &survivors.ends[..];
-                if block.is_narrow::<S>() {
-                    fill::<S, 8>(simd, tables, block, &open);
-                } else {
-                    fill::<S, 16>(simd, tables, block, &open);
-                }
-                let meeting = Meeting {
-                    tables,
-                    block,
-                    paths,
-                    ends,
-                };
-                let groups = matrix.groups_from(first_cell);
-                self.summer
-                    .add(simd, &meeting, open.table_count(), tuning.full_byte, groups);
-                lookups += len as u64;
-            }
-        }
-        Ok(lookups)
-    }
-}
-
-/// A block, its tables, and the probes to look up in them.
-#[derive(Clone, Copy)]
-struct Meeting<'a> {
-    tables: &'a Tables,
-    block: &'a Block,
-    /// The first word of each probe's path, and the last.
-    paths: [&'a [u32]; 2],
-    /// Where each bin of probes ends.
-    ends: &'a [u32],
-}
-
-fn fill<S: Simd, const WIDTH: usize>(
-    simd: S,
-    tables: &mut Tables,
-    block: &Block,
-    open: &OpenSquares,
-) {
-    simd.enable(
-        #[inline(always)]
-        move || tables.fill::<S, WIDTH>(simd, block, open),
-    );
-}
+pub use tuning::Tuning;

@@ -35,6 +35,14 @@ pub struct Header {
     pub is_spaced: Option<bool>,
 }
 
+impl Header {
+    /// Whether these are the labels of a grid that begins with `row`, and not a list before one.
+    pub fn could_label(&self, row: &Row) -> bool {
+        let is_aligned = self.first_number.is_some() && self.is_spaced == Some(row.is_spaced);
+        self.are_names || is_aligned || row.has_stray_label() || row.width() > self.width
+    }
+}
+
 #[derive(Default)]
 pub struct Row {
     pub line: usize,

@@ -124,7 +124,7 @@ impl ListReader {
                 out,
             );
         }
-        self.values = self.values + usize::from(word.len() > 1 || is_digits);
+        self.values += usize::from(word.len() > 1 || is_digits);
         self.follows_list = false;
         if alphabet == Alphabet::Usual && row::is_negative(word) {
             let fault = "is no column; a solver may write it for a row in which it placed no queen";
