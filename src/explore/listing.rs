@@ -245,7 +245,7 @@ impl RowSearch<'_> {
             let queen = untried & untried.wrapping_neg();
             untried ^= queen;
             self.columns[row as usize % 64] = queen.trailing_zeros() as u8;
-            let free ^= queen;
+            let free = free ^ queen;
             let sums = sums | queen << row;
             let differences = differences | queen << (31 - row);
             // The kernel's pruning, which saves more mispredicted branches than it costs.

@@ -76,12 +76,12 @@ two_ways! {
 }
 
 impl Colour {
-pub fn other(self) -> Colour {
-    match self {
-        Colour::Dark => Colour::Light,
-        Colour::Light => Colour::Dark,
+    pub fn other(self) -> Colour {
+        match self {
+            Colour::Dark => Colour::Light,
+            Colour::Light => Colour::Dark,
+        }
     }
-}
 
     pub fn of(square: Square) -> Colour {
         match Parity::of(square.row + square.column) {
@@ -101,12 +101,12 @@ pub fn other(self) -> Colour {
 }
 
 impl Parity {
-pub fn other(self) -> Parity {
-    match self {
-        Parity::Even => Parity::Odd,
-        Parity::Odd => Parity::Even,
+    pub fn other(self) -> Parity {
+        match self {
+            Parity::Even => Parity::Odd,
+            Parity::Odd => Parity::Even,
+        }
     }
-}
 
     pub fn of(line: usize) -> Parity {
         if line.is_multiple_of(2) {

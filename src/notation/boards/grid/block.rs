@@ -78,7 +78,7 @@ impl Block {
         match &mut self.model {
             Some(model) => {
                 let is_row = shape::is_row(&row, &self.rows[model.index], self.labelled, alphabet);
-model.rows += usize::from(is_row && !row.is_blank());
+                model.rows += usize::from(is_row && !row.is_blank());
             }
             None if row.is_certain() => {
                 self.model = Some(Model {
