@@ -92,7 +92,8 @@ fn without_symmetry(criterion: &mut Criterion) {
     group.finish();
 }
 
-/// Plan 2's loops on some real parts of a large board's units, checked against the portable back end.
+/// Plan 2's loops on some real parts of a large board's units, checked against the portable back
+/// end.
 fn families(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("families/n=26");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);

@@ -1,6 +1,7 @@
 //! What saving costs a long count: `cargo bench --bench saving`. It fails at half a percent.
 //!
-//! Two runs of one count differ by more than that, so this times the saves themselves, on a real shard.
+//! Two runs of one count differ by more than that, so this times the saves themselves, on a real
+//! shard.
 
 use queencount::{Counter, Error, Shard};
 use std::path::Path;
@@ -30,7 +31,8 @@ fn main() -> Result<ExitCode, Box<dyn std::error::Error>> {
         .saturating_sub(stop_at_once(&counter));
     let percent = 100.0 * save.div_duration_f64(USUAL_INTERVAL);
     println!(
-        "a save takes at most {save:.1?}, which is {percent:.3}% of the {USUAL_INTERVAL:?} between two"
+        "a save takes at most {save:.1?}, which is {percent:.3}% of the {USUAL_INTERVAL:?} \
+         between two"
     );
     Ok(if percent < TARGET_PERCENT {
         ExitCode::SUCCESS

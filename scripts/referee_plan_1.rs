@@ -1,6 +1,7 @@
-//! The referee's units of plan 1, as docs/parity-plan-1.md defines them. A count under plan 2 uses none of this.
+//! The referee's units of plan 1, as docs/parity-plan-1.md defines them. A count under plan 2 uses
+//! none of this.
 
-use super::{factor, has_room, placements, reversed, slot};
+use super::{Sums, Task, factor, has_room, placements, reversed, run, slot};
 use std::collections::BTreeSet;
 
 /// The lines of the board that a mask of even lines (parity 0) or of odd ones names.
@@ -99,12 +100,27 @@ fn runs<'a>(list: &'a [usize], limit: usize, rank: Option<&[usize]>) -> Vec<&'a 
         .collect()
 }
 
-/// The number of units of the empty `n` board, and the sum of those `wanted`.
-pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
-    let is_odd = n % 2 == 1;
+/// The cells in which a `colour` has these `rows` and `odd` columns, and one of some masks of even
+/// columns. Each of those comes with its cell's weight.
+fn count(n: usize, rows: usize, colour: usize, odd: usize, evens: &[(u16, u16)]) -> Sums {
     let board = (1 << n) - 1;
+    let ours = placements(n, rows, colour, lines(odd, 1), 0);
+    let theirs = placements(n, board ^ rows, 1 - colour, board & lines(!odd, 1), 0);
+    let mut sums = Sums::default();
+    for &(even, weight) in evens {
+        let even = usize::from(even);
+        let ours = ours[slot(lines(even, 0))];
+        let theirs = theirs[slot(board & lines(!even, 0))];
+        sums.solutions += u128::from(weight) * u128::from(ours) * u128::from(theirs);
+    }
+    sums
+}
+
+/// The number of units of the empty `n` board, and the sum of those `wanted`. They have no balance.
+pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, Sums) {
+    let is_odd = n % 2 == 1;
     let mut units = 0;
-    let mut sum = 0;
+    let mut tasks = Vec::<Task>::new();
     for m in (n.div_ceil(2)..=n).filter(|&m| (is_odd || m % 2 == 0) && has_room(n, m)) {
         let parity = usize::from(is_odd && m % 2 == 0);
         let length = (n + 1 - parity) / 2;
@@ -210,10 +226,7 @@ pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
                             continue;
                         }
                         for &odd in odds[unit % odds.len()] {
-                            let ours = placements(n, rows, colour, lines(odd, 1), 0);
-                            let theirs =
-                                placements(n, board ^ rows, 1 - colour, board & lines(!odd, 1), 0);
-                            for &even in evens[unit / odds.len() % evens.len()] {
+                            let weighted = |&even: &usize| {
                                 let by_columns = if is_odd {
                                     transposing(0, even) * by_odd_columns(odd)
                                 } else {
@@ -221,14 +234,11 @@ pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
                                         .map(|mask| usize::from(rank[mask] == lead));
                                     [4, 2, 4 - 4 * ties[0], 1][ties.iter().sum::<usize>()]
                                 };
-                                let ways = [
-                                    ours[slot(lines(even, 0))],
-                                    theirs[slot(board & lines(!even, 0))],
-                                ];
-                                sum += (by_rows * by_columns) as u128
-                                    * ways[0] as u128
-                                    * ways[1] as u128;
-                            }
+                                (even as u16, (by_rows * by_columns) as u16)
+                            };
+                            let evens = evens[unit / odds.len() % evens.len()];
+                            let evens: Vec<_> = evens.iter().map(weighted).collect();
+                            tasks.push(Box::new(move || count(n, rows, colour, odd, &evens)));
                         }
                     }
                 }
@@ -236,5 +246,5 @@ pub fn recount(n: usize, wanted: &BTreeSet<usize>) -> (usize, u128) {
             units += stretches * tiles;
         }
     }
-    (units, sum)
+    (units, run(&tasks))
 }

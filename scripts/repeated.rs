@@ -1,5 +1,5 @@
-//! `repeated N TIMES` counts one board TIMES times on one thread. For `scripts/calibrate-gate`, 110 times
-//! against 100 is a program that does a tenth more work.
+//! `repeated N TIMES` counts one board TIMES times on one thread. For `scripts/calibrate-gate`, 110
+//! times against 100 is a program that does a tenth more work.
 
 use queencount::{Counter, Engine};
 use std::{env, error::Error};

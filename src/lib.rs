@@ -5,7 +5,8 @@
 //! # Ok::<(), queencount::Error>(())
 //! ```
 //!
-//! A debug build runs its vector code hundreds of times slower. These two lines in your `Cargo.toml` mend that:
+//! A debug build runs its vector code hundreds of times slower. These two lines in your
+//! `Cargo.toml` mend that:
 //!
 //! ```toml
 //! [profile.dev.package.queencount]
@@ -56,8 +57,8 @@ pub use notation::Reader;
 pub use record::{Auditor, Campaign};
 pub use run::{Count, Counter, Progress, Sampling, Shard};
 
-/// This program, as records name it: its version and, if the build knew it, its commit, as in `0.3.0+1a2b3c4d5e`.
-/// It ends in `.modified` if the source differed from that commit.
+/// This program, as records name it: its version and, if the build knew it, its commit, as in
+/// `0.3.0+1a2b3c4d5e`. It ends in `.modified` if the source differed from that commit.
 pub const BUILD: &str = env!("QUEENCOUNT_BUILD");
 
 /// The number of ways to put `n` queens on an `n` x `n` board so that none attacks another, for

@@ -1,5 +1,5 @@
-//! The names of the engines and of the instruction sets. Errors, files and options all speak of them,
-//! so they depend on nothing; `engine` and `simd` give them their meaning.
+//! The names of the engines and of the instruction sets. Errors, files and options all speak of
+//! them, so they depend on nothing; `engine` and `simd` give them their meaning.
 
 use std::fmt;
 
@@ -72,7 +72,8 @@ impl fmt::Display for Engine {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Isa {
-    /// x86-64 with AVX-512 F, BW and VL; VBMI, VPOPCNTDQ, BITALG and GFNI are used if all are present.
+    /// x86-64 with AVX-512 F, BW and VL; VBMI, VPOPCNTDQ, BITALG and GFNI are used if all are
+    /// present.
     Avx512,
     /// x86-64 with AVX2, BMI1 and BMI2.
     Avx2,

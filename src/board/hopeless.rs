@@ -52,7 +52,8 @@ fn forced_queen(board: &Partial) -> Option<Square> {
     Some(Square::new(row, column))
 }
 
-/// How many lines in the `needy` direction can each have a `crossing` line to itself, at an open cell.
+/// How many lines in the `needy` direction can each have a `crossing` line to itself, at an open
+/// cell.
 fn largest_matching(board: &Partial, needy: Direction, crossing: Direction) -> usize {
     let mut matching = Matching {
         choices: [0; 64],

@@ -1,4 +1,5 @@
-//! Published and reported counts. They only ever check a computed count; no answer is taken from here.
+//! Published and reported counts. They only ever check a computed count; no answer is taken from
+//! here.
 
 use super::Board;
 
@@ -45,8 +46,8 @@ pub fn published_count(n: usize) -> Option<u128> {
     SOLUTIONS.get(n).copied()
 }
 
-/// A count that others have reported, but that is not established as those of [`published_count`] are. If a
-/// computed count differs from it, either could be the wrong one.
+/// A count that others have reported, but that is not established as those of [`published_count`]
+/// are. If a computed count differs from it, either could be the wrong one.
 ///
 /// ```
 /// use queencount::{Board, board::ReportedCount};
@@ -95,7 +96,10 @@ impl ReportedCount {
             source,
         } = *self;
         (total != solutions).then(|| {
-            format!("this count gives Q({n}) = {total}, but {solutions} was reported by {source}; either could be the wrong one")
+            format!(
+                "this count gives Q({n}) = {total}, but {solutions} was reported by {source}; \
+                 either could be the wrong one"
+            )
         })
     }
 }

@@ -187,7 +187,8 @@ fn squares(rows: &[u64]) -> impl Iterator<Item = Square> + '_ {
     rows.flat_map(|(row, &mask)| ones(mask).map(move |column| Square::new(row, column)))
 }
 
-/// A grid that parses back. No grid can show n = 0, or a queen on a blocked square: those are written as facts.
+/// A grid that parses back. No grid can show n = 0, or a queen on a blocked square: those are
+/// written as facts.
 ///
 /// ```
 /// let mut board = queencount::Board::new(4)?;

@@ -59,7 +59,8 @@ impl BoardOptions {
         self.board_read_by(n, &[self.marks])
     }
 
-    /// For a command that also draws with `--marks`. A file that reads with the usual marks keeps them.
+    /// For a command that also draws with `--marks`. A file that reads with the usual marks keeps
+    /// them.
     pub fn board_to_draw(&self, n: Option<usize>) -> Result<Board> {
         let names_blocked_mark = self
             .marks

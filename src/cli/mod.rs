@@ -32,7 +32,8 @@ struct Cli {
 
 const AFTER_HELP: &str = "`queencount 18` is short for `queencount count 18`.
 
-Exit codes: 0 done; 1 a check failed; 2 bad usage, input or I/O; 3 unfinished; 128 plus the signal's number after a signal, as in 130 for SIGINT and 143 for SIGTERM.";
+Exit codes: 0 done; 1 a check failed; 2 bad usage, input or I/O; 3 unfinished; \
+128 plus the signal's number after a signal, as in 130 for SIGINT and 143 for SIGTERM.";
 
 pub fn main() -> ExitCode {
     allocator::respect_address_limit();

@@ -14,7 +14,8 @@ const ONE_ISA: &str = "--isa takes one instruction set here; only `bench` takes 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options")]
 pub struct GlobalOptions {
-    /// Worker threads; `bench` takes a list, as in 1,2,4 or 1..8 [default: RAYON_NUM_THREADS, or the usable CPUs up to SLURM_CPUS_PER_TASK]
+    /// Worker threads; `bench` takes a list, as in 1,2,4 or 1..8 [default: RAYON_NUM_THREADS, or
+    /// the usable CPUs up to SLURM_CPUS_PER_TASK]
     #[arg(
         short = 'j',
         long,
@@ -27,7 +28,7 @@ pub struct GlobalOptions {
 
     /// Instruction set of the vector code; `bench` takes a list, or all [default: auto]
     #[arg(long, global = true, ignore_case = true, value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(["auto", "all"].into_iter().chain(Isa::ALL.iter().map(|isa| isa.name()))))]
+    #[arg(value_parser = isa_names())]
     isa: Vec<String>,
 
     /// Show no progress or timing
@@ -126,7 +127,8 @@ impl GlobalOptions {
     }
 }
 
-/// The CPUs of a Slurm task, if it could use more: without a task plugin, nothing binds it to its share.
+/// The CPUs of a Slurm task, if it could use more: without a task plugin, nothing binds it to its
+/// share.
 fn threads_granted_by_slurm() -> Option<(usize, &'static str)> {
     const VARIABLE: &str = "SLURM_CPUS_PER_TASK";
     let granted: usize = std::env::var(VARIABLE).ok()?.trim().parse().ok()?;
@@ -139,11 +141,16 @@ fn threads_granted_by_slurm() -> Option<(usize, &'static str)> {
 pub struct EngineOptions {
     /// How to count; `auto` is the fastest that applies
     #[arg(long, default_value = "auto", ignore_case = true)]
-    #[arg(value_parser = PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name())).try_map(|name| name.parse::<Engine>()))]
+    #[arg(value_parser = engine_names().try_map(|name| name.parse::<Engine>()))]
     pub engine: Engine,
 
     /// The version of the engine's cut into units [default: the folder's, or else the fastest]
-    #[arg(long, value_name = "V", allow_negative_numbers = true, value_parser = whole_number(1..=1000))]
+    #[arg(
+        long,
+        value_name = "V",
+        allow_negative_numbers = true,
+        value_parser = whole_number(1..=1000)
+    )]
     plan: Option<usize>,
 
     /// Cap the memory of the whole run, as in 512MB or 4GiB [default: what is free]
@@ -278,6 +285,15 @@ pub fn size(text: &str) -> Result<u64, String> {
         .parse::<bytesize::ByteSize>()
         .or(Err("expected a size, as in 512MB or 4GiB"))?;
     Ok(size.as_u64())
+}
+
+fn isa_names() -> PossibleValuesParser {
+    let real = Isa::ALL.iter().map(|isa| isa.name());
+    PossibleValuesParser::new(["auto", "all"].into_iter().chain(real))
+}
+
+fn engine_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Engine::ALL.iter().map(|engine| engine.name()))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
-//! The signals that ask a program to stop: SIGINT, SIGTERM and SIGHUP; and SIGUSR1, SIGUSR2 and SIGXCPU, with
-//! which schedulers warn of a limit. Most commands have nothing to save, so by default a signal ends the
-//! process on the spot. Those that do hold a [`Deferral`].
+//! The signals that ask a program to stop: SIGINT, SIGTERM and SIGHUP; and SIGUSR1, SIGUSR2 and
+//! SIGXCPU, with which schedulers warn of a limit. Most commands have nothing to save, so by
+//! default a signal ends the process on the spot. Those that do hold a [`Deferral`].
 //!
 //! The exit code is 128 plus the signal. But after a Ctrl-C typed at the terminal the process dies
 //! of SIGINT itself, as only that makes a shell stop the loop or script around it. A signal that
@@ -116,7 +116,8 @@ mod system {
         };
         // SAFETY: the handler only touches an atomic.
         let _ = unsafe { signal_hook_registry::register(SIGCONT, count_continuation) };
-        // With a handler, a write past `ulimit -f` fails like any other. Children would inherit an ignored signal.
+        // With a handler, a write past `ulimit -f` fails like any other. Children would inherit an
+        // ignored signal.
         if !is_ignored(SIGXFSZ) {
             // SAFETY: the handler does nothing.
             let _ = unsafe { signal_hook_registry::register(SIGXFSZ, || ()) };
@@ -124,7 +125,8 @@ mod system {
     }
 
     pub fn is_ignored(signal: i32) -> bool {
-        // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it in.
+        // SAFETY: all zeros are a valid `sigaction`, and with no new action the call only fills it
+        // in.
         unsafe {
             let mut current: libc::sigaction = mem::zeroed();
             libc::sigaction(signal, ptr::null(), &mut current) == 0

@@ -1,4 +1,5 @@
-//! The CPU time of a thread. The standard library has no such clock, and the crates that wrap it are no longer kept.
+//! The CPU time of a thread. The standard library has no such clock, and the crates that wrap it
+//! are no longer kept.
 #![allow(unsafe_code)]
 
 use std::io;

@@ -81,7 +81,8 @@ pub(crate) struct CoreClock {
 }
 
 impl CoreClock {
-    /// Also returns the time that `work` took, which is none if a call further out is timing this thread.
+    /// Also returns the time that `work` took, which is none if a call further out is timing this
+    /// thread.
     pub fn time<R>(work: impl FnOnce() -> R) -> (R, Duration) {
         if IS_CLOCKED.replace(true) {
             return (work(), Duration::ZERO);

@@ -39,7 +39,8 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
-    /// What holds of an engine unless it says otherwise: it takes any board, and is never the fastest.
+    /// What holds of an engine unless it says otherwise: it takes any board, and is never the
+    /// fastest.
     pub const USUAL: Facts = Facts {
         plans: &[],
         fastest_plan: |_| 1,

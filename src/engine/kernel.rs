@@ -71,7 +71,8 @@ struct Level {
     falling: [u32; CAPACITY],
     /// Cells of this row that remain to be tried.
     untried: [u32; CAPACITY],
-    /// If the search keeps them, the columns of the queens so far: four bits each, first row lowest.
+    /// If the search keeps them, the columns of the queens so far: four bits each, first row
+    /// lowest.
     path: Vec<[u32; CAPACITY]>,
     len: usize,
 }
@@ -123,8 +124,8 @@ impl Kernel {
     }
 
     /// Hands `sink` the columns that are left over, for every way to fill the rows of `board` from
-    /// each of `roots`. Those stand for its columns, and may have more than it has rows. Bits that no
-    /// row allows are the caller's, and come back as they are.
+    /// each of `roots`. Those stand for its columns, and may have more than it has rows. Bits that
+    /// no row allows are the caller's, and come back as they are.
     pub fn leftovers<S: Simd>(
         &mut self,
         simd: S,

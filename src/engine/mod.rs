@@ -1,7 +1,8 @@
 //! The counting engines. Each turns a board into a [`Plan`]: independent units, known by index,
 //! whose counts add up to the answer. Engines know nothing of thread counts, files or terminals.
 //!
-//! An engine is a folder or file that states its [`Facts`], with a name in `names.rs` and an entry in `list.rs`.
+//! An engine is a folder or file that states its [`Facts`], with a name in `names.rs` and an entry
+//! in `list.rs`.
 
 mod backtrack;
 mod clock;
@@ -23,4 +24,6 @@ mod work_counters;
 pub use clock::thread_time;
 pub(crate) use context::{Abandoned, Context, CoreClock, Sharing, Stop, Stopped};
 pub(crate) use facts::{Facts, MIB, MemoryNeeds};
-pub(crate) use plan::{Description, Plan, SLICES, SecondAlgorithm, SubtreeSums, Tally};
+#[cfg(test)]
+pub(crate) use parity::flips;
+pub(crate) use plan::{Balance, Description, Plan, SLICES, SecondAlgorithm, SubtreeSums, Tally};

@@ -3,7 +3,9 @@
 use super::{Context, Stopped};
 use crate::board::{Partial, ones};
 use std::collections::BTreeMap;
+use std::num::Wrapping;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 use std::{iter::Sum, ops::AddAssign};
 
 /// The cut depends only on the board, the engine and the plan's version. Tuning may subdivide a
@@ -11,8 +13,8 @@ use std::{iter::Sum, ops::AddAssign};
 pub(crate) trait Plan: Sync + Send {
     fn unit_count(&self) -> u64;
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped>;
-    /// Says which solutions a unit holds, from the same decoding that `count_unit` uses. Only a plan that has one
-    /// unit, or is never saved, may say nothing.
+    /// Says which solutions a unit holds, from the same decoding that `count_unit` uses. Only a
+    /// plan that has one unit, or is never saved, may say nothing.
     fn describe_unit(&self, _index: u64, _description: &mut Description) {}
 
     /// An estimate draws this many samples from each unit, where whole ones would take too long.
@@ -25,6 +27,22 @@ pub(crate) trait Plan: Sync + Send {
         self.count_unit(index, context)
     }
 
+    /// Whether its units keep a balance, which comes to zero over all of them.
+    fn has_balance(&self) -> bool {
+        false
+    }
+
+    /// A rough measure of what a unit costs `scripts/referee.rs`, to compare it with the others.
+    fn referee_effort(&self, _index: u64) -> f64 {
+        1.0
+    }
+
+    /// A projection of that cost in CPU time; `None` if the referee does not take this plan or
+    /// board.
+    fn referee_time(&self, _index: u64) -> Option<Duration> {
+        None
+    }
+
     fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
         None
     }
@@ -34,11 +52,11 @@ pub(crate) trait Plan: Sync + Send {
 pub(crate) const SLICES: u64 = 1024;
 
 /// Another way to count a plan's units, which shares no search with the first.
-pub(crate) trait SecondAlgorithm {
+pub(crate) trait SecondAlgorithm: Sync {
     /// Whether it needs the engine's memory, and has vector code.
     fn uses_lists(&self) -> bool;
-    /// The slices of a unit add up to its solutions.
-    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped>;
+    /// The slices of a unit add up to its solutions, and to its balance.
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<Tally, Stopped>;
 }
 
 /// The plan for a board whose placed queens conflict.
@@ -93,11 +111,16 @@ impl Description {
     }
 }
 
+/// A second sum over the same work, modulo 2^64, which must come to zero over a whole count.
+pub(crate) type Balance = Wrapping<u64>;
+
 /// What some units found, and the work it took.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Tally {
     /// Weighted by symmetry. Q(29) is expected to pass 2^64.
     pub solutions: u128,
+    /// Zero if the plan has none.
+    pub balance: Balance,
     pub placements: u64,
     pub lookups: u64,
 }
@@ -105,6 +128,7 @@ pub(crate) struct Tally {
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Tally) {
         self.solutions += other.solutions;
+        self.balance += other.balance;
         self.placements = self.placements.saturating_add(other.placements);
         self.lookups = self.lookups.saturating_add(other.lookups);
     }

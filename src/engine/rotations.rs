@@ -4,25 +4,55 @@
 use super::{Stop, Stopped};
 use crate::board::{low_bits, ones};
 use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+/// How far the search has come.
+#[derive(Default)]
+pub(crate) struct Branches {
+    all: AtomicUsize,
+    done: AtomicUsize,
+}
+
+impl Branches {
+    pub fn fraction_done(&self) -> f64 {
+        self.done.load(Relaxed) as f64 / self.all.load(Relaxed).max(1) as f64
+    }
+}
 
 /// Of the empty board of size `n`, from 2: those unchanged by a half turn, and by a quarter turn.
-pub(crate) fn unchanged(n: usize, stop: &Stop) -> Result<[u128; 2], Stopped> {
-    Ok([symmetric::<2>(n, stop)?, symmetric::<4>(n, stop)?])
+/// The first search takes nearly all the time, so only that reports its `branches`.
+pub(crate) fn unchanged(n: usize, branches: &Branches, stop: &Stop) -> Result<[u128; 2], Stopped> {
+    let quarter_turn = symmetric::<4>(n, &Branches::default(), stop)?;
+    Ok([symmetric::<2>(n, branches, stop)?, quarter_turn])
 }
 
 /// The solutions made of sets of `ORBIT` queens that turn into each other.
-fn symmetric<const ORBIT: usize>(n: usize, stop: &Stop) -> Result<u128, Stopped> {
+fn symmetric<const ORBIT: usize>(
+    n: usize,
+    branches: &Branches,
+    stop: &Stop,
+) -> Result<u128, Stopped> {
     let mut start = Taken::default();
     if n % 2 == 1 {
         start.take(n, n / 2, n / 2);
     }
     // The first queen stays left of the centre; mirroring gives the rest.
-    let firsts = (0..n / 2)
-        .into_par_iter()
-        .filter_map(|column| start.with_orbit::<ORBIT>(n, n / 2 - 1, column));
-    Ok(2 * firsts
-        .map(|lines| lines.count::<ORBIT>(n, stop))
-        .sum::<Result<u128, _>>()?)
+    let firsts = (0..n / 2).filter_map(|column| start.with_orbit::<ORBIT>(n, n / 2 - 1, column));
+    // Two rows make enough branches for many threads, and for a steady progress.
+    let mut starts = Vec::new();
+    for first in firsts {
+        match first.next_row(n) {
+            Some(row) => starts.extend(first.children::<ORBIT>(n, row)),
+            None => starts.push(first),
+        }
+    }
+    branches.all.store(starts.len(), Relaxed);
+    let counts = starts.par_iter().map(|lines| {
+        let count = lines.count::<ORBIT>(n, stop);
+        branches.done.fetch_add(1, Relaxed);
+        count
+    });
+    Ok(2 * counts.sum::<Result<u128, _>>()?)
 }
 
 /// The lines that hold a queen.
@@ -67,17 +97,22 @@ impl Taken {
         Some(self)
     }
 
+    /// From the middle out: central queens attack the most.
+    fn next_row(&self, n: usize) -> Option<usize> {
+        let row = (low_bits(n / 2) & !self.rows).checked_ilog2()?;
+        Some(row as usize)
+    }
+
+    fn children<const ORBIT: usize>(self, n: usize, row: usize) -> impl Iterator<Item = Taken> {
+        ones(self.open(n, row)).filter_map(move |column| self.with_orbit::<ORBIT>(n, row, column))
+    }
+
     fn count<const ORBIT: usize>(&self, n: usize, stop: &Stop) -> Result<u128, Stopped> {
-        // From the middle out: central queens attack the most.
-        let Some(row) = (low_bits(n / 2) & !self.rows)
-            .checked_ilog2()
-            .map(|row| row as usize)
-        else {
+        let Some(row) = self.next_row(n) else {
             return Ok(1);
         };
         stop.check()?;
-        let children =
-            ones(self.open(n, row)).filter_map(|column| self.with_orbit::<ORBIT>(n, row, column));
+        let children = self.children::<ORBIT>(n, row);
         children.map(|child| child.count::<ORBIT>(n, stop)).sum()
     }
 }
@@ -93,14 +128,8 @@ mod tests {
         ];
         let quarter_turn = [0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128];
         for (n, expected) in (2..).zip(half_turn.into_iter().zip(quarter_turn)) {
-            let stop = Stop::default();
-            assert_eq!(
-                (
-                    symmetric::<2>(n, &stop).unwrap(),
-                    symmetric::<4>(n, &stop).unwrap()
-                ),
-                expected
-            );
+            let found = unchanged(n, &Branches::default(), &Stop::default()).unwrap();
+            assert_eq!(found, <[u128; 2]>::from(expected));
         }
     }
 }

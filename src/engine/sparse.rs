@@ -239,7 +239,8 @@ impl Sparse {
         }
     }
 
-    /// Cuts the units finer if the count will be long. Judged by placements, so every machine agrees.
+    /// Cuts the units finer if the count will be long. Judged by placements, so every machine
+    /// agrees.
     pub(super) fn cut_to_size(self) -> Sparse {
         let stop = Stop::default();
         let is_long = |&probe: &usize| {
@@ -303,7 +304,7 @@ impl Plan for Sparse {
         Ok(Tally {
             solutions,
             placements,
-            lookups: 0,
+            ..Tally::default()
         })
     }
 

@@ -188,8 +188,10 @@ fn assert_second_algorithm_agrees(board: &Board) {
         for unit in 0..plan.unit_count() {
             let slices =
                 (0..SLICES).map(|slice| second.count_slice(unit, slice, &context).unwrap());
-            let first = plan.count_unit(unit, &context).unwrap().solutions;
-            assert_eq!(slices.sum::<u128>(), first, "unit {unit}");
+            let first = plan.count_unit(unit, &context).unwrap();
+            let second: Tally = slices.sum();
+            assert_eq!(second.solutions, first.solutions, "unit {unit}");
+            assert_eq!(second.balance, first.balance, "unit {unit}");
         }
     }
 }

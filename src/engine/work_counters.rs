@@ -6,7 +6,8 @@ use super::tests::total;
 use crate::simd::Backend;
 use crate::{Board, Engine};
 
-/// Engine, plan, n and placements, then table look-ups: on the back end with the widest groups, and on the others.
+/// Engine, plan, n and placements, then table look-ups: on the back end with the widest groups, and
+/// on the others.
 const RECORDED: [(Engine, u32, usize, u64, [u64; 2]); 9] = [
     (Engine::Backtrack, 1, 14, 3_259_248, [0; 2]),
     (Engine::Halves, 1, 15, 2_350_588, [1_621_642; 2]),

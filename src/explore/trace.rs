@@ -51,8 +51,8 @@ impl Trace {
         Trace::for_board(&Board::new(n)?)
     }
 
-    /// The search of any board. In the row of a placed queen it tries only that square, and placed queens
-    /// attack the rows above them too.
+    /// The search of any board. In the row of a placed queen it tries only that square, and placed
+    /// queens attack the rows above them too.
     pub fn for_board(board: &Board) -> Result<Trace, Error> {
         board.check_searchable()?;
         let given = board.queens().collect();
@@ -65,7 +65,8 @@ impl Trace {
         })
     }
 
-    /// The queens in the rows that the search has filled after the latest event, from the top row down.
+    /// The queens in the rows that the search has filled after the latest event, from the top row
+    /// down.
     pub fn queens(&self) -> &[Square] {
         &self.queens
     }

@@ -49,7 +49,8 @@ fn ensure_alike(first: &Contestant, other: &Contestant) -> Result<()> {
     let work = &ours.workload.name;
     ensure!(
         ours.workload.version != UNFIXED || release == other_release,
-        "cannot rank unlike workloads: {name} is from queencount {release} and {other_name} from {other_release}, and the work of `{work}` changes between releases"
+        "cannot rank unlike workloads: {name} is from queencount {release} and {other_name} from \
+         {other_release}, and the work of `{work}` changes between releases"
     );
     Ok(ours.ensure_same_count(theirs, name, other_name)?)
 }

@@ -62,7 +62,8 @@ impl Speed {
     }
 }
 
-/// The unit of a result's scores, and how much of it one run does. Only fixed work has fixed placements.
+/// The unit of a result's scores, and how much of it one run does. Only fixed work has fixed
+/// placements.
 pub fn unit_and_amount(report: &Report) -> (&'static str, f64) {
     if report.workload.version == UNFIXED {
         (

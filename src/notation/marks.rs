@@ -49,11 +49,14 @@ impl FromStr for Marks {
         let are_different = (0..marks.len()).all(|index| !marks[..index].contains(&marks[index]));
         let usual = Some('#').filter(|usual| !marks.contains(usual));
         match marks[..] {
-            [queen, open] | [queen, open, _] if are_usable && are_different => {
-                Ok(Marks { queen, open, blocked: marks.get(2).copied().or(usual) })
-            }
+            [queen, open] | [queen, open, _] if are_usable && are_different => Ok(Marks {
+                queen,
+                open,
+                blocked: marks.get(2).copied().or(usual),
+            }),
             _ => Err(Error::Invalid(
-                "expected different characters for a queen, an open square and perhaps a blocked one, \
+                "expected different characters for a queen, an open square and perhaps a blocked \
+                 one, \
                  as in Q0 or Q.*, and none of , ; \" $"
                     .into(),
             )),
@@ -75,7 +78,8 @@ pub enum Alphabet {
 }
 
 impl Alphabet {
-    /// The mark that `character` writes. Named letters may change case, unless that is another mark.
+    /// The mark that `character` writes. Named letters may change case, unless that is another
+    /// mark.
     pub fn mark(self, character: char) -> Option<char> {
         match self {
             Alphabet::Usual => {

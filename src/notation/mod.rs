@@ -1,8 +1,8 @@
 //! Reads boards and solutions as people and programs write them.
 //!
-//! Nothing that could be data is skipped: a line is read, or it is prose, or it is an error. `text` turns bytes
-//! into lines and tokens, `grammar` decides what each line is, and `boards` puts what it finds together. Only
-//! `grammar` imports from both others.
+//! Nothing that could be data is skipped: a line is read, or it is prose, or it is an error. `text`
+//! turns bytes into lines and tokens, `grammar` decides what each line is, and `boards` puts what
+//! it finds together. Only `grammar` imports from both others.
 
 mod boards;
 mod grammar;
@@ -20,8 +20,9 @@ use marks::Alphabet;
 use std::io::Read;
 use text::Cursor;
 
-/// Reads grids, lists, FEN, facts and CSPLib parameter files, in UTF-8 or, with a byte order mark, UTF-16.
-/// Titles and other prose are skipped. Anything else that it cannot read is an [`Error::Parse`].
+/// Reads grids, lists, FEN, facts and CSPLib parameter files, in UTF-8 or, with a byte order mark,
+/// UTF-16. Titles and other prose are skipped. Anything else that it cannot read is an
+/// [`Error::Parse`].
 ///
 /// ```
 /// use queencount::Reader;
@@ -83,7 +84,8 @@ impl Reader {
         Ok((claim.board()?, grammar.summary()))
     }
 
-    /// The boards that a text of any length offers as solutions. Its memory is proportional to one board.
+    /// The boards that a text of any length offers as solutions. Its memory is proportional to one
+    /// board.
     ///
     /// ```
     /// let mut claims = queencount::Reader::new().claims("((2 4 1 3) (1 2 3 4))".as_bytes());

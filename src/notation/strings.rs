@@ -31,7 +31,8 @@ impl FromStr for Board {
     }
 }
 
-/// One solution, in any notation that a [`Reader`] takes. The empty string is the solution for n = 0.
+/// One solution, in any notation that a [`Reader`] takes. The empty string is the solution for n =
+/// 0.
 ///
 /// ```
 /// use queencount::Solution;

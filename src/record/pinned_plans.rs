@@ -76,7 +76,11 @@ fn released_plans_keep_their_units() {
                 &work,
                 &context,
             );
-            assert_eq!(counted, Ok(numbers[2].into()), "{run} of {pin:?}");
+            assert_eq!(
+                counted.map(|found| found.solutions),
+                Ok(numbers[2].into()),
+                "{run} of {pin:?}"
+            );
         }
     }
 }

@@ -1,15 +1,70 @@
 //! Copies the files of a count for strangers to read: with every host numbered instead of named.
 
 use super::Campaign;
-use super::formats::audit_log::{self, AuditLog};
-use super::formats::{Origin, SECOND_COUNT, checkpoint};
+use super::formats::audit_log::AuditLog;
+use super::formats::{Origin, checkpoint};
 use crate::Error;
 use std::fs;
 use std::path::Path;
 
+/// The number that a record gives to each host of a count. See [`Campaign::host_numbers`].
+#[derive(Clone, Debug, Default)]
+pub struct HostNumbers(Vec<String>);
+
+impl HostNumbers {
+    /// What the record calls a host: `host-1`, `host-2` and so on.
+    pub fn alias(&self, host: &str) -> String {
+        let before = self.0.iter().take_while(|&other| other != host).count();
+        format!("host-{}", before + 1)
+    }
+
+    /// The real names, in the order of their numbers.
+    pub fn hosts(&self) -> &[String] {
+        &self.0
+    }
+
+    fn add(&mut self, origin: &Origin) {
+        if !self.0.contains(&origin.host) {
+            self.0.push(origin.host.clone());
+        }
+    }
+
+    fn hide(&self, origin: &mut Origin) {
+        origin.host = self.alias(&origin.host);
+    }
+}
+
 impl Campaign {
-    /// Writes the checkpoints and audit records into `folder`, and reads them back from there. The hosts
-    /// become `host-1`, `host-2` and so on. It needs a total, and a folder that is new or empty.
+    /// Numbers every host that the files name, as [`Campaign::publish`] does.
+    pub fn host_numbers(&self) -> Result<HostNumbers, Error> {
+        let mut numbers = HostNumbers::default();
+        for count in std::iter::once(self).chain(self.second_counts()) {
+            for path in count
+                .shards()
+                .iter()
+                .flat_map(|saved| saved.files_with_work())
+            {
+                let mut history = checkpoint::load(path)?.history;
+                history.origins_mut().for_each(|origin| numbers.add(origin));
+            }
+            let findings = count.findings()?;
+            for log in &findings.audits {
+                numbers.add(&log.content.origin);
+            }
+            for note in &findings.refutations {
+                numbers.add(&note.content.origin);
+                note.content
+                    .counted_by
+                    .iter()
+                    .for_each(|origin| numbers.add(origin));
+            }
+        }
+        Ok(numbers)
+    }
+
+    /// Writes the checkpoints, audit records and refutations into `folder`, and reads them back
+    /// from there. The hosts become `host-1`, `host-2` and so on. It needs a total, and a folder
+    /// that is new or empty.
     ///
     /// ```
     /// # let temporary = tempfile::tempdir().unwrap();
@@ -35,46 +90,45 @@ impl Campaign {
                 "it is not empty; name a new folder",
             ));
         }
-        let mut hosts = Vec::new();
-        self.copy_to(folder, &mut hosts)?;
-        for second in self
-            .second_counts()
-            .iter()
-            .flat_map(|folder| Campaign::open([folder]))
-            .take(1)
-        {
-            second.copy_to(&folder.join(SECOND_COUNT), &mut hosts)?;
+        let numbers = self.host_numbers()?;
+        self.copy_to(folder, &numbers)?;
+        for second in self.second_counts() {
+            let name = format!("{}-plan-{}", second.engine(), second.plan());
+            second.copy_to(&folder.join(name), &numbers)?;
         }
         Campaign::open([folder])
     }
 
-    fn copy_to(&self, folder: &Path, hosts: &mut Vec<String>) -> Result<(), Error> {
-        let mut number = |origin: &mut Origin| {
-            if !hosts.contains(&origin.host) {
-                hosts.push(origin.host.clone());
-            }
-            origin.host = format!(
-                "host-{}",
-                1 + hosts
-                    .iter()
-                    .take_while(|&host| *host != origin.host)
-                    .count()
-            );
-        };
+    fn copy_to(&self, folder: &Path, numbers: &HostNumbers) -> Result<(), Error> {
         let identity = self.whole_identity()?;
         fs::create_dir_all(folder).map_err(Error::io(folder))?;
         for saved in self.shards() {
-            let mut copy = checkpoint::load(&saved.path)?;
-            copy.identity = identity.clone();
-            copy.history.origins_mut().for_each(&mut number);
-            copy.save(&checkpoint::path(folder, saved.shard))?;
+            // A further copy may be the witness that overrules a wrong audit.
+            for (earlier, path) in saved.files_with_work().enumerate() {
+                let mut copy = checkpoint::load(path)?;
+                copy.identity = identity.clone();
+                copy.history
+                    .origins_mut()
+                    .for_each(|origin| numbers.hide(origin));
+                copy.save(&match earlier {
+                    0 => checkpoint::path(folder, saved.shard),
+                    _ => checkpoint::path_beside(folder, saved.shard, &(earlier + 1).to_string()),
+                })?;
+            }
         }
-        for (index, path) in self.files_beside(&audit_log::FORMAT)?.iter().enumerate() {
-            let Ok(mut log) = self.load_audit_log(path) else {
-                continue;
-            };
-            number(&mut log.origin);
-            log.save(&AuditLog::path(folder, log.shard, &(index + 1).to_string()))?;
+        let findings = self.findings()?;
+        for (number, log) in (1usize..).zip(findings.audits) {
+            let mut log = log.content;
+            numbers.hide(&mut log.origin);
+            log.save(&AuditLog::path(folder, log.shard, &number.to_string()))?;
+        }
+        for (number, note) in (1usize..).zip(findings.refutations) {
+            let mut note = note.content;
+            numbers.hide(&mut note.origin);
+            note.counted_by
+                .iter_mut()
+                .for_each(|origin| numbers.hide(origin));
+            note.save(&note.path(folder, &number.to_string()))?;
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Deals a count's shards out to jobs of a given length.
 
-use super::audit::recounting;
+use super::audit::recounting::{self, Algorithm};
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::pool::in_pool;
@@ -9,8 +9,8 @@ use crate::simd::Backend;
 use crate::{Counter, Error, Isa, Shard};
 use std::time::Duration;
 
-/// The work should fill this share of a job at most, as shards and nodes differ. A job that is cut off
-/// loses nothing: the next one resumes.
+/// The work should fill this share of a job at most, as shards and nodes differ. A job that is cut
+/// off loses nothing: the next one resumes.
 const SHARE_OF_JOB: f64 = 0.9;
 /// How long an audit is sampled, unless the count is too small for it to matter.
 const SAMPLE_TIME: Duration = Duration::from_secs(3);
@@ -27,7 +27,8 @@ pub struct Sizing {
     pub shard_time: Duration,
     /// How long a job takes. It is over the time asked for only if one shard is.
     pub job_time: Duration,
-    /// The bytes with which a job runs at full speed; `None` if the engine needs only a few megabytes.
+    /// The bytes with which a job runs at full speed; `None` if the engine needs only a few
+    /// megabytes.
     pub memory: Option<u64>,
     /// The pieces of all the shards.
     pub pieces: u64,
@@ -97,7 +98,7 @@ impl Counter {
                 .or(Some(counting)),
         )?;
         recounting::core_seconds(
-            job,
+            Algorithm::most_independent(job),
             0..job.units(),
             core_seconds,
             backend,

@@ -78,7 +78,8 @@ impl Counter {
         Counter { engine, ..self }
     }
 
-    /// Chooses the version of the engine's cut into units. The default is the fastest for the board.
+    /// Chooses the version of the engine's cut into units. The default is the fastest for the
+    /// board.
     pub fn plan(self, plan: u32) -> Counter {
         Counter {
             plan: Some(plan),
@@ -125,7 +126,8 @@ impl Counter {
         self
     }
 
-    /// Calls `report` once the engine is settled, and again before the second count of [`Counter::verify`].
+    /// Calls `report` once the engine is settled, and again before the second count of
+    /// [`Counter::verify`].
     pub fn on_start(self, report: impl Fn(Start) + Send + Sync + 'static) -> Counter {
         Counter {
             on_start: Some(Arc::new(report)),
@@ -133,8 +135,9 @@ impl Counter {
         }
     }
 
-    /// Counts only one part. Parts add up if they have the same engine and plan. Those depend only on the
-    /// board, but a later release may choose faster ones: name them, or share a checkpoint folder.
+    /// Counts only one part. Parts add up if they have the same engine and plan. Those depend only
+    /// on the board, but a later release may choose faster ones: name them, or share a checkpoint
+    /// folder.
     pub fn shard(self, shard: Shard) -> Counter {
         Counter { shard, ..self }
     }
@@ -144,7 +147,8 @@ impl Counter {
         Counter { unique, ..self }
     }
 
-    /// Counts again with a different engine or, on a large board, plan; and fails with [`Error::Mismatch`] unless they agree.
+    /// Counts again with a different engine or, on a large board, plan; and fails with
+    /// [`Error::Mismatch`] unless they agree.
     pub fn verify(self, verify: bool) -> Counter {
         Counter { verify, ..self }
     }

@@ -1,5 +1,5 @@
-//! The agenda of a plain count: it takes the missing shards from a sink, one after the other, and counts
-//! every position that their ledgers lack.
+//! The agenda of a plain count: it takes the missing shards from a sink, one after the other, and
+//! counts every position that their ledgers lack.
 
 use super::ShardList;
 use super::job::Job;
@@ -8,6 +8,7 @@ use super::pool::lock;
 use super::scheduler::Agenda;
 use super::session::Session;
 use super::sink::Sink;
+use super::sums::Sums;
 use crate::engine::Tally;
 use crate::{Error, Shard};
 use std::collections::BTreeMap;
@@ -135,7 +136,7 @@ impl Agenda for Counting<'_> {
         let (_, ledger) = holder.expect("its shard is unfinished");
         self.work += tally;
         self.done += positions.end - positions.start;
-        ledger.record(positions, tally.solutions);
+        ledger.record(positions, Sums::of(tally, self.job.plan.has_balance()));
         ledger.core_time = ledger.core_time.saturating_add(core_time);
         self.give_back_finished()
             .unwrap_or_else(|error| self.fail(error));

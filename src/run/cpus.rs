@@ -1,5 +1,6 @@
-//! Which CPUs this process may use, what they are, and how to keep a thread on one. The crates for affinity, and the standard
-//! library, stop at 1,024 CPUs on Linux, and at one group of 64 on Windows.
+//! Which CPUs this process may use, what they are, and how to keep a thread on one. The crates for
+//! affinity, and the standard library, stop at 1,024 CPUs on Linux, and at one group of 64 on
+//! Windows.
 #![allow(unsafe_code)]
 
 /// The numbers of the CPUs that the calling thread may run on. Only Linux can leave any out.
@@ -28,8 +29,8 @@ pub fn cpu_model() -> Option<String> {
     model(cpu.vendor_id(), cpu.brand().trim(), midr)
 }
 
-/// An Arm CPU has no name, only the numbers of its maker and its part in a register, and `sysinfo` lacks some
-/// servers'. These are as util-linux has them.
+/// An Arm CPU has no name, only the numbers of its maker and its part in a register, and `sysinfo`
+/// lacks some servers'. These are as util-linux has them.
 fn model(vendor: &str, brand: &str, midr: Option<u64>) -> Option<String> {
     Some(
         match (

@@ -28,7 +28,8 @@ pub enum Sampling {
     For(Duration),
     /// This many units. The same seed then gives the same estimate of the count.
     Units(u64),
-    /// For the first time, and then on until the sample is large enough to trust or the second is up.
+    /// For the first time, and then on until the sample is large enough to trust or the second is
+    /// up.
     Between(Duration, Duration),
 }
 

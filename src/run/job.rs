@@ -56,8 +56,8 @@ impl Job {
         self.plan.count_unit(self.order.unit_at(position), context)
     }
 
-    /// The shards in which a new count of `shard` is stored. Those of a whole count are a power of two, so
-    /// that they can be dealt out evenly to jobs.
+    /// The shards in which a new count of `shard` is stored. Those of a whole count are a power of
+    /// two, so that they can be dealt out evenly to jobs.
     pub fn cut(&self, shard: Shard) -> ShardList {
         let unfilled_rows = self.board.n().saturating_sub(self.board.queens().count());
         if shard != Shard::WHOLE

@@ -4,6 +4,7 @@
 //! copy of a ledger is consistent, and a resumed count can neither skip nor repeat anything.
 
 use super::order::scale;
+use super::sums::Sums;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::time::Duration;
@@ -13,10 +14,11 @@ pub(crate) struct Ledger {
     pub positions: Range<u64>,
     /// Every position before this is counted, except the pending ones.
     pub next: u64,
-    /// Batches handed out and not yet counted, start to end. None crosses from one piece to another.
+    /// Batches handed out and not yet counted, start to end. None crosses from one piece to
+    /// another.
     pub pending: BTreeMap<u64, u64>,
     /// What each piece has found so far.
-    pub sums: Vec<u128>,
+    pub sums: Vec<Sums>,
     pub core_time: Duration,
 }
 
@@ -26,7 +28,8 @@ impl Ledger {
     pub const MAX_PIECES: u64 = 1024;
 
     pub fn new(positions: Range<u64>) -> Ledger {
-        let sums = vec![0; (positions.end - positions.start).min(Ledger::MAX_PIECES) as usize];
+        let sums =
+            vec![Sums::NOTHING; (positions.end - positions.start).min(Ledger::MAX_PIECES) as usize];
         Ledger {
             next: positions.start,
             positions,
@@ -54,8 +57,8 @@ impl Ledger {
         self.done() == self.len()
     }
 
-    pub fn total(&self) -> u128 {
-        self.sums.iter().sum()
+    pub fn total(&self) -> Sums {
+        self.sums.iter().copied().sum()
     }
 
     /// The positions of a piece.
@@ -77,7 +80,7 @@ impl Ledger {
     }
 
     /// What some `positions` hold, if they are whole pieces, all finished.
-    pub fn sum_of(&self, positions: Range<u64>) -> Option<u128> {
+    pub fn sum_of(&self, positions: Range<u64>) -> Option<Sums> {
         let Range { start, end } = self.positions;
         if positions.is_empty() || positions.start < start || positions.end > end {
             return None;
@@ -101,7 +104,8 @@ impl Ledger {
             .collect()
     }
 
-    fn done_in(&self, piece: usize) -> u64 {
+    /// How many of a piece's positions are counted.
+    pub fn done_in(&self, piece: usize) -> u64 {
         let positions = self.piece(piece);
         let handed_out = self.next.clamp(positions.start, positions.end) - positions.start;
         handed_out
@@ -125,6 +129,8 @@ impl Ledger {
     pub fn finish_with_nothing(&mut self) {
         self.next = self.positions.end;
         self.pending.clear();
+        // One colour may still have placements, and nothing has counted those.
+        self.sums.iter_mut().for_each(|sums| sums.balance = None);
     }
 
     /// Up to `most` new positions of one piece, which stay pending until they are recorded.
@@ -138,8 +144,8 @@ impl Ledger {
         Some(start..self.next)
     }
 
-    /// Records that the start of a pending batch, or all of it, found `solutions`.
-    pub fn record(&mut self, counted: Range<u64>, solutions: u128) {
+    /// Records that the start of a pending batch, or all of it, has these `sums`.
+    pub fn record(&mut self, counted: Range<u64>, sums: Sums) {
         let end = self
             .pending
             .remove(&counted.start)
@@ -148,7 +154,7 @@ impl Ledger {
             self.pending.insert(counted.end, end);
         }
         let piece = self.piece_at(counted.start);
-        self.sums[piece] += solutions;
+        self.sums[piece] += sums;
     }
 
     /// Whether the invariants hold, for a ledger read from a file.
@@ -207,19 +213,23 @@ mod tests {
 
     #[test]
     fn each_position_is_summed_once_in_its_own_piece() {
+        let sums_at = |position: u64| Sums {
+            solutions: position.into(),
+            balance: Some(std::num::Wrapping(!position)),
+        };
         for len in [0, 1, 5, 1023, 1024, 1025, 5000] {
             let mut ledger = Ledger::new(7..7 + len);
             let batches: Vec<_> = std::iter::from_fn(|| ledger.hand_out(3)).collect();
             assert_eq!(ledger.done(), 0);
             for position in batches.into_iter().rev().flatten() {
-                ledger.record(position..position + 1, position.into());
+                ledger.record(position..position + 1, sums_at(position));
                 assert!(ledger.is_consistent());
             }
             assert!(ledger.is_finished());
             for (piece, &sum) in ledger.sums.iter().enumerate() {
-                assert_eq!(sum, ledger.piece(piece).map(u128::from).sum());
+                assert_eq!(sum, ledger.piece(piece).map(sums_at).sum());
             }
-            assert_eq!(ledger.total(), (7..7 + len).map(u128::from).sum());
+            assert_eq!(ledger.total(), (7..7 + len).map(sums_at).sum());
         }
     }
 }

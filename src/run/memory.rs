@@ -61,8 +61,9 @@ pub(crate) fn per_worker(
     Ok(((limit - shared) / threads as u64 - WORKER_OVERHEAD).min(most) as usize)
 }
 
-/// The bytes that the machine, and each control group around this process, has free; if that is known.
-/// It is what a count takes for its limit, unless [`Counter::memory`](crate::Counter::memory) sets one.
+/// The bytes that the machine, and each control group around this process, has free; if that is
+/// known. It is what a count takes for its limit, unless
+/// [`Counter::memory`](crate::Counter::memory) sets one.
 ///
 /// ```
 /// if let Some(bytes) = queencount::run::available_memory() {
@@ -113,12 +114,13 @@ fn free_under_limits(limits: &str, status: impl Fn() -> String) -> Option<u64> {
     .min()
 }
 
-/// `sysinfo` reads only the root group, which misses the limits that Slurm and systemd set, and the crates
-/// that read these files, or /proc, would double the light library.
+/// `sysinfo` reads only the root group, which misses the limits that Slurm and systemd set, and the
+/// crates that read these files, or /proc, would double the light library.
 fn free_in_control_groups(root: &Path, memberships: &str) -> Option<u64> {
     let in_hierarchy = |line: &str| {
         let (controllers, group) = line.split_once(':')?.1.split_once(':')?;
-        // Past `memory.high` a group is not killed, but it crawls. Cached files give way, and are not in use.
+        // Past `memory.high` a group is not killed, but it crawls. Cached files give way, and are
+        // not in use.
         let (mount, limit_files, in_use): (_, &[_], _) = match controllers {
             "" => (
                 root.to_owned(),

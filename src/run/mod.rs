@@ -1,7 +1,9 @@
-//! Carries out a job on a rayon pool: shards, progress, cancelling and estimates, written once for every engine.
+//! Carries out a job on a rayon pool: shards, progress, cancelling and estimates, written once for
+//! every engine.
 //!
-//! A *job* says what is counted, and *settings* with what. A *session* gives the *scheduler* an agenda of the
-//! job's units, and watches it. Finished work goes to a *sink*: nothing here knows of a file.
+//! A *job* says what is counted, and *settings* with what. A *session* gives the *scheduler* an
+//! agenda of the job's units, and watches it. Finished work goes to a *sink*: nothing here knows of
+//! a file.
 
 mod counter;
 mod counting;
@@ -22,6 +24,7 @@ pub(crate) mod shard;
 mod shard_list;
 pub(crate) mod sink;
 mod subtrees;
+pub(crate) mod sums;
 pub(crate) mod symmetry;
 mod unit_times;
 
@@ -37,5 +40,6 @@ pub use session::Progress;
 pub use shard::Shard;
 pub use shard_list::ShardList;
 pub use subtrees::Subtree;
+pub use sums::BalanceCheck;
 pub use symmetry::Symmetry;
 pub use unit_times::{CountTimes, UnitTimes};

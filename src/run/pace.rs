@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-/// Many units of a large board are empty and others take minutes, so fewer than this say little of the rest.
+/// Many units of a large board are empty and others take minutes, so fewer than this say little of
+/// the rest.
 const UNITS_FOR_A_PACE: u64 = 32;
 
-/// How many of its `units` some work must have finished before their pace is worth a projection. The quickest
-/// finish first, so the finished ones must also be no fewer than those `in_flight`. Half is always enough.
+/// How many of its `units` some work must have finished before their pace is worth a projection.
+/// The quickest finish first, so the finished ones must also be no fewer than those `in_flight`.
+/// Half is always enough.
 pub(crate) fn units_for_a_pace(units: u64, in_flight: u64) -> u64 {
     UNITS_FOR_A_PACE.max(in_flight).min(units.div_ceil(2))
 }

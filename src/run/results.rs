@@ -1,5 +1,6 @@
 //! What a count tells its caller, as it starts and when it ends.
 
+use super::BalanceCheck;
 use crate::{Engine, Isa, Shard};
 use std::time::Duration;
 
@@ -20,13 +21,18 @@ pub struct Count {
     pub shard: Shard,
     /// The solutions in that part. [`Count::total`] never takes a part for the whole.
     pub solutions: u128,
-    /// Solutions up to rotation and reflection, if [`Counter::unique`](crate::Counter::unique) asked for them.
+    /// Whether its balance was checked; `None` for a shard. A count whose balance is not zero
+    /// fails.
+    pub balance: Option<BalanceCheck>,
+    /// Solutions up to rotation and reflection, if [`Counter::unique`](crate::Counter::unique)
+    /// asked for them.
     pub unique: Option<u128>,
     /// The engine that counted; never [`Engine::Auto`].
     pub engine: Engine,
     /// The version of its cut into units.
     pub plan: u32,
-    /// The engine that agreed, if [`Counter::verify`](crate::Counter::verify) asked for one. If it is the same, it took another plan.
+    /// The engine that agreed, if [`Counter::verify`](crate::Counter::verify) asked for one. If it
+    /// is the same, it took another plan.
     pub verified_by: Option<Engine>,
     /// The instruction set of the vector code.
     pub isa: Isa,
@@ -38,7 +44,8 @@ pub struct Count {
     pub elapsed: Duration,
     /// Queens that this run's search placed. Exact, and the same on any number of threads.
     pub placements: u64,
-    /// Table look-ups in this run's joins. Exact for a given CPU and instruction set, with ample memory.
+    /// Table look-ups in this run's joins. Exact for a given CPU and instruction set, with ample
+    /// memory.
     pub lookups: u64,
 }
 
@@ -61,6 +68,7 @@ pub struct Start {
     pub units: u64,
     /// The share that earlier runs have saved, from 0 to 1.
     pub fraction_done: f64,
-    /// The engine and the plan that will then count again, for [`Counter::verify`](crate::Counter::verify).
+    /// The engine and the plan that will then count again, for
+    /// [`Counter::verify`](crate::Counter::verify).
     pub verifier: Option<(Engine, u32)>,
 }

@@ -1,8 +1,9 @@
 //! Runs the count that a [`Counter`] describes: the count itself, the one that verifies it, and the
 //! search for its symmetric solutions.
 //!
-//! A count goes in *rounds*. Each asks the sink what is missing, and counts the shards of that which it
-//! can take. A shard that another process had in one round may be finished, or free, in the next.
+//! A count goes in *rounds*. Each asks the sink what is missing, and counts the shards of that
+//! which it can take. A shard that another process had in one round may be finished, or free, in
+//! the next.
 
 use super::counting::Counting;
 use super::job::Job;
@@ -10,7 +11,8 @@ use super::pace::units_for_a_pace;
 use super::pool::{in_pool, lock};
 use super::session::{SaveTimer, Session};
 use super::sink::{Request, Sink, Standing, Unsaved};
-use super::symmetry::{self, Finding};
+use super::sums::Sums;
+use super::symmetry::{self, Finding, Reporting};
 use super::{Count, Counter, ShardList, Start, scheduler};
 use crate::engine::{Stopped, Tally};
 use crate::{Board, Engine, Error, Shard};
@@ -20,6 +22,13 @@ use std::sync::{Arc, Mutex};
 struct Opened {
     job: Arc<Job>,
     sink: Mutex<Box<dyn Sink>>,
+}
+
+/// A count that is over.
+struct Counted {
+    sums: Sums,
+    /// Only this run's.
+    work: Tally,
 }
 
 /// What one round did.
@@ -68,7 +77,7 @@ impl Counter {
             // If the second engine will not fit in memory, now is the time to say so.
             session.context(engine, board.n())?;
         }
-        let tally = self.count(session, &first, verifier)?;
+        let Counted { sums, work } = self.count(session, &first, verifier)?;
         if let Some((engine, plan)) = verifier {
             let second = self.open(&Request {
                 engine,
@@ -77,17 +86,23 @@ impl Counter {
                 ..request
             })?;
             let again = self.count(session, &second, None)?;
-            ensure_agreement(&first.job, tally.solutions, &second.job, again.solutions)?;
+            ensure_agreement(
+                &first.job,
+                sums.solutions,
+                &second.job,
+                again.sums.solutions,
+            )?;
         }
         let unique = if self.unique {
-            Some(unique_solutions(session, &first, tally.solutions)?)
+            Some(unique_solutions(session, &first, sums.solutions)?)
         } else {
             None
         };
         Ok(Count {
             n: board.n(),
             shard: self.shard,
-            solutions: tally.solutions,
+            solutions: sums.solutions,
+            balance: (self.shard == Shard::WHOLE).then(|| sums.check()),
             unique,
             engine: first.job.engine,
             plan: first.job.plan_version,
@@ -99,8 +114,8 @@ impl Counter {
                 .unwrap_or_else(rayon::current_num_threads),
             units: first.job.units(),
             elapsed: session.started.elapsed(),
-            placements: tally.placements,
-            lookups: tally.lookups,
+            placements: work.placements,
+            lookups: work.lookups,
         })
     }
 
@@ -109,7 +124,8 @@ impl Counter {
             Some(archive) => archive.open(request)?,
             None => {
                 let job = request.new_job()?;
-                let sink: Box<dyn Sink> = Box::new(Unsaved::new(&job, request.shard.into(), 0));
+                let sink: Box<dyn Sink> =
+                    Box::new(Unsaved::new(&job, request.shard.into(), Sums::NOTHING));
                 (job, sink)
             }
         };
@@ -119,13 +135,13 @@ impl Counter {
         })
     }
 
-    /// The tally has all the solutions, but only this run's work. The `verifier` is only announced.
+    /// The `verifier` is only announced.
     fn count(
         &self,
         session: &Session,
         opened: &Opened,
         verifier: Option<(Engine, u32)>,
-    ) -> Result<Tally, Error> {
+    ) -> Result<Counted, Error> {
         let job = &opened.job;
         let mut standing = lock(&opened.sink).survey()?;
         if let Some(announce) = &self.on_start {
@@ -145,9 +161,13 @@ impl Counter {
         let mut was_turned_away = false;
         loop {
             match standing {
-                Standing::Finished(solutions) => {
+                Standing::Finished(sums) => {
+                    if let Some(imbalance) = sums.imbalance().filter(|_| self.shard == Shard::WHOLE)
+                    {
+                        return Err(lock(&opened.sink).refute(imbalance));
+                    }
                     session.report(1.0, 1.0, session.started.elapsed());
-                    return Ok(Tally { solutions, ..work });
+                    return Ok(Counted { sums, work });
                 }
                 Standing::Unfinished { missing, done, .. } => {
                     if was_turned_away {
@@ -197,7 +217,8 @@ impl Counter {
                     }
                 });
 
-        // A sink that has failed is not asked to save again. Otherwise that comes first, however the round ended.
+        // A sink that has failed is not asked to save again. Otherwise that comes first, however
+        // the round ended.
         if let Some(failure) = lock(&agenda).failure.take() {
             return Err(failure);
         }
@@ -238,8 +259,53 @@ fn ensure_agreement(
 }
 
 fn unique_solutions(session: &Session, opened: &Opened, total: u128) -> Result<u128, Error> {
-    match symmetry::search(session, opened.job.board.n(), total)? {
+    match symmetry::search(
+        session,
+        opened.job.board.n(),
+        total,
+        Reporting::CountFinished,
+    )? {
         Finding::Classes(symmetry) => Ok(symmetry.unique),
-        Finding::Contradiction(reason) => Err(lock(&opened.sink).refute(total, reason)),
+        Finding::Contradiction(reason) => Err(lock(&opened.sink).refute(reason)),
+    }
+}
+
+#[cfg(all(test, feature = "records"))]
+mod tests {
+    use super::*;
+    use crate::Campaign;
+    use crate::engine::flips::{self, Flip};
+    use crate::record::{Autosave, Verdict};
+
+    /// Counts on one thread, with one bit of a list flipped.
+    fn with_a_flipped_bit(counter: &Counter, flip: Flip) -> Result<Count, Error> {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(1)
+            .build()
+            .unwrap();
+        pool.install(|| flips::with(Some(flip), || counter.run()).0)
+    }
+
+    #[test]
+    fn a_flipped_bit_refutes_a_count_with_or_without_a_folder() {
+        let counter = Counter::new(13).engine(Engine::Parity).plan(2);
+        let mut candidates = (0..64).map(|bit| Flip {
+            entry: 997 * u64::from(bit),
+            bit,
+        });
+        let (flip, error) = candidates
+            .find_map(|flip| Some((flip, with_a_flipped_bit(&counter, flip).err()?)))
+            .unwrap();
+        assert!(matches!(&error, Error::Mismatch(why) if why.contains("nothing was saved")));
+
+        // It is far too short to have saved itself, had all gone well.
+        let root = tempfile::tempdir().unwrap();
+        let autosave = Autosave::new(root.path(), |_| {});
+        let error = with_a_flipped_bit(&counter.autosave(&autosave), flip).unwrap_err();
+        assert!(matches!(&error, Error::Mismatch(why) if why.contains("`queencount audit`")));
+        let campaign = Campaign::read(autosave.folder()).unwrap();
+        assert!(matches!(campaign.verdict(), Verdict::Refuted(why) if why.contains("balance")));
+        let hunt = crate::Auditor::new(&campaign).run().unwrap_err();
+        assert!(hunt.to_string().contains("but was recounted as"), "{hunt}");
     }
 }

@@ -28,8 +28,8 @@ pub(crate) trait Agenda: Send {
     fn next_batch(&mut self, most: u64) -> Option<Range<u64>>;
     /// About how many are still to be handed out.
     fn units_left(&self) -> u64;
-    /// Takes the first positions of a batch that were not yet recorded, or all of them. The time is that of the
-    /// thread that took the batch, and of any parts that were stolen meanwhile.
+    /// Takes the first positions of a batch that were not yet recorded, or all of them. The time is
+    /// that of the thread that took the batch, and of any parts that were stolen meanwhile.
     fn record(&mut self, positions: Range<u64>, tally: Tally, core_time: Duration);
 }
 
@@ -39,7 +39,7 @@ pub(crate) struct Stretch {
     left: Range<u64>,
     len: u64,
     done: u64,
-    solutions: u128,
+    found: Tally,
 }
 
 impl Stretch {
@@ -49,14 +49,14 @@ impl Stretch {
         len: u64,
         work: Work,
         context: &Context,
-    ) -> Result<u128, Stopped> {
+    ) -> Result<Tally, Stopped> {
         *lock(agenda) = Stretch {
             left: 0..len,
             len,
             done: 0,
-            solutions: 0,
+            found: Tally::default(),
         };
-        on_pool(agenda, work, context).map(|()| lock(agenda).solutions)
+        on_pool(agenda, work, context).map(|()| lock(agenda).found)
     }
 
     pub fn fraction_done(&self) -> f64 {
@@ -77,7 +77,7 @@ impl Agenda for Stretch {
 
     fn record(&mut self, positions: Range<u64>, tally: Tally, _: Duration) {
         self.done += positions.end - positions.start;
-        self.solutions += tally.solutions;
+        self.found += tally;
     }
 }
 

@@ -23,7 +23,8 @@ pub struct SelfCheck {
     pub failure: Option<(usize, u128)>,
 }
 
-/// Runs every plan of every engine on every back end that this CPU has, against the published counts.
+/// Runs every plan of every engine on every back end that this CPU has, against the published
+/// counts.
 ///
 /// ```
 /// assert!(queencount::run::self_test()?.iter().all(|check| check.failure.is_none()));
@@ -63,7 +64,7 @@ fn check(
             &work,
             &Context { backend, ..context },
         );
-        let counted = counted.map_err(|_| Error::Cancelled)?;
+        let counted = counted.map_err(|_| Error::Cancelled)?.solutions;
         failure = failure.or((Some(counted) != expected(n)).then_some((n, counted)));
     }
     let used = engine.facts().has_vector_code.then_some(backend);

@@ -19,7 +19,8 @@ const TICK: Duration = Duration::from_millis(100);
 pub struct Progress {
     /// The share done, from 0 to 1, work from a checkpoint included.
     pub fraction: f64,
-    /// The time since this run, or its second count for [`Counter::verify`](crate::Counter::verify), began.
+    /// The time since this run, or its second count for
+    /// [`Counter::verify`](crate::Counter::verify), began.
     pub elapsed: Duration,
     /// A projection of the time left, once there is a pace to go by.
     pub remaining: Option<Duration>,

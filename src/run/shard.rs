@@ -108,7 +108,8 @@ impl Point {
         }
     }
 
-    /// How many shards of a cut into `count` come before this point, which must be a boundary of it.
+    /// How many shards of a cut into `count` come before this point, which must be a boundary of
+    /// it.
     pub fn shards_before(self, count: u32) -> u32 {
         (self.parts * u64::from(count) / self.of) as u32
     }

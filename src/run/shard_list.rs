@@ -1,11 +1,12 @@
-//! A sequence of shards, held as runs of neighbours: a count can lack a million shards, and must not spend its
-//! memory on naming them.
+//! A sequence of shards, held as runs of neighbours: a count can lack a million shards, and must
+//! not spend its memory on naming them.
 
 use crate::{Error, Shard};
 use std::collections::VecDeque;
 use std::str::FromStr;
 
-/// Some shards, in order. As text, it is their numbers and ranges of numbers, and then how many the count has.
+/// Some shards, in order. As text, it is their numbers and ranges of numbers, and then how many the
+/// count has.
 ///
 /// ```
 /// let list: queencount::run::ShardList = "1,7-9/16".parse()?;
@@ -146,7 +147,8 @@ impl FromStr for ShardList {
         }
         parse_list(text).ok_or_else(|| {
             Error::Invalid(format!(
-                "{text:?} is not a list of shards; write it as in 1,3,7-9/16, with numbers from 1 to the one \
+                "{text:?} is not a list of shards; write it as in 1,3,7-9/16, with numbers from 1 \
+                 to the one \
                  after the slash, and each shard once"
             ))
         })

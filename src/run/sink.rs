@@ -1,8 +1,10 @@
-//! Where a count reports its finished work. That may be only its own memory; `record` has sinks that save.
+//! Where a count reports its finished work. That may be only its own memory; `record` has sinks
+//! that save.
 
 use super::ShardList;
 use super::job::Job;
 use super::ledger::Ledger;
+use super::sums::Sums;
 use crate::engine::Stop;
 use crate::{Board, Engine, Error, Isa, Shard};
 use std::sync::Arc;
@@ -24,8 +26,8 @@ pub(crate) struct Request<'a> {
 }
 
 impl Request<'_> {
-    /// The job when there is nothing to go by. A shard's depends on the board alone, or the shards of
-    /// unlike machines would not add up.
+    /// The job when there is nothing to go by. A shard's depends on the board alone, or the shards
+    /// of unlike machines would not add up.
     pub fn new_job(&self) -> Result<Arc<Job>, Error> {
         let is_eligible = |engine| self.shard != Shard::WHOLE || (self.fits_in_memory)(engine);
         Job::new(
@@ -43,13 +45,12 @@ pub(crate) trait Archive: Send + Sync {
 }
 
 pub(crate) enum Standing {
-    /// With its sum.
-    Finished(u128),
+    Finished(Sums),
     Unfinished {
         /// The shards that would complete it.
         missing: ShardList,
         /// Of the other shards.
-        sum: u128,
+        sums: Sums,
         /// How many positions are counted.
         done: u64,
     },
@@ -59,7 +60,8 @@ pub(crate) enum Standing {
 pub(crate) trait Sink: Send {
     /// Fails if what is counted cannot be believed.
     fn survey(&mut self) -> Result<Standing, Error>;
-    /// A missing shard, as far as it has come; `None` if another process has it, or has finished it.
+    /// A missing shard, as far as it has come; `None` if another process has it, or has finished
+    /// it.
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error>;
     /// Saves a shard that was taken. A finished ledger gives it back, and any later one is stale.
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error>;
@@ -71,26 +73,34 @@ pub(crate) trait Sink: Send {
         ))
     }
 
-    /// Notes that a check has shown the `total` to be wrong, and makes the error that says so.
-    fn refute(&mut self, _total: u128, reason: String) -> Error {
-        Error::Mismatch(reason)
+    /// Notes that a check has shown the total to be wrong, and makes the error that says so.
+    fn refute(&mut self, reason: String) -> Error {
+        unsaved_refutation(&reason)
     }
+}
+
+/// The error of a refuted count that has no files to look into.
+pub(crate) fn unsaved_refutation(reason: &str) -> Error {
+    Error::Mismatch(format!(
+        "{reason}; nothing was saved, so run `queencount selftest`, and count again with a \
+         checkpoint folder"
+    ))
 }
 
 /// The sink of a count that lives only in memory.
 pub(crate) struct Unsaved {
     units: u64,
     missing: ShardList,
-    sum: u128,
+    sums: Sums,
 }
 
 impl Unsaved {
-    /// The other shards are finished, and have this `sum`.
-    pub fn new(job: &Job, missing: ShardList, sum: u128) -> Unsaved {
+    /// The other shards are finished, and have these `sums`.
+    pub fn new(job: &Job, missing: ShardList, sums: Sums) -> Unsaved {
         Unsaved {
             units: job.units(),
             missing,
-            sum,
+            sums,
         }
     }
 }
@@ -98,11 +108,11 @@ impl Unsaved {
 impl Sink for Unsaved {
     fn survey(&mut self) -> Result<Standing, Error> {
         if self.missing.is_empty() {
-            return Ok(Standing::Finished(self.sum));
+            return Ok(Standing::Finished(self.sums));
         }
         Ok(Standing::Unfinished {
             missing: self.missing.clone(),
-            sum: self.sum,
+            sums: self.sums,
             done: 0,
         })
     }
@@ -113,7 +123,7 @@ impl Sink for Unsaved {
 
     fn save(&mut self, shard: Shard, ledger: &Ledger) -> Result<(), Error> {
         if ledger.is_finished() && self.missing.remove(shard) {
-            self.sum += ledger.total();
+            self.sums += ledger.total();
         }
         Ok(())
     }
@@ -126,13 +136,17 @@ mod tests {
     #[test]
     fn a_part_is_never_given_as_the_whole_nor_added_twice() {
         let job = Job::new(&Board::new(8).unwrap(), Engine::Reference, None).unwrap();
-        let mut sink = Unsaved::new(&job, Shard::WHOLE.into(), 0);
+        let mut sink = Unsaved::new(&job, Shard::WHOLE.into(), Sums::NOTHING);
         let mut ledger = sink.take(Shard::WHOLE).unwrap().unwrap();
         let batch = ledger.hand_out(1).unwrap();
         sink.save(Shard::WHOLE, &ledger).unwrap();
         assert!(matches!(sink.survey(), Ok(Standing::Unfinished { .. })));
-        ledger.record(batch, 92);
+        let all = Sums {
+            solutions: 92,
+            balance: None,
+        };
+        ledger.record(batch, all);
         (0..2).for_each(|_| sink.save(Shard::WHOLE, &ledger).unwrap());
-        assert!(matches!(sink.survey(), Ok(Standing::Finished(92))));
+        assert!(matches!(sink.survey(), Ok(Standing::Finished(sums)) if sums == all));
     }
 }

@@ -139,7 +139,7 @@ fn count_in_turn(
         } else {
             job.units()
         };
-        let solutions = Stretch::count(
+        let found = Stretch::count(
             &agenda,
             units,
             &|at, context| job.count_at(at, context),
@@ -147,7 +147,7 @@ fn count_in_turn(
         )?;
         let mut counts = lock(&counts);
         *lock(&agenda) = Stretch::default();
-        counts.push(solutions);
+        counts.push(found.solutions);
         Ok(())
     };
     session.watch(fraction, None, || jobs.into_iter().try_for_each(count))?;

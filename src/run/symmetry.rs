@@ -24,17 +24,32 @@ pub(crate) enum Finding {
     Contradiction(String),
 }
 
+/// What a session's progress shows during the search.
+#[derive(Clone, Copy)]
+pub(crate) enum Reporting {
+    ItsOwnProgress,
+    /// It follows a count, whose progress must not fall back.
+    CountFinished,
+}
+
 pub(crate) fn refuse_constraints(board: &Board) -> Result<(), Error> {
     if board.is_empty() {
         return Ok(());
     }
     Err(Error::Invalid(
-        "unique solutions are defined only on an empty board: placed queens and blocked squares break its symmetry".into(),
+        "unique solutions are defined only on an empty board: placed queens and blocked squares \
+         break its symmetry"
+            .into(),
     ))
 }
 
 /// For the empty `n` board, which has `total` solutions.
-pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Finding, Error> {
+pub(crate) fn search(
+    session: &Session,
+    n: usize,
+    total: u128,
+    reporting: Reporting,
+) -> Result<Finding, Error> {
     // From n = 2 no reflection fixes a solution; below that every symmetry does.
     if n < 2 {
         return Ok(Finding::Classes(Symmetry {
@@ -43,8 +58,13 @@ pub(crate) fn search(session: &Session, n: usize, total: u128) -> Result<Finding
             quarter_turn: total,
         }));
     }
-    let [half_turn, quarter_turn] =
-        session.watch(|| 1.0, None, || rotations::unchanged(n, &session.stop))?;
+    let branches = rotations::Branches::default();
+    let search = || rotations::unchanged(n, &branches, &session.stop);
+    let fraction = || match reporting {
+        Reporting::ItsOwnProgress => branches.fraction_done(),
+        Reporting::CountFinished => 1.0,
+    };
+    let [half_turn, quarter_turn] = session.watch(fraction, None, search)?;
     let fixed = total + half_turn + 2 * quarter_turn;
     if !fixed.is_multiple_of(8) {
         return Ok(Finding::Contradiction(format!(

@@ -1,4 +1,5 @@
-//! Times every unit, and every part of one that a worker could steal, to study scaling beyond the cores at hand.
+//! Times every unit, and every part of one that a worker could steal, to study scaling beyond the
+//! cores at hand.
 
 use super::Counter;
 use super::pool::lock;

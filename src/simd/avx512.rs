@@ -5,8 +5,8 @@ use super::sideways::Sideways;
 use super::{Simd, Vector, intrinsics, lanes, lanes_mut};
 use std::arch::x86_64::*;
 
-/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ, BITALG and GFNI, which Skylake
-/// and Cascade Lake lack.
+/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ, BITALG and GFNI, which
+/// Skylake and Cascade Lake lack.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512<const EXTENDED: bool>(Avx2);
 

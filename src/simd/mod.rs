@@ -100,13 +100,13 @@ pub(crate) trait Vector: Copy {
     }
     /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
     fn pack(self, mask: u32) -> Self;
-    /// Takes every two lanes as a 64-bit entry. Moves those that share no bit with `other` to the front, in
-    /// order, and adds its bits to them. Also returns how many lanes they fill.
+    /// Takes every two lanes as a 64-bit entry. Moves those that share no bit with `other` to the
+    /// front, in order, and adds its bits to them. Also returns how many lanes they fill.
     fn join_disjoint(self, other: Self) -> (Self, usize);
     /// The even lanes and the odd lanes of `self` followed by `other`.
     fn unzip(self, other: Self) -> [Self; 2];
-    /// In every run of four lanes, replaces each byte of `indexes` by that one of the sixteen here. An index is
-    /// below 16; or if the vector has only four lanes, 16 gives 0.
+    /// In every run of four lanes, replaces each byte of `indexes` by that one of the sixteen here.
+    /// An index is below 16; or if the vector has only four lanes, 16 gives 0.
     fn look_up(self, indexes: Self) -> Self;
     /// In every run of four lanes, alternates the bytes of `self` with those of `other`: first
     /// their low eight, then their high eight.

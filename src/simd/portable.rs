@@ -68,7 +68,8 @@ fn ones_per_nibble(bits: u32) -> u32 {
     (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333)
 }
 
-/// Not lane by lane where that changes nothing: the compiler would then miss the target's byte shuffles.
+/// Not lane by lane where that changes nothing: the compiler would then miss the target's byte
+/// shuffles.
 #[inline(always)]
 fn little_endian(lanes: Four) -> Four {
     if cfg!(target_endian = "little") {

@@ -422,7 +422,8 @@ fn output_is_compared_only_when_asked() {
 fn children_that_a_run_leaves_are_ended() {
     let own_session = "setsid sh -c 'echo $$ >>left; touch ready; exec sleep 600' &";
     let untidy = format!(
-        "exec >/dev/null 2>&1; rm -f ready; sleep 600 & echo $! >>left; {own_session} until [ -e ready ]; do sleep 0.01; done"
+        "exec >/dev/null 2>&1; rm -f ready; sleep 600 & echo $! >>left; {own_session} until [ -e \
+         ready ]; do sleep 0.01; done"
     );
     let folder = scripts(&[("untidy", &untidy)]);
     gate_commands(folder.path(), ["./untidy", "./untidy"], BRIEF).exits(0);

@@ -2,6 +2,7 @@
 
 mod counting;
 mod documented;
+mod faults;
 #[path = "../library/forgery.rs"]
 mod forgery;
 #[cfg(unix)]

@@ -51,7 +51,8 @@ fn a_log_behind_a_descriptor_is_added_to_and_gets_only_the_chosen_format() {
             );
             lengths.push(added.lines().count());
         }
-        // Descriptor 3 got nothing but the file, and so did the others. JSON varies with its warnings.
+        // Descriptor 3 got nothing but the file, and so did the others. JSON varies with its
+        // warnings.
         assert!(
             first == "{" || lengths.iter().all(|&length| length == lengths[3]),
             "{line}: {lengths:?}"
@@ -82,7 +83,8 @@ fn a_pipe_is_written_through_and_a_link_is_followed() {
 fn two_things_are_not_written_to_one_place_nor_over_an_input() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("r.json"), SAMPLE).unwrap();
-    let script = "\"$0\" 8 --checkpoint run; ln r.json hard; ln -s run/*.checkpoint link.md; ln run/*.checkpoint hard.md";
+    let script = "\"$0\" 8 --checkpoint run; ln r.json hard; ln -s run/*.checkpoint link.md; ln \
+        run/*.checkpoint hard.md";
     finish(shell(folder.path(), script), "").exits(0);
     let refusals = [
         ("bench --output - --plot /dev/stdout", "both have stdout"),

@@ -1,4 +1,5 @@
-//! A count takes up only a folder that it made for itself, and removes or replaces only its own files.
+//! A count takes up only a folder that it made for itself, and removes or replaces only its own
+//! files.
 
 use crate::forgery::{add_to_piece, forge, set_field};
 use crate::records::{Folder, assert_holds};
@@ -17,8 +18,8 @@ const SAMPLE_TOTAL: &str = "13520867\n";
 const WHOLE: &str = "shard-1-of-1.checkpoint";
 
 impl Folder {
-    fn empty() -> Folder {
-        let folder = Folder(tempfile::tempdir().unwrap());
+    fn with_state() -> Folder {
+        let folder = Folder::empty();
         fs::create_dir_all(folder.state()).unwrap();
         folder
     }
@@ -76,7 +77,7 @@ fn names(folder: &Path) -> Vec<String> {
 
 #[test]
 fn the_folders_that_the_release_saved_resume_and_are_then_removed() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     home.add_sample("q17-backtrack", "q17-backtrack.2");
     for (line, total) in [
@@ -92,7 +93,7 @@ fn the_folders_that_the_release_saved_resume_and_are_then_removed() {
 
 #[test]
 fn a_folder_with_a_similar_name_is_left_alone() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     for ending in [".bak", ".published", ".20261230", ".02", ".1"] {
         home.add_sample(SAMPLE_NAME, &format!("{SAMPLE_NAME}{ending}"));
     }
@@ -105,7 +106,7 @@ fn a_folder_with_a_similar_name_is_left_alone() {
 
 #[test]
 fn a_copy_of_a_counts_own_folder_is_left_alone() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     let original = home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     home.run(&format!("{SAMPLE} --time-limit 1ns")).exits(3);
     fs::rename(original, home.state().join(format!("{SAMPLE_NAME}.2"))).unwrap();
@@ -114,7 +115,7 @@ fn a_copy_of_a_counts_own_folder_is_left_alone() {
 
 #[test]
 fn a_named_folder_is_left_alone_whatever_its_board() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     home.run("13 --checkpoint state/queencount/q12").exits(0);
     home.run("12 --checkpoint state/queencount/q12.2").exits(0);
     home.assert_untouched_by("12");
@@ -125,7 +126,7 @@ fn a_named_folder_is_left_alone_whatever_its_board() {
 
 #[test]
 fn a_folder_of_a_later_release_is_left_alone() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     let folder = home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     set_field(&folder.join(WHOLE), "queencount-checkpoint", "99");
     home.assert_untouched_by(SAMPLE);
@@ -133,7 +134,7 @@ fn a_folder_of_a_later_release_is_left_alone() {
 
 #[test]
 fn other_files_in_a_counts_own_folder_outlive_it() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     let folder = home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     fs::copy(folder.join(WHOLE), folder.join("backup.checkpoint")).unwrap();
     for name in [
@@ -168,7 +169,7 @@ fn other_files_in_a_counts_own_folder_outlive_it() {
 
 #[test]
 fn a_count_of_over_an_hour_keeps_its_folder() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     let folder = home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     set_field(&folder.join(WHOLE), "core-seconds", "3601");
     assert_holds(&home.run(SAMPLE).stderr, &["its evidence is kept"]);
@@ -180,7 +181,7 @@ fn a_count_of_over_an_hour_keeps_its_folder() {
 
 #[test]
 fn the_hidden_leftovers_of_a_kill_are_removed() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     home.add_sample("q17-backtrack", ".0123456789abcdef");
     let own = home.add_sample(SAMPLE_NAME, SAMPLE_NAME);
     fs::write(own.join(".queencount-draft-aBc123"), "").unwrap();
@@ -211,7 +212,7 @@ fn only_its_user_can_enter_the_folder_of_a_count() {
 
 #[test]
 fn a_limit_on_the_size_of_files_is_only_a_warning() {
-    let home = Folder::empty();
+    let home = Folder::with_state();
     let script = format!("ulimit -f 2; exec \"$0\" {SAMPLE} --checkpoint-every 1ns");
     let outcome = finish(shell(home.0.path(), &script), "");
     assert_holds(&outcome.stderr, &["warning: this count is not being saved"]);
@@ -238,14 +239,14 @@ fn a_finished_shard_that_is_copied_in_is_never_replaced() {
     let finished = elsewhere.shard("1-of-2");
     let line = format!("{SAMPLE} --shard 1/2");
     count_while_copying_in(
-        &Folder::empty(),
+        &Folder::with_state(),
         &format!("{line} --time-limit 200ms"),
         &finished,
     );
-    count_while_copying_in(&Folder::empty(), &line, &finished).exits(0);
+    count_while_copying_in(&Folder::with_state(), &line, &finished).exits(0);
 
     forge(&finished, |line| add_to_piece(line, 1, 8));
-    let differing = count_while_copying_in(&Folder::empty(), &line, &finished);
+    let differing = count_while_copying_in(&Folder::with_state(), &line, &finished);
     assert_holds(&differing.stderr, &["ran twice with different results"]);
     assert_eq!(differing.exits(1), "");
 }

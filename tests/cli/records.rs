@@ -28,7 +28,7 @@ impl Folder {
         self.0.path().join(format!("q/shard-{name}.checkpoint"))
     }
 
-    fn report(&self, options: &str) -> String {
+    pub fn report(&self, options: &str) -> String {
         self.run(&format!("merge {options} --report record.md"))
             .exits(0);
         fs::read_to_string(self.0.path().join("record.md")).unwrap()
@@ -123,7 +123,8 @@ fn a_report_has_what_an_editor_asks_for_and_its_commands_work() {
         "1 of 6 pieces",
         "`halves` counted every unit",
         "3 shards (1 of 2; 3-4 of 4)",
-        "./referee q",
+        "./referee shard-",
+        "and the referee roughly",
         "does not prove",
     ];
     assert_holds(&report, &wanted);
@@ -133,28 +134,26 @@ fn a_report_has_what_an_editor_asks_for_and_its_commands_work() {
         .collect();
     assert_eq!(commands.len(), 6);
     for command in commands {
-        folder.run(command).exits(0);
+        run_in(&folder.0.path().join("q"), command).exits(0);
     }
 }
 
 #[test]
-fn names_in_a_report_stay_text() {
+fn a_report_names_no_host_or_path_and_other_names_stay_text() {
     let folder = Folder::with("9", "1/1");
+    set_field(&folder.shard("1-of-1"), "host", "secret \u{1b}[2J");
     set_field(
         &folder.shard("1-of-1"),
-        "host",
+        "cpu",
         "a` <img src=x> | [b](c) \u{1b}[2J",
     );
     fs::rename(folder.0.path().join("q"), folder.0.path().join("```$(x)")).unwrap();
     let report = folder.report("```$(x)");
     assert_holds(
         &report,
-        &[
-            "Host `` a` <img src=x> | [b](c)  [2J ``,",
-            "````sh\n",
-            "merge '```$(x)'\n",
-        ],
+        &["Host `host-1`, CPU `` a` <img src=x> | [b](c)  [2J ``,"],
     );
+    assert!(!report.contains("secret") && !report.contains("$(x)"));
     assert!(
         !folder
             .run("status ```$(x) --shards")
@@ -339,6 +338,12 @@ fn jobs_are_sized_to_fit_and_their_command_works() {
         cut["shards"] == whole["shards"] && number("shards") % number("jobs") == 0.0,
         "{cut}"
     );
+    let commands = cut["job_commands"].as_array().unwrap();
+    let last = format!("{0}/{0}", cut["shards"]);
+    assert!(
+        commands.len() as f64 == number("jobs")
+            && commands.last().unwrap().as_str().unwrap().ends_with(&last)
+    );
     let filled = number("job_seconds") / (whole["job_seconds"].as_f64().unwrap() / 2.0);
     assert!(
         number("jobs") == 1.0 || (0.45..=0.9).contains(&filled),
@@ -368,4 +373,22 @@ fn jobs_are_sized_to_fit_and_their_command_works() {
         &run("estimate 12 --engine parity --job-time 1ns").stderr,
         &["one shard takes longer than a job"],
     );
+}
+
+#[test]
+fn the_reports_example_holds_solutions_and_merge_says_what_to_count() {
+    let folder = Folder::with("14 --engine parity --plan 2", "2/4");
+    assert_holds(&folder.run("merge q").stderr, &["--shard 1,3-4/4"]);
+    folder.run("14 --shard 1,3-4/4 --checkpoint q").exits(0);
+    let report = folder.report("q");
+    let command = report
+        .lines()
+        .find(|line| line.contains(" --piece "))
+        .unwrap();
+    let audit = run_in(
+        &folder.0.path().join("q"),
+        &format!("{} --format json", &command["queencount ".len()..]),
+    );
+    let solutions: u64 = audit.json()["solutions"].as_str().unwrap().parse().unwrap();
+    assert!(solutions >= 365_596 / 56, "{command}");
 }

@@ -1,6 +1,6 @@
 //! `scripts/referee.rs`, built as its header says.
 
-use crate::forgery::{add_one_to_first_piece, forge, set_field};
+use crate::forgery::{add_one_to_first_piece, add_to_balance, forge, set_field};
 use crate::{Outcome, finish, run_in};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -133,4 +133,16 @@ fn it_fails_on_a_wrong_piece_and_refuses_what_it_cannot_judge() {
     referee(&counted("--engine halves", "halves"), "1").fails(2, "only plans 1 and 2 of parity");
     referee(&counted("--engine parity --block 1:1", "blocked"), "1").fails(2, "an empty board");
     referee(Path::new("missing"), "1").fails(2, "missing");
+}
+
+#[test]
+fn it_fails_on_a_wrong_balance() {
+    let folder = tempdir().unwrap();
+    run_in(folder.path(), "13 --engine parity --plan 2 --checkpoint .").exits(0);
+    let file = folder.path().join("shard-1-of-1.checkpoint");
+    assert!(referee(&file, "2").stderr.contains("as saved"));
+    forge(&file, |line| add_to_balance(line, 2));
+    let outcome = referee(&file, "2");
+    assert!(outcome.stderr.contains("but the file has"));
+    outcome.exits(1);
 }

@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Child;
 use tempfile::tempdir;
 
-/// It has rows enough to be stored as several shards, and takes a second or more: long enough to be caught running.
+/// It has rows enough to be stored as several shards, and takes a second or more: long enough to be
+/// caught running.
 fn long_count() -> String {
     let is_blocked = |row: usize, column: usize| {
         (row * row * 37 + column * column * 53 + row * column * 29) % 101 < 44

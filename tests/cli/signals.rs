@@ -82,7 +82,8 @@ fn a_signal_saves_and_a_second_process_is_turned_away() {
         let output = child.wait_with_output().unwrap();
         second.fails(3, "another process is counting each that is left (1/1)");
         assert_eq!((output.status.code(), output.stdout), (Some(code), vec![]));
-        let said = "the units in flight are dropped, and the rest is saved in run; the same command resumes";
+        let said = "the units in flight are dropped, and the rest is saved in run; the same \
+            command resumes";
         assert!(String::from_utf8_lossy(&output.stderr).contains(said));
         assert!(before == 0.0 && share_saved(folder.path()) > 0.0);
     }
@@ -286,7 +287,8 @@ fn a_soak_that_measured_nothing_leaves_the_old_result() {
     let folder = tempdir().unwrap();
     fs::write(folder.path().join("r.json"), "old").unwrap();
     let script = format!(
-        "exec {DEFAULT_SIGNALS} \"$0\" bench --workload scalar --n 24 -j 1 --duration 1s --output r.json"
+        "exec {DEFAULT_SIGNALS} \"$0\" bench --workload scalar --n 24 -j 1 --duration 1s --output \
+         r.json"
     );
     let mut child = shell(folder.path(), &script).spawn().unwrap();
     let mut progress = BufReader::new(child.stderr.as_mut().unwrap()).lines();

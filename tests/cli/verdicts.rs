@@ -14,7 +14,7 @@ impl Folder {
         forge(&self.shard(shard), |line| add_to_piece(line, 1, 8));
     }
 
-    fn files(&self, extension: &str) -> Vec<PathBuf> {
+    pub fn files(&self, extension: &str) -> Vec<PathBuf> {
         let paths = fs::read_dir(self.0.path().join("q"))
             .unwrap()
             .map(|entry| entry.unwrap().path());
@@ -306,7 +306,8 @@ fn a_published_record_names_no_host_and_can_be_checked_again() {
         .fails(2, "is there already");
 
     let out = folder.0.path().join("out");
-    for entry in [&out, &out.join(".verify")]
+    assert!(out.join("docs/parity.md").exists());
+    for entry in [&out, &out.join("halves-plan-1")]
         .into_iter()
         .flat_map(|folder| fs::read_dir(folder).unwrap())
     {

@@ -151,7 +151,7 @@ fn a_bad_or_foreign_file_is_refused_and_left_alone() {
         (&"x".repeat((1 << 20) + 1), "over 1 MB"),
         (&good[..good.len() - 3], "truncated"),
         (&good.replace("piece 7 ", "piece 7 1"), "checksum"),
-        (&good.replace("checkpoint 1", "checkpoint 3"), "newer"),
+        (&good.replace("checkpoint 1", "checkpoint 4"), "newer"),
     ];
     for (contents, cause) in damaged {
         assert!(

@@ -33,9 +33,24 @@ pub fn add_one_to_first_piece(line: &str) -> String {
 }
 
 pub fn add_to_piece(line: &str, piece: usize, amount: u128) -> String {
-    match line.rsplit_once(' ') {
-        Some((name, sum)) if name == "count" || name == format!("piece {piece}") => {
-            format!("{name} {}", sum.parse::<u128>().unwrap() + amount)
+    let mut words: Vec<_> = line.split(' ').map(str::to_owned).collect();
+    let sum = match words[0].as_str() {
+        "count" => &mut words[1],
+        "piece" if words[1] == piece.to_string() => &mut words[2],
+        _ => return line.to_owned(),
+    };
+    *sum = (sum.parse::<u128>().unwrap() + amount).to_string();
+    words.join(" ")
+}
+
+#[allow(dead_code, reason = "only the command's tests use it")]
+pub fn add_to_balance(line: &str, piece: usize) -> String {
+    match line.split(' ').collect::<Vec<_>>()[..] {
+        ["piece", number, sum, balance] if number == piece.to_string() => {
+            format!(
+                "piece {piece} {sum} {}",
+                balance.parse::<u64>().unwrap().wrapping_add(1)
+            )
         }
         _ => line.to_owned(),
     }

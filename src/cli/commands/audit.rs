@@ -1,18 +1,19 @@
 //! `audit`.
 
-use super::status::report_trouble;
+use super::status::note_and_report_trouble;
 use crate::cli::options::{self, GlobalOptions, SeedOption, TextOrJson};
 use crate::cli::render::campaign::percent_done;
-use crate::cli::render::numbers::time;
+use crate::cli::render::numbers::{counted, time};
 use crate::cli::signals::Deferral;
 use crate::cli::{Exit, console, progress::Meter};
 use anyhow::Result;
-use queencount::record::{Audit, Coverage, PieceProgress, Verdict};
+use queencount::record::{Aim, Audit, Coverage, PieceProgress, Verdict};
 use queencount::{Auditor, Campaign, Error, Progress};
 use std::{path::PathBuf, time::Duration};
 
 const USUAL_BUDGET: Duration = Duration::from_secs(30);
-/// A second algorithm is far slower than the first, so the usual budget stretches this far for a piece.
+/// A second algorithm is far slower than the first, so the usual budget stretches this far for a
+/// piece.
 const LONGEST_USUAL_BUDGET: Duration = Duration::from_secs(600);
 /// A budget of this many times a piece's projected time is sure to finish it.
 const MARGIN: u32 = 2;
@@ -25,12 +26,18 @@ pub struct Args {
     #[arg(value_name = "DIR", required = true)]
     folders: Vec<PathBuf>,
 
-    /// How long to recount, unless every piece is done sooner [default: 30 s; for parity, up to 10 min if a piece needs it]
+    /// How long to recount, unless every piece is done sooner [default: 30 s; for parity, up to 10
+    /// min if a piece needs it; no limit in a hunt for a wrong piece]
     #[arg(long, value_name = "S", value_parser = options::duration, allow_negative_numbers = true)]
     seconds: Option<Duration>,
 
     /// Recount only this piece, from 1, of one shard's file, however long it takes
-    #[arg(long, value_name = "P", value_parser = options::whole_number(1..=1024), allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "P",
+        value_parser = options::whole_number(1..=1024),
+        allow_negative_numbers = true
+    )]
     piece: Option<usize>,
 
     #[command(flatten)]
@@ -58,11 +65,10 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     if let Some(budget) = args.budget(&auditor)? {
         auditor = auditor.budget(budget);
     }
-    if let Verdict::Refuted(reason) = campaign.verdict() {
-        console::status(format_args!(
-            "looking for the wrong piece, as the count is refuted: {reason}"
-        ));
-    }
+    // The files themselves go on refuting the count, even if no note can be written.
+    let _ = campaign.note_refutation();
+    announce(&campaign, &auditor)?;
+    let aim = auditor.aim();
     let deferral = Deferral::new();
     let outcome = auditor
         .cancel_flag(deferral.flag().clone())
@@ -78,9 +84,12 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     };
     // Another audit may have refuted something meanwhile.
     let campaign = Campaign::read(&args.folders)?;
-    let exit = report_trouble(&campaign);
+    let exit = note_and_report_trouble(&campaign);
     if let Verdict::Refuted(_) = campaign.verdict() {
         return Ok(exit);
+    }
+    if aim == Aim::Decide {
+        console::note("the saved sum stands, as more machines bear it out than contradict it");
     }
     let coverage = campaign.coverage()?;
     warn_of_skipped_records(&coverage);
@@ -90,38 +99,85 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     }
 
     let audit = audit.ok();
-    let isas: Vec<_> = audit
-        .iter()
-        .flat_map(|audit| &audit.isas)
-        .map(|isa| isa.name())
-        .collect();
     let line = match (args.format, &audit) {
-        (TextOrJson::Json, audit) => serde_json::json!({
-            "checked": audit.as_ref().map_or(0, |audit| audit.checked), "saved": coverage.saved, "independent": is_independent,
-            "isas": isas, "on_same_isa": audit.as_ref().map_or(0, |audit| audit.on_same_isa), "seed": seed.to_string(),
-            "recorded": audit.as_ref().is_none_or(|audit| audit.not_recorded.is_none()), "audited_pieces": coverage.audited,
-            "solutions": audit.as_ref().map_or(0, |audit| audit.solutions).to_string(),
-        })
-        .to_string(),
+        (TextOrJson::Json, audit) => {
+            json(audit.as_ref(), &coverage, is_independent, seed).to_string()
+        }
+        (TextOrJson::Text, Some(audit)) => summary(audit, seed),
         (TextOrJson::Text, None) => return Ok(Exit::Unfinished),
-        (TextOrJson::Text, Some(Audit { checked, saved, solutions, .. })) => {
-    let how = isas.join(" and ") + if is_independent { " by a second algorithm" } else { "" };
-    let finding = if *solutions == 0 { "but they hold no solution, so that shows little" } else { "and all agree" };
-    format!("{checked} of {saved} saved pieces recounted on {how}, {finding} (seed {seed})")
-}
     };
-    Ok(if audit.is_some() {
+    let exit = if audit.is_some() {
         exit
     } else {
         Exit::Unfinished
-    }
-    .after(console::print_line(line)))
+    };
+    Ok(exit.after(console::print_line(line)))
+}
+
+/// Says what an audit of a refuted count is about to do.
+fn announce(campaign: &Campaign, auditor: &Auditor) -> Result<()> {
+    let Verdict::Refuted(reason) = campaign.verdict() else {
+        return Ok(());
+    };
+    console::status(match auditor.aim() {
+        Aim::Hunt => format!(
+            "the balance is not zero, so this hunts for the wrong piece among {}, by the fastest \
+             method; it can be stopped, and the same command goes on",
+            counted(auditor.pieces_left()?, "piece")
+        ),
+        Aim::Decide => format!(
+            "recounting {}, for which two results differ",
+            counted(auditor.pieces_left()?, "piece")
+        ),
+        _ => format!("looking for the wrong piece, as the count is refuted: {reason}"),
+    });
+    Ok(())
+}
+
+fn isa_names(audit: &Audit) -> Vec<&'static str> {
+    audit.isas.iter().map(|isa| isa.name()).collect()
+}
+
+fn json(
+    audit: Option<&Audit>,
+    coverage: &Coverage,
+    is_independent: bool,
+    seed: u64,
+) -> serde_json::Value {
+    serde_json::json!({
+        "checked": audit.map_or(0, |audit| audit.checked),
+        "saved": coverage.saved,
+        "independent": is_independent,
+        "isas": audit.map(isa_names).unwrap_or_default(),
+        "on_same_isa": audit.map_or(0, |audit| audit.on_same_isa),
+        "seed": seed.to_string(),
+        "recorded": audit.is_none_or(|audit| audit.not_recorded.is_none()),
+        "audited_pieces": coverage.audited,
+        "solutions": audit.map_or(0, |audit| audit.solutions).to_string(),
+    })
+}
+
+fn summary(audit: &Audit, seed: u64) -> String {
+    let Audit { checked, saved, .. } = audit;
+    let isas = isa_names(audit).join(" and ");
+    let how = if audit.independent {
+        " by a second algorithm"
+    } else {
+        ""
+    };
+    let finding = if audit.solutions == 0 {
+        "but they hold no solution, so that shows little"
+    } else {
+        "and all agree"
+    };
+    format!("{checked} of {saved} saved pieces recounted on {isas}{how}, {finding} (seed {seed})")
 }
 
 impl Args {
     /// Says so at once if it looks too short for the first piece.
     fn budget(&self, auditor: &Auditor) -> Result<Option<Duration>> {
-        if self.piece.is_some() && self.seconds.is_none() {
+        let has_a_target = self.piece.is_some() || auditor.aim() != Aim::Recheck;
+        if has_a_target && self.seconds.is_none() {
             return Ok(None);
         }
         let budget = self.seconds.unwrap_or(USUAL_BUDGET);
@@ -149,13 +205,14 @@ impl Args {
 
 fn meter() -> impl Fn(Progress, Option<PieceProgress>) + Send + Sync {
     let meter = Meter::new("auditing").starting_early();
-    let detail = |PieceProgress {
-                      shard,
-                      piece,
-                      fraction,
-                      remaining,
-                      ..
-                  }| {
+    let detail = |progress: PieceProgress| {
+        let PieceProgress {
+            shard,
+            piece,
+            fraction,
+            remaining,
+            ..
+        } = progress;
         let to_go = remaining.map_or(String::new(), |left| format!(", {} to go", time(left)));
         format!(
             "piece {piece} of shard {shard}: {:.0}%{to_go}",

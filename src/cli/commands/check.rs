@@ -41,7 +41,8 @@ pub fn run(args: &Args) -> Result<Exit> {
     let name = input_name(&args.file);
     ensure!(
         name.parse::<usize>().is_err() || args.file.exists(),
-        "there is no file named {name}. `check` reads a solver's output, as in `queencount list {name} | queencount check`; \
+        "there is no file named {name}. `check` reads a solver's output, as in `queencount list \
+         {name} | queencount check`; \
          to count solutions, use `queencount {name}`"
     );
     let mut claims = reader(args.marks).claims(open_input(&args.file).context(name.clone())?);

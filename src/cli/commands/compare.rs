@@ -26,7 +26,13 @@ pub struct Args {
 #[derive(clap::Args)]
 pub struct VerdictOptions {
     /// The slowdown to tolerate, in percent
-    #[arg(long, value_name = "PERCENT", default_value = "5", value_parser = options::percentage, allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "PERCENT",
+        default_value = "5",
+        value_parser = options::percentage,
+        allow_negative_numbers = true
+    )]
     pub threshold: f64,
 
     /// Exit 3 when undecided, or when the new result lacks rows; this is the default
@@ -51,7 +57,8 @@ pub struct VerdictOptions {
 }
 
 impl VerdictOptions {
-    /// Checks that the output files can be written and are not `inputs`, runs `judge`, and reports what it found.
+    /// Checks that the output files can be written and are not `inputs`, runs `judge`, and reports
+    /// what it found.
     pub fn report(
         &self,
         inputs: &[PathBuf],

@@ -11,7 +11,10 @@ use std::time::Duration;
 #[derive(clap::Args)]
 pub struct Args {
     /// The size, from 0 to 32 (to 64 with board options)
-    #[arg(value_parser = options::whole_number(0..=queencount::Board::MAX_N), allow_negative_numbers = true)]
+    #[arg(
+        value_parser = options::whole_number(0..=queencount::Board::MAX_N),
+        allow_negative_numbers = true
+    )]
     n: Option<usize>,
 
     /// How long to sample [default: 5 s, and on until the sample can be trusted]
@@ -19,11 +22,21 @@ pub struct Args {
     seconds: Option<Duration>,
 
     /// Sample this many units instead; with --seed, the estimated count is then repeatable
-    #[arg(long, value_name = "K", conflicts_with = "seconds", value_parser = options::whole_number(2..=1_000_000))]
+    #[arg(
+        long,
+        value_name = "K",
+        conflicts_with = "seconds",
+        value_parser = options::whole_number(2..=1_000_000)
+    )]
     units: Option<usize>,
 
     /// Also plan the count as jobs of this length, as in 12h, each on --threads threads
-    #[arg(long, value_name = "TIME", value_parser = options::duration, allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "TIME",
+        value_parser = options::duration,
+        allow_negative_numbers = true
+    )]
     job_time: Option<Duration>,
 
     #[command(flatten)]
@@ -62,7 +75,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
         (None, Some(time)) => Sampling::For(time),
         (None, None) => usual_sampling(&board, args.engine.engine),
     };
-    // A job may have far more threads than this machine, where they would only get in each other's way.
+    // A job may have far more threads than this machine, where they would only get in each other's
+    // way.
     let busy_threads = threads.min(queencount::run::available_threads());
     let counter = args
         .engine

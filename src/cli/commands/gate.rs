@@ -33,7 +33,8 @@ pub struct Args {
     #[arg(long)]
     same_output: bool,
 
-    /// Every run reads this file on stdin; - is the gate's own stdin [default: a file redirected to the gate]
+    /// Every run reads this file on stdin; - is the gate's own stdin [default: a file redirected to
+    /// the gate]
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
 
@@ -52,15 +53,18 @@ pub struct Args {
     #[command(flatten)]
     verdict: VerdictOptions,
 
-    /// The time to spend on runs. While NEW seems too slow, it gets ten pairs however long they take [default: 55 s, or what ten pairs need]
+    /// The time to spend on runs. While NEW seems too slow, it gets ten pairs however long they
+    /// take [default: 55 s, or what ten pairs need]
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
     budget: Option<Duration>,
 
-    /// When one run counts as hung [default: the budget for OLD; ten times OLD's time plus 5 s for NEW]
+    /// When one run counts as hung [default: the budget for OLD; ten times OLD's time plus 5 s for
+    /// NEW]
     #[arg(long, value_name = "TIME", value_parser = options::duration)]
     timeout: Option<Duration>,
 
-    /// The arguments of `count`, after `--` [default: 17 --threads 1; for instructions, 14 --threads 1]
+    /// The arguments of `count`, after `--` [default: 17 --threads 1; for instructions, 14
+    /// --threads 1]
     #[arg(value_name = "COUNT_ARGS", last = true)]
     count: Vec<OsString>,
 }

@@ -25,14 +25,22 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
     };
     console::print_line(match args.format {
         TextOrJson::Json => serde_json::json!({
-            "version": env!("CARGO_PKG_VERSION"), "build": BUILD, "compiler": compiler, "threads": threads, "threads_reason": reason,
+            "version": env!("CARGO_PKG_VERSION"),
+            "build": BUILD,
+            "compiler": compiler,
+            "threads": threads,
+            "threads_reason": reason,
             "isa": isa, "isas": isas, "machine": machine,
         })
         .to_string(),
         TextOrJson::Text => format!(
-            "version  queencount {BUILD}, {compiler}\ncpu      {machine}\nthreads  {threads} ({reason})\nisa      {isa} (usable: {}){}",
+            "version  queencount {BUILD}, {compiler}\ncpu      {machine}\nthreads  {threads} \
+             ({reason})\nisa      {isa} (usable: {}){}",
             isas.join(", "),
-            details(&machine).iter().map(|(what, text)| format!("\n{what:<9}{text}")).collect::<String>()
+            details(&machine)
+                .iter()
+                .map(|(what, text)| format!("\n{what:<9}{text}"))
+                .collect::<String>()
         ),
     })?;
     Ok(Exit::Done)

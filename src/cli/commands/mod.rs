@@ -12,6 +12,7 @@ mod info;
 mod list;
 mod manual;
 mod merge;
+mod record;
 mod selftest;
 mod solve;
 mod status;

@@ -9,7 +9,10 @@ use std::io::Write;
 #[derive(clap::Args)]
 pub struct Args {
     /// The size, up to 10,000,000 (to 64 with board options)
-    #[arg(value_parser = options::whole_number(0..=queencount::notation::Claim::MAX_N), allow_negative_numbers = true)]
+    #[arg(
+        value_parser = options::whole_number(0..=queencount::notation::Claim::MAX_N),
+        allow_negative_numbers = true
+    )]
     n: Option<usize>,
 
     #[command(flatten)]

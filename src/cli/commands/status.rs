@@ -1,6 +1,8 @@
 //! `status`.
 
-use crate::cli::render::campaign::{percent_done, shard_tally, shards_json, shards_table};
+use crate::cli::render::campaign::{
+    balance_json, percent_done, shard_tally, shards_json, shards_table,
+};
 use crate::cli::render::numbers::time;
 use crate::cli::{Exit, console, options::TextOrJson};
 use anyhow::Result;
@@ -37,8 +39,9 @@ pub fn run(args: &Args) -> Result<Exit> {
     Ok(report_trouble(&campaign).after(printed))
 }
 
-/// Names each file that cannot be read, and any refutation or dispute. `Done` if there is none of those.
-pub(super) fn report_trouble(campaign: &Campaign) -> Exit {
+/// Names each file that cannot be read, and any refutation or dispute. `Done` if there is none of
+/// those.
+fn report_trouble(campaign: &Campaign) -> Exit {
     campaign.unreadable().for_each(console::error);
     if let Verdict::Refuted(reason) = campaign.verdict() {
         console::error(reason);
@@ -53,6 +56,13 @@ pub(super) fn report_trouble(campaign: &Campaign) -> Exit {
     } else {
         Exit::Done
     }
+}
+
+/// The same, and it notes a refutation beside the shards, for the record. `status` only looks.
+pub(super) fn note_and_report_trouble(campaign: &Campaign) -> Exit {
+    // The files themselves go on refuting the count, even if no note can be written.
+    let _ = campaign.note_refutation();
+    report_trouble(campaign)
 }
 
 fn state(campaign: &Campaign) -> &'static str {
@@ -70,6 +80,7 @@ fn json(campaign: &Campaign, lists_shards: bool) -> Value {
     let mut object = serde_json::json!({
         "n": board.n(), "queens": board.queens().count(), "blocked": board.blocked().count(),
         "engine": campaign.engine().name(), "plan": campaign.plan(), "verdict": state(campaign),
+        "balance": balance_json(campaign.balance()),
         "shards": all, "shards_finished": finished, "done": campaign.fraction_done(),
         "core_seconds": campaign.core_time().as_secs_f64(),
         "core_seconds_left": campaign.core_time_left().map(|left| left.as_secs_f64()),
@@ -107,8 +118,16 @@ fn summary(campaign: &Campaign) -> String {
     let verdict = state(campaign);
     let done = percent_done(campaign.fraction_done());
     let core = time(campaign.core_time());
+    let balance = match campaign.balance() {
+        Some(balance) => format!("balance    {balance}\n"),
+        None => String::new(),
+    };
     format!(
-        "count      n={n}{constraints}, on {engine}, plan {plan}\nverdict    {verdict}\n\
-         shards     {finished} of {all} finished\ndone       {done}\ncore time  {core}\ntime left  {left}\n"
+        "count      n={n}{constraints}, on {engine}, plan {plan}\n\
+         verdict    {verdict}\n{balance}\
+         shards     {finished} of {all} finished\n\
+         done       {done}\n\
+         core time  {core}\n\
+         time left  {left}\n"
     )
 }

@@ -29,11 +29,13 @@ pub struct Args {
     #[arg(long, value_name = "K")]
     limit: Option<usize>,
 
-    /// Show one step at a time: Left steps back, s runs to a solution, q quits, any other key goes on
+    /// Show one step at a time: Left steps back, s runs to a solution, q quits, any other key goes
+    /// on
     #[arg(long)]
     step: bool,
 
-    /// The pause between steps when animating on a terminal, where + halves it, - doubles it and Space pauses
+    /// The pause between steps when animating on a terminal, where + halves it, - doubles it and
+    /// Space pauses
     #[arg(long, value_name = "TIME", default_value = "500ms", value_parser = options::duration)]
     delay: Duration,
 

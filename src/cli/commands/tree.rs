@@ -14,11 +14,19 @@ const MAX_SHOWN: usize = 1000;
 #[derive(clap::Args)]
 pub struct Args {
     /// The size, from 0 to 32
-    #[arg(value_parser = options::whole_number(0..=Board::MAX_EMPTY_N), allow_negative_numbers = true)]
+    #[arg(
+        value_parser = options::whole_number(0..=Board::MAX_EMPTY_N),
+        allow_negative_numbers = true
+    )]
     n: usize,
 
     /// Estimate from this many random paths, in place of the exact walk
-    #[arg(long, value_name = "K", value_parser = options::whole_number(1..=TreeEstimate::MAX_SAMPLES), allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "K",
+        value_parser = options::whole_number(1..=TreeEstimate::MAX_SAMPLES),
+        allow_negative_numbers = true
+    )]
     samples: Option<usize>,
 
     #[command(flatten)]
@@ -56,13 +64,17 @@ pub fn run(args: &Args) -> Result<Exit> {
         let strings = |levels: &[u128]| levels.iter().map(u128::to_string).collect::<Vec<_>>();
         let mut object = json!({
             "n": n, "levels": strings(&levels), "nodes": nodes.to_string(),
-            "exhaustive_levels": strings(&exhaustive.levels), "exhaustive_nodes": exhaustive.nodes().to_string(),
+            "exhaustive_levels": strings(&exhaustive.levels),
+            "exhaustive_nodes": exhaustive.nodes().to_string(),
             "estimate": estimate.as_ref().map(|estimate| estimate.nodes),
             "standard_error": estimate.as_ref().and_then(|estimate| estimate.standard_error),
         });
         if estimate.is_some() {
             object["seed"] = seed.to_string().into();
-            let path = |path: &RandomPath| json!({ "branching": path.branching, "nodes": path.nodes().to_string() });
+            let path = |path: &RandomPath| {
+                let nodes = path.nodes().to_string();
+                json!({ "branching": path.branching, "nodes": nodes })
+            };
             object["paths"] = shown.map(path).collect();
         }
         console::print_line(object)?;

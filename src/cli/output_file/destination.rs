@@ -1,4 +1,5 @@
-//! What a path leads to. `/dev/stdout` must not be taken for the log that the shell opened behind it.
+//! What a path leads to. `/dev/stdout` must not be taken for the log that the shell opened behind
+//! it.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -17,8 +17,8 @@ pub struct OutputFile {
 }
 
 impl OutputFile {
-    /// The files that some options name. Fails, and changes nothing, if one could not be written, or if that
-    /// would spoil another of them, one of the `inputs`, or a file of a count.
+    /// The files that some options name. Fails, and changes nothing, if one could not be written,
+    /// or if that would spoil another of them, one of the `inputs`, or a file of a count.
     pub fn check<const N: usize>(
         options: [(&str, &Option<PathBuf>); N],
         inputs: &[PathBuf],
@@ -87,7 +87,8 @@ impl OutputFile {
         ensure!(self.is_stdout() || !is_folder, "it is a folder");
         match &self.destination {
             Destination::Stdout | Destination::Stderr => {}
-            // To open a pipe would wait for its reader, and to close it would send that reader away.
+            // To open a pipe would wait for its reader, and to close it would send that reader
+            // away.
             Destination::Stream(path) => ensure!(path.try_exists()?, "no such descriptor is open"),
             Destination::File(path) => {
                 ensure!(path.file_name().is_some(), "it is not the name of a file");
@@ -144,8 +145,8 @@ impl OutputFile {
     }
 }
 
-/// The format to print in, beside two `files`: the output, and one more. Whichever of those goes to stdout
-/// has it to itself, unless a format was `asked` for that has nowhere else to go.
+/// The format to print in, beside two `files`: the output, and one more. Whichever of those goes to
+/// stdout has it to itself, unless a format was `asked` for that has nowhere else to go.
 pub fn format_to_print<F>(
     asked: Option<F>,
     table: F,

@@ -4,6 +4,7 @@ use super::numbers::{date, ranges, time};
 use super::table::Table;
 use crate::cli::console::one_line;
 use queencount::record::{Contribution, SavedShard, Verdict};
+use queencount::run::BalanceCheck;
 use queencount::{Campaign, Shard};
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};
@@ -49,6 +50,15 @@ pub fn arrays(campaign: &Campaign) -> String {
         .collect()
 }
 
+/// Some shards as `count --shard` takes them: a list for each cut, as in `3,7-9/16`.
+pub fn shard_lists(shards: &[Shard]) -> impl Iterator<Item = String> {
+    by_cut(shards).map(|(cut, indexes)| format!("{indexes}/{cut}"))
+}
+
+pub fn balance_json(balance: Option<BalanceCheck>) -> Value {
+    balance.map(|balance| balance.to_string()).into()
+}
+
 /// Each number of shards, with the indexes of those that have it: `3,7-9`.
 pub fn by_cut(shards: &[Shard]) -> impl Iterator<Item = (u32, String)> {
     let mut by_cut = BTreeMap::<u32, Vec<u32>>::new();
@@ -70,8 +80,11 @@ pub fn machines_json(contributions: &[Contribution]) -> Value {
         let origin = origin.as_ref();
         json!({
             "host": origin.map(|origin| &origin.host), "cpu": origin.map(|origin| &origin.cpu),
-            "version": origin.map(|origin| &origin.version), "isa": isa, "core_seconds": core_time.as_secs_f64(),
-            "began": origin.map(|origin| date(origin.began)), "last_save": origin.map(|origin| date(origin.saved)),
+            "version": origin.map(|origin| &origin.version),
+            "isa": isa,
+            "core_seconds": core_time.as_secs_f64(),
+            "began": origin.map(|origin| date(origin.began)),
+            "last_save": origin.map(|origin| date(origin.saved)),
         })
     };
     contributions.iter().map(machine).collect()
@@ -81,8 +94,11 @@ pub fn shards_json(campaign: &Campaign) -> Value {
     let is_refuted = matches!(campaign.verdict(), Verdict::Refuted(_));
     let shard = |saved: &SavedShard| {
         json!({
-            "shard": saved.shard.to_string(), "done": saved.fraction_done, "in_use": saved.is_in_use,
-            "count": saved.count.filter(|_| !is_refuted).map(|count| count.to_string()), "core_seconds": saved.core_time.as_secs_f64(),
+            "shard": saved.shard.to_string(),
+            "done": saved.fraction_done,
+            "in_use": saved.is_in_use,
+            "count": saved.count.filter(|_| !is_refuted).map(|count| count.to_string()),
+            "core_seconds": saved.core_time.as_secs_f64(),
             "machines": machines_json(&saved.contributions),
             "last_save": saved.last_to_save.as_ref().map(|origin| date(origin.saved)),
             "file": saved.path.to_string_lossy(),

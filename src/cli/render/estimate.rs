@@ -1,7 +1,7 @@
 //! An estimate, and the jobs that it calls for.
 
 use super::commands::count_options;
-use super::numbers::{bytes, counted, duration, grouped, time};
+use super::numbers::{bytes, counted, duration, grouped, ranges, time};
 use queencount::record::Sizing;
 use queencount::run::{Estimate, Interval};
 use queencount::{Board, Isa};
@@ -56,9 +56,15 @@ impl Projection<'_> {
         let mut object = json!({
             "n": self.board.n(), "count": count, "count_low": low, "count_high": high,
             "core_seconds": core, "core_seconds_low": core_low, "core_seconds_high": core_high,
-            "seconds": core / self.busy_threads as f64, "threads": threads, "engine": estimate.engine.name(), "plan": estimate.plan, "isa": self.isa.name(),
+            "seconds": core / self.busy_threads as f64,
+            "threads": threads,
+            "engine": estimate.engine.name(),
+            "plan": estimate.plan,
+            "isa": self.isa.name(),
             "sampled": estimate.sampled.to_string(), "units": estimate.units.to_string(),
-            "exact": estimate.exact.is_some(), "reliable": estimate.reliable, "seed": self.seed.to_string(),
+            "exact": estimate.exact.is_some(),
+            "reliable": estimate.reliable,
+            "seed": self.seed.to_string(),
         });
         if let Some(jobs @ Jobs { sizing, .. }) = &self.jobs {
             object["shards"] = sizing.shards.into();
@@ -69,6 +75,10 @@ impl Projection<'_> {
             object["pieces"] = sizing.pieces.into();
             object["audit_core_seconds"] = sizing.audit_time.as_secs_f64().into();
             object["command"] = self.command(jobs).into();
+            object["job_commands"] = (1..=sizing.jobs)
+                .map(|job| self.job_command(jobs, job))
+                .collect();
+            object["ssh_command"] = self.ssh_command(jobs).into();
             object["slurm_command"] = self.slurm_command(jobs).into();
         }
         object
@@ -136,12 +146,15 @@ impl Projection<'_> {
             "the same algorithm"
         };
         let command = self.command(jobs);
+        let each_job = self.job_lines(jobs);
+        let ssh = self.ssh_command(jobs);
         let slurm = self.slurm_command(jobs);
         format!(
             "shards     {shards}, of about {shard_time} each\n\
              jobs       {count}, of about {job_time} each on {threads}\nmemory     {memory} a job\n\
-             audit      about {audit_time} of core time for each of {pieces} pieces, by {algorithm}\n\
-             command    {command}\non Slurm   {slurm}\n"
+             audit      about {audit_time} of core time for each of {pieces} pieces, \
+             by {algorithm}\n\
+             command    {command}\n{each_job}over ssh   {ssh}\non Slurm   {slurm}\n"
         )
     }
 
@@ -160,6 +173,30 @@ impl Projection<'_> {
             self.options(jobs),
             self.threads
         )
+    }
+
+    /// For the job with this number, from 1, on a machine that shares no folder.
+    fn job_command(&self, jobs: &Jobs, job: u32) -> String {
+        let shards = jobs.sizing.shards;
+        let each = shards / jobs.sizing.jobs;
+        let list = ranges(&Vec::from_iter((job - 1) * each + 1..=job * each));
+        format!("{} --shard {list}/{shards}", self.command(jobs))
+    }
+
+    /// Of many jobs, the first two and the last show the pattern.
+    fn job_lines(&self, jobs: &Jobs) -> String {
+        const MOST_TO_LIST: u32 = 8;
+        let line = |job: u32| format!("job {job:<6} {}\n", self.job_command(jobs, job));
+        match jobs.sizing.jobs {
+            1 => String::new(),
+            last @ ..=MOST_TO_LIST => (1..=last).map(line).collect(),
+            last => [line(1), line(2), "...\n".to_owned(), line(last)].concat(),
+        }
+    }
+
+    fn ssh_command(&self, jobs: &Jobs) -> String {
+        let n = self.board.n();
+        format!("scripts/ssh-count {n} q{n} hosts {}", self.options(jobs))
     }
 
     fn slurm_command(&self, jobs: &Jobs) -> String {

@@ -71,7 +71,8 @@ impl View<'_> {
         format!("{}{}\n", self.picture(step), self.words(step))
     }
 
-    /// The words, indented by depth. The board follows a solution, or any new queen if there is more to see.
+    /// The words, indented by depth. The board follows a solution, or any new queen if there is
+    /// more to see.
     pub fn log_entry(&self, step: &Step) -> String {
         let depth = match &step.event {
             Event::Clash { square: at, .. }
@@ -161,7 +162,8 @@ impl View<'_> {
     }
 }
 
-/// The masks of the row below `queens`. Each bit stands under its column, so the lowest is on the left.
+/// The masks of the row below `queens`. Each bit stands under its column, so the lowest is on the
+/// left.
 fn masks(n: usize, queens: &[Square]) -> String {
     let all = (1u128 << n) - 1;
     let mut free = all;

@@ -83,7 +83,8 @@ pub fn boards(n: usize, captions: &[String], mark: impl Fn(usize, Square) -> Mar
                 Mark::Attacked | Mark::Tried => cross(x + CELL / 2, y + CELL / 2),
                 Mark::Blocked => {
                     format!(
-                        "<rect x=\"{x}\" y=\"{y}\" width=\"{CELL}\" height=\"{CELL}\" fill=\"#555\"/>\n"
+                        "<rect x=\"{x}\" y=\"{y}\" width=\"{CELL}\" height=\"{CELL}\" \
+                         fill=\"#555\"/>\n"
                     )
                 }
             };
@@ -183,7 +184,8 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
             _ => ("#34495e", 1),
         };
         edges += &format!(
-            "<path d=\"M{from_x} {from_y}L{x} {y}\" stroke=\"{colour}\" stroke-width=\"{width}\"/>\n"
+            "<path d=\"M{from_x} {from_y}L{x} {y}\" stroke=\"{colour}\" \
+             stroke-width=\"{width}\"/>\n"
         );
         if let Some(attacker) = node.attacker {
             marks += &(cross(x, y)
@@ -212,7 +214,8 @@ pub fn search_tree(n: usize, events: impl Iterator<Item = Event>) -> String {
     }
     let width = (LEFT + nodes[0].leaves.end * LEAF + 12).max(800);
     let height = MARGIN + (n + 1) * LEVEL;
-    let legend = "Circle: a queen placed in that column. Cross: a clash with the queen in the row given. Green: the way to a solution.";
+    let legend = "Circle: a queen placed in that column. Cross: a clash with the queen in the row \
+        given. Green: the way to a solution.";
     marks += &label(
         LEFT,
         height - 12,

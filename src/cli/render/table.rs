@@ -106,8 +106,8 @@ pub fn markdown_text(text: &str) -> String {
     format!("{fence}{padding}{}{padding}{fence}", one_line(text))
 }
 
-/// A bar would end a table's cell even inside a code span, unless it is escaped; and a backslash before
-/// it could undo that.
+/// A bar would end a table's cell even inside a code span, unless it is escaped; and a backslash
+/// before it could undo that.
 pub fn markdown_cell(text: &str) -> String {
     markdown_text(&text.replace("\\|", "\\ |")).replace('|', "\\|")
 }

@@ -160,7 +160,7 @@ impl Plan for Backtrack {
         Ok(Tally {
             solutions: u128::from(weight) * found,
             placements: kernel.placements,
-            lookups: 0,
+            ..Tally::default()
         })
     }
 

@@ -11,7 +11,8 @@ pub(super) enum Half {
 
 pub(super) const HALVES: [Half; 2] = [Half::Upper, Half::Lower];
 
-/// Orders *arms*, which `docs/halves.md` defines. An arm and its complement rank the same, and no others do.
+/// Orders *arms*, which `docs/halves.md` defines. An arm and its complement rank the same, and no
+/// others do.
 pub(super) type Rank = u32;
 
 /// The rank of an arm of `length` lines, given with bit 0 at the edge of the board.

@@ -1,9 +1,9 @@
 //! Counts the pairs of keys, one from each of two lists, that have no bit in common.
 //!
-//! Long lists are split on the bit that rules out the most pairs. Short ones meet in tables: a key is cut into
-//! *slices*, and for each value of a slice a table has a bit for each of 512 keys that does not clash with it.
-//! So an AND over the slices tests one key against them all. Tables by slice are from Evgeny Kluev's
-//! N-Queens-Count-Sol.
+//! Long lists are split on the bit that rules out the most pairs. Short ones meet in tables: a key
+//! is cut into *slices*, and for each value of a slice a table has a bit for each of 512 keys that
+//! does not clash with it. So an AND over the slices tests one key against them all. Tables by
+//! slice are from Evgeny Kluev's N-Queens-Count-Sol.
 
 use crate::board::ones;
 use crate::engine::{Context, Stopped, Tally};
@@ -52,8 +52,8 @@ pub(super) fn join(
         ));
         Ok(Tally {
             solutions: solutions.into(),
-            placements: 0,
             lookups: long.len() as u64,
+            ..Tally::default()
         })
     };
     short.chunks(BLOCK).map(meet_block).sum()
@@ -82,7 +82,8 @@ fn split(keys: &mut [u64], bit: usize) -> (&mut [u64], &mut [u64]) {
 
 #[inline(always)]
 fn meet<S: Simd>(simd: S, tables: &mut [Table], block: &[u64], probes: &[u64]) -> u64 {
-    // At first a value has the keys with exactly that slice, and then also those with only some of its bits.
+    // At first a value has the keys with exactly that slice, and then also those with only some of
+    // its bits.
     for (slice, table) in tables.iter_mut().enumerate() {
         *table = [WordLine::default(); VALUES];
         // Neighbouring keys are alike, and would wait for one another in the same word.

@@ -3,8 +3,8 @@
 use super::frame::{Frame, Half, Rank};
 use crate::board::{low_bits, ones};
 
-/// The bytes that a worker must have for each key of a half, and for each filling of a quadrant. Lists grow
-/// by doubling; keys and fillings may each take half of the memory.
+/// The bytes that a worker must have for each key of a half, and for each filling of a quadrant.
+/// Lists grow by doubling; keys and fillings may each take half of the memory.
 const BYTES_PER_KEY: usize = 64;
 const BYTES_PER_FILLING: usize = 64;
 
@@ -13,8 +13,9 @@ pub(super) fn key_bits(frame: &Frame) -> usize {
     2 * (2 * frame.height()).saturating_sub(1)
 }
 
-/// Some queens' bits of a key, from the diagonals that they take: bit `row - column + n - 1`, and bit
-/// `row + column`. Above the key lie the two that join an odd board's quadrants without crossing the middle.
+/// Some queens' bits of a key, from the diagonals that they take: bit `row - column + n - 1`, and
+/// bit `row + column`. Above the key lie the two that join an odd board's quadrants without
+/// crossing the middle.
 fn share_of_key(frame: &Frame, [falling, rising]: [u64; 2]) -> u64 {
     let width = 2 * frame.height();
     let crossing = |diagonals: u64| diagonals >> (frame.n - frame.height()) & low_bits(width);
@@ -72,8 +73,8 @@ impl Quadrant {
     }
 }
 
-/// The keys of `half` whose arm ranks below `highest`, and those whose arm ties with it. `None` if they
-/// need more `memory`.
+/// The keys of `half` whose arm ranks below `highest`, and those whose arm ties with it. `None` if
+/// they need more `memory`.
 pub(super) fn list_half(
     frame: &Frame,
     half: Half,

@@ -14,7 +14,7 @@
 //! | `backtracking/`, `join/`, `families/` | Three ways to count a tile. None calls another |
 //!
 //! This file pairs them up, and `crossover` says which plan a board takes. `subtrees` serves
-//! `count --subtrees`.
+//! `count --subtrees`, and `refereeing` the record of a count.
 //!
 //! | Plan | Counted by | Audited by |
 //! |---|---|---|
@@ -27,16 +27,21 @@ mod crossover;
 mod families;
 mod join;
 mod plans;
+mod refereeing;
 mod subtrees;
 #[cfg(test)]
 mod tests;
 
+#[cfg(test)]
+pub(crate) use families::flips;
+
 use super::{
     Context, Description, Facts, MemoryNeeds, Plan, SLICES, SecondAlgorithm, Stopped, Tally, kernel,
 };
-use cell::{Squares, run};
+use cell::{BalanceRule, Squares, run};
 use families::{Families, Share};
 use join::Joiner;
+use refereeing::Searches;
 use std::time::Duration;
 
 pub(super) static FACTS: Facts = Facts {
@@ -66,6 +71,16 @@ impl Plan1 {
             joiner: Joiner::new(squares),
         }
     }
+
+    /// The referee searches each pattern once for each set of odd columns.
+    fn searches(&self, unit: u64) -> Searches<'_> {
+        let tile = self.units.tile(unit);
+        Searches {
+            squares: &self.joiner.squares,
+            count: tile.patterns.len() * tile.sets.odd.len(),
+            tile,
+        }
+    }
 }
 
 impl Plan for Plan1 {
@@ -81,6 +96,14 @@ impl Plan for Plan1 {
         self.units.tile(index).describe(description);
     }
 
+    fn referee_effort(&self, index: u64) -> f64 {
+        self.searches(index).size()
+    }
+
+    fn referee_time(&self, index: u64) -> Option<Duration> {
+        self.searches(index).project()
+    }
+
     fn second_algorithm(&self) -> Option<&dyn SecondAlgorithm> {
         Some(self)
     }
@@ -91,13 +114,14 @@ impl SecondAlgorithm for Plan1 {
         false
     }
 
-    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
-        backtracking::count_slice(
-            &self.joiner.squares,
-            &self.units.tile(unit),
-            slice,
-            &context.stop,
-        )
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<Tally, Stopped> {
+        let tile = self.units.tile(unit);
+        let solutions =
+            backtracking::count_slice(&self.joiner.squares, &tile, slice, &context.stop)?;
+        Ok(Tally {
+            solutions,
+            ..Tally::default()
+        })
     }
 }
 
@@ -109,10 +133,21 @@ struct Plan2 {
 
 impl Plan2 {
     fn new(squares: Squares) -> Plan2 {
+        let balance = BalanceRule::of(&squares);
         Plan2 {
             units: plans::two::Units::new(&squares),
             families: Families::new(squares.clone()),
-            auditor: Joiner::new(squares),
+            auditor: Joiner::new(squares).keeping(balance),
+        }
+    }
+
+    /// The referee searches once for each way to choose the columns.
+    fn searches(&self, unit: u64) -> Searches<'_> {
+        let tile = self.units.tile(unit);
+        Searches {
+            squares: &self.families.squares,
+            count: tile.sets.even.len() * tile.sets.odd.len(),
+            tile,
         }
     }
 }
@@ -125,6 +160,18 @@ impl Plan for Plan2 {
     fn count_unit(&self, index: u64, context: &Context) -> Result<Tally, Stopped> {
         self.families
             .count(&self.units.tile(index), Share::ALL, context)
+    }
+
+    fn has_balance(&self) -> bool {
+        self.families.balance.is_some()
+    }
+
+    fn referee_effort(&self, index: u64) -> f64 {
+        self.searches(index).size()
+    }
+
+    fn referee_time(&self, index: u64) -> Option<Duration> {
+        self.searches(index).project()
     }
 
     /// Somewhat fewer than the families usually cut a unit into.
@@ -163,10 +210,10 @@ impl SecondAlgorithm for Plan2 {
     }
 
     /// A slice is a run of the patterns.
-    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<u128, Stopped> {
+    fn count_slice(&self, unit: u64, slice: u64, context: &Context) -> Result<Tally, Stopped> {
         let mut tile = self.units.tile(unit);
         tile.patterns =
             tile.patterns[run(tile.patterns.len(), SLICES as usize, slice as usize)].to_vec();
-        Ok(self.auditor.count(&tile, context)?.solutions)
+        self.auditor.count(&tile, context)
     }
 }

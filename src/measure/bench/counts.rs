@@ -93,8 +93,8 @@ impl Counts {
         self.by_slot.iter().filter_map(fault).collect()
     }
 
-    /// The published one, or the one that the most slots found. Runs do not vote: a broken CPU may be
-    /// fast, and always wrong in the same way.
+    /// The published one, or the one that the most slots found. Runs do not vote: a broken CPU may
+    /// be fast, and always wrong in the same way.
     fn right_count(&self) -> Option<u128> {
         if self.published.is_some() {
             return self.published;

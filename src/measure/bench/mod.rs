@@ -32,7 +32,8 @@ pub struct Bench {
     pub sensors: Sensors,
     /// Once it is set, the run in flight is dropped, and those that were finished are reported.
     pub interrupt: Arc<AtomicBool>,
-    /// How often the process has been continued after a pause. A run that spans a pause is checked, but not timed.
+    /// How often the process has been continued after a pause. A run that spans a pause is checked,
+    /// but not timed.
     pub continuations: &'static AtomicU64,
 }
 

@@ -36,7 +36,8 @@ impl Batch {
 
 pub struct Series {
     pub slot: Slot,
-    /// All but the last have `batch_size` runs. When there get to be too many, neighbours are joined.
+    /// All but the last have `batch_size` runs. When there get to be too many, neighbours are
+    /// joined.
     batches: Vec<Batch>,
     batch_size: u64,
     max_batches: usize,
@@ -91,8 +92,8 @@ impl Series {
         self.batches.is_empty()
     }
 
-    /// One for each of so many equal `stretches` of its time in which a run ended. They lack the figures that
-    /// depend on the workload or on other rows.
+    /// One for each of so many equal `stretches` of its time in which a run ended. They lack the
+    /// figures that depend on the workload or on other rows.
     pub fn rows(&self, stretches: usize, copies: usize) -> impl Iterator<Item = Row> {
         let end = self
             .batches

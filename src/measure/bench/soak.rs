@@ -1,5 +1,5 @@
-//! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run in
-//! the slot's pool, and the calling thread watches the clock.
+//! Keeps slots busy, all at once, until a deadline. Each has a lane, a thread that repeats the run
+//! in the slot's pool, and the calling thread watches the clock.
 
 use super::stopwatch::Stopwatch;
 use super::timing::{start_pool, time};
@@ -15,7 +15,8 @@ use std::thread;
 use std::time::Duration;
 
 const LOOK_EVERY: Duration = Duration::from_millis(20);
-/// Few and long batches: runs in a row share their noise, and would overstate the evidence against a CPU.
+/// Few and long batches: runs in a row share their noise, and would overstate the evidence against
+/// a CPU.
 const TIMES_PER_CPU: usize = 40;
 const TIMES_OF_THE_MACHINE: usize = 100_000;
 

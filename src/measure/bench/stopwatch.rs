@@ -1,4 +1,5 @@
-//! The time that a soak has run for, which leaves out any pause, such as that between Ctrl-Z and `fg`.
+//! The time that a soak has run for, which leaves out any pause, such as that between Ctrl-Z and
+//! `fg`.
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Mutex, PoisonError};
@@ -43,7 +44,8 @@ impl Stopwatch<'_> {
         }
     }
 
-    /// A pause is taken to be the gap between two looks, so someone must look every few hundredths of a second.
+    /// A pause is taken to be the gap between two looks, so someone must look every few hundredths
+    /// of a second.
     pub fn look(&self) -> Times {
         let mut last = self
             .last_look

@@ -550,7 +550,8 @@ fn a_soak_drops_the_run_in_flight_at_its_deadline() {
     assert!(report.results.len() == 1 && report.results[0].runs == 1 && !report.interrupted);
 }
 
-/// Real counts on real pinned threads, with one bit flipped in one of those that the last CPU makes.
+/// Real counts on real pinned threads, with one bit flipped in one of those that the last CPU
+/// makes.
 #[cfg(target_os = "linux")]
 #[test]
 fn a_wrong_count_is_laid_at_the_cpu_that_made_it() {

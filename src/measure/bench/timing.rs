@@ -29,7 +29,8 @@ pub fn start_pool(slot: Slot) -> Result<ThreadPool> {
     Ok(pool)
 }
 
-/// The time for each of a run's `copies`. Call it in the slot's pool. `None` if the run was cancelled.
+/// The time for each of a run's `copies`. Call it in the slot's pool. `None` if the run was
+/// cancelled.
 pub fn time(
     copies: usize,
     run: impl FnOnce() -> Result<Work, Error>,

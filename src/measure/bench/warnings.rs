@@ -72,7 +72,8 @@ fn on_the_course(report: &Report, measurement: &Measurement) -> Vec<String> {
     }
     if measurement.paused.as_secs_f64() > SLACK_SECONDS {
         warnings.push(format!(
-            "the soak was paused for {:.1} s, which is left out of its times; the machine could cool down \
+            "the soak was paused for {:.1} s, which is left out of its times; the machine could \
+             cool down \
              meanwhile, so soak it again for a sustained speed",
             measurement.paused.as_secs_f64()
         ));

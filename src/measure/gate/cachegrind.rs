@@ -37,7 +37,8 @@ const OPTIONS: [&str; 11] = [
     "--vgdb=no",
     // Otherwise a thread may get no turn in one run, and skip work that it does in the next.
     "--fair-sched=try",
-    // Otherwise it joins the code on both sides of a short branch, and counts instructions that the branch skips.
+    // Otherwise it joins the code on both sides of a short branch, and counts instructions that the
+    // branch skips.
     "--vex-guest-chase=no",
     "--cache-sim=no",
     "--branch-sim=no",
@@ -54,12 +55,14 @@ impl Cachegrind {
     pub fn find() -> Result<Cachegrind> {
         ensure!(
             std::env::temp_dir().is_absolute() || std::env::temp_dir().as_os_str().is_empty(),
-            "TMPDIR is a relative path, which Valgrind loses when a command changes its folder; make it absolute"
+            "TMPDIR is a relative path, which Valgrind loses when a command changes its folder; \
+             make it absolute"
         );
         match Command::new("valgrind").arg("--version").output() {
             Ok(_) => Ok(Cachegrind(())),
             Err(error) if error.kind() == ErrorKind::NotFound => bail!(
-                "--metric instructions needs Valgrind, which is not on the PATH; on Debian or Ubuntu, run: sudo apt-get install valgrind"
+                "--metric instructions needs Valgrind, which is not on the PATH; on Debian or \
+                 Ubuntu, run: sudo apt-get install valgrind"
             ),
             Err(error) => Err(error).context("cannot start valgrind"),
         }

@@ -95,8 +95,8 @@ impl fmt::Display for Contender {
     }
 }
 
-/// Whether the line has more than letters, digits, plain punctuation and quotes. Starting a program directly is
-/// only a short cut, so this errs towards the shell.
+/// Whether the line has more than letters, digits, plain punctuation and quotes. Starting a program
+/// directly is only a short cut, so this errs towards the shell.
 fn has_shell_syntax(line: &str) -> bool {
     let mut quote = None;
     line.trim().chars().any(|character| {

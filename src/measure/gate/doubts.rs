@@ -1,5 +1,5 @@
-//! Two signs that runs which succeeded did not do their work. Neither needs to know what a command is: they see
-//! a failure that a script swallowed, and a build that had nothing left to do.
+//! Two signs that runs which succeeded did not do their work. Neither needs to know what a command
+//! is: they see a failure that a script swallowed, and a build that had nothing left to do.
 
 use super::output::Output;
 use super::pairs::Party;
@@ -86,10 +86,15 @@ impl Observations {
 
     /// A first run of less than the `least_effort` may only have met cold caches.
     pub fn work_done_once(&self, least_effort: f64) -> Option<Doubt> {
-        (self.old.works_only_once(least_effort) && self.new.works_only_once(least_effort)).then(|| Doubt {
-            cause: "each side's first run did over ten times the work of its later ones, which may have had nothing to do".to_owned(),
-            remedy: "undo each run's work with --prepare, as in `make clean`",
-        })
+        (self.old.works_only_once(least_effort) && self.new.works_only_once(least_effort)).then(
+            || Doubt {
+                cause:
+                    "each side's first run did over ten times the work of its later ones, which \
+                may have had nothing to do"
+                        .to_owned(),
+                remedy: "undo each run's work with --prepare, as in `make clean`",
+            },
+        )
     }
 
     pub fn swallowed_failure(&self, change: Change) -> Option<Doubt> {
@@ -105,9 +110,11 @@ impl Observations {
         };
         Some(Doubt {
             cause: format!(
-                "the new command is over twice as fast but prints something else on {stream}, so a step may have failed unseen"
+                "the new command is over twice as fast but prints something else on {stream}, so \
+                 a step may have failed unseen"
             ),
-            remedy: "run the new command yourself; if its output is meant to differ, send that of both to a file",
+            remedy: "run the new command yourself; if its output is meant to differ, send that of \
+                both to a file",
         })
     }
 }

@@ -54,16 +54,18 @@ pub fn check_line(ended: &Ended, allowed: &[i32], line: &str, shell: &Shell) -> 
 fn advice(code: i32, step: Option<&FailedStep>) -> String {
     match step {
         None if code == SIGPIPE => {
-            "; after SIGPIPE bash skips what follows `&&`, so write `a | head; b` for `a | head && b`"
+            "; after SIGPIPE bash skips what follows `&&`, so write `a | head; b` for `a | head \
+             && b`"
                 .to_owned()
         }
         None => String::new(),
         // Nobody means these to happen.
         Some(_) if code > SIGNALLED || CANNOT_START.contains(&code) => String::new(),
-        Some(FailedStep { is_a_pipe: true, .. }) => {
-            "; a pipe fails with any of its parts, so write one that may fail as `{ part || true; }`"
-                .to_owned()
-        }
+        Some(FailedStep {
+            is_a_pipe: true, ..
+        }) => "; a pipe fails with any of its parts, so write one that may fail as \
+             `{ part || true; }`"
+            .to_owned(),
         Some(FailedStep { command, .. }) => {
             let tolerant = match command.strip_prefix("rm ") {
                 Some(files) => format!("rm -f {files:.200}"),

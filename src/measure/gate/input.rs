@@ -1,4 +1,5 @@
-//! What the runs read on stdin. Whatever is sent to the gate reaches each of them, or it gives no verdict.
+//! What the runs read on stdin. Whatever is sent to the gate reaches each of them, or it gives no
+//! verdict.
 
 use anyhow::{Context, Result, ensure};
 use std::fs::{self, File};
@@ -18,8 +19,8 @@ pub enum Input {
     Nothing,
     File(PathBuf),
     Bytes(Vec<u8>),
-    /// Nothing, as long as nothing comes through the gate's stdin. That may be a script, or have no end,
-    /// so it is not passed on unasked.
+    /// Nothing, as long as nothing comes through the gate's stdin. That may be a script, or have no
+    /// end, so it is not passed on unasked.
     UnaskedPipe {
         has_spoken: Arc<OnceLock<bool>>,
         since: Instant,
@@ -97,14 +98,18 @@ impl Input {
     pub(super) fn check(&self) -> Result<()> {
         ensure!(
             !matches!(self, Input::UnaskedPipe { has_spoken, .. } if has_spoken.get() == Some(&true)),
-            "data is piped into the gate; add `--input -` for every run to read it, or `</dev/null` for none to"
+            "data is piped into the gate; add `--input -` for every run to read it, or \
+             `</dev/null` for none to"
         );
         Ok(())
     }
 
     /// Whether a slow writer could still send some.
     pub(super) fn may_yet_come(&self) -> bool {
-        matches!(self, Input::UnaskedPipe { has_spoken, since } if has_spoken.get().is_none() && since.elapsed() < PATIENCE)
+        let Input::UnaskedPipe { has_spoken, since } = self else {
+            return false;
+        };
+        has_spoken.get().is_none() && since.elapsed() < PATIENCE
     }
 }
 

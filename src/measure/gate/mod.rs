@@ -26,7 +26,8 @@ use runner::{Measured, Runner};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
-/// Where this variable is set, a count saves itself only if told to. A run must not resume the one before.
+/// Where this variable is set, a count saves itself only if told to. A run must not resume the one
+/// before.
 pub const NO_CHECKPOINT: &str = "QUEENCOUNT_NO_CHECKPOINT";
 
 /// Unless a budget is given, the gate takes this long, or else as long as its first look needs.

@@ -1,5 +1,5 @@
-//! Ends what a run leaves behind outside its process group, as daemons and `timeout` do. Only Linux lets a
-//! process adopt its descendants.
+//! Ends what a run leaves behind outside its process group, as daemons and `timeout` do. Only Linux
+//! lets a process adopt its descendants.
 
 pub use system::Orphans;
 

@@ -123,8 +123,8 @@ pub fn judge<E>(
             }
         }
     };
-    // Overtime looks for a change. Were it to pass the lack of one, noise would choose which of the gates
-    // with too short a budget pass.
+    // Overtime looks for a change. Were it to pass the lack of one, noise would choose which of the
+    // gates with too short a budget pass.
     let found_no_change =
         change.verdict(threshold) == SpeedVerdict::Pass && !change.is_speed_up(threshold);
     if metric == Metric::Time && was_budget_too_short && found_no_change {

@@ -1,7 +1,7 @@
 //! Runs one command to its end, times it, and leaves nothing of it running.
 //!
-//! A run ends when its process has exited and its stdout and stderr are closed, as `$(...)` does. So a child that
-//! still writes is waited for, and a daemon that has let go of both is not.
+//! A run ends when its process has exited and its stdout and stderr are closed, as `$(...)` does.
+//! So a child that still writes is waited for, and a daemon that has let go of both is not.
 
 use super::orphans::Orphans;
 use super::output::Output;
@@ -99,7 +99,8 @@ impl Launcher<'_> {
         let status = exit.value?;
         let still_open = || {
             anyhow!(
-                "hangs: it has ended ({status}), but after {limit:.1} s a child of it still holds its output open; \
+                "hangs: it has ended ({status}), but after {limit:.1} s a child of it still holds \
+                 its output open; \
                  end that child, or start it with `>/dev/null 2>&1`"
             )
         };

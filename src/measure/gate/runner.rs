@@ -20,7 +20,8 @@ const IDLE_RUNS: usize = 10;
 /// A run that succeeded.
 pub struct Measured {
     pub cost: Cost,
-    /// The work that it did, whatever it waited for: its CPU seconds, or its instructions if those are counted.
+    /// The work that it did, whatever it waited for: its CPU seconds, or its instructions if those
+    /// are counted.
     pub effort: f64,
     pub stdout: Output,
     pub stderr: Output,
@@ -42,7 +43,8 @@ enum Start {
         old: Vec<OsString>,
         new: Vec<OsString>,
     },
-    /// With what the shell costs by itself, in the metric's unit. That would water down a change in a short command.
+    /// With what the shell costs by itself, in the metric's unit. That would water down a change in
+    /// a short command.
     InShell { idle: f64 },
 }
 

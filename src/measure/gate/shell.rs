@@ -1,7 +1,8 @@
-//! Runs a line as CI runs a step: in bash, with `-e` and `pipefail`. The line's status is the shell's.
+//! Runs a line as CI runs a step: in bash, with `-e` and `pipefail`. The line's status is the
+//! shell's.
 //!
-//! `prelude.bash` lets the line go on past a status that is no failure, and leaves two notes: the step at which
-//! it stopped, and whether a writer died of SIGPIPE.
+//! `prelude.bash` lets the line go on past a status that is no failure, and leaves two notes: the
+//! step at which it stopped, and whether a writer died of SIGPIPE.
 
 use anyhow::{Context, Result, ensure};
 use std::ffi::{OsStr, OsString};
@@ -10,7 +11,8 @@ use std::process::{Command, Output, Stdio};
 use std::{env, fs};
 
 const PRELUDE: &str = include_str!("prelude.bash");
-/// Stands before the line, and on the same line of text, so that bash numbers the user's lines as they are.
+/// Stands before the line, and on the same line of text, so that bash numbers the user's lines as
+/// they are.
 pub const OPENING: &str = r#"gate_notes=$1 gate_allowed=$2; eval "$3"; set --; "#;
 
 /// After a blank line, as the user's may end in a comment or a backslash.
@@ -60,8 +62,8 @@ impl Shell {
         Ok(())
     }
 
-    /// Whether bash would do nothing with this word but start a program: it is no function or builtin, and no
-    /// start-up file could change its environment.
+    /// Whether bash would do nothing with this word but start a program: it is no function or
+    /// builtin, and no start-up file could change its environment.
     pub fn would_only_start(&self, word: &OsStr) -> bool {
         let has_start_up_file = env::var_os("BASH_ENV").is_some_and(|file| !file.is_empty());
         let question = [
@@ -84,8 +86,8 @@ impl Shell {
             .context("cannot run bash")
     }
 
-    /// The command that runs `line`, whose steps may end with 0 or one of the `allowed` codes. It clears the
-    /// notes of the line before.
+    /// The command that runs `line`, whose steps may end with 0 or one of the `allowed` codes. It
+    /// clears the notes of the line before.
     pub fn wrap(&self, line: &str, allowed: &[i32]) -> Vec<OsString> {
         for note in [FAILED_STEP, BROKEN_PIPE] {
             let _ = fs::remove_file(self.notes.join(note));
@@ -114,8 +116,9 @@ impl Shell {
     }
 }
 
-/// The first `bash` on Windows' PATH is often the launcher of WSL, which runs a line in another system, with
-/// other programs and paths. Git's own is in `bin` of the folder that it is installed in.
+/// The first `bash` on Windows' PATH is often the launcher of WSL, which runs a line in another
+/// system, with other programs and paths. Git's own is in `bin` of the folder that it is installed
+/// in.
 fn bash_of_git(
     git: Option<PathBuf>,
     mut on_path: impl Iterator<Item = PathBuf>,

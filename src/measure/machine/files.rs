@@ -1,5 +1,5 @@
-//! Reads what Linux says of the hardware under /sys, for which no crate is both light and kept. Elsewhere
-//! every reading is absent.
+//! Reads what Linux says of the hardware under /sys, for which no crate is both light and kept.
+//! Elsewhere every reading is absent.
 
 use std::fs;
 use std::path::{Path, PathBuf};

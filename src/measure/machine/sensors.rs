@@ -46,8 +46,8 @@ impl Sensors {
         Sensors { root, thermometers }
     }
 
-    /// The hottest package, and the mean clock of the `busy` fastest of `cpus`: which of them unpinned
-    /// threads ran on is not known.
+    /// The hottest package, and the mean clock of the `busy` fastest of `cpus`: which of them
+    /// unpinned threads ran on is not known.
     pub fn read(&self, cpus: &[usize], busy: usize) -> Reading {
         let clock = |id| {
             self.root

@@ -51,7 +51,8 @@ mod tests {
     #[test]
     fn both_architectures_are_read_and_nothing_is_made_up() {
         let x86 = Signature::parse(
-            "processor\t: 0\nvendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel name\t: EPYC\nmodel\t\t: 17\nstepping\t: unknown\ncpu MHz\t\t: 2400.5",
+            "processor\t: 0\nvendor_id\t: AuthenticAMD\ncpu family\t: 25\nmodel name\t: \
+             EPYC\nmodel\t\t: 17\nstepping\t: unknown\ncpu MHz\t\t: 2400.5",
         );
         assert_eq!(
             (x86.family, x86.model_number, x86.stepping),
@@ -62,7 +63,8 @@ mod tests {
             (Some("AuthenticAMD"), Some(2400.5))
         );
         let arm = Signature::parse(
-            "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd0c\nCPU revision\t: 1",
+            "processor\t: 0\nCPU implementer\t: 0x41\nCPU architecture: 8\nCPU part\t: 0xd0c\nCPU \
+             revision\t: 1",
         );
         assert_eq!(
             (arm.family, arm.model_number, arm.reported_mhz),

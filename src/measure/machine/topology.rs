@@ -4,7 +4,8 @@ use super::files::{CPU_FOLDER, SystemFiles};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
-/// Where only capacities tell the cores apart, those below this share of the largest are efficiency cores.
+/// Where only capacities tell the cores apart, those below this share of the largest are efficiency
+/// cores.
 const EFFICIENCY_CAPACITY: f64 = 2.0 / 3.0;
 
 /// One logical CPU.

@@ -279,7 +279,8 @@ impl Report {
     ) -> anyhow::Result<()> {
         let ours = self.title();
         let theirs = other.title();
-        let rule = "the workload, its version and n must match, so give `bench` the same --n and --workload";
+        let rule = "the workload, its version and n must match, so give `bench` the same --n and \
+            --workload";
         anyhow::ensure!(
             ours == theirs,
             "{name} holds {ours} but {other_name} holds {theirs}; {rule}"
@@ -317,7 +318,8 @@ impl Report {
             row.spread = spread(&row.seconds);
             row.solutions_per_second = self.workload.solutions_per_run() / row.median_seconds;
         }
-        // Threads are set against the fewest, taken to scale perfectly; the rest against the fastest.
+        // Threads are set against the fewest, taken to scale perfectly; the rest against the
+        // fastest.
         let is_scaling = self.mode == Mode::Scaling;
         let least: Vec<_> = self
             .results

@@ -54,7 +54,8 @@ impl Report {
         let version = version.context("it has no valid format_version")?;
         ensure!(
             version <= FORMAT_VERSION,
-            "its format version {version} is newer than this program's {FORMAT_VERSION}; upgrade queencount"
+            "its format version {version} is newer than this program's {FORMAT_VERSION}; upgrade \
+             queencount"
         );
         for (row, result) in (1..).zip(value["results"].as_array().into_iter().flatten()) {
             let times = result["seconds"]
@@ -66,7 +67,8 @@ impl Report {
                 .find(|time| time.as_f64().is_none_or(|time| time <= 0.0))
             {
                 bail!(
-                    "result {row} holds the time {time}; times must be positive numbers, not negative or NaN"
+                    "result {row} holds the time {time}; times must be positive numbers, not \
+                     negative or NaN"
                 );
             }
         }

@@ -11,7 +11,8 @@ pub enum Workload {
     Simd,
     /// Plain bitmask recursion: the same work on every CPU
     Scalar,
-    /// What `count` runs, which may change between releases; a soak of a minute or more is a part of n = 28
+    /// What `count` runs, which may change between releases; a soak of a minute or more is a part
+    /// of n = 28
     Default,
 }
 

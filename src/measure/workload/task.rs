@@ -6,11 +6,12 @@ use rayon::prelude::*;
 use std::sync::{Arc, atomic::AtomicBool};
 use std::time::Duration;
 
-/// A run of the usual size has a count for every so many busy threads, all at once. So each thread has as much
-/// to do on any machine, and a run on hundreds is still long enough to time.
+/// A run of the usual size has a count for every so many busy threads, all at once. So each thread
+/// has as much to do on any machine, and a run on hundreds is still long enough to time.
 const THREADS_FOR_A_COUNT: usize = 4;
 
-/// From this length, a soak of the default engine counts a part of the first board with no published count.
+/// From this length, a soak of the default engine counts a part of the first board with no
+/// published count.
 const LONG_SOAK: Duration = Duration::from_secs(60);
 const LONG_COUNT_N: usize = 28;
 /// The largest board that one core counts in about ten seconds, and the cost of each step past it.
@@ -154,8 +155,8 @@ impl Task {
     }
 }
 
-/// A part of the count that keeps `threads` busy for about ten seconds, or else one unit. It is the second, as
-/// the first begins with the least of all units.
+/// A part of the count that keeps `threads` busy for about ten seconds, or else one unit. It is the
+/// second, as the first begins with the least of all units.
 fn short_shard(n: usize, threads: usize) -> Result<Shard, Error> {
     let shards = COST_OF_A_STEP.powi(n.saturating_sub(LARGEST_WHOLE_N) as i32) / threads as f64;
     let most = Counter::new(n).units()?.clamp(1, Shard::MAX_COUNT.into());

@@ -28,7 +28,8 @@ impl Boards {
         let may_start_at_zero = zeros == 1 || (zeros > 1 && !self.is_puzzle());
         if self.summary.base.is_none() && may_start_at_zero && highest >= n {
             return Err(place.error(format!(
-                "these {n} columns run from 0 to {highest}: a queen is missing, or a 0 stands for one"
+                "these {n} columns run from 0 to {highest}: a queen is missing, or a 0 stands for \
+                 one"
             )));
         }
         let base = *self
@@ -44,7 +45,8 @@ impl Boards {
         self.claim(claim_of(place, &columns, base, n))
     }
 
-    /// The board that is one larger than the list is long, if it has a column of that board and no other fault.
+    /// The board that is one larger than the list is long, if it has a column of that board and no
+    /// other fault.
     fn lacking_its_last_queen(&self, place: Place, columns: &[u32]) -> Option<Claim> {
         let base = self
             .summary
@@ -74,7 +76,8 @@ impl Boards {
         )
     }
 
-    /// Takes the number of a table's row off `columns`, as pandas and judges print one under labels.
+    /// Takes the number of a table's row off `columns`, as pandas and judges print one under
+    /// labels.
     fn drop_index(&mut self, columns: &mut Vec<u32>) {
         let has_index = |width: usize| columns.len() == width + 1;
         let is_lone = !self.block.has_rows();

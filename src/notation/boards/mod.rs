@@ -1,4 +1,5 @@
-//! Puts rows, columns and squares together into claims, and holds them to the sizes and totals around them.
+//! Puts rows, columns and squares together into claims, and holds them to the sizes and totals
+//! around them.
 
 mod claim;
 mod columns;
@@ -107,7 +108,8 @@ impl Boards {
             }
         }
         self.explain_numbers(None)?;
-        // A puzzle may be nearly all empty cells or dashes, which are dropped where they do not fit.
+        // A puzzle may be nearly all empty cells or dashes, which are dropped where they do not
+        // fit.
         if self.is_puzzle() && self.wide_rows > 1 && matches!(self.last, Some((1, _))) {
             return Err(Error::parse(
                 1,

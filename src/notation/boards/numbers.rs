@@ -1,6 +1,6 @@
-//! Sizes and totals that a text gives beside its boards. A bare number is skipped only once a board explains it:
-//! as its size, its place in the list, or a total. A total must be the number of the boards above it or below
-//! it, or the true count for their size.
+//! Sizes and totals that a text gives beside its boards. A bare number is skipped only once a board
+//! explains it: as its size, its place in the list, or a total. A total must be the number of the
+//! boards above it or below it, or the true count for their size.
 
 use super::{Boards, Claim, Notation};
 use crate::notation::text::{Place, is_unseparated};

@@ -7,7 +7,8 @@ use crate::{Error, Square};
 
 const TWO_SIZES: &str = "the facts give the board two sizes";
 
-/// From this length on, a list is looked at whenever it has doubled, and ended if it can be no solution.
+/// From this length on, a list is looked at whenever it has doubled, and ended if it can be no
+/// solution.
 const LONG_LIST: usize = 1 << 12;
 
 pub enum Named {
@@ -50,7 +51,8 @@ impl Squares {
         self.are_bare && self.queens() == 1
     }
 
-    /// Whether it is long and already wrong, so that the rest, which may be endless, need not be read.
+    /// Whether it is long and already wrong, so that the rest, which may be endless, need not be
+    /// read.
     fn is_hopeless(&self) -> bool {
         let Some((last, earlier)) = self.pairs.split_last() else {
             return false;
@@ -91,7 +93,8 @@ impl Boards {
                 .is_some_and(|all| !all.pairs.is_empty())
     }
 
-    /// Whether a line of two numbers, which could be a labelled row such as `1 1000`, is rather a square.
+    /// Whether a line of two numbers, which could be a labelled row such as `1 1000`, is rather a
+    /// square.
     pub fn expects_pair(&self, [_, cells]: Spot) -> bool {
         let width = cells.to_string().len() as u32;
         let is_size = |all: &Squares| all.is_lone_pair() && all.pairs[0] == [width, width];
@@ -153,7 +156,8 @@ impl Boards {
         Ok(())
     }
 
-    /// The facts of a puzzle go on to the end of the text, and those of a solution until it has queens.
+    /// The facts of a puzzle go on to the end of the text, and those of a solution until it has
+    /// queens.
     pub fn end_squares(&mut self) -> Result<(), Error> {
         let goes_on = |all: &Squares| all.are_facts && (self.is_puzzle() || all.queens() == 0);
         if self.squares.as_ref().is_none_or(goes_on) {

@@ -18,22 +18,24 @@ pub struct Summary {
     pub(crate) base: Option<u32>,
     pub(crate) skipped_lines: usize,
     pub(crate) comments: usize,
-    /// The line and the number of a total that is neither the number of boards nor their true count.
+    /// The line and the number of a total that is neither the number of boards nor their true
+    /// count.
     pub(crate) other_total: Option<(usize, u128)>,
     /// How many diagonals of a parameter file were used, if it lists more.
     pub(crate) diagonals: Option<(usize, usize)>,
 }
 
 impl Summary {
-    /// Whether the text held more than was read, be it only a title or a comment, or says that it does.
+    /// Whether the text held more than was read, be it only a title or a comment, or says that it
+    /// does.
     pub fn left_something_out(&self) -> bool {
         self.skipped_lines + self.comments > 0
             || self.other_total.is_some()
             || self.diagonals.is_some()
     }
 
-    /// The line and the number of a stated total that is neither the number of solutions read nor the board's
-    /// true count. It is known once the text has been read to its end.
+    /// The line and the number of a stated total that is neither the number of solutions read nor
+    /// the board's true count. It is known once the text has been read to its end.
     pub fn wrong_total(&self) -> Option<(usize, u128)> {
         self.other_total
     }

@@ -27,8 +27,8 @@ pub fn starts_fact(text: &str) -> bool {
         && (is_known || (name.chars().all(char::is_alphanumeric) && !is_whole_line))
 }
 
-/// Reads `name(1)`, `name(1..4)` or `name(1,2)`, if that is next. Any other `name(...)` is left alone: it may
-/// be a list, like `Vector(2, 4, 1, 3)`.
+/// Reads `name(1)`, `name(1..4)` or `name(1,2)`, if that is next. Any other `name(...)` is left
+/// alone: it may be a list, like `Vector(2, 4, 1, 3)`.
 pub fn read(
     cursor: &mut Cursor,
     name_length: usize,

@@ -1,4 +1,5 @@
-//! The prose that may share a line with a solution: a label or a prompt before it, and a remark after it.
+//! The prose that may share a line with a solution: a label or a prompt before it, and a remark
+//! after it.
 
 use super::facts;
 use super::prose::{self, is_prose};
@@ -14,7 +15,8 @@ pub struct Label {
     pub vouches: bool,
 }
 
-/// The starts of a line that could be a label, in the order in which to try them. One of them is empty.
+/// The starts of a line that could be a label, in the order in which to try them. One of them is
+/// empty.
 pub fn candidates(text: &str) -> impl Iterator<Item = Label> + use<> {
     let text = &text[..(0..=text.len().min(LABEL_BYTES))
         .rfind(|&end| text.is_char_boundary(end))

@@ -1,5 +1,5 @@
-//! Short cuts for lines exactly as `list` writes them, which come by the million. The usual way would read
-//! them the same, several times more slowly.
+//! Short cuts for lines exactly as `list` writes them, which come by the million. The usual way
+//! would read them the same, several times more slowly.
 
 use crate::Error;
 use crate::notation::boards::{Boards, Cell, Heading, MAX_GRID, Row};

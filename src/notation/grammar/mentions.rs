@@ -1,5 +1,5 @@
-//! Holds the squares that prose names against the board beside it. `Blocked: a1` above a grid that leaves a1 open
-//! may be a part of the puzzle, so it cannot be skipped.
+//! Holds the squares that prose names against the board beside it. `Blocked: a1` above a grid that
+//! leaves a1 open may be a part of the puzzle, so it cannot be skipped.
 
 use super::terms::{FEWEST_QUEENS, Kind, Term, terms};
 use crate::notation::boards::{Claim, MAX_GRID, Notation, Spot};
@@ -46,7 +46,8 @@ enum Role {
 
 #[derive(Default)]
 struct Drawing {
-    /// A list is not held to what prose says of queens, as a solver may repeat the ones that it was given.
+    /// A list is not held to what prose says of queens, as a solver may repeat the ones that it was
+    /// given.
     is_a_list: bool,
     n: usize,
     queens: Vec<Spot>,
@@ -219,8 +220,8 @@ fn role_of(term: &Term) -> Option<Role> {
     }
 }
 
-/// The numbers with which `terms` begin, if they seem to be squares: `(1, 2)`, `row 1, column 2`, a whole list of
-/// columns, or any two after a word that gives them a role.
+/// The numbers with which `terms` begin, if they seem to be squares: `(1, 2)`, `row 1, column 2`, a
+/// whole list of columns, or any two after a word that gives them a role.
 fn run_of_numbers<'a>(text: &str, terms: &'a [Term<'a>], has_role: bool) -> Option<&'a [Term<'a>]> {
     let is_axis = |term: &Term| term.is("row col column");
     let mut length = terms

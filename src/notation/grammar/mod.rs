@@ -1,5 +1,6 @@
-//! Decides what each line is, by the first rule that reads all of it: a line of a grid, a statement, or a list,
-//! which may follow a label. What no rule reads is prose if nothing in it could be data, and otherwise an error.
+//! Decides what each line is, by the first rule that reads all of it: a line of a grid, a
+//! statement, or a list, which may follow a label. What no rule reads is prose if nothing in it
+//! could be data, and otherwise an error.
 
 mod facts;
 mod fen;
@@ -182,7 +183,8 @@ impl<'a> Grammar<'a> {
     fn list_or_prose(&mut self) -> Result<(), Error> {
         let text = self.cursor.rest();
         let place = self.cursor.place;
-        // The length of the last label after which a solution seemed to begin, but could not be read.
+        // The length of the last label after which a solution seemed to begin, but could not be
+        // read.
         let mut before_faulty_list = 0;
         if text.split_whitespace().nth(1).is_some() {
             self.out.end_lone_square()?;

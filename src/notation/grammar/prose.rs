@@ -95,8 +95,10 @@ pub fn has_board(text: &str) -> bool {
             .chars()
             .filter(|&character| !Alphabet::Usual.has(character))
             .count();
-        word.chars().count() >= FEWEST_QUEENS.pow(2)
-            && strangers <= 1
+        let len = word.chars().count();
+        // Besides one slip, the number of a heading may have run into it.
+        len >= FEWEST_QUEENS.pow(2)
+            && strangers <= 1 + len / 8
             && word.matches(['Q', '1']).count() > 2
     };
     if text.split_whitespace().any(is_a_board) {
@@ -129,7 +131,8 @@ fn is_table_row(text: &str) -> bool {
     marks >= 2 && marks + 1 == cells.count()
 }
 
-/// Whether prose seems to say where a queen is. That is a caption only if the board is drawn as well.
+/// Whether prose seems to say where a queen is. That is a caption only if the board is drawn as
+/// well.
 pub fn names_a_square(text: &str) -> bool {
     let terms = terms(text);
     let is_coordinate = |pair: &[Term]| {
@@ -144,7 +147,8 @@ pub fn names_a_square(text: &str) -> bool {
     terms.iter().any(is_square) || terms.windows(2).any(is_coordinate) || is_like_a_fact
 }
 
-/// The number in `92 solutions`, `Total: 92` or `Solutions for n = 8: 92`, and the size if the line has one.
+/// The number in `92 solutions`, `Total: 92` or `Solutions for n = 8: 92`, and the size if the line
+/// has one.
 pub fn stated_total(text: &str) -> Option<(u128, Option<usize>)> {
     let terms = terms(text);
     let is_size = |at: usize| {

@@ -146,7 +146,8 @@ pub fn starts_solution(text: &str, alphabet: Alphabet) -> bool {
     row.is_some_and(has_a_queen) || header(text, Place::default()).is_some_and(are_names)
 }
 
-/// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than a list.
+/// The row that a line is, if it is one. With `is_expected`, a line of numbers is a row rather than
+/// a list.
 pub fn read(text: &str, place: Place, alphabet: Alphabet, is_expected: bool) -> Option<Row> {
     let (words, has_bars) = split(text, place, alphabet)?;
     let words = &words[usize::from(words.len() > 3 && is_any(words[0].text, "row"))..];

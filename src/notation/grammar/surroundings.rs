@@ -1,5 +1,6 @@
-//! Text that passes for prose only because of the board beside it. A drawing shows the whole board, so its
-//! caption may say anything that agrees with it. Beside other notations, the same words could be the part that was not read.
+//! Text that passes for prose only because of the board beside it. A drawing shows the whole board,
+//! so its caption may say anything that agrees with it. Beside other notations, the same words
+//! could be the part that was not read.
 
 use super::mentions::speaks_of_blocking;
 use super::prose;

@@ -34,7 +34,8 @@ impl Term<'_> {
     }
 }
 
-/// Runs of letters and digits. Punctuation between digits, as in `0.5` or `1-2-3-4`, does not end one.
+/// Runs of letters and digits. Punctuation between digits, as in `0.5` or `1-2-3-4`, does not end
+/// one.
 pub fn terms(text: &str) -> Vec<Term<'_>> {
     let joins_digits = |at: usize| {
         matches!(
@@ -64,7 +65,10 @@ fn kind(term: &str) -> Kind {
     let is_time = term.contains(':') && parts[1..].iter().all(|part| part.len() == 2);
     // Two letters among digits are more likely squares or ranks that have run together.
     let is_long_enough = |letters: &&str| letters.len() == term.len() || letters.len() > 2;
-    let is_whole = matches!(parts[..], [_, fraction] if term.contains('.') && fraction.bytes().all(|digit| digit == b'0'));
+    let is_whole = match parts[..] {
+        [_, fraction] => term.contains('.') && fraction.bytes().all(|digit| digit == b'0'),
+        _ => false,
+    };
     if is_any(term, "none na nan nil null undefined") || is_whole {
         Kind::Value
     } else if is_date

@@ -51,7 +51,8 @@ impl Place {
     }
 }
 
-/// Reads UTF-8, or UTF-16 with a byte order mark, and any line ends. `$` comments and a terminal's colours are left out.
+/// Reads UTF-8, or UTF-16 with a byte order mark, and any line ends. `$` comments and a terminal's
+/// colours are left out.
 #[derive(Default)]
 pub struct Cursor<'a> {
     input: Option<Box<dyn BufRead + 'a>>,
@@ -65,7 +66,8 @@ pub struct Cursor<'a> {
     pub is_cut: bool,
     /// Whether the last line ended in `\r`, so that a `\n` next belongs to it.
     follows_return: bool,
-    /// Once this line has shown a terminal's escape code, one of which may lie across the end of the window.
+    /// Once this line has shown a terminal's escape code, one of which may lie across the end of
+    /// the window.
     colours: Option<StripStr>,
     pub comments: usize,
 }
@@ -183,7 +185,8 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// Reads up to the end of the line, or beyond twice the window. Returns false if the text had ended.
+    /// Reads up to the end of the line, or beyond twice the window. Returns false if the text had
+    /// ended.
     fn read_some_of_line(&mut self) -> Result<bool, Error> {
         let Some(input) = &mut self.input else {
             return Ok(false);

@@ -1,5 +1,5 @@
-//! The one tokeniser: a line is words and signs, parted by any space. Each rule of the grammar says what its
-//! signs are, as a bracket is a sign in a list, and may be a queen in a grid.
+//! The one tokeniser: a line is words and signs, parted by any space. Each rule of the grammar says
+//! what its signs are, as a bracket is a sign in a list, and may be a queen in a grid.
 
 #[derive(Clone, Copy)]
 pub struct Token<'a> {
@@ -48,7 +48,8 @@ pub fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether `word` could be the columns of one board, run together: `2413`. `1000` is rather a number.
+/// Whether `word` could be the columns of one board, run together: `2413`. `1000` is rather a
+/// number.
 pub fn is_unseparated(word: &str) -> bool {
     let is_column = |digit: u8| digit.is_ascii_digit() && usize::from(digit - b'0') <= word.len();
     let different = (b'0'..=b'9')

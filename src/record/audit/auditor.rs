@@ -1,17 +1,21 @@
 //! The builder that sets up and runs an audit.
 
+use super::agenda::Agenda;
 use super::journal::Journal;
 use super::pieces::{Piece, Pieces};
-use super::{Audit, PieceProgress, recounting};
+use super::recounting::{self, Algorithm};
+use super::{Aim, Audit, PieceProgress};
 use crate::engine::Context;
+use crate::record::campaign::Lead;
 use crate::record::formats::Identity;
 use crate::record::formats::audit_log::{Method, Recount};
 use crate::record::{Coverage, Verdict};
-use crate::run::order::Shuffle;
+use crate::run::job::Job;
 use crate::run::pace::time_left;
 use crate::run::pool::{available_threads, lock};
 use crate::run::scheduler::Stretch;
 use crate::run::session::{Progress, SaveTimer, Session, Settings};
+use crate::run::sums::Sums;
 use crate::{Campaign, Error, Isa, Shard};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex};
@@ -80,15 +84,15 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// Chooses the instruction set. The default is, for each piece, the fastest that did not count it. Textbook
-    /// backtracking, which recounts plan 1 of `parity`, takes no notice.
+    /// Chooses the instruction set. The default is, for each piece, the fastest that did not count
+    /// it. Textbook backtracking, which recounts plan 1 of `parity`, takes no notice.
     pub fn isa(mut self, isa: Isa) -> Self {
         self.settings.isa = Some(isa);
         self
     }
 
-    /// Keeps what it finds in new files beside the shards, for [`Campaign::coverage`], and takes the
-    /// pieces that no such file has first. A piece that differs is kept in any case.
+    /// Keeps what it finds in new files beside the shards, for [`Campaign::coverage`], and takes
+    /// the pieces that no such file has first. A piece that differs is kept in any case.
     pub fn record(self, is_recorded: bool) -> Self {
         Auditor {
             is_recorded,
@@ -102,7 +106,8 @@ impl<'a> Auditor<'a> {
         self
     }
 
-    /// Calls `report` about ten times a second, with the progress of the audit and of the piece in hand.
+    /// Calls `report` about ten times a second, with the progress of the audit and of the piece in
+    /// hand.
     pub fn progress(
         self,
         report: impl Fn(Progress, Option<PieceProgress>) + Send + Sync + 'static,
@@ -113,27 +118,41 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    /// Whether the pieces will be recounted by another algorithm than the one that counted them.
-    pub fn is_independent(&self) -> Result<bool, Error> {
-        Ok(self.campaign.job()?.plan.second_algorithm().is_some())
+    /// What it will do.
+    pub fn aim(&self) -> Aim {
+        match self.campaign.lead() {
+            _ if self.piece.is_some() => Aim::Recheck,
+            Lead::Nowhere => Aim::Recheck,
+            Lead::Positions(_) => Aim::Decide,
+            Lead::Balance => Aim::Hunt,
+        }
     }
 
-    /// Projects how long the first piece will take here, from about half a second of trial. `None` if
-    /// no piece is finished.
+    /// How many pieces it will recount, if its budget lasts and none differs.
+    pub fn pieces_left(&self) -> Result<u64, Error> {
+        Ok(self.agenda(&self.campaign.job()?)?.len)
+    }
+
+    /// Whether the pieces will be recounted by another algorithm than the one that counted them.
+    pub fn is_independent(&self) -> Result<bool, Error> {
+        Ok(self.algorithm(&self.campaign.job()?).second.is_some())
+    }
+
+    /// Projects how long the first piece will take here, from about half a second of trial. `None`
+    /// if no piece is finished.
     pub fn first_piece_time(&self) -> Result<Option<Duration>, Error> {
-        let pieces = Pieces::of(self.campaign);
-        let coverage = self.earlier_coverage()?;
-        let Some(piece) = self.in_order(&pieces, &coverage).next().transpose()? else {
+        let job = self.campaign.job()?;
+        let Some(piece) = self.agenda(&job)?.pieces.next().transpose()? else {
             return Ok(None);
         };
-        let job = self.campaign.job()?;
+        let algorithm = self.algorithm(&job);
         let ledger = &piece.checkpoint.ledger;
         let positions = piece.positions();
         let share = (positions.end - positions.start) as f64 / ledger.done() as f64;
         let as_counted = ledger.core_time.as_secs_f64() * share;
-        let (_, backend) = piece.way_to_recount(&job, self.settings.isa)?;
+        let (_, backend) = piece.way_to_recount(algorithm, self.chosen_isa())?;
         let seconds = recounting::core_seconds(
-            &job,
+            algorithm,
             positions,
             as_counted,
             backend,
@@ -146,11 +165,10 @@ impl<'a> Auditor<'a> {
         ))
     }
 
-    /// Audits. Fails with [`Error::Mismatch`] if a piece differs, which it names, or if the campaign was
-    /// refuted before; and with [`Error::Unfinished`] or [`Error::TimeLimit`] if not one piece was recounted.
+    /// Audits. Fails with [`Error::Mismatch`] if a piece differs, which it names, or if the
+    /// campaign was refuted before and still is; and with [`Error::Unfinished`] or
+    /// [`Error::TimeLimit`] if not one piece was recounted.
     pub fn run(&self) -> Result<Audit, Error> {
-        let pieces = Pieces::of(self.campaign);
-        let coverage = self.earlier_coverage()?;
         let mut settings = self.settings.clone();
         let current = Arc::<Current>::default();
         if let Some((report, current)) = self.report.clone().zip(Some(current.clone())) {
@@ -160,19 +178,24 @@ impl<'a> Auditor<'a> {
         }
         let session = Session::new(&settings)?;
         let job = self.campaign.job()?;
-        let context = recounting::context(&session, &job)?;
+        let Agenda { len, mut pieces } = self.agenda(&job)?;
+        let algorithm = self.algorithm(&job);
+        let context = algorithm.context(&session)?;
         let journal = Mutex::new(Journal::new(
             Identity::of(&job),
             self.seed,
             self.is_recorded,
         ));
-        let audit = Mutex::new(Audit::of(pieces.len, job.plan.second_algorithm().is_some()));
+        let audit = Mutex::new(Audit::of(
+            Pieces::of(self.campaign).len,
+            algorithm.second.is_some(),
+        ));
         // One piece at a time, on all threads, so that even a short budget finishes some.
         let check = |piece: Piece| {
-            let (method, backend) = piece.way_to_recount(&job, settings.isa)?;
-            let (len, work) = recounting::steps(&job, piece.positions());
+            let (method, backend) = piece.way_to_recount(algorithm, self.chosen_isa())?;
+            let (len, work) = algorithm.steps(piece.positions());
             *lock(&current.piece) = Some((piece.saved.shard, piece.index + 1, Instant::now()));
-            let sum = Stretch::count(
+            let found = Stretch::count(
                 &current.agenda,
                 len,
                 &work,
@@ -181,13 +204,13 @@ impl<'a> Auditor<'a> {
                     ..context.clone()
                 },
             );
-            let sum = sum.map_err(|_| context.stop.reason())?;
+            let found = found.map_err(|_| context.stop.reason())?;
             let isa = backend.isa();
             lock(&journal).add(
                 &piece,
                 Recount {
                     piece: piece.index,
-                    sum,
+                    sums: Sums::of(found, job.plan.has_balance()),
                     method,
                     isa: isa.to_string(),
                 },
@@ -195,34 +218,23 @@ impl<'a> Auditor<'a> {
             let mut audit = lock(&audit);
             *lock(&current.piece) = None;
             *lock(&current.agenda) = Stretch::default();
-            audit.add(sum, isa, method == Method::SameCode);
+            audit.add(found.solutions, isa, method == Method::SameCode);
             Ok(())
         };
         let fraction = || {
             let done = lock(&audit).checked as f64 + lock(&current.agenda).fraction_done();
-            let by_pieces = if self.piece.is_some() {
-                done
-            } else {
-                done / pieces.len as f64
-            };
-            by_pieces
-                .max(
-                    session
-                        .started
-                        .elapsed()
-                        .div_duration_f64(session.time_limit),
-                )
-                .min(1.0)
+            let by_time = session
+                .started
+                .elapsed()
+                .div_duration_f64(session.time_limit);
+            (done / len.max(1) as f64).max(by_time).min(1.0)
         };
         // A failure does not stop the audit. The last save reports it.
         let saving = SaveTimer {
             save: &|| lock(&journal).save().or(Ok(())),
             interval: SAVE_EVERY,
         };
-        let check_all = || {
-            self.in_order(&pieces, &coverage)
-                .try_for_each(|piece| check(piece?))
-        };
+        let mut check_all = || pieces.try_for_each(|piece| check(piece?));
         let outcome = session.watch(fraction, Some(saving), || Ok(check_all()));
 
         let not_recorded = lock(&journal).save().err().map(|error| error.to_string());
@@ -230,49 +242,75 @@ impl<'a> Auditor<'a> {
             not_recorded,
             ..lock(&audit).clone()
         };
-        match (outcome?, self.campaign.verdict()) {
-            (Err(error), _) if !matches!(error, Error::TimeLimit) => Err(error),
-            (_, Verdict::Refuted(reason)) => Err(Error::Mismatch(reason.clone())),
-            _ if audit.checked > 0 => Ok(audit),
-            (Err(error), _) => Err(error),
-            (Ok(()), _) => Err(Error::Unfinished("no piece is finished yet".into())),
-        }
-    }
-
-    fn earlier_coverage(&self) -> Result<Coverage, Error> {
-        let is_refuted = matches!(self.campaign.verdict(), Verdict::Refuted(_));
-        if self.is_recorded && !is_refuted {
-            self.campaign.coverage()
-        } else {
-            Ok(Coverage::default())
-        }
-    }
-
-    /// At random, but those that were audited before come last.
-    fn in_order<'p>(
-        &self,
-        pieces: &'p Pieces<'a>,
-        earlier: &'p Coverage,
-    ) -> Box<dyn Iterator<Item = Result<Piece<'a>, Error>> + 'p> {
-        if let Some(number) = self.piece {
-            return Box::new(std::iter::once(pieces.load_named(number)));
-        }
-        let seed = self.seed;
-        let has_new = earlier.audited < pieces.len;
-        let pass = move |wants_audited: bool| {
-            let is_wanted =
-                move |&number: &u64| pieces.is_audited(number, earlier) == wants_audited;
-            Shuffle::new(pieces.len, seed)
-                .filter(is_wanted)
-                .map(|number| pieces.load(number))
+        let outcome = match outcome? {
+            Err(error) if !matches!(error, Error::TimeLimit) => return Err(error),
+            outcome => outcome,
         };
-        Box::new(
-            has_new
-                .then(|| pass(false))
-                .into_iter()
-                .flatten()
-                .chain(pass(true)),
-        )
+        if self.aim() == Aim::Hunt {
+            return Err(self.hunt_in_vain(len - audit.checked));
+        }
+        if let Verdict::Refuted(_) = self.campaign.verdict() {
+            // What it has just recorded may have overruled the refutation.
+            let mut campaign = self.campaign.clone();
+            campaign.judge()?;
+            campaign.refuse_if_refuted()?;
+        }
+        match outcome {
+            _ if audit.checked > 0 => Ok(audit),
+            Err(error) => Err(error),
+            Ok(()) => Err(Error::Unfinished("no piece is finished yet".into())),
+        }
+    }
+
+    fn hunt_in_vain(&self, pieces_left: u64) -> Error {
+        Error::Mismatch(if pieces_left > 0 {
+            format!(
+                "the balance is not zero, and the wrong piece is not found yet; the same command \
+                 goes on with the {pieces_left} that are left"
+            )
+        } else {
+            "the balance is not zero, yet every piece agrees with its recount; audit on a machine \
+             that counted none of them, and if that finds nothing, the fault is in \
+             queencount itself"
+                .to_owned()
+        })
+    }
+
+    fn algorithm<'j>(&self, job: &'j Job) -> Algorithm<'j> {
+        match self.aim() {
+            Aim::Hunt => Algorithm::fastest(job),
+            Aim::Recheck | Aim::Decide => Algorithm::most_independent(job),
+        }
+    }
+
+    fn chosen_isa(&self) -> Option<Isa> {
+        self.settings
+            .isa
+            .or((self.aim() == Aim::Hunt).then(Isa::best))
+    }
+
+    fn agenda(&self, job: &Job) -> Result<Agenda<'a>, Error> {
+        let pieces = Pieces::of(self.campaign);
+        if let Some(number) = self.piece {
+            return Ok(Agenda::of(vec![pieces.load_named(number)?]));
+        }
+        match self.campaign.lead() {
+            Lead::Positions(positions) => Agenda::disputed(self.campaign, positions),
+            Lead::Balance => Agenda::hunt(pieces, &self.campaign.findings()?, self.seed),
+            Lead::Nowhere => {
+                let earlier = if self.is_recorded {
+                    self.campaign.coverage_by(&self.campaign.findings()?)?
+                } else {
+                    Coverage::default()
+                };
+                // A hunt's recounts do not stand in for those of a second algorithm.
+                let method = match job.plan.second_algorithm() {
+                    Some(_) => Method::SecondAlgorithm,
+                    None => Method::SameCode,
+                };
+                Ok(Agenda::sample(pieces, earlier, method, self.seed))
+            }
+        }
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::pieces::Piece;
 use crate::Error;
-use crate::record::formats::audit_log::{AuditLog, Method, Recount};
-use crate::record::formats::refutation::Refutation;
+use crate::record::campaign::AFTER_A_RECOUNT;
+use crate::record::formats::audit_log::{AuditLog, Recount};
 use crate::record::formats::{Identity, Origin, unique_name};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -14,86 +14,67 @@ pub(super) struct Journal {
     seed: u64,
     /// Sets this audit's files apart from all others; `None` if it is to write none.
     name: Option<String>,
-    /// Each with the number of its recounts that are saved.
-    records: BTreeMap<PathBuf, (AuditLog, usize)>,
+    records: BTreeMap<PathBuf, Record>,
+}
+
+struct Record {
+    log: AuditLog,
+    saved_recounts: usize,
 }
 
 impl Journal {
     pub fn new(identity: Identity, seed: u64, is_recorded: bool) -> Journal {
-        let name = is_recorded.then(unique_name);
         Journal {
             identity,
             origin: Origin::here(),
             seed,
-            name,
+            name: is_recorded.then(unique_name),
             records: BTreeMap::new(),
         }
     }
 
-    /// Fails with [`Error::Mismatch`] if the piece differs. That is kept beside the shard, recorded or not.
-    pub fn add(
-        &mut self,
-        Piece {
-            saved,
-            checkpoint,
-            index,
-        }: &Piece,
-        recount: Recount,
-    ) -> Result<(), Error> {
-        let identity = self.identity.clone();
-        let shard = saved.shard;
-        let origin = self.origin.saving_now();
-        let seed = self.seed;
+    /// Fails with [`Error::Mismatch`] if the piece differs. That is kept beside the shard, recorded
+    /// or not.
+    pub fn add(&mut self, piece: &Piece, recount: Recount) -> Result<(), Error> {
+        let empty_log = AuditLog {
+            identity: self.identity.clone(),
+            shard: piece.saved.shard,
+            origin: self.origin.saving_now(),
+            seed: self.seed,
+            recounts: Vec::new(),
+        };
         if let Some(name) = &self.name {
-            let identity = identity.clone();
-            let path = AuditLog::path(saved.folder(), shard, name);
-            let new = AuditLog {
-                identity,
-                shard,
-                origin: origin.clone(),
-                seed,
-                recounts: Vec::new(),
-            };
-            let (record, _) = self.records.entry(path).or_insert((new, 0));
-            record.origin = origin;
-            record.recounts.push(recount.clone());
+            let path = AuditLog::path(piece.saved.folder(), piece.saved.shard, name);
+            let record = self.records.entry(path).or_insert_with(|| Record {
+                log: empty_log.clone(),
+                saved_recounts: 0,
+            });
+            record.log.origin = empty_log.origin.clone();
+            record.log.recounts.push(recount.clone());
         }
-        let wrong_sum = checkpoint.ledger.sums[*index];
-        let Recount {
-            sum, method, isa, ..
-        } = recount;
-        if sum == wrong_sum {
+        let saved = piece.checkpoint.ledger.sums[piece.index];
+        if !saved.contradict(recount.sums) {
             return Ok(());
         }
-        let how = if method == Method::SecondAlgorithm {
-            "by a second algorithm"
-        } else {
-            &format!("on {isa}")
-        };
-        let piece = format!("piece {} of shard {shard}", index + 1);
-        let reason = format!("{piece} is saved as {wrong_sum}, but was recounted as {sum} {how}");
-        let finding = format!("{}: {reason}", saved.path.display());
-        let origin = Origin::here();
-        let refutation = Refutation {
-            identity,
-            shard,
-            origin,
-            piece: Some(*index),
-            wrong_sum,
-            reason,
-        };
-        Err(refutation.keep_in(saved.folders(), &finding))
+        let counted_by = piece.checkpoint.counters_of(&piece.positions());
+        let mut refutation = empty_log.refutation(&recount, saved, counted_by);
+        refutation.origin = Origin::here();
+        let path = piece.saved.path.display();
+        let finding = format!("{path}: {}; {AFTER_A_RECOUNT}", refutation.reason);
+        Err(refutation.keep_in(piece.saved.folders(), &finding))
     }
 
     /// Writes all that it can, and returns the first failure. What failed is tried again next time.
     pub fn save(&mut self) -> Result<(), Error> {
-        let unsaved = self
-            .records
-            .iter_mut()
-            .filter(|(_, (record, saved))| *saved < record.recounts.len());
-        let outcomes = unsaved.map(|(path, (record, saved))| {
-            record.save(path).map(|()| *saved = record.recounts.len())
-        });
-        outcomes.collect::<Vec<_>>().into_iter().collect()
+        let mut outcome = Ok(());
+        for (path, record) in &mut self.records {
+            if record.saved_recounts < record.log.recounts.len() {
+                match record.log.save(path) {
+                    Ok(()) => record.saved_recounts = record.log.recounts.len(),
+                    Err(error) => outcome = outcome.and(Err(error)),
+                }
+            }
+        }
+        outcome
     }
 }

@@ -1,6 +1,7 @@
 //! Rechecks a saved count by recounting random pieces of it: by the engine's second algorithm if it
-//! has one, and otherwise with different machine code.
+//! has one, and otherwise with different machine code. In a refuted count it looks for the fault.
 
+mod agenda;
 mod auditor;
 mod journal;
 mod pieces;
@@ -10,6 +11,19 @@ pub use auditor::Auditor;
 
 use crate::{Isa, Shard};
 use std::time::Duration;
+
+/// What an audit sets out to do, which follows from the verdict. See [`Auditor::aim`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aim {
+    /// It rechecks random pieces, or the one that was named.
+    Recheck,
+    /// Two results for the same units differ, so it counts those once more.
+    Decide,
+    /// The balance is not zero, so it recounts by the fastest method until a piece differs. It
+    /// takes pieces from each machine in turn, and leaves out those that earlier hunts cleared.
+    Hunt,
+}
 
 /// What an audit covered. It recounted at least one piece, and all agreed.
 #[derive(Clone, Debug)]
@@ -25,8 +39,8 @@ pub struct Audit {
     pub independent: bool,
     /// The instruction sets that recounted them. Textbook backtracking is portable code.
     pub isas: Vec<Isa>,
-    /// How many of them ran the same machine code again: this CPU has no other instruction set, that
-    /// one was asked for, or the engine has no vector code.
+    /// How many of them ran the same machine code again: this CPU has no other instruction set,
+    /// that one was asked for, or the engine has no vector code.
     pub on_same_isa: u64,
     /// Why [`Auditor::record`] could not keep all of it, as in a read-only folder.
     pub not_recorded: Option<String>,

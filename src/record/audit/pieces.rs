@@ -1,9 +1,9 @@
 //! The finished pieces of a campaign, and how each is recounted.
 
+use super::recounting::Algorithm;
+use crate::record::SavedShard;
 use crate::record::formats::audit_log::Method;
 use crate::record::formats::checkpoint::{Checkpoint, load};
-use crate::record::{Coverage, SavedShard};
-use crate::run::job::Job;
 use crate::simd::Backend;
 use crate::{Campaign, Error, Isa};
 use std::ops::Range;
@@ -31,8 +31,13 @@ impl<'a> Pieces<'a> {
         }
     }
 
+    /// Each shard, and the number of its first piece.
+    pub fn shards(&self) -> impl Iterator<Item = (&'a SavedShard, u64)> {
+        self.shards.iter().copied()
+    }
+
     /// Its shard, and its index there. This reads no file, as an audit may pass over millions.
-    fn locate(&self, number: u64) -> (&'a SavedShard, usize) {
+    pub fn locate(&self, number: u64) -> (&'a SavedShard, usize) {
         let (saved, before) =
             self.shards[self.shards.partition_point(|&(_, before)| before <= number) - 1];
         let nth = (number - before) as usize;
@@ -43,11 +48,6 @@ impl<'a> Pieces<'a> {
                 .iter()
                 .fold(nth, |index, &gap| index + usize::from(gap <= index)),
         )
-    }
-
-    pub fn is_audited(&self, number: u64, coverage: &Coverage) -> bool {
-        let (saved, index) = self.locate(number);
-        coverage.has(saved.shard, index)
     }
 
     pub fn load(&self, number: u64) -> Result<Piece<'a>, Error> {
@@ -123,14 +123,15 @@ impl Piece<'_> {
             .contains(&isa.name())
     }
 
-    /// How to recount it: on the `chosen` instruction set, or else on the fastest that did not count it.
+    /// How to recount it: on the `chosen` instruction set, or else on the fastest that did not
+    /// count it.
     pub fn way_to_recount(
         &self,
-        job: &Job,
+        algorithm: Algorithm,
         chosen: Option<Isa>,
     ) -> Result<(Method, Backend), Error> {
-        if let Some(algorithm) = job.plan.second_algorithm() {
-            let isa = if algorithm.uses_lists() {
+        if let Some(second) = algorithm.second {
+            let isa = if second.uses_lists() {
                 chosen
             } else {
                 Some(Isa::Portable)
@@ -142,7 +143,7 @@ impl Piece<'_> {
             .find(|&isa| !self.was_counted_on(isa));
         let backend = Backend::select(chosen.or(unused))?;
         let is_other_code =
-            job.engine.facts().has_vector_code && !self.was_counted_on(backend.isa());
+            algorithm.job.engine.facts().has_vector_code && !self.was_counted_on(backend.isa());
         Ok((
             if is_other_code {
                 Method::OtherIsa

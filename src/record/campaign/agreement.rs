@@ -1,73 +1,163 @@
 //! Work that was done twice must have given the same result.
 
-use super::contradiction::Contradiction;
-use super::{SavedShard, cover};
-use crate::Error;
+use super::contradiction::{Contradiction, Lead};
+use super::{Campaign, SavedShard, cover};
+use crate::record::formats::Origin;
 use crate::record::formats::checkpoint::{Checkpoint, load};
+use crate::record::formats::refutation::{Refutation, Target};
 use crate::run::ledger::Ledger;
+use crate::run::sums::Sums;
+use crate::{Error, Shard};
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::Path;
 
-/// Of some sorted `shards`.
-pub(super) fn check(shards: &[SavedShard], units: u64) -> Result<Option<Contradiction>, Error> {
-    let parents = cover::parents(shards)?;
-    for (inner, parent) in shards.iter().zip(&parents) {
-        let around = std::iter::successors(*parent, |&outer| parents[outer])
-            .map(|outer| &shards[outer].path);
-        for (index, path) in inner.copies.iter().enumerate() {
-            for other in inner.copies[..index].iter().chain(around.clone()) {
-                if let Some(contradiction) = check_pieces([other, path])? {
-                    return Ok(Some(contradiction));
+const ADVICE: &str = "`queencount audit` on both will tell which is wrong";
+
+/// Positions that are whole, finished pieces in two ledgers.
+pub(super) struct CommonStretch {
+    pub positions: Range<u64>,
+    first: Sums,
+    second: Sums,
+}
+
+impl Campaign {
+    pub(super) fn contradiction_by_copy(&self) -> Result<Option<Contradiction>, Error> {
+        let shards = &self.shards;
+        let parents = cover::parents(shards)?;
+        for (inner, parent) in shards.iter().zip(&parents) {
+            let around = std::iter::successors(*parent, |&outer| parents[outer])
+                .map(|outer| &shards[outer].path);
+            for (index, path) in inner.copies.iter().enumerate() {
+                for other in inner.copies[..index].iter().chain(around.clone()) {
+                    if let Some(contradiction) = self.check_pieces(other, path)? {
+                        return Ok(Some(contradiction));
+                    }
                 }
             }
         }
+        Ok(self.check_totals(&parents))
     }
-    Ok(check_totals(shards, &parents, units))
+
+    /// Two copies of a shard, or a shard and one inside it, must agree wherever both have finished.
+    fn check_pieces(
+        &self,
+        first_path: &Path,
+        second_path: &Path,
+    ) -> Result<Option<Contradiction>, Error> {
+        let first = load(first_path)?;
+        let second = load(second_path)?;
+        let mut stretches = common_stretches(&first.ledger, &second.ledger).into_iter();
+        let Some(stretch) = stretches.find(CommonStretch::differs) else {
+            return Ok(None);
+        };
+        let positions = stretch.positions;
+        let fault = if first.shard == second.shard {
+            "a shard ran twice with different results: the same units sum to"
+        } else {
+            "a shard and its recut differ: the same units sum to"
+        };
+        let one = format!(
+            "{} from {}",
+            stretch.first.unlike(stretch.second),
+            pieces(&first, &positions)
+        );
+        let other = format!(
+            "{} from {}",
+            stretch.second.unlike(stretch.first),
+            pieces(&second, &positions)
+        );
+        let counted_by = [
+            first.counters_of(&positions),
+            second.counters_of(&positions),
+        ]
+        .concat();
+        Ok(Some(Contradiction {
+            message: format!(
+                "{fault} {one} in {}, but to {other} in {}; {ADVICE}",
+                first_path.display(),
+                second_path.display()
+            ),
+            lead: Lead::Positions(positions),
+            note: self.note_of_difference(
+                second.shard,
+                format!("{fault} {one}, but to {other}"),
+                counted_by,
+            ),
+        }))
+    }
+
+    fn check_totals(&self, parents: &[Option<usize>]) -> Option<Contradiction> {
+        let units = self.units();
+        // For each shard: the positions of the outermost finished ones inside it, and their sum.
+        let mut inside = vec![(0, 0); self.shards.len()];
+        for (index, saved) in self.shards.iter().enumerate().rev() {
+            let SavedShard { shard, count, .. } = *saved;
+            let (positions, sum) = inside[index];
+            let is_contradicted =
+                |&count: &u128| sum > count || (positions == shard.len(units) && sum != count);
+            if let Some(count) = count.filter(is_contradicted) {
+                let outer = format!("a shard and its recut differ: shard {shard} is {count}");
+                let inner = format!("but the finished shards inside it sum to {sum}");
+                return Some(Contradiction {
+                    message: format!("{outer} in {}, {inner}; {ADVICE}", saved.path.display()),
+                    lead: Lead::Positions(shard.positions(units)),
+                    note: self.note_of_difference(shard, format!("{outer}, {inner}"), Vec::new()),
+                });
+            }
+            if let Some(parent) = parents[index] {
+                inside[parent].0 += count.map_or(positions, |_| shard.len(units));
+                inside[parent].1 += count.unwrap_or(sum);
+            }
+        }
+        None
+    }
+
+    /// For two results that differ, when nothing tells yet which is wrong.
+    pub(super) fn note_of_difference(
+        &self,
+        shard: Shard,
+        reason: String,
+        counted_by: Vec<Origin>,
+    ) -> Option<Refutation> {
+        Some(Refutation {
+            identity: self.whole_identity().ok()?,
+            shard,
+            origin: Origin::here(),
+            target: Target::Unknown,
+            reason,
+            counted_by,
+        })
+    }
 }
 
-/// Two copies of a shard, or a shard and one inside it, must agree wherever both have finished.
-fn check_pieces(paths: [&PathBuf; 2]) -> Result<Option<Contradiction>, Error> {
-    let saved = [load(paths[0])?, load(paths[1])?];
-    let mut stretches = common_stretches(&saved[0].ledger, &saved[1].ledger).into_iter();
-    let Some((positions, sums)) = stretches.find(|(_, sums)| sums[0] != sums[1]) else {
-        return Ok(None);
-    };
-    let [one, other] = [0, 1].map(|side| {
-        let Checkpoint { shard, ledger, .. } = &saved[side];
-        let [first, last] =
-            [positions.start, positions.end - 1].map(|position| ledger.piece_at(position) + 1);
-        let pieces = if first == last {
-            format!("piece {first}")
-        } else {
-            format!("pieces {first} to {last}")
-        };
-        format!(
-            "{} from {pieces} of shard {shard} in {}",
-            sums[side],
-            paths[side].display()
-        )
-    });
-    let is_copy = saved[0].shard == saved[1].shard;
-    let fault = if is_copy {
-        "a shard ran twice with different results"
+/// Names those that hold some `positions`.
+fn pieces(saved: &Checkpoint, positions: &Range<u64>) -> String {
+    let shard = saved.shard;
+    let first = saved.ledger.piece_at(positions.start) + 1;
+    let last = saved.ledger.piece_at(positions.end - 1) + 1;
+    if first == last {
+        format!("piece {first} of shard {shard}")
     } else {
-        "a shard and its recut differ"
-    };
-    Ok(Some(Contradiction(format!(
-        "{fault}: the same units sum to {one}, but to {other}"
-    ))))
+        format!("pieces {first} to {last} of shard {shard}")
+    }
+}
+
+impl CommonStretch {
+    fn differs(&self) -> bool {
+        self.first.contradict(self.second)
+    }
 }
 
 /// Whether two ledgers have the same sums wherever both have finished.
 pub(crate) fn agree(first: &Ledger, second: &Ledger) -> bool {
-    common_stretches(first, second)
+    !common_stretches(first, second)
         .iter()
-        .all(|(_, sums)| sums[0] == sums[1])
+        .any(CommonStretch::differs)
 }
 
-/// The shortest stretches of positions that are whole, finished pieces in both ledgers, and their sums in each.
-pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<(Range<u64>, [u128; 2])> {
+/// The shortest ones.
+pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<CommonStretch> {
     let boundaries = |ledger: &Ledger| -> BTreeSet<_> {
         (0..ledger.sums.len())
             .map(|piece| ledger.piece(piece).end)
@@ -75,48 +165,15 @@ pub(super) fn common_stretches(first: &Ledger, second: &Ledger) -> Vec<(Range<u6
             .collect()
     };
     let shared = Vec::from_iter(&boundaries(first) & &boundaries(second));
-    let summed = |stretch: Range<u64>| {
-        Some((
-            stretch.clone(),
-            [first.sum_of(stretch.clone())?, second.sum_of(stretch)?],
-        ))
+    let summed = |positions: Range<u64>| {
+        Some(CommonStretch {
+            first: first.sum_of(positions.clone())?,
+            second: second.sum_of(positions.clone())?,
+            positions,
+        })
     };
     shared
         .windows(2)
         .filter_map(|ends| summed(ends[0]..ends[1]))
         .collect()
-}
-
-fn check_totals(
-    shards: &[SavedShard],
-    parents: &[Option<usize>],
-    units: u64,
-) -> Option<Contradiction> {
-    // For each shard: the positions of the outermost finished ones inside it, and their sum.
-    let mut inside = vec![(0, 0); shards.len()];
-    for (
-        index,
-        SavedShard {
-            shard, path, count, ..
-        },
-    ) in shards.iter().enumerate().rev()
-    {
-        let (positions, sum) = inside[index];
-        let is_contradicted =
-            |&count: &u128| sum > count || (positions == shard.len(units) && sum != count);
-        if let Some(count) = count.filter(is_contradicted) {
-            let outer = format!(
-                "a shard and its recut differ: shard {shard} is {count} in {}",
-                path.display()
-            );
-            return Some(Contradiction(format!(
-                "{outer}, but the finished shards inside it sum to {sum}"
-            )));
-        }
-        if let Some(parent) = parents[index] {
-            inside[parent].0 += count.map_or(positions, |_| shard.len(units));
-            inside[parent].1 += count.unwrap_or(sum);
-        }
-    }
-    None
 }

@@ -1,8 +1,8 @@
 //! How shards of different cuts fit together.
 //!
-//! Shard I/K is the fraction of the count from (I - 1) / K to I / K. Two shards may lie apart, or one
-//! inside the other, so they form trees. The total is the sum of the outermost finished shards, once
-//! those leave no gap.
+//! Shard I/K is the fraction of the count from (I - 1) / K to I / K. Two shards may lie apart, or
+//! one inside the other, so they form trees. The total is the sum of the outermost finished shards,
+//! once those leave no gap.
 
 use super::SavedShard;
 use crate::run::ShardList;
@@ -74,10 +74,12 @@ pub(super) fn positions_done(shards: &[SavedShard], parents: &[Option<usize>]) -
     total
 }
 
-/// The shards that would complete the count, in order: the unfinished ones in use, and new ones for the gaps.
+/// The shards that would complete the count, in order: the unfinished ones in use, and new ones for
+/// the gaps.
 pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<ShardList, Error> {
-    // A new shard may cross no boundary of a saved one, nor of the coarsest cut. Of that cut's million, only those
-    // next to a saved shard need naming, as `fill` puts its own shards between them.
+    // A new shard may cross no boundary of a saved one, nor of the coarsest cut. Of that cut's
+    // million, only those next to a saved shard need naming, as `fill` puts its own shards between
+    // them.
     let coarsest = *cuts.first().expect("a campaign has a shard");
     let mut boundaries = BTreeSet::from([Shard::WHOLE.end()]);
     for saved in shards {
@@ -111,7 +113,8 @@ pub(super) fn missing(shards: &[SavedShard], cuts: &BTreeSet<u32>) -> Result<Sha
     Ok(missing)
 }
 
-/// The first and last of the shards from `start` to `end`: of the coarsest of `cuts` that has both as boundaries, or else of a new one.
+/// The first and last of the shards from `start` to `end`: of the coarsest of `cuts` that has both
+/// as boundaries, or else of a new one.
 fn fill(start: Point, end: Point, cuts: &BTreeSet<u32>) -> Option<[Shard; 2]> {
     let needed =
         u32::try_from(start.of / greatest_common_divisor(start.of, end.of) * end.of).ok()?;

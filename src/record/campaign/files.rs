@@ -13,7 +13,9 @@ pub(crate) enum Depth {
 
 #[derive(Default)]
 pub(super) struct Files {
-    pub checkpoints: BTreeSet<PathBuf>,
+    /// Those of the first place come first, and those of a folder before those below it.
+    pub checkpoints: Vec<PathBuf>,
+    seen: BTreeSet<PathBuf>,
     /// Those with any file of a count.
     pub folders: BTreeSet<PathBuf>,
 }
@@ -38,21 +40,24 @@ impl Files {
 
     fn add(&mut self, path: PathBuf) {
         self.folders.extend(folders_of(&path));
-        if !is_a_finding(&path) {
-            self.checkpoints.insert(path);
+        if !is_a_finding(&path) && self.seen.insert(path.clone()) {
+            self.checkpoints.push(path);
         }
     }
 
     fn search(&mut self, folder: &Path, depth: Depth) -> Result<(), Error> {
+        let mut below = Vec::new();
         for path in entries(folder)? {
             if has_extension(&path, &checkpoint::FORMAT) || is_a_finding(&path) {
                 self.add(path);
             // Links to folders could loop.
             } else if depth == Depth::AllBelow && path.is_dir() && !path.is_symlink() {
-                self.search(&path, depth)?;
+                below.push(path);
             }
         }
-        Ok(())
+        below
+            .iter()
+            .try_for_each(|folder| self.search(folder, depth))
     }
 }
 

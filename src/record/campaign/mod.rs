@@ -4,31 +4,41 @@ mod agreement;
 mod contradiction;
 mod cover;
 mod coverage;
+mod faults;
 mod files;
+mod findings;
 mod pace;
 mod reading;
 mod verdict;
 
 pub(super) use agreement::agree;
+pub(super) use contradiction::Lead;
+pub(super) use coverage::AFTER_A_RECOUNT;
 pub use coverage::Coverage;
+pub use faults::{Fault, Outcome, Suspect};
 pub(super) use files::Depth;
+pub(super) use findings::Findings;
 pub use reading::SavedShard;
 pub use verdict::Verdict;
 
-use super::formats::{Contribution, Format, Identity, entries, has_extension};
+use super::formats::{
+    Contribution, Format, Identity, SECOND_COUNT, checkpoint, entries, has_extension,
+};
 use crate::run::ShardList;
 use crate::run::job::Job;
-use crate::run::session::{Session, Settings};
-use crate::run::symmetry::{self, Finding, Symmetry};
+use crate::run::session::{Progress, Session, Settings};
+use crate::run::symmetry::{self, Finding, Reporting, Symmetry};
 use crate::{Board, Engine, Error, Shard};
+use contradiction::Contradiction;
 use files::Files;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-/// The saved shards of one count. They may be of different cuts, as long as any two lie apart or one
-/// inside the other.
+/// The saved shards of one count. They may be of different cuts, as long as any two lie apart or
+/// one inside the other.
 ///
 /// ```
 /// use queencount::{Campaign, Counter, Shard};
@@ -59,22 +69,29 @@ pub struct Campaign {
     each_missing: OnceLock<Vec<Shard>>,
     folders: BTreeSet<PathBuf>,
     unreadable: Vec<(PathBuf, String)>,
+    /// Whole counts of the same board by other engines or plans.
+    second_counts: Vec<Campaign>,
     verdict: Verdict,
+    /// The reason for a verdict of refuted.
+    contradiction: Option<Contradiction>,
 }
 
 impl Campaign {
-    /// As [`Campaign::read`], for a count that can be believed so far. Fails with [`Error::Mismatch`] if it is
-    /// refuted, and with [`Error::Checkpoint`] if a file cannot be read.
+    /// As [`Campaign::read`], for a count that can be believed so far. Fails with
+    /// [`Error::Mismatch`] if it is refuted, and with [`Error::Checkpoint`] if a file cannot be
+    /// read.
     pub fn open(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
         let campaign = Campaign::read(places)?;
-        if let Verdict::Refuted(reason) = campaign.verdict {
-            return Err(Error::Mismatch(reason));
-        }
+        campaign.refuse_if_refuted()?;
         campaign.refuse_unreadable().map(|()| campaign)
     }
 
-    /// Reads the checkpoints in some folders and those below them, or the named files, and judges them.
-    /// Fails with [`Error::Checkpoint`] if they are of different counts, or if shards overlap partly.
+    /// Reads the checkpoints in some folders and those below them, or the named files, and judges
+    /// them. Fails with [`Error::Checkpoint`] if they are of different counts, or if shards overlap
+    /// partly.
+    ///
+    /// Whole counts of one board by different engines or plans may be read together. The first is
+    /// then the campaign, and the others are its [`Campaign::second_counts`].
     pub fn read(places: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Campaign, Error> {
         let places: Vec<_> = places
             .into_iter()
@@ -84,21 +101,65 @@ impl Campaign {
     }
 
     pub(super) fn read_to(places: &[PathBuf], depth: Depth) -> Result<Campaign, Error> {
-        let mut campaign = reading::read(Files::find(places, depth)?)?;
-        let parents = cover::parents(&campaign.shards)?;
-        cover::mark_those_in_use(&mut campaign.shards, &parents);
-        campaign.missing = cover::missing(&campaign.shards, &campaign.cuts)?;
-        campaign.positions_done = cover::positions_done(&campaign.shards, &parents);
-        campaign.verdict = campaign.judge()?;
+        let mut counts = reading::read(Files::find(places, depth)?)?;
+        counts.iter_mut().try_for_each(Campaign::put_together)?;
+        if let [first, second, ..] = &counts[..]
+            && (depth == Depth::OneFolder || counts.iter().any(|count| !count.missing.is_empty()))
+        {
+            return Err(reading::of_another_count(first, second));
+        }
+        let mut campaign = counts.remove(0);
+        counts.iter_mut().try_for_each(Campaign::judge)?;
+        campaign.second_counts = counts;
+        campaign.add_verifying_counts()?;
+        campaign.judge()?;
         Ok(campaign)
     }
 
-    /// What the files proved when they were read. A refutation stands until the refuted work is counted again.
+    fn put_together(&mut self) -> Result<(), Error> {
+        let parents = cover::parents(&self.shards)?;
+        cover::mark_those_in_use(&mut self.shards, &parents);
+        self.missing = cover::missing(&self.shards, &self.cuts)?;
+        self.positions_done = cover::positions_done(&self.shards, &parents);
+        Ok(())
+    }
+
+    /// Those that [`Counter::verify`](crate::Counter::verify) has finished in its folders.
+    fn add_verifying_counts(&mut self) -> Result<(), Error> {
+        for folder in self.folders.iter().map(|folder| folder.join(SECOND_COUNT)) {
+            if checkpoint::in_folder(&folder).is_empty() {
+                continue;
+            }
+            let second = Campaign::read_to(&[folder], Depth::OneFolder)?;
+            self.unreadable.extend_from_slice(&second.unreadable);
+            if second.missing.is_empty() && second.identity.board == self.identity.board {
+                self.second_counts.push(second);
+            }
+        }
+        Ok(())
+    }
+
+    /// The other whole counts of this board that were read with it, by other engines or plans. If
+    /// any differs, the campaign is refuted.
+    pub fn second_counts(&self) -> &[Campaign] {
+        &self.second_counts
+    }
+
+    pub(super) fn refuse_if_refuted(&self) -> Result<(), Error> {
+        match &self.verdict {
+            Verdict::Refuted(reason) => Err(Error::Mismatch(reason.clone())),
+            Verdict::Unfinished | Verdict::Total(_) => Ok(()),
+        }
+    }
+
+    /// What the files proved when they were read. A refutation stands until the refuted work is
+    /// counted again.
     pub fn verdict(&self) -> &Verdict {
         &self.verdict
     }
 
-    /// For each checkpoint that cannot be read, why not and what to do. With any, there is no total.
+    /// For each checkpoint that cannot be read, why not and what to do. With any, there is no
+    /// total.
     pub fn unreadable(&self) -> impl Iterator<Item = Error> {
         self.unreadable
             .iter()
@@ -145,6 +206,18 @@ impl Campaign {
             .filter_map(find)
     }
 
+    /// The saved shards, of any cut, that have some of these `positions`.
+    pub(super) fn holding(
+        &self,
+        positions: &Range<u64>,
+    ) -> impl Iterator<Item = &SavedShard> + use<'_> {
+        let Range { start, end } = *positions;
+        self.shards.iter().filter(move |saved| {
+            let held = saved.shard.positions(self.units());
+            !held.is_empty() && held.start < end && start < held.end
+        })
+    }
+
     /// The board being counted.
     pub fn board(&self) -> &Board {
         &self.identity.board
@@ -175,8 +248,8 @@ impl Campaign {
         self.identity.units
     }
 
-    /// A checksum of what the units hold, in hexadecimal. The first release's files have none, and get
-    /// that of the plan that they name; that fails if this program lacks it.
+    /// A checksum of what the units hold, in hexadecimal. The first release's files have none, and
+    /// get that of the plan that they name; that fails if this program lacks it.
     pub fn fingerprint(&self) -> Result<String, Error> {
         Ok(self
             .whole_identity()?
@@ -193,13 +266,14 @@ impl Campaign {
         }
     }
 
-    /// The shards that have a checkpoint, in their order in the count. Each comes before those inside it.
+    /// The shards that have a checkpoint, in their order in the count. Each comes before those
+    /// inside it.
     pub fn shards(&self) -> &[SavedShard] {
         &self.shards
     }
 
-    /// The shards still to count or to finish, in their order in the count. Of a recut shard, these are
-    /// the finer ones.
+    /// The shards still to count or to finish, in their order in the count. Of a recut shard, these
+    /// are the finer ones.
     pub fn missing(&self) -> &[Shard] {
         self.each_missing
             .get_or_init(|| self.missing.iter().collect())
@@ -215,7 +289,8 @@ impl Campaign {
         *self.cuts.first().expect("a campaign has a shard")
     }
 
-    /// The shards of that cut, from 1, that are missing or not finished, nor made up for by finer ones.
+    /// The shards of that cut, from 1, that are missing or not finished, nor made up for by finer
+    /// ones.
     pub fn unfinished(&self) -> Vec<u32> {
         let of_coarsest = self
             .missing
@@ -233,8 +308,9 @@ impl Campaign {
         }
     }
 
-    /// The solutions up to rotation and reflection, once there is a total; for empty boards. It runs a search
-    /// of its own. Fails with [`Error::Mismatch`] if the total cannot form whole classes.
+    /// The solutions up to rotation and reflection, once there is a total; for empty boards. It
+    /// runs a search of its own. Fails with [`Error::Mismatch`] if the total cannot form whole
+    /// classes.
     ///
     /// ```
     /// # let temporary = tempfile::tempdir().unwrap();
@@ -245,14 +321,30 @@ impl Campaign {
     /// # Ok::<(), queencount::Error>(())
     /// ```
     pub fn symmetry(&self) -> Result<Option<Symmetry>, Error> {
+        self.symmetry_under(&Settings::default())
+    }
+
+    /// The same, calling `report` about ten times a second. From n = 24 the search takes a while.
+    pub fn symmetry_with_progress(
+        &self,
+        report: impl Fn(Progress) + Send + Sync + 'static,
+    ) -> Result<Option<Symmetry>, Error> {
+        self.symmetry_under(&Settings {
+            progress: Some(Arc::new(report)),
+            ..Settings::default()
+        })
+    }
+
+    fn symmetry_under(&self, settings: &Settings) -> Result<Option<Symmetry>, Error> {
         symmetry::refuse_constraints(self.board())?;
         let Some(total) = self.total() else {
             return Ok(None);
         };
         match symmetry::search(
-            &Session::new(&Settings::default())?,
+            &Session::new(settings)?,
             self.board().n(),
             total,
+            Reporting::ItsOwnProgress,
         )? {
             Finding::Classes(symmetry) => Ok(Some(symmetry)),
             Finding::Contradiction(reason) => Err(self.refute(&reason)),

@@ -6,7 +6,8 @@ use crate::run::pace::{time_left, units_for_a_pace};
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// Locks may not reach across machines, so another machine is taken to be at work for this long after a save.
+/// Locks may not reach across machines, so another machine is taken to be at work for this long
+/// after a save.
 const THREE_INTERVALS: Duration = Duration::from_secs(90);
 
 impl Campaign {
@@ -33,7 +34,8 @@ impl Campaign {
         time_left(0.0, self.fraction_done(), useful)
     }
 
-    /// A projection of the wall time left; `None` if nothing is running, or nothing has shown its pace yet.
+    /// A projection of the wall time left; `None` if nothing is running, or nothing has shown its
+    /// pace yet.
     pub fn time_left(&self) -> Option<Duration> {
         if !self.has_a_pace() {
             return None;
@@ -51,7 +53,8 @@ impl Campaign {
                 *known = known.max(pace.positions_per_second);
             }
         }
-        // A process that has just begun is taken to be like the others, or like the last one to finish a shard.
+        // A process that has just begun is taken to be like the others, or like the last one to
+        // finish a shard.
         let known: Vec<_> = paces.values().filter(|&&pace| pace > 0.0).collect();
         let mean = known.iter().copied().sum::<f64>() / known.len() as f64;
         let usual = if known.is_empty() {

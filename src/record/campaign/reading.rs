@@ -6,8 +6,11 @@ use super::{Campaign, Verdict};
 use crate::record::formats::checkpoint::{Checkpoint, load};
 use crate::record::formats::{Contribution, Identity, Origin};
 use crate::run::ShardList;
+use crate::run::shard::Point;
+use crate::run::sums::Sums;
 use crate::{Error, Shard};
 use rayon::prelude::*;
+use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -39,6 +42,8 @@ pub struct SavedShard {
     /// Whether it is a part of the total. It is not if it lies inside a finished shard, or is
     /// unfinished and has been recut.
     pub is_in_use: bool,
+    /// Once it is finished.
+    pub(crate) sums: Option<Sums>,
     /// Positions counted.
     pub(super) done: u64,
     /// Batches that were being counted when it was saved.
@@ -47,6 +52,8 @@ pub struct SavedShard {
     pub(crate) unfinished_pieces: Vec<usize>,
     /// All its files.
     pub(super) copies: Vec<PathBuf>,
+    /// Those of them that have a finished piece.
+    copies_with_work: Vec<PathBuf>,
 }
 
 impl SavedShard {
@@ -60,6 +67,26 @@ impl SavedShard {
             .iter()
             .flat_map(|path| folders_of(path))
             .collect()
+    }
+
+    /// Its own file, and then every other copy that has a finished piece.
+    pub(crate) fn files_with_work(&self) -> impl Iterator<Item = &PathBuf> {
+        let others = self
+            .copies_with_work
+            .iter()
+            .filter(|&path| *path != self.path);
+        std::iter::once(&self.path).chain(others)
+    }
+
+    /// Takes in another copy of the shard, and keeps the summary of the more advanced.
+    fn include(&mut self, mut other: SavedShard) {
+        self.copies.append(&mut other.copies);
+        self.copies_with_work.append(&mut other.copies_with_work);
+        if other.done > self.done {
+            other.copies = std::mem::take(&mut self.copies);
+            other.copies_with_work = std::mem::take(&mut self.copies_with_work);
+            *self = other;
+        }
     }
 
     fn of(
@@ -77,7 +104,8 @@ impl SavedShard {
             shard: *shard,
             path: path.to_owned(),
             fraction_done: ledger.fraction_done(),
-            count: ledger.is_finished().then(|| ledger.total()),
+            count: ledger.is_finished().then(|| ledger.total().solutions),
+            sums: ledger.is_finished().then(|| ledger.total()),
             finished_pieces: finished as u64,
             unfinished_pieces: (0..last)
                 .filter(|&piece| !ledger.is_piece_finished(piece))
@@ -88,93 +116,159 @@ impl SavedShard {
             is_in_use: false,
             done: ledger.done(),
             in_flight: ledger.pending.len() as u64,
-            copies: Vec::new(),
+            copies: vec![path.to_owned()],
+            copies_with_work: Vec::from_iter((finished > 0).then(|| path.to_owned())),
         }
     }
 }
 
-/// A campaign that is still to be put together and judged. Fails if the files are of different counts, or none
-/// of them can be read.
-pub(super) fn read(
-    Files {
-        checkpoints,
-        folders,
-    }: Files,
-) -> Result<Campaign, Error> {
-    let mut shards = BTreeMap::<_, SavedShard>::new();
+/// A campaign for each engine and plan, still to be put together and judged. Fails if the files are
+/// of different boards, or none of them can be read.
+pub(super) fn read(files: Files) -> Result<Vec<Campaign>, Error> {
+    let mut counts = Vec::<OneCount>::new();
     let mut unreadable = Vec::new();
-    // The first file with a fingerprint, and the first of format 1, which has none.
-    let mut newer: Option<Witness> = None;
-    let mut older: Option<Witness> = None;
-    for paths in Vec::from_iter(checkpoints).chunks(FILES_AT_ONCE) {
-        for (path, loaded) in paths
-            .iter()
-            .zip(paths.par_iter().map(|path| load(path)).collect::<Vec<_>>())
-        {
-            let loaded = loaded.map_err(|error| unreadable.push((path.clone(), cause_of(error))));
-            let Ok(checkpoint) = loaded else { continue };
-            let identity = &checkpoint.identity;
-            let witness = if identity.fingerprint.is_some() {
-                &mut newer
-            } else {
-                &mut older
-            };
-            let witness = witness.get_or_insert_with(|| Witness {
-                identity: identity.clone(),
-                path: path.clone(),
-            });
-            admit(witness, path, identity)?;
-            let saved = SavedShard::of(path, &checkpoint);
-            let best = shards
-                .entry(place_of(saved.shard))
-                .or_insert_with(|| saved.clone());
-            if saved.done > best.done {
-                *best = SavedShard {
-                    copies: std::mem::take(&mut best.copies),
-                    ..saved
-                };
+    for paths in files.checkpoints.chunks(FILES_AT_ONCE) {
+        let loaded: Vec<_> = paths.par_iter().map(|path| load(path)).collect();
+        for (path, loaded) in paths.iter().zip(loaded) {
+            match loaded {
+                Ok(checkpoint) => {
+                    count_of(&mut counts, path, &checkpoint.identity)?.add(path, &checkpoint)?
+                }
+                Err(error) => unreadable.push((path.clone(), cause_of(error))),
             }
-            best.copies.push(path.clone());
         }
     }
-    if let (
-        Some(witness),
-        Some(Witness {
-            identity: old,
-            path,
-        }),
-    ) = (&newer, &older)
-    {
-        admit(witness, path, old)?;
-        // A format 1 file holds the units of a released plan, which are this program's own.
-        admit(witness, path, &Identity::of(&old.job(path)?))?;
-    }
-    let Some(Witness {
-        identity,
-        path: witness,
-    }) = newer.or(older)
-    else {
+    if counts.is_empty() {
         let (path, why) = unreadable.swap_remove(0);
         return Err(Error::checkpoint(path, why));
+    }
+    // Findings may lie in a folder that has no checkpoint, and could be of any of the counts.
+    let mut without_checkpoints = files.folders;
+    without_checkpoints.retain(|folder| !counts.iter().any(|count| count.folders.contains(folder)));
+    let campaign = |mut count: OneCount| {
+        count.folders.extend(without_checkpoints.iter().cloned());
+        count.into_campaign(std::mem::take(&mut unreadable))
     };
-    Ok(Campaign {
-        identity,
-        witness,
-        positions_done: 0,
-        cuts: shards.keys().map(|&(_, cut)| cut).collect(),
-        shards: shards.into_values().collect(),
-        missing: ShardList::default(),
-        each_missing: OnceLock::new(),
-        folders,
-        unreadable,
-        verdict: Verdict::Unfinished,
-    })
+    counts.into_iter().map(campaign).collect()
+}
+
+/// The one that a file at `path` belongs to, which may be new.
+fn count_of<'a>(
+    counts: &'a mut Vec<OneCount>,
+    path: &Path,
+    identity: &Identity,
+) -> Result<&'a mut OneCount, Error> {
+    if let Some(count) = counts
+        .first()
+        .filter(|count| count.first.identity.board != identity.board)
+    {
+        admit(&count.first, path, identity)?;
+    }
+    let is_its = |count: &OneCount| {
+        count.first.identity.engine == identity.engine && count.first.identity.plan == identity.plan
+    };
+    let index = counts.iter().position(is_its).unwrap_or(counts.len());
+    if index == counts.len() {
+        counts.push(OneCount {
+            first: Witness::new(path, identity),
+            newer: None,
+            older: None,
+            shards: BTreeMap::new(),
+            folders: BTreeSet::new(),
+        });
+    }
+    Ok(&mut counts[index])
+}
+
+/// The files of one engine and plan.
+struct OneCount {
+    first: Witness,
+    /// The first file with a fingerprint.
+    newer: Option<Witness>,
+    /// The first of format 1, which has none.
+    older: Option<Witness>,
+    shards: BTreeMap<(Point, u32), SavedShard>,
+    folders: BTreeSet<PathBuf>,
+}
+
+impl OneCount {
+    fn add(&mut self, path: &Path, checkpoint: &Checkpoint) -> Result<(), Error> {
+        let identity = &checkpoint.identity;
+        let witness = match identity.fingerprint {
+            Some(_) => &mut self.newer,
+            None => &mut self.older,
+        };
+        admit(
+            witness.get_or_insert_with(|| Witness::new(path, identity)),
+            path,
+            identity,
+        )?;
+        self.folders.extend(folders_of(path));
+        let saved = SavedShard::of(path, checkpoint);
+        match self.shards.entry(place_of(saved.shard)) {
+            Entry::Occupied(mut best) => best.get_mut().include(saved),
+            Entry::Vacant(place) => {
+                place.insert(saved);
+            }
+        }
+        Ok(())
+    }
+
+    fn into_campaign(self, unreadable: Vec<(PathBuf, String)>) -> Result<Campaign, Error> {
+        if let (Some(newer), Some(older)) = (&self.newer, &self.older) {
+            admit(newer, &older.path, &older.identity)?;
+            // A format 1 file holds the units of a released plan, which are this program's own.
+            admit(
+                newer,
+                &older.path,
+                &Identity::of(&older.identity.job(&older.path)?),
+            )?;
+        }
+        let witness = self.newer.unwrap_or(self.first);
+        Ok(Campaign {
+            identity: witness.identity,
+            witness: witness.path,
+            positions_done: 0,
+            cuts: self.shards.keys().map(|&(_, cut)| cut).collect(),
+            shards: self.shards.into_values().collect(),
+            missing: ShardList::default(),
+            each_missing: OnceLock::new(),
+            folders: self.folders,
+            unreadable,
+            second_counts: Vec::new(),
+            verdict: Verdict::Unfinished,
+            contradiction: None,
+        })
+    }
+}
+
+/// For two counts by different engines or plans that cannot be compared.
+pub(super) fn of_another_count(first: &Campaign, second: &Campaign) -> Error {
+    let difference = second
+        .identity
+        .difference(&first.identity)
+        .unwrap_or_default();
+    let fault = format!(
+        "it belongs to another count than {} ({difference}); two counts can be compared only once \
+         both are whole, each in its own folder",
+        first.witness.display()
+    );
+    Error::checkpoint(&second.witness, fault)
 }
 
 /// A file that says which count the others must be of.
 struct Witness {
     identity: Identity,
     path: PathBuf,
+}
+
+impl Witness {
+    fn new(path: &Path, identity: &Identity) -> Witness {
+        Witness {
+            identity: identity.clone(),
+            path: path.to_owned(),
+        }
+    }
 }
 
 fn admit(witness: &Witness, path: &Path, identity: &Identity) -> Result<(), Error> {

@@ -1,13 +1,15 @@
 //! Decides whether a count's files can be believed. Nothing else does.
 
-use super::contradiction::Contradiction;
-use super::coverage::Audits;
-use super::{Campaign, Depth, SavedShard, agreement};
+use super::contradiction::{Contradiction, Lead};
+use super::coverage::AFTER_A_RECOUNT;
+use super::findings::{Filed, Findings};
+use super::{Campaign, SavedShard, agreement};
 use crate::board::ReportedCount;
-use crate::record::formats::refutation::{self, Refutation};
-use crate::record::formats::{Origin, SECOND_COUNT, checkpoint};
+use crate::record::formats::refutation::{Refutation, Target};
+use crate::record::formats::{Origin, checkpoint, unique_name};
+use crate::run::BalanceCheck;
+use crate::run::sums::Sums;
 use crate::{Error, Shard, published_count};
-use std::path::{Path, PathBuf};
 
 /// What the files of a count prove. See [`Campaign::verdict`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,147 +23,160 @@ pub enum Verdict {
 }
 
 impl Campaign {
-    /// An error is a failure to read, which says nothing of the count.
-    pub(super) fn judge(&mut self) -> Result<Verdict, Error> {
-        let in_use = self.shards.iter().filter(|saved| saved.is_in_use);
-        let sum: Option<u128> = in_use.map(|saved| saved.count).sum();
-        let total = sum.filter(|_| self.missing.is_empty());
-        let mut contradiction = self.contradiction_of_work(total)?;
+    /// Gives the verdict, by the findings as they are now. An error is a failure to read, which
+    /// says nothing of the count.
+    pub(crate) fn judge(&mut self) -> Result<(), Error> {
+        let findings = self.findings()?;
+        let total = self.sums();
+        self.contradiction = self.contradiction_of_work(&findings)?;
         if let Some(total) = total
-            && contradiction.is_none()
+            && self.contradiction.is_none()
         {
-            contradiction = self.contradiction_of_total(total)?;
+            self.contradiction = self.contradiction_of_total(&findings, total);
         }
-        Ok(match (contradiction, total) {
-            (Some(Contradiction(reason)), _) => Verdict::Refuted(reason),
-            (None, Some(total)) if self.unreadable.is_empty() => Verdict::Total(total),
+        self.verdict = match (&self.contradiction, total) {
+            (Some(contradiction), _) => Verdict::Refuted(contradiction.message.clone()),
+            (None, Some(total)) if self.unreadable.is_empty() => Verdict::Total(total.solutions),
             (None, _) => Verdict::Unfinished,
+        };
+        Ok(())
+    }
+
+    /// Of the whole count, once no shard is missing, whether or not they can be believed.
+    pub(crate) fn sums(&self) -> Option<Sums> {
+        let in_use = self.shards.iter().filter(|saved| saved.is_in_use);
+        let sums: Option<Sums> = in_use.map(|saved| saved.sums).sum();
+        sums.filter(|_| self.missing.is_empty())
+    }
+
+    /// What the balance says; `None` while shards are missing.
+    pub fn balance(&self) -> Option<BalanceCheck> {
+        self.sums().map(Sums::check)
+    }
+
+    /// The first by an audit, by work that was done twice, or by a refutation of a piece.
+    fn contradiction_of_work(&self, findings: &Findings) -> Result<Option<Contradiction>, Error> {
+        if let Some(contradiction) = self.contradiction_by_audit(findings)? {
+            return Ok(Some(contradiction));
+        }
+        if let Some(contradiction) = self.contradiction_by_copy()? {
+            return Ok(Some(contradiction));
+        }
+        // Damage to a note must not clear the count.
+        if let Some(why) = findings.damaged_refutations.first() {
+            return Ok(Some(Contradiction {
+                message: format!("a check refuted some work, and its note cannot be read: {why}"),
+                lead: Lead::Nowhere,
+                note: None,
+            }));
+        }
+        for Filed { content: note, .. } in &findings.refutations {
+            if let Target::Piece { wrong, .. } = note.target
+                && let Some(holder) = self.holder_of(note, wrong)?
+                && !self.is_borne_out(findings, &note.positions(), wrong)?
+            {
+                let holder = holder.path.display();
+                return Ok(Some(Contradiction {
+                    message: format!("{holder} is refuted: {}; {AFTER_A_RECOUNT}", note.reason),
+                    lead: Lead::Positions(note.positions()),
+                    note: None,
+                }));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The first by the balance, by a refutation of the total, by the published count, or by a
+    /// second count.
+    fn contradiction_of_total(&self, findings: &Findings, total: Sums) -> Option<Contradiction> {
+        self.contradiction_by_balance(total)
+            .or_else(|| contradiction_by_note(findings, total))
+            .or_else(|| self.contradiction_by_published_count(total.solutions))
+            .or_else(|| self.contradiction_by_second_count(total.solutions))
+    }
+
+    fn contradiction_by_balance(&self, total: Sums) -> Option<Contradiction> {
+        let reason = total.imbalance()?;
+        let audit = match Vec::from_iter(&self.folders)[..] {
+            [folder] if !folder.as_os_str().is_empty() => {
+                format!("`queencount audit` on {}", folder.display())
+            }
+            _ => "`queencount audit` on the same files".to_owned(),
+        };
+        Some(Contradiction {
+            message: format!("{reason}; run {audit}, which hunts for the wrong piece"),
+            lead: Lead::Balance,
+            note: self.note_of_total(total, reason),
         })
     }
 
-    /// The first by work that was done twice, by an audit, or by a check's note.
-    fn contradiction_of_work(&self, total: Option<u128>) -> Result<Option<Contradiction>, Error> {
-        if let Some(contradiction) = agreement::check(&self.shards, self.identity.units)? {
-            return Ok(Some(contradiction));
-        }
-        if let Audits::Differ(contradiction) = self.read_audits()? {
-            return Ok(Some(contradiction));
-        }
-        for path in self.files_beside(&refutation::FORMAT)? {
-            if let Some(contradiction) = self.check_refutation(&path, total)? {
-                return Ok(Some(contradiction));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The first by the published count, or by a second count.
-    fn contradiction_of_total(&mut self, total: u128) -> Result<Option<Contradiction>, Error> {
+    fn contradiction_by_published_count(&self, total: u128) -> Option<Contradiction> {
         let n = self.board().n();
-        if let Some(published) = published_count(n)
-            && self.board().is_empty()
-            && published != total
-        {
-            let fault = format!("which does not match the published Q({n}) = {published}");
-            return Ok(Some(Contradiction(format!(
-                "the shards add up to {total}, {fault}; run `queencount audit`"
-            ))));
-        }
-        for folder in self.second_counts() {
-            if let Some(contradiction) = self.check_second_count(folder, total)? {
-                return Ok(Some(contradiction));
-            }
-        }
-        Ok(None)
+        let published = published_count(n)
+            .filter(|&published| self.board().is_empty() && published != total)?;
+        let reason = format!(
+            "the shards add up to {total}, which does not match the published Q({n}) = {published}"
+        );
+        Some(Contradiction {
+            message: format!("{reason}; run `queencount audit`"),
+            lead: Lead::Nowhere,
+            note: self.note_of_difference(Shard::WHOLE, reason, Vec::new()),
+        })
     }
 
-    /// If the total differs from a [`ReportedCount`], a sentence that gives both. That refutes neither, so the
-    /// count can still be audited and published.
+    fn contradiction_by_second_count(&self, total: u128) -> Option<Contradiction> {
+        self.second_counts.iter().find_map(|second| {
+            let other = second.sums()?.solutions;
+            let folder = second.shards[0].folder().display();
+            if other == total {
+                let Contradiction { message, .. } = second.contradiction.as_ref()?;
+                return Some(Contradiction {
+                    message: format!("the second count, in {folder}, is refuted: {message}"),
+                    lead: Lead::Nowhere,
+                    note: None,
+                });
+            }
+            let ours = self.engine();
+            let theirs = if second.engine() == ours {
+                format!("its plan {}", second.plan())
+            } else {
+                second.engine().to_string()
+            };
+            let reason = format!("{ours} counts {total}, but {theirs} counts {other}");
+            Some(Contradiction {
+                message: format!(
+                    "{reason} in {folder}; audit both, and count the wrong shard again"
+                ),
+                lead: Lead::Nowhere,
+                note: self.note_of_difference(Shard::WHOLE, reason, Vec::new()),
+            })
+        })
+    }
+
+    /// If the total differs from a [`ReportedCount`], a sentence that gives both. That refutes
+    /// neither, so the count can still be audited and published.
     pub fn dispute(&self) -> Option<String> {
         ReportedCount::of(self.board())?.dispute(self.total()?)
     }
 
-    /// The folders in which [`Counter::verify`](crate::Counter::verify) has counted.
-    pub(crate) fn second_counts(&self) -> Vec<PathBuf> {
-        let folders = self.folders.iter().map(|folder| folder.join(SECOND_COUNT));
-        folders
-            .filter(|folder| folder.exists() && !checkpoint::in_folder(folder).is_empty())
-            .collect()
-    }
-
-    fn check_second_count(
-        &mut self,
-        folder: PathBuf,
-        total: u128,
-    ) -> Result<Option<Contradiction>, Error> {
-        let second = Campaign::read_to(std::slice::from_ref(&folder), Depth::OneFolder)?;
-        let ours = self.engine();
-        let theirs = second.engine();
-        let folder = folder.display();
-        if let Some(other) = second
-            .total()
-            .filter(|&other| other != total && second.board() == self.board())
-        {
-            let fault = format!("{ours} counts {total}, but {theirs} counts {other} in {folder}");
-            return Ok(Some(Contradiction(
-                fault + "; audit both, and count the wrong shard again",
-            )));
-        }
-        self.unreadable.extend(second.unreadable);
-        Ok(None)
-    }
-
-    fn check_refutation(
-        &self,
-        path: &Path,
-        total: Option<u128>,
-    ) -> Result<Option<Contradiction>, Error> {
-        let refutation = match Refutation::load(path) {
-            Ok(refutation) => refutation,
-            // Damage to the note must not clear the count.
-            Err(error) => {
-                return Ok(Some(Contradiction(format!(
-                    "a check refuted some work, and its note cannot be read: {error}"
-                ))));
-            }
-        };
-        if refutation.identity.difference(&self.identity).is_some() {
-            return Ok(None);
-        }
-        let refuted = match refutation.piece {
-            None => (total == Some(refutation.wrong_sum)).then(|| "the total".to_owned()),
-            Some(_) => self
-                .holder_of(&refutation)?
-                .map(|saved| saved.path.display().to_string()),
-        };
-        let Some(refuted) = refuted else {
-            return Ok(None);
-        };
-        let reason = refutation.reason;
-        let note = path.display();
-        let advice = format!(
-            "move the wrong work away and count it again, or remove {note} if that is wrong"
-        );
-        Ok(Some(Contradiction(format!(
-            "{refuted} is refuted: {reason}; {advice}"
-        ))))
-    }
-
     /// A shard, of any cut, that still has the refuted piece's units as they were counted then.
-    fn holder_of(&self, refutation: &Refutation) -> Result<Option<&SavedShard>, Error> {
+    pub(super) fn holder_of(
+        &self,
+        refutation: &Refutation,
+        wrong: Sums,
+    ) -> Result<Option<&SavedShard>, Error> {
         let positions = refutation.positions();
-        let found = &refutation.origin;
         let mut mended = Vec::new();
         let mut suspects = Vec::new();
-        for saved in self.overlapping(refutation.shard) {
+        for saved in self.holding(&positions) {
             let ledger = checkpoint::load(&saved.path)?.ledger;
-            let has_some =
-                ledger.positions.start < positions.end && positions.start < ledger.positions.end;
             match ledger.sum_of(positions.clone()) {
-                Some(sum) if sum == refutation.wrong_sum => return Ok(Some(saved)),
+                Some(sums) if !sums.contradict(wrong) => return Ok(Some(saved)),
                 Some(_) => mended.push(ledger),
                 // Its pieces end elsewhere, so its sums cannot be compared.
-                None if has_some && saved.was_begun_before(found) => suspects.push((saved, ledger)),
+                None if saved.was_begun_before(&refutation.origin) => {
+                    suspects.push((saved, ledger))
+                }
                 None => {}
             }
         }
@@ -169,8 +184,8 @@ impl Campaign {
             let mut compared = mended
                 .iter()
                 .flat_map(|mended| agreement::common_stretches(mended, suspect));
-            compared.any(|(stretch, _)| {
-                stretch.start <= positions.start && positions.end <= stretch.end
+            compared.any(|stretch| {
+                stretch.positions.start <= positions.start && positions.end <= stretch.positions.end
             })
         };
         Ok(suspects
@@ -179,36 +194,79 @@ impl Campaign {
             .map(|&(saved, _)| saved))
     }
 
-    /// Keeps a check's finding that the total is wrong, so that no later reading gives it, and returns the
-    /// [`Error::Mismatch`] to report.
+    /// Keeps a check's finding that the total is wrong, so that no later reading gives it, and
+    /// returns the [`Error::Mismatch`] to report.
     pub fn refute(&self, reason: &str) -> Error {
-        let (Some(wrong_sum), Ok(identity)) = (self.total(), self.whole_identity()) else {
-            return Error::Mismatch(reason.to_owned());
-        };
-        let shard = Shard::WHOLE;
-        let origin = Origin::here();
-        let refutation = Refutation {
-            identity,
-            shard,
-            origin,
-            piece: None,
-            wrong_sum,
-            reason: reason.into(),
-        };
-        refutation.keep_in(self.shards[0].folders(), reason)
+        let total = self.total().and(self.sums());
+        match total.and_then(|total| self.note_of_total(total, reason.to_owned())) {
+            Some(note) => note.keep_in(self.shards[0].folders(), reason),
+            None => Error::Mismatch(reason.to_owned()),
+        }
     }
+
+    fn note_of_total(&self, total: Sums, reason: String) -> Option<Refutation> {
+        Some(Refutation {
+            identity: self.whole_identity().ok()?,
+            shard: Shard::WHOLE,
+            origin: Origin::here(),
+            target: Target::Total(total),
+            reason,
+            counted_by: Vec::new(),
+        })
+    }
+
+    /// If the count is refuted, notes why beside its shards, so that [`Campaign::faults`] can still
+    /// tell of it once the work is mended. Each reason is noted once.
+    pub fn note_refutation(&self) -> Result<(), Error> {
+        let Some(Contradiction {
+            note: Some(note), ..
+        }) = &self.contradiction
+        else {
+            return Ok(());
+        };
+        let is_the_same = |other: &Filed<Refutation>| other.content.reason == note.reason;
+        if self.findings()?.refutations.iter().any(is_the_same) {
+            return Ok(());
+        }
+        let holder = self
+            .overlapping(note.shard)
+            .next()
+            .unwrap_or(&self.shards[0]);
+        let save_in = |folder: &std::path::PathBuf| note.save(&note.path(folder, &unique_name()));
+        holder.folders().iter().try_for_each(save_in)
+    }
+
+    /// Where the reason for a refuted verdict points.
+    pub(crate) fn lead(&self) -> &Lead {
+        self.contradiction
+            .as_ref()
+            .map_or(&Lead::Nowhere, |contradiction| &contradiction.lead)
+    }
+}
+
+fn contradiction_by_note(findings: &Findings, total: Sums) -> Option<Contradiction> {
+    let holds = |note: &&Filed<Refutation>| match note.content.target {
+        Target::Total(wrong) => !wrong.contradict(total),
+        Target::Piece { .. } | Target::Unknown => false,
+    };
+    let Filed { path, content } = findings.refutations.iter().find(holds)?;
+    Some(Contradiction {
+        message: format!(
+            "the total is refuted: {}; move the wrong work away and count it again, or remove {} \
+             if that is wrong",
+            content.reason,
+            path.display()
+        ),
+        lead: Lead::Nowhere,
+        note: None,
+    })
 }
 
 impl SavedShard {
     fn was_begun_before(&self, other: &Origin) -> bool {
-        let mut origins = self
-            .contributions
-            .iter()
-            .map(|contribution| &contribution.origin);
-        origins.any(|origin| {
-            origin
-                .as_ref()
-                .is_none_or(|origin| origin.began <= other.began)
+        self.contributions.iter().any(|contribution| {
+            let origin = contribution.origin.as_ref();
+            origin.is_none_or(|origin| origin.began <= other.began)
         })
     }
 }

@@ -1,8 +1,12 @@
 //! The saved state of one shard.
 
 use super::file::first_line;
-use super::{Draft, Fields, Format, History, Identity, Wrong, file_stem, has_extension, list};
+use super::sums::{self, MAX_PIECE_SUM};
+use super::{
+    Draft, Fields, Format, History, Identity, Origin, Wrong, file_stem, has_extension, list,
+};
 use crate::run::ledger::Ledger;
+use crate::run::sums::Sums;
 use crate::{Error, Shard};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -10,12 +14,9 @@ use std::time::Duration;
 
 pub(crate) const FORMAT: Format = Format {
     name: "checkpoint",
-    version: 2,
+    version: 3,
     remedy: "count its shard again",
 };
-
-/// No real piece comes near this, and sums of a million shards of such pieces cannot overflow.
-const MAX_PIECE_SUM: u128 = 1 << 96;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Checkpoint {
@@ -27,6 +28,11 @@ pub(crate) struct Checkpoint {
 
 pub(crate) fn path(folder: &Path, shard: Shard) -> PathBuf {
     folder.join(file_stem(shard)).with_extension(FORMAT.name)
+}
+
+/// For a further copy of a shard, which the `name` sets apart.
+pub(crate) fn path_beside(folder: &Path, shard: Shard, name: &str) -> PathBuf {
+    path(folder, shard).with_extension(format!("{name}.{}", FORMAT.name))
 }
 
 /// The shard in the name of a checkpoint or its lock.
@@ -56,6 +62,20 @@ pub(crate) fn in_folder(folder: &Path) -> Vec<PathBuf> {
 }
 
 impl Checkpoint {
+    /// The recorded machines that added to the pieces which hold some of its `positions`.
+    pub fn counters_of(&self, positions: &Range<u64>) -> Vec<Origin> {
+        let mut counters = Vec::new();
+        for piece in self.ledger.piece_at(positions.start)..=self.ledger.piece_at(positions.end - 1)
+        {
+            for origin in self.history.origins_of(piece) {
+                if !counters.contains(origin) {
+                    counters.push(origin.clone());
+                }
+            }
+        }
+        counters
+    }
+
     pub fn save(&self, path: &Path) -> Result<(), Error> {
         self.draft(path)?.put_at(path)
     }
@@ -83,13 +103,17 @@ impl Checkpoint {
                         .map(|(start, end)| format!("{start}..{end}"))
                 )
             ),
-            format!("count {}", ledger.total()),
+            format!("count {}", ledger.total().solutions),
         ]);
-        fields.extend(
-            (1..)
-                .zip(&ledger.sums)
-                .map(|(piece, sum)| format!("piece {piece} {sum}")),
-        );
+        for (index, &found) in ledger.sums.iter().enumerate() {
+            // Nothing says yet whether a piece that is not begun will have a balance.
+            let balance = found.balance.filter(|_| ledger.done_in(index) > 0);
+            fields.push(format!(
+                "piece {} {}",
+                index + 1,
+                sums::write(Sums { balance, ..found })
+            ));
+        }
         Draft::write(path, FORMAT.write(fields))
     }
 }
@@ -136,8 +160,10 @@ fn read_ledger(fields: &mut Fields, positions: Range<u64>) -> Result<Ledger, Wro
             .text("piece")?
             .split_once(' ')
             .filter(|(number, _)| number.parse() == Ok(piece));
-        let stated = numbered.and_then(|(_, sum)| sum.parse().ok());
-        *sum = stated.filter(|&sum| sum < MAX_PIECE_SUM).ok_or("piece")?;
+        let stated = numbered.and_then(|(_, sum)| sums::read(sum));
+        *sum = stated
+            .filter(|sum| sum.solutions < MAX_PIECE_SUM)
+            .ok_or("piece")?;
     }
     if !fields.are_all_read() {
         Err("piece")
@@ -145,9 +171,14 @@ fn read_ledger(fields: &mut Fields, positions: Range<u64>) -> Result<Ledger, Wro
         Err("pending")
     } else if stated_state != state(&ledger) {
         Err("state")
-    } else if count != ledger.total() {
+    } else if count != ledger.total().solutions {
         Err("count")
     } else {
+        for index in 0..ledger.sums.len() {
+            if ledger.done_in(index) == 0 {
+                ledger.sums[index].balance = Sums::NOTHING.balance;
+            }
+        }
         Ok(ledger)
     }
 }

@@ -1,4 +1,5 @@
-//! Makes every save all or nothing: a file is written under a hidden name, synced, and then renamed.
+//! Makes every save all or nothing: a file is written under a hidden name, synced, and then
+//! renamed.
 
 use super::file::{has_header, sync_folder};
 use crate::Error;
@@ -54,7 +55,8 @@ fn write_hidden(folder: &Path, text: &str) -> io::Result<NamedTempFile> {
 /// Whether `path` is a draft, be it in use or left by a kill.
 pub(crate) fn is_draft(path: &Path) -> bool {
     let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
-    // Any program's temporary files are named as the drafts of 0.2.0 were, so only their text can tell.
+    // Any program's temporary files are named as the drafts of 0.2.0 were, so only their text can
+    // tell.
     let is_named_as_before = name.starts_with(".tmp") && name.len() == ".tmpXXXXXX".len();
     name.starts_with(PREFIX) || (is_named_as_before && has_header(path))
 }

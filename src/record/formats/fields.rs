@@ -61,7 +61,8 @@ impl Format {
         })?;
         if version > *newest {
             return Err(format!(
-                "its format version {version} is newer than this program's {newest}; upgrade queencount"
+                "its format version {version} is newer than this program's {newest}; upgrade \
+                 queencount"
             ));
         }
         let stated =

@@ -46,8 +46,8 @@ pub(crate) fn hidden_entries(folder: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Whether `path` is a checkpoint, an audit record or a refutation, by its name or by what it holds; or
-/// a lock of theirs. Nothing else may be written there.
+/// Whether `path` is a checkpoint, an audit record or a refutation, by its name or by what it
+/// holds; or a lock of theirs. Nothing else may be written there.
 pub fn is_file_of_a_count(path: &Path) -> bool {
     let name = path
         .file_name()
@@ -142,7 +142,8 @@ pub(crate) fn sync_folder(folder: &Path) {
     let _ = File::open(folder.join(".")).and_then(|folder| folder.sync_all());
 }
 
-/// Text with `\n` line ends, from a file that an editor or a transfer may have saved in another way.
+/// Text with `\n` line ends, from a file that an editor or a transfer may have saved in another
+/// way.
 fn decode(bytes: &[u8]) -> String {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     text.trim_start_matches('\u{feff}')

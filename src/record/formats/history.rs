@@ -46,7 +46,8 @@ struct Stint {
 pub(crate) struct History(Vec<Stint>);
 
 impl History {
-    /// For a file that may say only which instruction sets have counted in it. Any may have counted any piece.
+    /// For a file that may say only which instruction sets have counted in it. Any may have counted
+    /// any piece.
     pub fn or_unrecorded(mut self, isas: Vec<String>, ledger: &Ledger) -> History {
         let is_recorded = !self.0.is_empty();
         let mut core_time = ledger.core_time;
@@ -130,6 +131,27 @@ impl History {
 
     pub fn last_to_save(&self) -> Option<&Origin> {
         self.0.last()?.contribution.origin.as_ref()
+    }
+
+    /// The recorded machines that added to a piece, the latest last.
+    pub fn origins_of(&self, piece: usize) -> Vec<&Origin> {
+        let adding = self.0.iter().filter(|entry| entry.pieces.contains(&piece));
+        adding
+            .filter_map(|entry| entry.contribution.origin.as_ref())
+            .collect()
+    }
+
+    /// The pieces that the machine of `origin` added to.
+    pub fn pieces_of(&self, origin: &Origin) -> BTreeSet<usize> {
+        let is_its = |entry: &&Stint| {
+            entry.contribution.origin.as_ref().map(Origin::machine) == Some(origin.machine())
+        };
+        self.0
+            .iter()
+            .filter(is_its)
+            .flat_map(|entry| &entry.pieces)
+            .copied()
+            .collect()
     }
 
     /// The instruction sets that added to a piece.
@@ -224,7 +246,7 @@ mod tests {
         let before = ledger.clone();
         for _ in 0..positions {
             let run = ledger.hand_out(1).unwrap();
-            ledger.record(run, 0);
+            ledger.record(run, crate::run::sums::Sums::NOTHING);
             ledger.core_time += Duration::from_secs(1);
         }
         *history = history.continued(

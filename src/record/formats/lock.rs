@@ -1,5 +1,6 @@
-//! The lock that a process holds on a shard, until it drops it or ends, however it ends. Saving replaces a
-//! checkpoint, so the lock is a file of its own. It also tells others how fast that process goes.
+//! The lock that a process holds on a shard, until it drops it or ends, however it ends. Saving
+//! replaces a checkpoint, so the lock is a file of its own. It also tells others how fast that
+//! process goes.
 
 use super::checkpoint::shard_named_by;
 use super::refuse_special_file;
@@ -102,7 +103,8 @@ impl Lock {
             && File::open(path).is_ok_and(|file| holds_a_pace_at_most(&file))
     }
 
-    /// Whether a process has it, as far as this machine can see; and the pace that was last published.
+    /// Whether a process has it, as far as this machine can see; and the pace that was last
+    /// published.
     pub fn look_at(path: &Path) -> Option<(bool, Pace)> {
         refuse_special_file(path).ok()?;
         let file = File::open(path).ok()?;
@@ -128,7 +130,8 @@ fn holds_a_pace_at_most(file: &File) -> bool {
     read_line(file).is_ok_and(|line| line.is_empty() || Pace::parse(&line).is_some())
 }
 
-/// Cluster file systems without locks fail in many ways. Two writers would only duplicate work there.
+/// Cluster file systems without locks fail in many ways. Two writers would only duplicate work
+/// there.
 fn is_held_by_another(attempt: Result<(), TryLockError>) -> bool {
     match attempt {
         Ok(()) => false,

@@ -1,4 +1,5 @@
-//! The three kinds of file that a count leaves, and what they have in common. `docs/formats.md` describes them.
+//! The three kinds of file that a count leaves, and what they have in common. `docs/formats.md`
+//! describes them.
 
 pub(super) mod audit_log;
 pub(super) mod checkpoint;
@@ -10,6 +11,7 @@ mod identity;
 mod lock;
 mod origin;
 pub(super) mod refutation;
+mod sums;
 
 pub(super) use draft::{Draft, is_draft};
 use fields::{Fields, Wrong, list};
@@ -27,7 +29,8 @@ pub(super) use fields::Format;
 pub use fields::runs;
 use file::{load, save};
 
-/// The subfolder with the count that verifies its parent's. It is hidden, so as not to be taken for a part of that.
+/// The subfolder with the count that verifies its parent's. It is hidden, so as not to be taken for
+/// a part of that.
 pub(super) const SECOND_COUNT: &str = ".verify";
 
 /// How the names of a shard's files begin.

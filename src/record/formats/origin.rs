@@ -5,17 +5,19 @@ use std::sync::LazyLock;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use sysinfo::System;
 
+/// Rented machines often all have one name, and a fault could then be traced to none of them.
+const HOST_VARIABLE: &str = "QUEENCOUNT_HOST";
 /// Names are cut to this many characters, to keep files small.
 const MAX_NAME: usize = 200;
 /// The last second of the year 9999, after which a date cannot be written.
 const LAST_SECOND: u64 = 253_402_300_799;
 
-/// The machine and the program that did some work, and when. It is what they said of themselves, and
-/// the names may be any text.
+/// The machine and the program that did some work, and when. It is what they said of themselves,
+/// and the names may be any text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Origin {
-    /// The host name.
+    /// The host name, or the value of `QUEENCOUNT_HOST` if that was set.
     pub host: String,
     /// The model of the CPU.
     pub cpu: String,
@@ -32,7 +34,10 @@ impl Origin {
     pub(crate) fn here() -> Origin {
         static CPU: LazyLock<String> =
             LazyLock::new(|| one_line(&crate::run::cpu_model().unwrap_or_default()));
-        let host = one_line(&System::host_name().unwrap_or_default());
+        let given = std::env::var(HOST_VARIABLE)
+            .ok()
+            .filter(|name| !name.is_empty());
+        let host = one_line(&given.or_else(System::host_name).unwrap_or_default());
         let cpu = CPU.clone();
         let now = storable(SystemTime::now());
         Origin {
@@ -49,6 +54,11 @@ impl Origin {
             saved: storable(SystemTime::now()),
             ..self.clone()
         }
+    }
+
+    /// What tells one machine from another.
+    pub(crate) fn machine(&self) -> [&str; 2] {
+        [&self.host, &self.cpu]
     }
 
     /// All but the dates.
@@ -96,7 +106,7 @@ impl Origin {
 }
 
 /// A name as the value of a field, which is one line, not empty, and has no space at its ends.
-pub(super) fn one_line(name: &str) -> String {
+fn one_line(name: &str) -> String {
     let name: String = name
         .replace(char::is_control, " ")
         .trim()

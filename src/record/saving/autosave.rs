@@ -1,5 +1,5 @@
-//! Saves a count for which nobody named a folder, once it has outlasted one interval. Whatever goes wrong
-//! with that, the count goes on in memory.
+//! Saves a count for which nobody named a folder, once it has outlasted one interval. Whatever goes
+//! wrong with that, the count goes on in memory.
 
 use super::folder::Store;
 use super::own_folder::{self, OwnFolder};
@@ -9,7 +9,8 @@ use crate::run::ShardList;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::pool::lock;
-use crate::run::sink::{Archive, Request, Sink, Standing, Unsaved};
+use crate::run::sink::{Archive, Request, Sink, Standing, Unsaved, unsaved_refutation};
+use crate::run::sums::Sums;
 use crate::{Error, Shard};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -18,7 +19,8 @@ use std::time::Duration;
 
 const WAIT_FOR_HELPERS: Duration = Duration::from_millis(500);
 
-/// Gives one count a folder of its own under some root, if it is long. See [`Counter::autosave`](crate::Counter::autosave).
+/// Gives one count a folder of its own under some root, if it is long. See
+/// [`Counter::autosave`](crate::Counter::autosave).
 ///
 /// ```
 /// use queencount::{Counter, record::Autosave};
@@ -115,8 +117,8 @@ impl Autosave {
             .map_or(Duration::ZERO, OwnFolder::core_time)
     }
 
-    /// Removes the files that a finished count wrote or resumed, so that the next one counts again. Their folder
-    /// goes too, unless it holds anything else.
+    /// Removes the files that a finished count wrote or resumed, so that the next one counts again.
+    /// Their folder goes too, unless it holds anything else.
     pub fn discard(&self) -> Result<(), Error> {
         let Home { folder, uses, .. } = std::mem::take(&mut *lock(&self.home));
         let Some(folder) = folder else { return Ok(()) };
@@ -171,8 +173,8 @@ impl Autosave {
         }
         let mut store = Store::open(folder, request)?;
         let memory = match store.survey()? {
-            Standing::Finished(sum) => Unsaved::new(&store.job, ShardList::default(), sum),
-            Standing::Unfinished { missing, sum, .. } => Unsaved::new(&store.job, missing, sum),
+            Standing::Finished(sums) => Unsaved::new(&store.job, ShardList::default(), sums),
+            Standing::Unfinished { missing, sums, .. } => Unsaved::new(&store.job, missing, sums),
         };
         Ok(LazySink {
             autosave: self.clone(),
@@ -185,7 +187,7 @@ impl Autosave {
     /// The sink of a count that starts from nothing.
     fn begin(&self, request: &Request) -> Result<LazySink, Error> {
         let job = request.new_job()?;
-        let memory = Unsaved::new(&job, job.cut(request.shard), 0);
+        let memory = Unsaved::new(&job, job.cut(request.shard), Sums::NOTHING);
         let store = Store::new(Path::new(""), job, request.shard, request.isa, request.stop);
         let early = Early {
             is_second: request.is_second,
@@ -233,7 +235,8 @@ impl Archive for Autosave {
     }
 }
 
-/// Keeps a count in memory and, from its first interval until something goes wrong, in a store as well.
+/// Keeps a count in memory and, from its first interval until something goes wrong, in a store as
+/// well.
 struct LazySink {
     autosave: Autosave,
     phase: Phase,
@@ -330,7 +333,8 @@ impl Sink for LazySink {
         Ok(())
     }
 
-    /// Helpers were given this folder by name. A count without one ends with the total, whoever finishes it.
+    /// Helpers were given this folder by name. A count without one ends with the total, whoever
+    /// finishes it.
     fn wait_for_others(&mut self, missing: &ShardList) -> Result<(), Error> {
         if !self.is_saving() {
             return Ok(());
@@ -346,11 +350,17 @@ impl Sink for LazySink {
         Ok(())
     }
 
-    fn refute(&mut self, total: u128, reason: String) -> Error {
+    /// The evidence of a fault is worth a folder, however short the count was.
+    fn refute(&mut self, reason: String) -> Error {
+        if matches!(self.phase, Phase::Early(_))
+            && let Err(error) = self.begin_saving()
+        {
+            self.give_up(error);
+        }
         if self.is_saving() {
-            self.store.refute(total, reason)
+            self.store.refute(reason)
         } else {
-            Error::Mismatch(reason)
+            unsaved_refutation(&reason)
         }
     }
 }

@@ -4,7 +4,7 @@ use super::leftovers::{self, SURELY_ABANDONED};
 use super::neighbours::{Precedent, could_be_refuted, has_refutation_in, refuse_other_cut};
 use super::reservation::{RESERVATION_EXPIRES, Reservation};
 use crate::engine::Stop;
-use crate::record::campaign::{Campaign, Depth, Verdict, agree};
+use crate::record::campaign::{Campaign, Depth, agree};
 use crate::record::formats::checkpoint::{self, Checkpoint};
 use crate::record::formats::{
     History, Identity, Lock, Origin, Pace, SECOND_COUNT, sync_folder, unique_name,
@@ -13,6 +13,7 @@ use crate::run::ShardList;
 use crate::run::job::Job;
 use crate::run::ledger::Ledger;
 use crate::run::sink::{Request, Sink, Standing};
+use crate::run::sums::Sums;
 use crate::{Engine, Error, Isa, Shard};
 use std::cell::LazyCell;
 use std::collections::HashMap;
@@ -24,7 +25,8 @@ use std::time::{Duration, Instant};
 pub(super) struct Store {
     pub job: Arc<Job>,
     pub folder: PathBuf,
-    /// Its fingerprint takes milliseconds, which a count that ends before its first save need not spend.
+    /// Its fingerprint takes milliseconds, which a count that ends before its first save need not
+    /// spend.
     identity: LazyCell<Identity, Box<dyn FnOnce() -> Identity + Send>>,
     wanted: Shard,
     isa: Isa,
@@ -33,7 +35,8 @@ pub(super) struct Store {
     is_folder_ours: bool,
     held: HashMap<Shard, Held>,
     has_swept: bool,
-    /// With the positions that it has counted since it `started`, this makes the pace that it publishes.
+    /// With the positions that it has counted since it `started`, this makes the pace that it
+    /// publishes.
     name: String,
     pub started: Instant,
     counted: u64,
@@ -146,19 +149,18 @@ impl Store {
         Ok(Some(saved))
     }
 
-    /// Fails if the folder's verdict is that it is refuted. A file that is merely of no use is not a shard's concern.
+    /// Fails if the folder's verdict is that it is refuted. A file that is merely of no use is not
+    /// a shard's concern.
     fn refuse_if_refuted(&self, depth: Depth) -> Result<(), Error> {
         let Ok(campaign) = Campaign::read_to(std::slice::from_ref(&self.folder), depth) else {
             return Ok(());
         };
-        match campaign.verdict() {
-            Verdict::Refuted(reason) => Err(Error::Mismatch(reason.clone())),
-            _ => Ok(()),
-        }
+        note_and_refuse_if_refuted(&campaign)
     }
 
-    /// Saves a shard without destroying what somebody else has put in its place, as by copying it from another
-    /// machine. The file is looked at last, which leaves the least time for it to change.
+    /// Saves a shard without destroying what somebody else has put in its place, as by copying it
+    /// from another machine. The file is looked at last, which leaves the least time for it to
+    /// change.
     fn write(&self, ours: &Checkpoint) -> Result<(), Error> {
         let path = checkpoint::path(&self.folder, ours.shard);
         let draft = ours.draft(&path)?;
@@ -174,14 +176,12 @@ impl Store {
                 }
             }
             // Whoever reads the folder finds both, and says what is wrong.
-            Ok(Some(_)) | Err(_) => draft.put_at(&self.path_beside(ours.shard)),
+            Ok(Some(_)) | Err(_) => draft.put_at(&checkpoint::path_beside(
+                &self.folder,
+                ours.shard,
+                &self.name,
+            )),
         }
-    }
-
-    /// A name for a shard's checkpoint that no other process uses.
-    fn path_beside(&self, shard: Shard) -> PathBuf {
-        let extension = format!("{}.{}", self.name, checkpoint::FORMAT.name);
-        checkpoint::path(&self.folder, shard).with_extension(extension)
     }
 
     /// The reservation must last until the first checkpoint is saved.
@@ -218,37 +218,34 @@ impl Sink for Store {
             refuse_other_cut(&self.folder, self.wanted)?;
             return Ok(Standing::Unfinished {
                 missing: self.job.cut(self.wanted),
-                sum: 0,
+                sums: Sums::NOTHING,
                 done: 0,
             });
         };
         let done = campaign.positions_done;
-        match campaign.verdict() {
-            Verdict::Refuted(reason) => Err(Error::Mismatch(reason.clone())),
-            Verdict::Total(total) => {
-                // `merge` also reads the folders below.
-                self.refuse_if_refuted(Depth::AllBelow)?;
-                leftovers::sweep(&self.folder, Duration::ZERO);
-                Ok(Standing::Finished(*total))
-            }
-            Verdict::Unfinished if self.wanted == Shard::WHOLE => {
-                let in_use = campaign.shards().iter().filter(|saved| saved.is_in_use);
-                let sum = in_use.filter_map(|saved| saved.count).sum();
-                Ok(Standing::Unfinished {
-                    missing: campaign.missing_list().clone(),
-                    sum,
-                    done,
-                })
-            }
-            Verdict::Unfinished => Ok(match campaign.shards()[0].count {
-                Some(part) => Standing::Finished(part),
-                None => Standing::Unfinished {
-                    missing: self.wanted.into(),
-                    sum: 0,
-                    done,
-                },
-            }),
+        note_and_refuse_if_refuted(&campaign)?;
+        if let Some(sums) = campaign.total().and(campaign.sums()) {
+            // `merge` also reads the folders below.
+            self.refuse_if_refuted(Depth::AllBelow)?;
+            leftovers::sweep(&self.folder, Duration::ZERO);
+            return Ok(Standing::Finished(sums));
         }
+        if self.wanted == Shard::WHOLE {
+            let in_use = campaign.shards().iter().filter(|saved| saved.is_in_use);
+            return Ok(Standing::Unfinished {
+                missing: campaign.missing_list().clone(),
+                sums: in_use.filter_map(|saved| saved.sums).sum(),
+                done,
+            });
+        }
+        Ok(match campaign.shards()[0].sums {
+            Some(part) => Standing::Finished(part),
+            None => Standing::Unfinished {
+                missing: self.wanted.into(),
+                sums: Sums::NOTHING,
+                done,
+            },
+        })
     }
 
     fn take(&mut self, shard: Shard) -> Result<Option<Ledger>, Error> {
@@ -283,7 +280,8 @@ impl Sink for Store {
         // This finds an unwritable folder before any work is at stake.
         if !ledger.is_finished() {
             self.save(shard, &ledger)?;
-            // Only a shard that was left unfinished tells of a kill. Other drafts may be a running count's.
+            // Only a shard that was left unfinished tells of a kill. Other drafts may be a running
+            // count's.
             if is_resumed || !self.has_swept {
                 leftovers::sweep(
                     &self.folder,
@@ -357,12 +355,21 @@ impl Sink for Store {
         ))
     }
 
-    fn refute(&mut self, _total: u128, reason: String) -> Error {
-        match self.campaign() {
-            Ok(Some(campaign)) => campaign.refute(&reason),
-            _ => Error::Mismatch(reason),
+    fn refute(&mut self, reason: String) -> Error {
+        let Ok(Some(campaign)) = self.campaign() else {
+            return Error::Mismatch(reason);
+        };
+        match note_and_refuse_if_refuted(&campaign) {
+            Err(already_refuted) => already_refuted,
+            Ok(()) => campaign.refute(&reason),
         }
     }
+}
+
+fn note_and_refuse_if_refuted(campaign: &Campaign) -> Result<(), Error> {
+    // The files themselves go on refuting it, even if no note can be written.
+    let _ = campaign.note_refutation();
+    campaign.refuse_if_refuted()
 }
 
 #[cfg(test)]

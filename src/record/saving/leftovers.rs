@@ -9,8 +9,8 @@ use std::time::Duration;
 /// No save takes this long, so a draft of this age has no writer.
 pub(super) const SURELY_ABANDONED: Duration = Duration::from_secs(600);
 
-/// Removes the drafts that are at least of this `age`, and a claim on the folder, which must have a checkpoint
-/// by now. Leftovers do no harm, so neither does a failure.
+/// Removes the drafts that are at least of this `age`, and a claim on the folder, which must have a
+/// checkpoint by now. Leftovers do no harm, so neither does a failure.
 pub(super) fn sweep(folder: &Path, age: Duration) {
     let is_old = |path: &Path| {
         let modified = path.metadata().and_then(|metadata| metadata.modified());

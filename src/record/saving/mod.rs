@@ -20,8 +20,8 @@ use std::time::Duration;
 impl Counter {
     /// Saves progress in `folder`, at intervals and when the run stops, and resumes from there.
     ///
-    /// A whole count is stored as shards, and takes those that no other process has. If others still have
-    /// some when it is through, it fails with [`Error::Unfinished`]. If the folder's
+    /// A whole count is stored as shards, and takes those that no other process has. If others
+    /// still have some when it is through, it fails with [`Error::Unfinished`]. If the folder's
     /// [`Verdict`](super::Verdict) is that it is refuted, it fails with [`Error::Mismatch`].
     pub fn checkpoint(mut self, folder: impl Into<PathBuf>) -> Counter {
         self.archive = Some(Arc::new(Named(folder.into())));

@@ -37,8 +37,8 @@ impl Precedent {
     }
 }
 
-/// A new `shard` must be of a finer or coarser cut than some in the folder, and overlap none partly. Any
-/// other has a mistyped K.
+/// A new `shard` must be of a finer or coarser cut than some in the folder, and overlap none
+/// partly. Any other has a mistyped K.
 pub(super) fn refuse_other_cut(folder: &Path, shard: Shard) -> Result<(), Error> {
     let paths = checkpoint::in_folder(folder);
     let neighbours: Vec<_> = paths
@@ -60,13 +60,15 @@ pub(super) fn refuse_other_cut(folder: &Path, shard: Shard) -> Result<(), Error>
     let theirs = other.count();
     let ours = shard.count();
     let message = format!(
-        "it belongs to another count (its number of shards is {theirs}, not {ours}, and shard {shard} is no recut of those in the folder, or overlaps one partly); {ADVICE}"
+        "it belongs to another count (its number of shards is {theirs}, not {ours}, and shard \
+         {shard} is no recut of those in the folder, or overlaps one partly); {ADVICE}"
     );
     Err(Error::checkpoint(path, message))
 }
 
-/// Whether anything in the folder could contradict a count that is cut like `shard`: a check's finding, work
-/// that was done twice, or a total. This goes by names, so that each of thousands of jobs need not read every file.
+/// Whether anything in the folder could contradict a count that is cut like `shard`: a check's
+/// finding, work that was done twice, or a total. This goes by names, so that each of thousands of
+/// jobs need not read every file.
 pub(super) fn could_be_refuted(folder: &Path, shard: Shard) -> bool {
     let mut shards_of_its_cut = 0;
     for path in entries(folder).unwrap_or_default() {

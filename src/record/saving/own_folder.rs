@@ -1,7 +1,8 @@
 //! A folder that a count made for itself under the root of an [`Autosave`](super::Autosave).
 //!
-//! The root is the user's, and may hold anything. A folder is a count's own only if it has that count's name,
-//! holds an owner file that was written for that name, and has no checkpoint of another count or a later format.
+//! The root is the user's, and may hold anything. A folder is a count's own only if it has that
+//! count's name, holds an owner file that was written for that name, and has no checkpoint of
+//! another count or a later format.
 
 use super::leftovers;
 use crate::record::formats::checkpoint::{self, Checkpoint};
@@ -14,12 +15,13 @@ use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-/// Holds the folder's name, so that a copy under another name is not taken for the original. Its lock keeps two
-/// identical counts out of one folder, which either would remove under the other.
+/// Holds the folder's name, so that a copy under another name is not taken for the original. Its
+/// lock keeps two identical counts out of one folder, which either would remove under the other.
 const OWNER: &str = ".owner";
 /// What the owner file says while its folder is being removed.
 const RETIRED: &str = "retired";
-/// The owner files of 0.2.0 are empty. A folder with one, and a higher number than this, is a dated backup.
+/// The owner files of 0.2.0 are empty. A folder with one, and a higher number than this, is a dated
+/// backup.
 const HIGHEST_UNSIGNED_NUMBER: u32 = 99;
 
 pub(super) struct OwnFolder {
@@ -155,7 +157,8 @@ impl OwnFolder {
             .chain(checkpoint::in_folder(&self.path.join(SECOND_COUNT)))
     }
 
-    /// Gives each damaged checkpoint a new name, so that its shard can be counted again, and says what was wrong.
+    /// Gives each damaged checkpoint a new name, so that its shard can be counted again, and says
+    /// what was wrong.
     pub fn set_aside_damaged(&self) -> Result<Vec<Error>, Error> {
         let mut faults = Vec::new();
         for path in self.checkpoints() {
@@ -179,8 +182,9 @@ impl OwnFolder {
         })
     }
 
-    /// Removes the checkpoints that `was_used` accepts, with their locks. The folder then goes too, unless it
-    /// holds something else; this returns whether it went. A kill on the way leaves a count that can be resumed.
+    /// Removes the checkpoints that `was_used` accepts, with their locks. The folder then goes too,
+    /// unless it holds something else; this returns whether it went. A kill on the way leaves a
+    /// count that can be resumed.
     pub fn remove(self, was_used: impl Fn(&Path, &Checkpoint) -> bool) -> io::Result<bool> {
         let second = self.path.join(SECOND_COUNT);
         if !second.is_symlink() {
@@ -221,8 +225,8 @@ fn remove_shards(folder: &Path, was_used: impl Fn(&Path, &Checkpoint) -> bool) -
     Ok(())
 }
 
-/// Release 0.2.0 removed a folder by first giving it a hidden name of 16 hexadecimal digits, and could be killed,
-/// or thwarted by NFS, before the folder was gone.
+/// Release 0.2.0 removed a folder by first giving it a hidden name of 16 hexadecimal digits, and
+/// could be killed, or thwarted by NFS, before the folder was gone.
 pub(super) fn finish_earlier_removals(root: &Path) {
     for path in hidden_entries(root) {
         let digits = file_name(&path).trim_start_matches('.');

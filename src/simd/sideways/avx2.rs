@@ -1,12 +1,13 @@
-//! Groups of eight entries. A lane is a byte in each half of a vector, with four entries in each, as one
-//! shuffle counts the bits of a nibble.
+//! Groups of eight entries. A lane is a byte in each half of a vector, with four entries in each,
+//! as one shuffle counts the bits of a nibble.
 
 use super::{Counts, Planes, Sideways, byte_planes};
 use crate::simd::{avx2::Avx2, intrinsics};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
-/// In each byte, swaps the upper `WIDTH` bits of every `2 * WIDTH` in `a` with the lower ones in `b`.
+/// In each byte, swaps the upper `WIDTH` bits of every `2 * WIDTH` in `a` with the lower ones in
+/// `b`.
 #[inline(always)]
 fn swap<const WIDTH: i32>(_: Avx2, a: __m256i, b: __m256i) -> [__m256i; 2] {
     // SAFETY: the first argument proves the features.

@@ -1,7 +1,9 @@
-//! Operations on 64-bit *entries* that have been turned on their side, so that a word has one bit of each.
+//! Operations on 64-bit *entries* that have been turned on their side, so that a word has one bit
+//! of each.
 //!
-//! The widths that suit this differ more between instruction sets than those of [`Vector`](super::Vector):
-//! a lane is 32 bits where a CPU counts bits in those, and elsewhere a byte or two nibbles.
+//! The widths that suit this differ more between instruction sets than those of
+//! [`Vector`](super::Vector): a lane is 32 bits where a CPU counts bits in those, and elsewhere a
+//! byte or two nibbles.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -36,7 +38,8 @@ pub(crate) trait Sideways: Copy {
     }
     /// Turns the first [`Sideways::GROUP`] entries.
     fn turn(self, entries: &[u64], planes: &mut Planes);
-    /// In lane `i`, the entries that are in neither plane `first + i` nor plane `second + i`. Both are 48 at most.
+    /// In lane `i`, the entries that are in neither plane `first + i` nor plane `second + i`. Both
+    /// are 48 at most.
     fn in_neither(self, planes: &Planes, first: usize, second: usize) -> Self::Lanes;
     /// For [`Sideways::pick`]: the lane that each one copies, or `None` to be empty.
     fn picker(self, sources: [Option<u8>; SIDEWAYS_LANES]) -> Self::Lanes;

@@ -33,7 +33,8 @@ fn files_as_people_save_them_read_like_clean_ones() {
         "#const n=4.\n% block(1,1).\nblock(3,3). % this one\n\nqueen(2, 1).",
         "row(0..3). col(0..3). blocked(2,2). q(1,0).",
         "n = 4; init = [[1, 0]]; blocks = [[3, 3]];",
-        "language ESSENCE' 1.0\n$ note\nN = 4\nLETTING init be [[1,0],]\nblocks = [\n[3,3],\n]\nnumdiags = 0 diags = []",
+        "language ESSENCE' 1.0\n$ note\nN = 4\nLETTING init be [[1,0],]\nblocks = \
+         [\n[3,3],\n]\nnumdiags = 0 diags = []",
     ];
     for text in retyped {
         let utf16 = |order: fn(u16) -> [u8; 2]| {

@@ -1,5 +1,5 @@
-//! The reader decides by the length of numbers, lines and lists. A solution reads back on both sides of each
-//! size at which one of those decisions turns.
+//! The reader decides by the length of numbers, lines and lists. A solution reads back on both
+//! sides of each size at which one of those decisions turns.
 
 use super::check;
 use super::writers::{self, Position};
@@ -11,14 +11,16 @@ use queencount::{Reader, Solution, Square, construct};
 const SMALL: &[usize] = &[
     4, 5, 9, 10, 11, 12, 14, 15, 16, 17, 24, 25, 26, 27, 63, 64, 65, 99, 100, 101, 102, 111, 112,
 ];
-/// Where a line outgrows a trial, a number looks like a solution, a list counts as long, or a grid's row ends.
+/// Where a line outgrows a trial, a number looks like a solution, a list counts as long, or a
+/// grid's row ends.
 const LARGE: &[usize] = &[
     250, 300, 999, 1000, 1001, 1002, 1003, 1023, 1024, 1235, 4095, 4096, 4097, 9999, 10_000, 10_002,
 ];
 /// A line of it is longer than the reader's window.
 const HUGE: usize = 50_000;
 
-/// One of the eight images of the constructed solution, shifted along its columns if that leaves a solution.
+/// One of the eight images of the constructed solution, shifted along its columns if that leaves a
+/// solution.
 fn solution(n: usize, image: u8, shift: usize) -> Vec<usize> {
     let mut columns = vec![0; n];
     for Square { row, column } in construct(n).unwrap().queens() {

@@ -31,7 +31,8 @@ fn layouts_of_several_boards_read_in_order_and_a_wrong_board_in_them_is_found() 
             "2 4 1 3, 3 1 4 2",
         ),
         (
-            "| |Q| | |  | | |Q| |\n| | | |Q|  |Q| | | |\n|Q| | | |  | | | |Q|\n| | |Q| |  | |Q| | |",
+            "| |Q| | |  | | |Q| |\n| | | |Q|  |Q| | | |\n|Q| | | |  | | | |Q|\n| | |Q| |  | |Q| | \
+             |",
             "2 4 1 3, 3 1 4 2",
         ),
         (
@@ -82,8 +83,10 @@ fn what_textbooks_judges_and_solvers_print_reads() {
         "0,1,2,3\n0,0,1,0\n1,0,0,0\n0,0,0,1\n0,1,0,0",
         "Row 1: . . Q .\nRow 2: Q . . .\nRow 3: . . . Q\nRow 4: . Q . .",
         "0.0e+00 -0.0 1.000e+00 0.0\n1.0 0.0 0.0 0.0\n0.0 0.0 0.0 1.0\n0.0 1.0 0.0 0.0",
-        "array([[0., 0., 1., 0.],\n       [1., 0., 0., 0.],\n       [0., 0., 0., 1.],\n       [0., 1., 0., 0.]])",
-        "[False, False, True, False]\n[True, False, False, False]\n[False, False, False, True]\n[False, True, False, False]",
+        "array([[0., 0., 1., 0.],\n       [1., 0., 0., 0.],\n       [0., 0., 0., 1.],\n       \
+         [0., 1., 0., 0.]])",
+        "[False, False, True, False]\n[True, False, False, False]\n[False, False, False, \
+         True]\n[False, True, False, False]",
         "[' ', ' ', 'Q', ' ']\n['Q', ' ', ' ', ' ']\n[' ', ' ', ' ', 'Q']\n[' ', 'Q', ' ', ' ']",
         "board = [0 0 1 0; 1 0 0 0; 0 0 0 1; 0 1 0 0]",
         "x = \n[| 0, 0, 1, 0\n | 1, 0, 0, 0\n | 0, 0, 0, 1\n | 0, 1, 0, 0\n |];\n----------",
@@ -108,13 +111,17 @@ fn what_textbooks_judges_and_solvers_print_reads() {
         "N = 4,\nQs = [3, 1, 4, 2] ? ;\nno",
         "queens([3,1,4,2]).",
         "[1-3, 2-1, 3-4, 4-2]",
-        "clingo version 5.4.1\nAnswer: 1\nrow(1) row(2) row(3) row(4) queen(4,2) queen(1,3) queen(2,1) queen(3,4)\nModels : 1+\nTime : 0.001s (Solving: 0.00s 1st Model: 0.00s Unsat: 0.00s)",
+        "clingo version 5.4.1\nAnswer: 1\nrow(1) row(2) row(3) row(4) queen(4,2) queen(1,3) \
+         queen(2,1) queen(3,4)\nModels : 1+\nTime : 0.001s (Solving: 0.00s 1st Model: 0.00s \
+         Unsat: 0.00s)",
         "(1, 3)\n(2, 1)\n(3, 4)\n(4, 2)",
         "{\"tool\": {\"rows\": [1, 2, 3, 4]}, \"columns\": [3, 1, 4, 2], \"note\": \"é % (2)\"}",
         "#1\n4 x 4\n50% done\nQ(4) results\nsolve(4)\n..Q.\nQ...\n...Q\n.Q..",
-        "# N = 4\n// n=4\nN-Queens, March 12, 2024\nVersion 1.2.3.4\n1.\nSolution 1 (3, 1, 4, 2):\n..Q.\nQ...\n...Q\n.Q..",
+        "# N = 4\n// n=4\nN-Queens, March 12, 2024\nVersion 1.2.3.4\n1.\nSolution 1 (3, 1, 4, \
+         2):\n..Q.\nQ...\n...Q\n.Q..",
         "Solution 1 (columns 3 1 4 2)\n..Q.\nQ...\n...Q\n.Q..",
-        "     [,1] [,2] [,3] [,4]\n[1,]    0    0    1    0\n[2,]    1    0    0    0\n[3,]    0    0    0    1\n[4,]    0    1    0    0",
+        "     [,1] [,2] [,3] [,4]\n[1,]    0    0    1    0\n[2,]    1    0    0    0\n[3,]    \
+         0    0    0    1\n[4,]    0    1    0    0",
         ",0,1,2,3\n0,2,0,3,1",
         "q1,q2,q3,q4\n3,1,4,2",
         "SOLN  COLUMN\n #   1 2 3 4\n\n 1   3 1 4 2",

@@ -28,7 +28,12 @@ pub struct Args {
     n: Option<usize>,
 
     /// Timed runs of each row [default: as many as fit in about ten seconds]
-    #[arg(long, value_name = "R", value_parser = options::whole_number(1..=500), allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "R",
+        value_parser = options::whole_number(1..=500),
+        allow_negative_numbers = true
+    )]
     runs: Option<usize>,
 
     /// Time one thread pinned to each allowed CPU, and name any that is slow or wrong
@@ -145,7 +150,8 @@ impl Args {
         if self.per_core {
             ensure!(
                 counts.iter().all(|&threads| threads == 1),
-                "--per-core puts one thread on each CPU, so it takes no --threads; choose the CPUs with taskset"
+                "--per-core puts one thread on each CPU, so it takes no --threads; choose the \
+                 CPUs with taskset"
             );
             let pinned = |&cpu| Slot {
                 isa: None,

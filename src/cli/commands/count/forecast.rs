@@ -15,7 +15,8 @@ const SAMPLE_AFTER: Duration = Duration::from_secs(3);
 /// How long the second engine of `--verify` is sampled, and how long any sample may run over.
 const SAMPLE_TIME: Duration = Duration::from_secs(3);
 
-/// The core seconds of a whole count, once a thread beside the count has projected them or given up.
+/// The core seconds of a whole count, once a thread beside the count has projected them or given
+/// up.
 type Sample = Arc<OnceLock<Option<f64>>>;
 
 pub struct Forecast {

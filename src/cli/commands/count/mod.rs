@@ -5,6 +5,7 @@ mod saving;
 
 use crate::cli::board_options::BoardOptions;
 use crate::cli::options::{self, EngineOptions, GlobalOptions};
+use crate::cli::render::campaign::balance_json;
 use crate::cli::render::numbers::{counted, time};
 use crate::cli::signals::{self, Deferral};
 use crate::cli::{Exit, console, progress::Meter};
@@ -47,7 +48,8 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["unique", "verify", "shard", "checkpoint", "plan"])]
     subtrees: bool,
 
-    /// Save progress in this folder, which other processes may share [default: the user's state folder, after the first interval]
+    /// Save progress in this folder, which other processes may share [default: the user's state
+    /// folder, after the first interval]
     #[arg(long, value_name = "DIR", help_heading = "Long runs")]
     checkpoint: Option<PathBuf>,
 
@@ -56,15 +58,34 @@ pub struct Args {
     no_checkpoint: bool,
 
     /// Time between saves
-    #[arg(long, value_name = "TIME", default_value = "30s", value_parser = options::duration, help_heading = "Long runs")]
+    #[arg(
+        long,
+        value_name = "TIME",
+        default_value = "30s",
+        value_parser = options::duration,
+        help_heading = "Long runs"
+    )]
     checkpoint_every: Duration,
 
     /// Stop after this long, as in 90s, 15m or 2h: save, print no count, and exit 3
-    #[arg(long, value_name = "TIME", value_parser = options::duration, overrides_with = "time_limit", help_heading = "Long runs")]
+    #[arg(
+        long,
+        value_name = "TIME",
+        value_parser = options::duration,
+        overrides_with = "time_limit",
+        help_heading = "Long runs"
+    )]
     time_limit: Option<Duration>,
 
-    /// Count only part I of K; I runs from 1 to K, and 0 means K. A list, as in 1,3,7-9/16, counts each of its parts
-    #[arg(long, value_name = "I/K", value_parser = ShardList::from_str, allow_hyphen_values = true, help_heading = "Long runs")]
+    /// Count only part I of K; I runs from 1 to K, and 0 means K. A list, as in 1,3,7-9/16, counts
+    /// each of its parts
+    #[arg(
+        long,
+        value_name = "I/K",
+        value_parser = ShardList::from_str,
+        allow_hyphen_values = true,
+        help_heading = "Long runs"
+    )]
     shard: Option<ShardList>,
 
     #[command(flatten)]
@@ -141,7 +162,8 @@ pub fn run(args: &Args, global: &GlobalOptions) -> Result<Exit> {
             .verify(args.verify)
             .checkpoint_every(args.checkpoint_every);
         if let Some(limit) = args.time_limit {
-            // An empty shard takes no time, so a count would not notice, and there can be a million of them.
+            // An empty shard takes no time, so a count would not notice, and there can be a million
+            // of them.
             ensure!(is_first || started.elapsed() < limit, Error::TimeLimit);
             is_first = false;
             counter = counter.time_limit(limit.saturating_sub(started.elapsed()));
@@ -238,7 +260,10 @@ fn finish(
             if shard != Shard::WHOLE {
                 let engine = start.engine;
                 let plan = start.plan;
-                console::note(format_args!("note: shard {shard}, by {engine} with plan {plan}, is one part of the count, not the total"));
+                console::note(format_args!(
+                    "note: shard {shard}, by {engine} with plan {plan}, is one part of the count, \
+                     not the total"
+                ));
             }
             saving.tell_of_earlier_work(&label, start.fraction_done);
             forecast.lock().expect("nothing has panicked").begin(start);
@@ -285,8 +310,16 @@ impl Args {
             Format::Csv => format!("{n},{number},{engine},{isa},{threads},{seconds:.6}"),
             Format::Json => {
                 let mut object = json!({
-                    "n": n, "count": number.to_string(), "engine": engine.name(), "isa": isa.name(), "threads": threads, "seconds": seconds,
-                    "plan": count.plan, "placements": count.placements.to_string(), "lookups": count.lookups.to_string(),
+                    "n": n,
+                    "count": number.to_string(),
+                    "engine": engine.name(),
+                    "isa": isa.name(),
+                    "threads": threads,
+                    "seconds": seconds,
+                    "plan": count.plan,
+                    "placements": count.placements.to_string(),
+                    "lookups": count.lookups.to_string(),
+                    "balance": balance_json(count.balance),
                 });
                 if self.unique {
                     object["unique"] = true.into();

@@ -88,7 +88,8 @@ impl Saving {
             ));
         } else if let Saving::Automatic(_) = self {
             console::note(format_args!(
-                "{label} was finished earlier, and is read from {folder}; --no-checkpoint counts it again"
+                "{label} was finished earlier, and is read from {folder}; --no-checkpoint counts \
+                 it again"
             ));
         }
     }
@@ -99,12 +100,14 @@ impl Saving {
             (Error::TimeLimit, None) => "nothing is saved without --checkpoint DIR".into(),
             (Error::TimeLimit | Error::Cancelled, Some(folder)) if has_work_done => {
                 format!(
-                    "the units in flight are dropped, and the rest is saved in {}; the same command resumes",
+                    "the units in flight are dropped, and the rest is saved in {}; the same \
+                     command resumes",
                     folder.display()
                 )
             }
             (Error::TimeLimit | Error::Cancelled, Some(folder)) => format!(
-                "{} holds no work yet, as no unit was finished; the same command resumes from the start",
+                "{} holds no work yet, as no unit was finished; the same command resumes from the \
+                 start",
                 folder.display()
             ),
             _ => return error.into(),
@@ -112,8 +115,8 @@ impl Saving {
         anyhow::Error::new(error).context(kept)
     }
 
-    /// Call it once the count has been printed. The evidence of a record stays, as does that of a long count:
-    /// one that took long in this run, or in CPU time over all its runs.
+    /// Call it once the count has been printed. The evidence of a record stays, as does that of a
+    /// long count: one that took long in this run, or in CPU time over all its runs.
     pub fn tidy_up(&self, is_a_record: bool, elapsed: Duration) {
         let Saving::Automatic(autosave) = self else {
             return;

@@ -54,14 +54,21 @@ pub fn github(report: &Report) -> Value {
 /// In nanoseconds: the median, and the fastest and slowest runs.
 fn latency(seconds: &[f64]) -> Value {
     let extreme = |pick| 1e9 * seconds.iter().copied().fold(f64::NAN, pick);
-    json!({ "latency": { "value": 1e9 * median(seconds), "lower_value": extreme(f64::min as fn(_, _) -> _), "upper_value": extreme(f64::max) } })
+    json!({
+        "latency": {
+            "value": 1e9 * median(seconds),
+            "lower_value": extreme(f64::min as fn(_, _) -> _),
+            "upper_value": extreme(f64::max),
+        }
+    })
 }
 
 pub fn bencher(report: &Report) -> Value {
     let entry = |(slot, seconds): &(Slot, Vec<f64>)| {
         let mut parameters = Map::from_iter([("threads".to_owned(), json!(slot.threads))]);
         parameters.extend(slot.cpu.map(|cpu| ("cpu".to_owned(), json!(cpu))));
-        json!({ "parameters": parameters, "measures": { "latency": { "value": 1e9 * median(seconds) } } })
+        let measures = json!({ "latency": { "value": 1e9 * median(seconds) } });
+        json!({ "parameters": parameters, "measures": measures })
     };
     let benchmark = |rows: &[(Slot, Vec<f64>)]| {
         (

@@ -10,7 +10,8 @@ impl Evidence<'_> {
         let all = time(self.campaign.core_time());
         let seconds = self.campaign.core_time().as_secs_f64();
         let mut text = format!(
-            "## Machines and core time\n\nThe saved work took {all} of core time ({seconds:.0} s).\n\n"
+            "## Machines and core time\n\nThe saved work took {all} of core time ({seconds:.0} \
+             s).\n\n"
         );
         for (number, sum) in (1..).zip(self.campaign.contributions()) {
             let has_a_part =
@@ -24,7 +25,7 @@ impl Evidence<'_> {
             let machine = sum
                 .origin
                 .as_ref()
-                .map_or("Not recorded".to_owned(), describe);
+                .map_or("Not recorded".to_owned(), |origin| self.describe(origin));
             let spent = time(sum.core_time);
             let isa = markdown_text(&sum.isa);
             text += &format!("{number}. {machine}: {spent} on {isa}, in {shards}.\n");
@@ -32,27 +33,35 @@ impl Evidence<'_> {
         if !self.coverage.origins.is_empty() {
             text += &format!(
                 "\nThe audits ran on:\n\n{}",
-                bullets(self.coverage.origins.iter().map(describe))
+                bullets(
+                    self.coverage
+                        .origins
+                        .iter()
+                        .map(|origin| self.describe(origin))
+                )
             );
         }
         text
     }
+
+    /// Its number, in Markdown.
+    pub(super) fn host(&self, origin: &Origin) -> String {
+        markdown_text(&self.hosts.alias(&origin.host))
+    }
+
+    fn describe(&self, origin: &Origin) -> String {
+        let host = self.host(origin);
+        let cpu = markdown_text(&origin.cpu);
+        let version = markdown_text(&origin.version);
+        let began = date(origin.began);
+        let saved = date(origin.saved);
+        format!("Host {host}, CPU {cpu}, queencount {version}, from {began} to {saved}")
+    }
 }
 
-fn source(Contribution { origin, isa, .. }: &Contribution) -> (Option<[&String; 3]>, &String) {
-    (
-        origin.as_ref().map(
-            |Origin {
-                 host, cpu, version, ..
-             }| [host, cpu, version],
-        ),
-        isa,
-    )
-}
-
-fn describe(origin: &Origin) -> String {
-    let [host, cpu, version] =
-        [&origin.host, &origin.cpu, &origin.version].map(|name| markdown_text(name));
-    let [began, saved] = [origin.began, origin.saved].map(date);
-    format!("Host {host}, CPU {cpu}, queencount {version}, from {began} to {saved}")
+/// What sets one contribution apart from the others.
+fn source(contribution: &Contribution) -> (Option<[&String; 3]>, &String) {
+    let origin = contribution.origin.as_ref();
+    let names = origin.map(|origin| [&origin.host, &origin.cpu, &origin.version]);
+    (names, &contribution.isa)
 }

@@ -1,39 +1,33 @@
 //! The record of a finished count, in Markdown, for a reader who has to be convinced.
 //!
-//! Names and paths appear only in code spans and blocks, and never in a table, where a bar would end one.
+//! It names no host and no path. Text from the files appears only in code spans, and never in a
+//! table, where a bar would end one.
 
 mod checks;
+mod faults;
 mod machines;
 mod repeating;
 
-pub use repeating::REFEREE;
+pub use repeating::FOR_THE_READER;
 
 use super::campaign::by_cut;
 use super::numbers::{counted, grouped, time};
 use super::table::Table;
-use queencount::record::{Coverage, SavedShard};
+use queencount::record::{Coverage, ExamplePiece, Fault, HostNumbers, SavedShard};
 use queencount::run::{Estimate, Symmetry};
 use queencount::{Campaign, Shard};
-use std::path::PathBuf;
-
 pub struct Evidence<'a> {
     pub campaign: &'a Campaign,
-    pub places: Whereabouts<'a>,
     pub total: u128,
-    /// It equals the total.
-    pub published: Option<u128>,
-    pub fingerprint: &'a str,
+    pub fingerprint: String,
     /// For an empty board.
     pub symmetry: Option<Symmetry>,
     pub coverage: &'a Coverage,
-    pub second_opinion: &'a Option<SecondOpinion>,
-}
-
-/// Where a count's files are.
-pub enum Whereabouts<'a> {
-    AsNamed(&'a [PathBuf]),
-    /// With the referee too.
-    BesideTheReport,
+    pub second_opinion: Option<SecondOpinion>,
+    /// Those of its second counts too.
+    pub faults: Vec<Fault>,
+    pub example: Option<ExamplePiece>,
+    pub hosts: HostNumbers,
 }
 
 /// An estimate by another engine.
@@ -59,6 +53,7 @@ impl Evidence<'_> {
         [
             self.result(),
             checks,
+            self.fault_list(),
             limits,
             self.machines(),
             self.commands(),
@@ -79,17 +74,22 @@ impl Evidence<'_> {
         let plan = campaign.plan();
         let mut text = match self.symmetry {
             Some(Symmetry { unique, .. }) => format!(
-                "# Q({n}) = {total}\n\nThere are {total} ways to put {n} queens on the {n} x {n} board so that none attacks another \
-                 (OEIS A000170), and {unique} unique ones, up to rotation and reflection (OEIS A002562).\n"
+                "# Q({n}) = {total}\n\nThere are {total} ways to put {n} queens on the {n} x {n} \
+                 board so that none attacks another \
+                 (OEIS A000170), and {unique} unique ones, up to rotation and reflection \
+                 (OEIS A002562).\n"
             ),
             None => format!(
-                "# {total} solutions of a constrained {n} x {n} board\n\nIts placed queens and blocked squares are in the \
+                "# {total} solutions of a constrained {n} x {n} board\n\nIts placed queens and \
+                 blocked squares are in the \
                  commands below. They break its symmetry, so it has no unique count.\n"
             ),
         };
         text += &format!(
-            "\nqueencount's `{engine}` engine counted them, by its plan {plan}, whose fingerprint is `{fingerprint}`. The plan cuts \
-             the count into *units*, here {}. Each job counted a *shard* of those, and saved it as *pieces* that can be \
+            "\nqueencount's `{engine}` engine counted them, by its plan {plan}, whose fingerprint \
+             is `{fingerprint}`. The plan cuts \
+             the count into *units*, here {}. Each job counted a *shard* of those, and \
+             saved it as *pieces* that can be \
              recounted one by one.\n",
             grouped(campaign.units())
         );

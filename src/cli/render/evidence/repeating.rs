@@ -1,75 +1,95 @@
 //! The commands with which a reader can repeat any part of a count.
 
-use super::{Evidence, SecondOpinion, Whereabouts};
-use crate::cli::render::commands::{count_options, path_argument};
+use super::{Evidence, SecondOpinion};
+use crate::cli::render::commands::count_options;
+use crate::cli::render::numbers::{grouped, time};
 use crate::cli::render::table::markdown_block;
 use queencount::Engine;
-use std::path::PathBuf;
+use queencount::record::ExamplePiece;
 
-/// The files of a short program that recounts a piece, and shares no code with queencount.
-pub const REFEREE: [(&str, &str); 2] = [
+/// A short program that recounts a piece and shares no code with queencount, and the pages that it
+/// and the report go by. Each is a path in a published folder, and its text.
+pub const FOR_THE_READER: [(&str, &str); 6] = [
     ("referee.rs", include_str!("../../../../scripts/referee.rs")),
     (
         "referee_plan_1.rs",
         include_str!("../../../../scripts/referee_plan_1.rs"),
+    ),
+    ("docs/parity.md", include_str!("../../../../docs/parity.md")),
+    (
+        "docs/parity-plan-1.md",
+        include_str!("../../../../docs/parity-plan-1.md"),
+    ),
+    (
+        "docs/formats.md",
+        include_str!("../../../../docs/formats.md"),
+    ),
+    (
+        "docs/images/parity.svg",
+        include_str!("../../../../docs/images/parity.svg"),
     ),
 ];
 
 impl Evidence<'_> {
     pub(super) fn commands(&self) -> String {
         let campaign = self.campaign;
-        let n = self.campaign.board().n();
-        let quoted = |places: &[PathBuf]| {
-            Vec::from_iter(places.iter().map(|place| path_argument(place))).join(" ")
-        };
-        let (places, scripts, again, hint) = match self.places {
-            Whereabouts::AsNamed(places) => (quoted(places), "scripts/", "again", ""),
-            Whereabouts::BesideTheReport => (
-                ".".into(),
-                "",
-                "../again",
-                "Run these in this report's folder.\n\n",
-            ),
-        };
-        let mut lines = vec![format!(
-            "# Add the shards up again, and audit more of them.\nqueencount merge {places}\nqueencount audit {places}"
-        )];
-        let mut in_use = campaign.shards().iter().filter(|saved| saved.is_in_use);
-        if let Some(saved) = in_use.find(|saved| saved.finished_pieces > 0) {
-            let file = path_argument(match self.places {
-                Whereabouts::AsNamed(_) => &saved.path,
-                Whereabouts::BesideTheReport => saved.path.file_name().unwrap_or_default().as_ref(),
-            });
-            let options = count_options(campaign.board(), campaign.engine(), campaign.plan());
-            lines.push(format!("# Recount piece 1 of a shard; any other file and piece will do.\nqueencount audit {file} --piece 1"));
+        let n = campaign.board().n();
+        let mut text = "## Repeat any piece\n\nRun these in the folder that has the count's \
+                        files, as `queencount merge --publish` writes it.\n\n"
+            .to_owned();
+        let mut steps = vec![
+            "# Add the shards up again, and audit more of them.\n\
+             queencount merge .\nqueencount audit ."
+                .to_owned(),
+        ];
+        if let Some(example) = &self.example {
+            text += &cost_of(example);
+            let ExamplePiece { shard, piece, .. } = example;
+            let file = format!("shard-{}-of-{}.checkpoint", shard.index(), shard.count());
+            steps.push(format!(
+                "# Recount that piece; any other file and piece will do.\n\
+                 queencount audit {file} --piece {piece}"
+            ));
             if self.has_a_referee() {
-                lines.push(format!(
-                    "# The same by a short program which shares no code with queencount.\nrustc -O {scripts}referee.rs -o referee\n./referee {file} 1"
+                steps.push(format!(
+                    "# The same by the referee, a short program that shares no code with \
+                     queencount.\nrustc -O referee.rs -o referee\n./referee {file} {piece}"
                 ));
             }
-            lines.push(format!(
-                "# Count a whole shard again, and compare its pieces.\nqueencount count {n} {options} --shard {} --checkpoint {again}\nqueencount merge {places} {again}",
-                saved.shard
+            let options = count_options(campaign.board(), campaign.engine(), campaign.plan());
+            steps.push(format!(
+                "# Count a whole shard again, and compare its pieces.\n\
+                 queencount count {n} {options} --shard {shard} --checkpoint ../again\n\
+                 queencount merge . ../again"
             ));
         }
         if let Some(SecondOpinion { estimate, seed }) = &self.second_opinion {
             let options = count_options(campaign.board(), estimate.engine, estimate.plan);
-            let sample = format!(
-                "--units {} --seed {seed}",
-                estimate.sampled.clamp(2, 1_000_000)
-            );
-            lines.push(format!(
-                "# Repeat the estimate.\nqueencount estimate {n} {options} {sample}"
+            let units = estimate.sampled.clamp(2, 1_000_000);
+            steps.push(format!(
+                "# Repeat the estimate.\n\
+                 queencount estimate {n} {options} --units {units} --seed {seed}"
             ));
         }
-        format!(
-            "## Repeat any piece\n\n{hint}{}",
-            markdown_block("sh", &lines.join("\n\n"))
-        )
+        text + &markdown_block("sh", &steps.join("\n\n"))
     }
 
     pub fn has_a_referee(&self) -> bool {
         let board = self.campaign.board();
         self.campaign.engine() == Engine::Parity && board.is_empty() && board.n() >= 2
     }
+}
+
+fn cost_of(example: &ExamplePiece) -> String {
+    let ExamplePiece { shard, piece, .. } = example;
+    let solutions = grouped(example.solutions);
+    let audit = time(example.audit_time);
+    let referee = match example.referee_time {
+        Some(referee) => format!(", and the referee roughly {}", time(referee)),
+        None => String::new(),
+    };
+    format!(
+        "Piece {piece} of shard {shard} holds {solutions} solutions, and is about the cheapest \
+         that holds many. By projection, an audit of it takes {audit} of core time{referee}.\n\n"
+    )
 }

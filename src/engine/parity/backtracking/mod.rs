@@ -97,8 +97,8 @@ fn placements(
     Ok(search.ways)
 }
 
-/// Numbers the sets of even columns of a board from 0, with few gaps, by folding the right half of a
-/// set in between the bits of its left half.
+/// Numbers the sets of even columns of a board from 0, with few gaps, by folding the right half of
+/// a set in between the bits of its left half.
 #[derive(Clone, Copy)]
 struct Slots {
     half: u32,

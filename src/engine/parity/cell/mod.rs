@@ -6,13 +6,16 @@
 //! - A [`Pattern`] says which rows a colour has, and a [`ColumnSet`] which columns of one parity.
 //! - A [`Tile`] is some patterns, some sets of even columns and some sets of odd columns. It holds
 //!   a cell for every way to take one of each.
+//! - The [`BalanceRule`] gives each count a factor, for a second sum that checks the first.
 
+mod balance;
 mod lines;
 mod runs;
 mod squares;
 mod tile;
 mod two_ways;
 
+pub use balance::{BalanceRule, Slides};
 pub use lines::{Axis, ColumnAxis, ColumnMask, Columns, Lines, Mask, RowAxis, RowMask, Rows};
 pub use runs::{run, run_of_sets};
 pub use squares::Squares;

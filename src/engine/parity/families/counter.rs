@@ -16,7 +16,8 @@ use crate::simd::sideways::{Counts, Sideways};
 const LINES_IN_A_LIST: usize = 32;
 /// The placements to extend at first, from whose lists the number for the next time is judged.
 const FIRST_BATCH: usize = 1024;
-/// The level that holds one list at a time, of the last row of a core. No core is deep enough to reach it.
+/// The level that holds one list at a time, of the last row of a core. No core is deep enough to
+/// reach it.
 const LAST_LEVEL: usize = 15;
 
 pub struct ColourCounter<'a, S> {
@@ -66,8 +67,9 @@ impl<S: Simd> ColourCounter<'_, S> {
 
     /// For each family, `counts` has one for each share of the odd columns and one to spare.
     ///
-    /// The placements of the arm in the `fixed_rows` are extended in batches, so that the lists stay
-    /// near the cache. If they still pass the memory limit, the batches are halved, down to one.
+    /// The placements of the arm in the `fixed_rows` are extended in batches, so that the lists
+    /// stay near the cache. If they still pass the memory limit, the batches are halved, down to
+    /// one.
     pub fn count(
         &self,
         fixed_rows: RowMask,
@@ -102,7 +104,8 @@ impl<S: Simd> ColourCounter<'_, S> {
         entries
     }
 
-    /// The `rows` of the arm in `columns` of one parity, from the middle out, as that cuts a search short soonest.
+    /// The `rows` of the arm in `columns` of one parity, from the middle out, as that cuts a search
+    /// short soonest.
     fn new_rows(&self, rows: RowMask, columns: Parity) -> Vec<NewRow> {
         let mut rows: Vec<_> = rows.lines(self.colour.across(columns)).iter().collect();
         let middle = rows.iter().sum::<usize>() / rows.len().max(1);
@@ -173,7 +176,8 @@ impl<S: Simd> ColourCounter<'_, S> {
         )
     }
 
-    /// Adds a `row` to all the lists at this `depth`, which makes the next level. Returns its lines.
+    /// Adds a `row` to all the lists at this `depth`, which makes the next level. Returns its
+    /// lines.
     fn add_level(
         &self,
         row: u8,

@@ -1,10 +1,12 @@
-//! Groups sets of rows into families. Any grouping gives the same count; a fuller one gives it sooner.
+//! Groups sets of rows into families. Any grouping gives the same count; a fuller one gives it
+//! sooner.
 
 use crate::board::ones;
 use crate::engine::parity::cell::{Parity, RowMask};
 use crate::simd::sideways::SIDEWAYS_LANES;
 
-/// Sets of rows of one parity that are one *core* and two more. Rows are numbered among those of their parity.
+/// Sets of rows of one parity that are one *core* and two more. Rows are numbered among those of
+/// their parity.
 pub struct Family {
     /// From the middle out, as central queens cut the lists shortest.
     pub core: Vec<u8>,
@@ -20,8 +22,9 @@ pub struct Member {
 
 /// Covers some `sets` of one size, on an `n` board. Cores that begin alike come out together.
 ///
-/// It is greedy. The set with the fewest ways left to be covered takes its best core: one whose members also
-/// have few, and whose rows are central. Sets of fewer than two rows are all of one family, with no core.
+/// It is greedy. The set with the fewest ways left to be covered takes its best core: one whose
+/// members also have few, and whose rows are central. Sets of fewer than two rows are all of one
+/// family, with no core.
 pub fn cover(sets: &[RowMask], n: usize, parity: Parity) -> Vec<Family> {
     if sets[0].len() < 2 {
         let members = sets

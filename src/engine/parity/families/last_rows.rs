@@ -1,8 +1,9 @@
-//! Counts the ways to add two more queens to a list, for every member of a family at once, without listing them.
+//! Counts the ways to add two more queens to a list, for every member of a family at once, without
+//! listing them.
 //!
-//! With the entries on their side, one load gives the entries that leave a column's square free, in a lane for
-//! each row. Each member picks its own two rows from that. For two columns, the entries that are free on
-//! both squares are then one AND away.
+//! With the entries on their side, one load gives the entries that leave a column's square free, in
+//! a lane for each row. Each member picks its own two rows from that. For two columns, the entries
+//! that are free on both squares are then one AND away.
 
 use super::cover::Family;
 use super::lists::planes_of;
@@ -13,14 +14,15 @@ use crate::engine::parity::cell::Parity;
 use crate::simd::sideways::{Counts, Planes, SIDEWAYS_LANES, Sideways};
 use crate::simd::{Beside, array_of};
 
-/// The most groups that are counted at a time. The loops are compiled for each number of them, as most
-/// lists are short.
+/// The most groups that are counted at a time. The loops are compiled for each number of them, as
+/// most lists are short.
 const GROUPS: usize = 15;
 
 #[derive(Clone, Copy)]
 struct Column<W: Sideways> {
     planes: [usize; 2],
-    /// For the first of each member's own rows, and for the second. A square that is not open picks nothing.
+    /// For the first of each member's own rows, and for the second. A square that is not open picks
+    /// nothing.
     pickers: [W::Lanes; 2],
 }
 
@@ -30,7 +32,8 @@ pub struct LastRows<W: Sideways> {
     /// By the gap between two columns, the members whose two queens would not attack each other.
     at_peace: [Counts; 16],
     planes: [Planes; GROUPS],
-    /// For each column in turn and each group: the entries that leave each member's first square free, and its second.
+    /// For each column in turn and each group: the entries that leave each member's first square
+    /// free, and its second.
     squares: [[W::Lanes; 2]; 16 * GROUPS],
 }
 
@@ -71,7 +74,8 @@ impl<W: Sideways> LastRows<W> {
         }
     }
 
-    /// Adds to the `counts` of the `endings` that every two of these `columns` give a `list`, which has whole groups.
+    /// Adds to the `counts` of the `endings` that every two of these `columns` give a `list`, which
+    /// has whole groups.
     #[inline(always)]
     pub fn count(&mut self, list: &[u64], columns: u16, endings: &[Ending], counts: &mut [Counts]) {
         const { assert!(2 * GROUPS <= W::ROOM) };

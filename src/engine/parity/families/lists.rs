@@ -1,6 +1,7 @@
 //! Lists of entries, one for each set of odd columns, and how a row is added to them.
 //!
-//! An *entry* is a placement of some queens of one colour, as the mask of the diagonals that they take.
+//! An *entry* is a placement of some queens of one colour, as the mask of the diagonals that they
+//! take.
 
 use super::subsets::Subsets;
 use super::transposed::OpenSquares;
@@ -14,7 +15,8 @@ use crate::simd::{MAX_LANES, Simd, Vector, WordLine, array_of};
 const PADDING: usize = 2 * MAX_GROUP;
 
 /// The planes of a square's two diagonals: the numbers of their bits, once entries are turned on
-/// their side. One colour has only every other diagonal, so 32 planes do for each direction. Each is one further for the next row of the same parity.
+/// their side. One colour has only every other diagonal, so 32 planes do for each direction. Each
+/// is one further for the next row of the same parity.
 pub fn planes_of(row: usize, column: usize) -> [usize; 2] {
     [(row + column) / 2, 32 + (row + 31 - column) / 2]
 }
@@ -38,8 +40,9 @@ impl NewRow {
     }
 }
 
-/// What makes the list of a `set` of odd columns. For each of those columns, it takes the entries of
-/// the set without that one, in the level `above`, and adds a queen there in this `row` where it fits.
+/// What makes the list of a `set` of odd columns. For each of those columns, it takes the entries
+/// of the set without that one, in the level `above`, and adds a queen there in this `row` where it
+/// fits.
 #[derive(Clone, Copy)]
 pub struct Extension<'a> {
     pub above: &'a Level,
@@ -117,13 +120,16 @@ impl Level {
                 None => self.grow(spare)?,
             }
         };
+        #[cfg(test)]
+        super::flips::strike(&mut bytemuck::cast_slice_mut(&mut self.lines)[start / 2..end / 2]);
         self.starts.push(end.div_ceil(MAX_LANES) as u32);
         Ok((end - start) / 2)
     }
 }
 
 impl Extension<'_> {
-    /// Writes its list and the padding from `end` on, and returns where the list ends; `None` without the room.
+    /// Writes its list and the padding from `end` on, and returns where the list ends; `None`
+    /// without the room.
     #[inline(always)]
     fn write<S: Simd>(self, simd: S, to: &mut [u32], mut end: usize) -> Option<usize> {
         let Extension {

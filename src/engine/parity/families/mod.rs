@@ -1,9 +1,9 @@
 //! Counts a tile by extending only the placements that fit. Plan 2 counts by it.
 //!
-//! The join tests every pair of two arms' placements, and on a large board the pairs outnumber those
-//! that fit by thousands. Here the arm in even columns is *fixed*: its placements are listed once.
-//! The rows of the other arm are then added one at a time, and a placement that does not fit is gone
-//! for good. The *last two rows* are never listed, only counted.
+//! The join tests every pair of two arms' placements, and on a large board the pairs outnumber
+//! those that fit by thousands. Here the arm in even columns is *fixed*: its placements are listed
+//! once. The rows of the other arm are then added one at a time, and a placement that does not fit
+//! is gone for good. The *last two rows* are never listed, only counted.
 //!
 //! For example, let dark have rows 0, 3, 4 and 7 and columns 0, 2, 3 and 5 of the 8 x 8 board. The
 //! fixed arm has two placements, A = {0:0, 4:2} and B = {0:2, 4:0}. Rows 3 and 7 are the last two.
@@ -14,10 +14,10 @@
 //! | Row 3 | B | A |
 //! | Row 7 | A | B |
 //!
-//! Queens on 3:3 and 7:5 both fit B, and queens on 3:5 and 7:3 both fit A. So dark has 2 placements.
-//! Another line of that table would serve row 5 as well, and so the rows {3, 5} and {5, 7}. Sets of
-//! rows that differ only in their last two are a *family*: they share all the lists, and each takes
-//! a lane of a vector.
+//! Queens on 3:3 and 7:5 both fit B, and queens on 3:5 and 7:3 both fit A. So dark has 2
+//! placements. Another line of that table would serve row 5 as well, and so the rows {3, 5} and {5,
+//! 7}. Sets of rows that differ only in their last two are a *family*: they share all the lists,
+//! and each takes a lane of a vector.
 //!
 //! Each file uses only those before it:
 //!
@@ -29,10 +29,15 @@
 //! | `lists` | A list of placements for each of those sets, and how a row is added to them |
 //! | `last_rows` | Counts the last two rows, for a whole family at once |
 //! | `counter` | Puts those together, to count one colour with one fixed arm |
-//! | `table`, `product` | Keep both colours' counts, and multiply them with their weights |
+//! | `table` | Keeps one colour's counts |
+//! | `balancing` | Adds up their balance |
+//! | `product` | Multiplies both colours' counts, with their weights |
 
+mod balancing;
 mod counter;
 mod cover;
+#[cfg(test)]
+pub mod flips;
 mod last_rows;
 mod lists;
 mod product;
@@ -40,7 +45,7 @@ mod subsets;
 mod table;
 mod transposed;
 
-use super::cell::{Squares, Tile};
+use super::cell::{BalanceRule, Squares, Tile};
 use crate::engine::{Abandoned, Context, Stopped, Tally};
 use crate::simd::with_simd;
 use product::{Buffers, Part, Product};
@@ -53,6 +58,7 @@ pub struct Families {
     pub squares: Squares,
     /// A count that reaches this may have stopped short, and is counted again. Tests lower it.
     pub full_count: u16,
+    pub balance: Option<BalanceRule>,
     buffers: ThreadLocal<RefCell<Buffers>>,
 }
 
@@ -73,6 +79,7 @@ impl Share {
 impl Families {
     pub fn new(squares: Squares) -> Families {
         Families {
+            balance: BalanceRule::of(&squares),
             squares,
             full_count: u16::MAX,
             buffers: ThreadLocal::new(),
@@ -81,11 +88,9 @@ impl Families {
 
     /// The tile's patterns must all be dark, and have the same even rows.
     pub fn count(&self, tile: &Tile, share: Share, context: &Context) -> Result<Tally, Stopped> {
-        self.count_parts(
-            &Product::new(TransposedTile::of(tile, &self.squares), self.full_count),
-            share,
-            context,
-        )
+        let tile = TransposedTile::of(tile, &self.squares);
+        let product = Product::new(tile, self.full_count, self.balance);
+        self.count_parts(&product, share, context)
     }
 
     fn count_parts(

@@ -1,19 +1,22 @@
 //! Counts both colours in the cells of a tile, and adds up their products with the cells' weights.
 //!
 //! A colour's families are sets of the rows whose queens are in odd columns: odd rows for dark, and
-//! even rows for light. The rest of those rows are the other colour's, and are its fixed arm. So each
-//! member of a light family gives dark a fixed arm, and each member of a dark family gives light one.
-//! A dark family and a light one together make up to 16 x 16 cells for each share of the odd columns.
+//! even rows for light. The rest of those rows are the other colour's, and are its fixed arm. So
+//! each member of a light family gives dark a fixed arm, and each member of a dark family gives
+//! light one. A dark family and a light one together make up to 16 x 16 cells for each share of the
+//! odd columns.
 
+use super::balancing::{Balancer, FixedArm};
 use super::counter::{ColourCounter, Levels};
 use super::cover::{Family, cover};
 use super::subsets::Subsets;
 use super::table::{Shape, Table};
 use super::transposed::{SharedRows, TransposedTile};
-use crate::engine::parity::cell::{ByColour, ByParity, Colour, Parity, Rows, run};
+use crate::engine::parity::cell::{BalanceRule, ByColour, ByParity, Colour, Parity, Rows, run};
 use crate::engine::{Abandoned, Context, Stop, Stopped, Tally};
 use crate::simd::Simd;
-use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
+use crate::simd::sideways::SIDEWAYS_LANES;
+use std::num::Wrapping;
 
 /// With more families in a part, little more is shared.
 const MOST_FAMILIES: usize = 5;
@@ -36,13 +39,9 @@ pub struct Product {
     /// `None` for a colour that is backtracked, and needs no lists.
     subsets: ByColour<Option<Subsets>>,
     full_count: u16,
-}
-
-/// A member of one colour's family, as the fixed arm of the other.
-struct FixedArm<'a> {
-    rows: &'a SharedRows,
-    /// The other colour's, for each share of the odd columns. Each member of its family has a lane.
-    counts: &'a [Counts],
+    balance: Option<BalanceRule>,
+    /// They follow from that.
+    balancers: Option<ByColour<Balancer>>,
 }
 
 /// The parity of the rows that a colour's families are made of.
@@ -51,7 +50,7 @@ fn family_rows(colour: Colour) -> Parity {
 }
 
 impl Product {
-    pub fn new(tile: TransposedTile, full_count: u16) -> Product {
+    pub fn new(tile: TransposedTile, full_count: u16, balance: Option<BalanceRule>) -> Product {
         let families = ByColour::from_fn(|colour| {
             let parity = family_rows(colour);
             let sets: Vec<_> = tile.rows[parity]
@@ -65,11 +64,15 @@ impl Product {
             // A smaller arm has no last two rows.
             (tile.odd_columns[0].masks[colour].len() >= 2).then(|| Subsets::new(wanted))
         });
+        let balancers =
+            balance.map(|rule| ByColour::from_fn(|colour| Balancer::new(rule, &tile, colour)));
         Product {
             tile,
             families,
             subsets,
             full_count,
+            balance,
+            balancers,
         }
     }
 
@@ -104,7 +107,7 @@ impl Product {
                 rows: rows.clone(),
                 ..self.tile
             };
-            let mut product = Product::new(tile, self.full_count);
+            let mut product = Product::new(tile, self.full_count, self.balance);
             if all.len() == 1 {
                 product.subsets = ByColour::default();
             }
@@ -125,7 +128,8 @@ impl Product {
             .map(|member| &rows[member.index])
     }
 
-    /// Dark is held for all the fixed arms of a part, and light for those of one dark family at a time.
+    /// Dark is held for all the fixed arms of a part, and light for those of one dark family at a
+    /// time.
     fn table_shapes(&self, families: ByColour<usize>) -> ByColour<Shape> {
         let column_sets = self.tile.odd_columns.len();
         ByColour {
@@ -149,7 +153,8 @@ impl Product {
 
     fn prepare(&self, buffers: &mut Buffers, part: Part, memory: usize) -> Result<(), Abandoned> {
         let families = ByColour::from_fn(|colour| part[colour].len());
-        // The last quarter is for the slack of the tables, and what the allocator keeps of lists that grew.
+        // The last quarter is for the slack of the tables, and what the allocator keeps of lists
+        // that grew.
         let for_lists = (memory / 4 * 3).checked_sub(self.table_bytes(families));
         let has_lists = self.subsets.dark.is_some() || self.subsets.light.is_some();
         if for_lists.is_none() && (has_lists || self.tile.odd_columns.len() > 1) {
@@ -163,7 +168,7 @@ impl Product {
         Ok(())
     }
 
-    /// The weighted solutions in the cells of a `part`.
+    /// The weighted solutions in the cells of a `part`, and their balance.
     pub fn count<S: Simd>(
         &self,
         simd: S,
@@ -189,7 +194,7 @@ impl Product {
             }
         }
 
-        let mut solutions = 0;
+        let mut found = Tally::default();
         for (dark_index, dark_family) in part.dark.chunks(1).enumerate() {
             let mut is_any_full = is_dark_full;
             for (lane, rows) in self.members(Colour::Dark, dark_family).enumerate() {
@@ -212,20 +217,22 @@ impl Product {
                             rows,
                             counts: tables.light.get(lane, light_index),
                         });
-                let arms = ByColour {
+                let arms: ByColour<Vec<_>> = ByColour {
                     dark: dark_arms.collect(),
                     light: light_arms.collect(),
                 };
-                solutions += self.multiply(&arms);
+                if let Some(ByColour { dark, light }) = &self.balancers {
+                    found.balance += dark.of_family(simd, &self.tile, &arms.dark, &arms.light);
+                    found.balance += light.of_family(simd, &self.tile, &arms.light, &arms.dark);
+                }
+                found.solutions += self.multiply(&arms);
                 if is_any_full {
-                    solutions += self.lost_to_full_counts(&arms, &counters)?;
+                    found += self.lost_to_full_counts(&arms, &counters)?;
                 }
             }
         }
-        Ok(Tally {
-            solutions,
-            ..std::mem::take(&mut levels.work)
-        })
+        found += std::mem::take(&mut levels.work);
+        Ok(found)
     }
 
     fn counter<'a, S>(
@@ -284,13 +291,14 @@ impl Product {
         solutions
     }
 
-    /// What [`Product::multiply`] has missed, by backtracking each count that may have stopped short.
+    /// What the solutions and the balance have missed, by backtracking each count that may have
+    /// stopped short.
     fn lost_to_full_counts<S: Simd>(
         &self,
         arms: &ByColour<Vec<FixedArm>>,
         counters: &ByColour<ColourCounter<S>>,
-    ) -> Result<u128, Stopped> {
-        let mut lost = 0;
+    ) -> Result<Tally, Stopped> {
+        let mut lost = Tally::default();
         for (place, columns) in self.tile.odd_columns.iter().enumerate() {
             for (dark_arm, dark) in arms.dark.iter().enumerate() {
                 for (light_arm, light) in arms.light.iter().enumerate() {
@@ -302,6 +310,9 @@ impl Product {
                         dark: dark.counts[place][light_arm],
                         light: light.counts[place][dark_arm],
                     };
+                    let weight = columns
+                        .weights
+                        .with(ByParity::from_fn(|parity| rows[parity].weight));
                     let mut exact = ByColour::from_fn(|colour| u128::from(held[colour]));
                     let counted = exact.dark * exact.light;
                     for colour in Colour::BOTH {
@@ -311,12 +322,14 @@ impl Product {
                             }));
                             exact[colour] =
                                 counters[colour].backtrack_cell(its_rows, columns.masks[colour])?;
+                            if let Some(balancers) = &self.balancers {
+                                let missed = weight * (exact[colour] - u128::from(held[colour]));
+                                lost.balance += balancers[colour].factor(its_rows, place)
+                                    * Wrapping(missed as u64);
+                            }
                         }
                     }
-                    let weight = columns
-                        .weights
-                        .with(ByParity::from_fn(|parity| rows[parity].weight));
-                    lost += weight * (exact.dark * exact.light - counted);
+                    lost.solutions += weight * (exact.dark * exact.light - counted);
                 }
             }
         }

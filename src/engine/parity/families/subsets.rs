@@ -1,7 +1,7 @@
 //! The sets of odd columns that a colour is wanted for, and all the smaller ones that lead to them.
 //!
-//! After `k` rows have been added to the fixed arm, a placement has used `k` odd columns. It is kept
-//! in the list of that set, if the set is part of a wanted one.
+//! After `k` rows have been added to the fixed arm, a placement has used `k` odd columns. It is
+//! kept in the list of that set, if the set is part of a wanted one.
 
 use crate::board::ones;
 use crate::engine::parity::cell::ColumnMask;
@@ -16,7 +16,8 @@ pub struct Subsets {
     places: Box<[u16; 1 << 16]>,
     /// For each set that is two columns short, the columns that lead on to a wanted one.
     pub last_columns: Vec<u16>,
-    /// For each of those sets in turn, every two of those columns: by the later one, and then the earlier.
+    /// For each of those sets in turn, every two of those columns: by the later one, and then the
+    /// earlier.
     pub endings: Vec<Ending>,
 }
 

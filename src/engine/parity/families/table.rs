@@ -4,7 +4,8 @@ use crate::simd::sideways::Counts;
 use crate::simd::{CountLine, Simd};
 
 /// For each fixed arm, each family and each share of the odd columns, it has the [`Counts`] of the
-/// family's members. After a family's last comes one to spare, for sets of columns that no cell has.
+/// family's members. After a family's last comes one to spare, for sets of columns that no cell
+/// has.
 #[derive(Default)]
 pub struct Table {
     lines: Vec<CountLine>,

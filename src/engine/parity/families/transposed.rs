@@ -12,8 +12,8 @@ use crate::engine::parity::cell::{
 /// For each row, the columns in which a queen may stand.
 pub type OpenSquares = [Columns; 32];
 
-/// It has a cell for every way to take one share of the odd columns, one of the even rows and one of
-/// the odd rows.
+/// It has a cell for every way to take one share of the odd columns, one of the even rows and one
+/// of the odd rows.
 #[derive(Clone)]
 pub struct TransposedTile {
     pub n: usize,

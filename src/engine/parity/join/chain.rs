@@ -1,4 +1,5 @@
-//! Multiplies out patterns in turn, keeping a side's matrix for as long as its shape stays the same.
+//! Multiplies out patterns in turn, keeping a side's matrix for as long as its shape stays the
+//! same.
 
 use super::lists::Lists;
 use super::matrix::{LinePair, Matrix};

@@ -1,13 +1,14 @@
 //! Counts a tile within the memory limit: lists the placements of each of its arms once, and
 //! multiplies out its patterns in chains.
 
+use super::balancing::PatternBalance;
 use super::chain::{Bands, Chain, Matrices};
 use super::lists::Lists;
 use super::pairs::{Blocks, Budget, Unsorted};
 use super::sides::{self, Link, Way};
 use super::tuning::Tuning;
 use crate::engine::kernel::Kernel;
-use crate::engine::parity::cell::{ByParity, BySide, Side, Squares, Tile};
+use crate::engine::parity::cell::{BalanceRule, ByParity, BySide, Side, Squares, Tile};
 use crate::engine::{Abandoned, Context, Stopped, Tally};
 use crate::simd::with_simd;
 use std::cell::{RefCell, RefMut};
@@ -26,6 +27,7 @@ pub(super) struct Workspace {
 pub struct Joiner {
     pub squares: Squares,
     pub tuning: Tuning,
+    balance: Option<BalanceRule>,
     workspaces: ThreadLocal<RefCell<Workspace>>,
 }
 
@@ -34,8 +36,14 @@ impl Joiner {
         Joiner {
             tuning: Tuning::new(&squares),
             squares,
+            balance: None,
             workspaces: ThreadLocal::new(),
         }
+    }
+
+    /// With a rule, it adds up the balance too.
+    pub fn keeping(self, balance: Option<BalanceRule>) -> Joiner {
+        Joiner { balance, ..self }
     }
 
     pub fn count(&self, tile: &Tile, context: &Context) -> Result<Tally, Stopped> {
@@ -116,6 +124,13 @@ impl Joiner {
                 let mut chain = Chain::new(simd, lists, stop, tile, matrices);
                 for link in links {
                     chain.count(link, &bands, kernel)?;
+                    if let Some(rule) = self.balance {
+                        for side in Side::BOTH {
+                            let balance =
+                                PatternBalance::new(rule, &self.squares, &link.pattern, side);
+                            chain.tally.balance += balance.of_matrix(tile, chain.matrix(side));
+                        }
+                    }
                 }
                 Ok(chain.tally)
             })
@@ -132,11 +147,16 @@ impl Joiner {
             let mut solutions = pattern.weight(sets);
             for side in Side::BOTH {
                 let board = sides::cell(&self.squares, pattern, sets, side);
-                solutions *= with_simd!(context.backend, |simd| kernel.count(
+                let count = with_simd!(context.backend, |simd| kernel.count(
                     simd,
                     &board,
                     &context.stop
                 ))?;
+                solutions *= count;
+                if let Some(rule) = self.balance {
+                    let balance = PatternBalance::new(rule, &self.squares, pattern, side);
+                    tally.balance += balance.of_cell(sets, count);
+                }
                 tally.placements += kernel.placements;
             }
             tally.solutions += solutions;

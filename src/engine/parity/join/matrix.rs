@@ -54,7 +54,8 @@ impl Places {
     /// Past the end of any matrix, even when added to itself.
     const NOWHERE: u32 = u32::MAX / 2;
 
-    /// Among a board's `columns`, for a line for each of the even `masks`, and a cell for each of the odd ones.
+    /// Among a board's `columns`, for a line for each of the even `masks`, and a cell for each of
+    /// the odd ones.
     pub fn new(columns: Columns, masks: &ByParity<Vec<ColumnMask>>) -> Places {
         Places(ByParity::from_fn(|parity| {
             let mut parts = vec![Places::NOWHERE; columns.mask(parity).bits() as usize + 1];
@@ -75,7 +76,8 @@ impl Places {
         }))
     }
 
-    /// For each of at most [`BATCH`] `leftovers`, the index of the cell of the `columns` besides it.
+    /// For each of at most [`BATCH`] `leftovers`, the index of the cell of the `columns` besides
+    /// it.
     #[inline(always)]
     pub fn of(&self, columns: u32, leftovers: &[u32]) -> [u32; BATCH] {
         let mut indexes = [0; BATCH];
@@ -169,6 +171,11 @@ impl Matrix {
         Ok(())
     }
 
+    /// The true count of a cell, once they are mended.
+    pub fn count_at(&self, at: At) -> u128 {
+        self.count(index(self.lines, at))
+    }
+
     /// The true count at an index, once the cells are mended; 0 outside the matrix.
     fn count(&self, index: usize) -> u128 {
         match self.large.binary_search_by_key(&index, |&(index, _)| index) {
@@ -195,7 +202,8 @@ impl Matrix {
         }
     }
 
-    /// The sum of the products of some `cells`, over some pairs of a line of ours and one of theirs.
+    /// The sum of the products of some `cells`, over some pairs of a line of ours and one of
+    /// theirs.
     pub fn dot<S: Simd>(
         &self,
         simd: S,

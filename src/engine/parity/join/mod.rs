@@ -1,5 +1,6 @@
 //! Counts a tile by *joining* the two arms of each colour: it lists the placements of each arm, and
-//! counts the pairs that share no diagonal. Plan 1 counts by it, and audits of plan 2 recount by it.
+//! counts the pairs that share no diagonal. Plan 1 counts by it, and audits of plan 2 recount by
+//! it.
 //!
 //! For example, let dark have rows 0, 3, 4 and 7 and columns 0, 2, 3 and 5 of the 8 x 8 board. Its
 //! arm in even columns has two placements, {0:0, 4:2} and {0:2, 4:0}. Its arm in odd columns has
@@ -17,10 +18,12 @@
 //! | `sides` | Chooses among those three ways, for each colour of a tile |
 //! | `lists` | The lists of arms that a tile's patterns share |
 //! | `chain` | Makes both matrices of one pattern after another, and multiplies them |
+//! | `balancing` | Adds up the balance of a matrix, for audits of plan 2 |
 //! | `joiner` | Counts a tile on the pool, in halves if memory is short |
 //! | `openings` | Another sum of the same matrices: by the first two queens |
 
 mod arm;
+mod balancing;
 mod chain;
 mod crowded;
 mod joiner;

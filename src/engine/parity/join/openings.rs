@@ -120,7 +120,8 @@ pub fn count<S: Simd>(
     Ok(counts)
 }
 
-/// The pairs of lines in which dark has the opening's first column, and light its second. Both are even.
+/// The pairs of lines in which dark has the opening's first column, and light its second. Both are
+/// even.
 fn lines_of(opening: Opening, dark_sets: &[ColumnMask]) -> Vec<LinePair> {
     let dark = opening.first / 2;
     let light = opening.second / 2;

@@ -26,7 +26,8 @@ enum Direction {
     Right,
 }
 
-/// One join: its sets of even columns and of odd ones, with their bins, and where its cells begin in each line.
+/// One join: its sets of even columns and of odd ones, with their bins, and where its cells begin
+/// in each line.
 pub struct Pass {
     pub sets: ByParity<Vec<u32>>,
     pub first_cell: usize,
@@ -97,8 +98,8 @@ pub struct Shifts {
 }
 
 impl Shifts {
-    /// The joins to make for one colour's `masks` on an even `n` board, and the way from their matrix
-    /// to that of all cells. `None` if a shift leads out of those masks.
+    /// The joins to make for one colour's `masks` on an even `n` board, and the way from their
+    /// matrix to that of all cells. `None` if a shift leads out of those masks.
     pub fn new(n: usize, masks: &ByParity<Vec<ColumnMask>>) -> Option<([Pass; 2], Shifts)> {
         let length = n / 2;
         let going = |wanted| {

@@ -1,5 +1,6 @@
 //! The plans and the three ways to count, against each other and against what is known.
 
+mod balance;
 mod plan_1;
 mod plan_2;
 

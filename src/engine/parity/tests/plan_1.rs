@@ -242,8 +242,8 @@ fn lines_of(columns: &[usize], colour: usize) -> [u32; 2] {
     })
 }
 
-/// How many solutions this one stands for, straight from the rules in `docs/parity-plan-1.md`, and on an
-/// even board which of its arms tie with the lead.
+/// How many solutions this one stands for, straight from the rules in `docs/parity-plan-1.md`, and
+/// on an even board which of its arms tie with the lead.
 fn weight(columns: &[usize], colour: usize) -> (u128, Option<[bool; 3]>) {
     let n = columns.len();
     let half = columns.len() / 2;

@@ -26,7 +26,7 @@ fn cut(squares: Squares, bits: u32) -> Plan2 {
     }
 }
 
-fn empty(n: usize, bits: u32) -> Plan2 {
+pub(super) fn empty(n: usize, bits: u32) -> Plan2 {
     cut(empty_squares(n), bits)
 }
 

@@ -54,7 +54,8 @@ impl Block {
         self.header.is_some() || self.labelled.contains(&true)
     }
 
-    /// The place and the square of its only line, if that is two numbers and has no labels above it.
+    /// The place and the square of its only line, if that is two numbers and has no labels above
+    /// it.
     pub fn lone_pair(&self) -> Option<(Place, Spot)> {
         let [row] = &self.rows[..] else { return None };
         let pair = row.as_pair.filter(|_| self.header.is_none())?;
@@ -91,7 +92,8 @@ impl Block {
         self.rows.push(row);
     }
 
-    /// A label that could be cells, as `1` could, counts only if the row is that much wider than the header.
+    /// A label that could be cells, as `1` could, counts only if the row is that much wider than
+    /// the header.
     fn note_labels_of(&mut self, row: &Row) {
         let mut surplus = self
             .header
@@ -104,8 +106,9 @@ impl Block {
         }
     }
 
-    /// Whether it has as many rows as it is wide, be they only dashes. Lone marks on successive lines stay
-    /// together, as they are more likely a grid whose open squares are spaces than several 1x1 boards.
+    /// Whether it has as many rows as it is wide, be they only dashes. Lone marks on successive
+    /// lines stay together, as they are more likely a grid whose open squares are spaces than
+    /// several 1x1 boards.
     pub(super) fn is_full(&self, alphabet: Alphabet) -> bool {
         if let Some(model) = self.model
             && let Some(width) = self.width(alphabet)
@@ -121,8 +124,9 @@ impl Block {
         width > 2 && alike.count() >= width
     }
 
-    /// Whether it is a square of filled rows with one separator too many at the end of each. That is a solution
-    /// only if no `next` row has a queen there, which would make it part of one a size larger.
+    /// Whether it is a square of filled rows with one separator too many at the end of each. That
+    /// is a solution only if no `next` row has a queen there, which would make it part of one a
+    /// size larger.
     pub(super) fn has_spare_separators(&self, next: Option<&Row>) -> bool {
         let n = self.rows.len();
         let has_one =
@@ -162,8 +166,8 @@ impl Block {
         span(first) != span(row) || row.width() == 1 || has_other_cells
     }
 
-    /// Its only row, if that is rather a number, such as `10`. A mark that was chosen is no digit, and a sheet
-    /// that is blank but for one queen is a board.
+    /// Its only row, if that is rather a number, such as `10`. A mark that was chosen is no digit,
+    /// and a sheet that is blank but for one queen is a board.
     pub(super) fn lone_number(&self, alphabet: Alphabet) -> Option<(Place, String)> {
         let row = &self.rows[self.model.filter(|model| model.rows == 1)?.index];
         let are_marks_chosen = self.heading != Heading::Other || alphabet != Alphabet::Usual;

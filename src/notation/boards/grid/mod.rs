@@ -1,7 +1,7 @@
 //! Boards that are drawn as text, or exported from a spreadsheet.
 //!
-//! A line such as `----`, `10` or `1 2 3 4` may be a row, or a rule, a size, labels or a list. So lines gather in
-//! a [`Block`], and are settled together when it ends.
+//! A line such as `----`, `10` or `1 2 3 4` may be a row, or a rule, a size, labels or a list. So
+//! lines gather in a [`Block`], and are settled together when it ends.
 
 mod block;
 mod meaning;
@@ -22,7 +22,8 @@ pub const MAX_GRID: usize = 4096;
 const MAX_LINES: usize = 3 * MAX_GRID;
 
 impl Boards {
-    /// Whether numbers that could be either are a row rather than a list: `1 1 1 1`, or `2 0 1` under labels.
+    /// Whether numbers that could be either are a row rather than a list: `1 1 1 1`, or `2 0 1`
+    /// under labels.
     pub fn expects_row(&self) -> bool {
         let block = &self.block;
         let has_begun = block
@@ -63,7 +64,8 @@ impl Boards {
         Ok(())
     }
 
-    /// A row of a solution has one queen, so a line of n x n cells with about n is rather a whole board.
+    /// A row of a solution has one queen, so a line of n x n cells with about n is rather a whole
+    /// board.
     fn size_of_solution_on(&self, line: &Row) -> Option<usize> {
         if self.is_puzzle()
             || self.block.has_rows()
@@ -85,7 +87,8 @@ impl Boards {
         self.claim(claim)
     }
 
-    /// A line of labels for columns: those of the next grid, unless they are the footer of the last.
+    /// A line of labels for columns: those of the next grid, unless they are the footer of the
+    /// last.
     pub fn header(&mut self, header: Header) -> Result<(), Error> {
         self.end_squares()?;
         self.end_grid()?;

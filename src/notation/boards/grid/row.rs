@@ -1,4 +1,5 @@
-//! The lines of a grid: a row, with its cells and the labels at its ends; and the labels of columns.
+//! The lines of a grid: a row, with its cells and the labels at its ends; and the labels of
+//! columns.
 
 use crate::notation::boards::Spot;
 use crate::notation::marks::{Alphabet, QUEENS};
@@ -27,7 +28,8 @@ pub struct Label {
 pub struct Header {
     pub place: Place,
     pub width: usize,
-    /// The first label, if they are plain numbers. Without a grid the line is then a list of columns.
+    /// The first label, if they are plain numbers. Without a grid the line is then a list of
+    /// columns.
     pub first_number: Option<u32>,
     /// Whether they cannot be queens, as `1 2 3 4` and `a1 a2 a3 a4` could.
     pub are_names: bool,

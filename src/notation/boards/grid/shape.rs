@@ -1,5 +1,5 @@
-//! Finds the squares among a block's lines: rules, labels and a spreadsheet's padding go, where only one reading
-//! is possible.
+//! Finds the squares among a block's lines: rules, labels and a spreadsheet's padding go, where
+//! only one reading is possible.
 
 use super::row::{EMPTY, Row};
 use crate::Error;
@@ -7,8 +7,8 @@ use crate::notation::boards::summary::counted;
 use crate::notation::marks::{ADVICE, Alphabet};
 use std::ops::Range;
 
-/// The squares in a row, without the labels on these sides. Where open squares are written out, empty cells at
-/// its ends can only be padding.
+/// The squares in a row, without the labels on these sides. Where open squares are written out,
+/// empty cells at its ends can only be padding.
 pub fn span(row: &Row, labelled: [bool; 2], alphabet: Alphabet) -> usize {
     let [left, right] = [0, 1].map(|side| {
         row.labels[side]
@@ -23,7 +23,8 @@ pub fn span(row: &Row, labelled: [bool; 2], alphabet: Alphabet) -> usize {
         - cells.iter().rev().take_while(padding).count()
 }
 
-/// Whether a line is a row beside this `model` of one. Dashes are a rule if it writes its open squares otherwise.
+/// Whether a line is a row beside this `model` of one. Dashes are a rule if it writes its open
+/// squares otherwise.
 pub fn is_row(line: &Row, model: &Row, labelled: [bool; 2], alphabet: Alphabet) -> bool {
     let Some(mark) = line.rule_mark() else {
         return true;
@@ -36,7 +37,8 @@ pub fn is_row(line: &Row, model: &Row, labelled: [bool; 2], alphabet: Alphabet) 
     line.is_like(model) && !labelled.contains(&true) && (is_used || !has_open_squares)
 }
 
-/// The rows of so many `boards` that stand side by side; or none, if the lines are only rules or commas.
+/// The rows of so many `boards` that stand side by side; or none, if the lines are only rules or
+/// commas.
 pub fn squares(
     mut rows: Vec<Row>,
     labelled: [bool; 2],

@@ -170,7 +170,8 @@ impl ListReader {
             parts: 0,
             has_entries: false,
         });
-        // It stood for a size with no solutions, as the next solution lies in a list of its own size's.
+        // It stood for a size with no solutions, as the next solution lies in a list of its own
+        // size's.
         self.empty
             .take_if(|&mut (_, around)| self.open.len() > around + 1);
         Ok(())

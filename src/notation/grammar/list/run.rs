@@ -100,7 +100,8 @@ impl Run {
                 .iter()
                 .all(|&number| number as usize > numbers.len().max(100))
         };
-        // But two numbers are a square of a large board, unless each has every column of a small one.
+        // But two numbers are a square of a large board, unless each has every column of a small
+        // one.
         let is_a_square = |digits: usize| {
             let has_leading_zero = written(digits).any(|list| list.starts_with('0'));
             let are_lists =

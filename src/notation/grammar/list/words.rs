@@ -99,7 +99,10 @@ impl ListReader {
         }
         let word = &cursor.rest()[..length];
         // As in MiniZinc's `array1d(1..8, [...])`.
-        let is_range = || matches!(word.split_once(".."), Some(("0" | "1", last)) if last.parse().is_ok_and(|last: u32| last > 1));
+        let is_range = || match word.split_once("..") {
+            Some(("0" | "1", last)) => last.parse().is_ok_and(|last: u32| last > 1),
+            _ => false,
+        };
         match self.is_inside_brackets() {
             true if self.run.entries == 0 && (is_range() || word.starts_with("dtype=")) => {}
             false if self.follows_list && matches!(word, "." | "?") => {}

@@ -18,7 +18,8 @@ pub struct Budget {
 struct Account {
     /// `None` once a list has given up, so that the others do at once.
     left: Option<usize>,
-    /// Blocks of lists that were freed. Fresh pages from the system would cost more than filling them.
+    /// Blocks of lists that were freed. Fresh pages from the system would cost more than filling
+    /// them.
     spares: Blocks,
 }
 

@@ -1,11 +1,12 @@
 //! Counts one colour's placements, for one set of rows and many sets of columns.
 //!
-//! The placements of its arm in even columns are *keys*, and those in odd columns *probes*. A cell's
-//! count is the number of pairs from its two bins that have no diagonal in common.
+//! The placements of its arm in even columns are *keys*, and those in odd columns *probes*. A
+//! cell's count is the number of pairs from its two bins that have no diagonal in common.
 //!
 //! 1. Keys whose first queens are the same form a *class* (`keys`). The probes that those queens
 //!    attack are filtered out once for the class (`probes`); each queen spares about 62% of them.
-//! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each (`block`, `packer`). For
+//! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each (`block`,
+//! `packer`). For
 //!    every two rows of a probe, a table gives the keys that its queens there leave alone
 //!    (`tables`). So a few loads and ANDs test a probe against the whole block.
 //! 3. The bits that remain are added to their cells, in bulk (`summing`).
@@ -58,7 +59,8 @@ pub struct PairCounter {
 }
 
 impl PairCounter {
-    /// Adds the pairs that fit to the cells of `matrix` from `first_cell` on, and returns the look-ups made.
+    /// Adds the pairs that fit to the cells of `matrix` from `first_cell` on, and returns the
+    /// look-ups made.
     pub fn count<S: Simd>(
         &mut self,
         simd: S,

@@ -166,8 +166,8 @@ impl<'a, S: Simd> Packer<'a, S> {
     }
 }
 
-/// From the masks of a block's `keys` in one direction, writes for each diagonal the keys that leave
-/// it `free`, in so many `lanes`.
+/// From the masks of a block's `keys` in one direction, writes for each diagonal the keys that
+/// leave it `free`, in so many `lanes`.
 #[inline(always)]
 fn turn<S: Simd>(simd: S, keys: &[u32], lanes: usize, free: &mut [Bits; 32]) {
     let all = simd.splat(u32::MAX);

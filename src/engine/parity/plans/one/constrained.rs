@@ -1,7 +1,7 @@
 //! The slabs of a board with placed queens or blocked squares, which has no symmetry to use.
 //!
-//! Only unfilled lines are shared out between the colours. A slab has a run of *leads*, the odd rows
-//! of the dark queens. A group is one *partner*, their even rows, with each of those leads.
+//! Only unfilled lines are shared out between the colours. A slab has a run of *leads*, the odd
+//! rows of the dark queens. A group is one *partner*, their even rows, with each of those leads.
 
 use super::grain;
 use super::slab::{Slab, Slabs};

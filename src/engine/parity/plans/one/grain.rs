@@ -22,7 +22,8 @@ pub fn cuts_rotations(n: usize, crowd: usize) -> bool {
 }
 
 /// Whether a slab is cut for a search of its crowded colour, which goes through every set of
-/// columns. On larger boards one would take too long, and on smaller ones a tile has every set anyway.
+/// columns. On larger boards one would take too long, and on smaller ones a tile has every set
+/// anyway.
 pub fn is_searched(n: usize, crowd: usize) -> bool {
     (26..=29).contains(&n) && 8 * crowd > 5 * n
 }

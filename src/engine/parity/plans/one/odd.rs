@@ -1,8 +1,8 @@
 //! The slabs of an empty board of odd size.
 //!
-//! Every symmetry keeps the colours. Take the colour with more queens: the *lead* is the rows of its
-//! queens in even columns, and the *partner* its other rows. Transposing the board exchanges the
-//! lead with that colour's columns of the same parity, so those may not rank above it. Flipping
+//! Every symmetry keeps the colours. Take the colour with more queens: the *lead* is the rows of
+//! its queens in even columns, and the *partner* its other rows. Transposing the board exchanges
+//! the lead with that colour's columns of the same parity, so those may not rank above it. Flipping
 //! reverses the rows, and mirroring the odd columns: a join is the quicker the more sets of even
 //! columns it has.
 //!

@@ -35,7 +35,8 @@ pub struct Choice<A> {
     pub images: u8,
 }
 
-/// Each way to choose among the `unfilled` lines of one parity, by how many it has, in order of code.
+/// Each way to choose among the `unfilled` lines of one parity, by how many it has, in order of
+/// code.
 pub fn choices_by_size<A: Axis>(
     n: usize,
     unfilled: Lines<A>,

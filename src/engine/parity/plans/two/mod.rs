@@ -53,7 +53,7 @@ pub struct BlockBits {
 }
 
 impl BlockBits {
-    fn of(squares: &Squares) -> BlockBits {
+    pub fn of(squares: &Squares) -> BlockBits {
         match squares.rows().len() {
             ..=28 => BlockBits {
                 wide: 14,

@@ -1,0 +1,355 @@
+//! How a fault is caught, found and mended, and what the record then says of it.
+
+use crate::forgery::{add_to_balance, add_to_piece, forge};
+use crate::records::{Folder, assert_holds};
+use crate::{Outcome, command, finish};
+use std::fs;
+use std::path::Path;
+
+const BALANCED: &str = "14 --engine parity --plan 2";
+const Q14: &str = "365596\n";
+
+impl Folder {
+    pub fn empty() -> Folder {
+        Folder(tempfile::tempdir().unwrap())
+    }
+
+    fn run_on(&self, host: &str, line: &str) -> Outcome {
+        let mut command = command(self.0.path(), line);
+        command.env("QUEENCOUNT_HOST", host);
+        finish(command, "")
+    }
+
+    /// Host `big` has counted the first three quarters of [`BALANCED`], and `small` the last.
+    fn of_two_hosts() -> Folder {
+        let folder = Folder::empty();
+        for (host, shards) in [("big", "1-3/4"), ("small", "4/4")] {
+            folder
+                .run_on(host, &format!("{BALANCED} --shard {shards} --checkpoint q"))
+                .exits(0);
+        }
+        folder
+    }
+
+    /// Has a `host` audit piece 2 of a spoiled copy, which leaves what a wrong audit would.
+    fn audit_wrongly(&self, host: &str, shard: &str) {
+        let audit = format!("audit q/shard-{shard}.checkpoint --piece 2");
+        self.run_on(host, &audit).exits(0);
+        forge(&self.files("audit")[0], |line| {
+            match line.split(' ').collect::<Vec<_>>()[..] {
+                ["recount", "2", _, ref rest @ ..] => format!("recount 2 777 {}", rest.join(" ")),
+                _ => line.to_owned(),
+            }
+        });
+        self.run_on("desk", "merge q").fails(1, "recounted as 777");
+    }
+}
+
+#[test]
+fn every_command_tells_of_the_balance_once_there_is_one() {
+    let folder = Folder::with(BALANCED, "1/2");
+    let balance = |line: &str| {
+        let printed = folder.run(&format!("{line} --format json")).stdout;
+        serde_json::from_str::<serde_json::Value>(&printed).unwrap()["balance"].clone()
+    };
+    for line in ["merge q", "status q", &format!("{BALANCED} --shard 1/2")] {
+        assert!(balance(line).is_null(), "{line}");
+    }
+    for line in ["14 --checkpoint q", "merge q", "status q", BALANCED] {
+        assert_eq!(balance(line), "zero", "{line}");
+    }
+    for line in ["14", &format!("{BALANCED} --block 1:1")] {
+        assert_eq!(balance(line), "unchecked", "{line}");
+    }
+    assert_holds(
+        &folder.report("q"),
+        &["**Balance:** zero", "It cannot see", "tell of no fault"],
+    );
+}
+
+#[test]
+fn a_fault_is_caught_hunted_mended_and_told_of() {
+    let folder = Folder::of_two_hosts();
+    forge(&folder.shard("4-of-4"), |line| {
+        add_to_balance(&add_to_piece(line, 3, 8), 3)
+    });
+    for line in ["merge q", "14 --checkpoint q", "merge q --publish out"] {
+        folder.run_on("desk", line).fails(
+            1,
+            "not zero, so some of the work is wrong; run `queencount audit`",
+        );
+    }
+    assert_holds(
+        &folder.run("status q --format json").exits(1),
+        &[r#""balance":"nonzero""#],
+    );
+
+    let hunt = folder.run_on("desk", "audit q");
+    assert_holds(
+        &hunt.stderr,
+        &[
+            "hunts for the wrong piece among 56",
+            "piece 3 of shard 4/4 is saved as",
+        ],
+    );
+    assert_eq!(hunt.exits(1), "");
+    fs::remove_file(folder.shard("4-of-4")).unwrap();
+    assert_eq!(
+        folder.run_on("small", "14 --shard 4/4 --checkpoint q").code,
+        Some(0)
+    );
+
+    assert_eq!(folder.run("merge q --publish out").exits(0), Q14);
+    let report = fs::read_to_string(folder.0.path().join("out/report.md")).unwrap();
+    assert_holds(
+        &report,
+        &[
+            "a check on `host-3` found that `the balance is ",
+            "`piece 3 of shard 4/4 is saved as",
+            "has been counted again",
+            "Host `host-2`, CPU",
+            "counted the wrong sum. It counted 14 pieces of the total, in 1 shard (4 of 4)",
+            "**the faults below**",
+        ],
+    );
+    assert!(
+        !report.contains("all agree") && report.matches("found that").count() == 2,
+        "{report}"
+    );
+    for entry in fs::read_dir(folder.0.path().join("out")).unwrap() {
+        let text = fs::read_to_string(entry.unwrap().path()).unwrap_or_default();
+        assert!(
+            !["host big", "host small", "host desk"]
+                .iter()
+                .any(|host| text.contains(host))
+        );
+    }
+    assert_eq!(folder.report("out").matches("found that").count(), 2);
+}
+
+#[test]
+fn a_hunt_takes_each_machine_in_turn_and_goes_on_where_it_stopped() {
+    let folder = Folder::of_two_hosts();
+    // Every piece of the small host is wrong, and only in its balance.
+    for piece in 1..=14 {
+        forge(&folder.shard("4-of-4"), |line| add_to_balance(line, piece));
+    }
+    folder
+        .run_on("desk", "audit q --seconds 1ns --quiet")
+        .fails(1, "goes on with the 56 that are left");
+    for piece in [1, 2] {
+        folder
+            .run_on(
+                "desk",
+                &format!("audit q/shard-1-of-4.checkpoint --piece {piece}"),
+            )
+            .exits(0);
+    }
+    let hunt = folder.run_on("desk", "audit q");
+    assert_holds(
+        &hunt.stderr,
+        &[
+            "among 54 pieces",
+            "of shard 4/4 is saved as",
+            "with the balance",
+        ],
+    );
+    let recounts = |path| {
+        fs::read_to_string(path)
+            .unwrap()
+            .matches("\nrecount ")
+            .count()
+    };
+    assert_eq!(
+        folder
+            .files("audit")
+            .into_iter()
+            .map(recounts)
+            .sum::<usize>(),
+        4
+    );
+}
+
+#[test]
+fn a_machine_that_repeats_its_own_fault_clears_nothing_for_the_others() {
+    let folder = Folder::empty();
+    folder
+        .run_on("bad", &format!("{BALANCED} --checkpoint q"))
+        .exits(0);
+    folder.run_on("bad", "audit q").exits(0);
+    forge(&folder.shard("1-of-1"), |line| add_to_balance(line, 5));
+    let text = fs::read_to_string(folder.shard("1-of-1")).unwrap();
+    let sums = text
+        .lines()
+        .find_map(|line| line.strip_prefix("piece 5 "))
+        .unwrap();
+    forge(&folder.files("audit")[0], |line| {
+        if line.starts_with("recount 5 ") {
+            format!("recount 5 {sums} same-code avx2")
+        } else {
+            line.to_owned()
+        }
+    });
+    folder
+        .run_on("bad", "audit q --quiet")
+        .fails(1, "every piece agrees with its recount");
+    folder
+        .run_on("good", "audit q --quiet")
+        .fails(1, "piece 5 of shard 1/1");
+}
+
+#[test]
+fn only_the_second_algorithm_on_another_machine_overrules_it() {
+    let folder = Folder::empty();
+    folder
+        .run_on("a", &format!("{BALANCED} --checkpoint q"))
+        .exits(0);
+    folder.audit_wrongly("b", "1-of-1");
+    folder
+        .run_on("a", "audit q --quiet")
+        .fails(1, "on another machine, which decides");
+    folder
+        .run_on("c", &format!("{BALANCED} --checkpoint again"))
+        .exits(0);
+    folder.run("merge q again").fails(1, "recounted as 777");
+
+    let deciding = folder.run_on("c", "audit q");
+    assert_holds(
+        &deciding.stderr,
+        &["recounting 1 piece,", "the saved sum stands"],
+    );
+    deciding.exits(0);
+    assert_eq!(folder.run("merge q --publish out").exits(0), Q14);
+    for place in ["q", "out"] {
+        let report = folder.report(place);
+        assert_holds(
+            &report,
+            &[
+                "the recount was the wrong one",
+                "made the wrong recount. It counted nothing",
+            ],
+        );
+        assert_eq!(report.matches("found that").count(), 1);
+    }
+}
+
+#[test]
+fn a_count_on_another_machine_overrules_a_recount_by_the_same_algorithm() {
+    const COUNT: &str = "10 --engine backtrack";
+    for is_kept in [true, false] {
+        let folder = Folder::empty();
+        folder
+            .run_on("a", &format!("{COUNT} --checkpoint q"))
+            .exits(0);
+        folder.audit_wrongly("b", "1-of-1");
+        folder
+            .run_on("a", &format!("{COUNT} --checkpoint q/same"))
+            .exits(0);
+        folder.run("merge q").exits(1);
+        folder
+            .run_on("c", &format!("{COUNT} --checkpoint q/other"))
+            .exits(0);
+        if !is_kept {
+            fs::remove_file(folder.shard("1-of-1")).unwrap();
+            fs::remove_dir_all(folder.0.path().join("q/same")).unwrap();
+        }
+        assert_eq!(folder.run("merge q --publish out").exits(0), "724\n");
+        assert_eq!(folder.run("merge out").exits(0), "724\n");
+    }
+}
+
+#[test]
+fn an_audit_tells_which_of_two_copies_is_wrong_and_the_record_remembers() {
+    let folder = Folder::of_two_hosts();
+    folder
+        .run_on("odd", &format!("{BALANCED} --shard 2/4 --checkpoint again"))
+        .exits(0);
+    let copy = folder.0.path().join("again/shard-2-of-4.checkpoint");
+    forge(&copy, |line| add_to_piece(line, 1, 8));
+    folder
+        .run("merge q again")
+        .fails(1, "will tell which is wrong");
+    folder
+        .run("audit q again --quiet")
+        .fails(1, "again/shard-2-of-4.checkpoint: piece 1");
+    folder.run("merge q again").exits(1);
+    fs::remove_file(copy).unwrap();
+    assert_holds(
+        &folder.report("q"),
+        &["ran twice with different results", "counted the wrong sum"],
+    );
+}
+
+#[test]
+fn a_second_whole_count_enters_the_record_or_refutes_it() {
+    const BOARD: &str = "13 --block 1:1";
+    let folder = Folder::with(&format!("{BOARD} --engine parity --plan 2"), "1/1");
+    let total = folder.run("merge q").exits(0);
+    folder
+        .run(&format!(
+            "{BOARD} --engine backtrack --shard 1/2 --checkpoint b"
+        ))
+        .exits(0);
+    folder.run("merge q b").fails(2, "only once both are whole");
+    folder.run(&format!("{BOARD} --checkpoint b")).exits(0);
+    folder.run("12 --engine backtrack --checkpoint c").exits(0);
+    folder.run("merge q c").fails(2, "its n is 12, not 13");
+
+    assert_eq!(folder.run("merge q b --publish out").exits(0), total);
+    for place in ["q b", "out"] {
+        assert_holds(
+            &folder.report(place),
+            &["`parity` engine counted", "**Second count:** `backtrack`"],
+        );
+    }
+    forge(&folder.0.path().join("b/shard-1-of-2.checkpoint"), |line| {
+        add_to_piece(line, 1, 8)
+    });
+    folder.run("merge q b").fails(1, "but backtrack counts");
+    folder.run("merge b q").fails(1, "but parity counts");
+}
+
+#[test]
+fn the_releases_folders_resume_and_merge_with_their_balance_unchecked() {
+    let folder = Folder::empty();
+    let sample =
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/checkpoints-v2/parity-18-plan-2");
+    fs::create_dir(folder.0.path().join("q")).unwrap();
+    fs::copy(
+        sample.join("shard-1-of-1.checkpoint"),
+        folder.shard("1-of-1"),
+    )
+    .unwrap();
+    let resumed = folder.run("18 --checkpoint q --format json").json();
+    assert!(resumed["count"] == "666090624" && resumed["balance"] == "unchecked");
+    let text = fs::read_to_string(folder.shard("1-of-1")).unwrap();
+    let numbers: Vec<_> = text
+        .lines()
+        .filter(|line| line.starts_with("piece "))
+        .map(|line| line.split(' ').count() - 2)
+        .collect();
+    assert_eq!([numbers[0], numbers[numbers.len() - 1]], [1, 2]);
+    assert_holds(
+        &folder.report("q --seconds 10ms"),
+        &["**Balance:** unchecked"],
+    );
+}
+
+#[test]
+fn the_stored_sample_of_a_mended_fault_still_tells_of_it() {
+    let sample = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/tests/data/checkpoints-v3/mended"
+    );
+    let campaign = queencount::Campaign::open([sample]).unwrap();
+    assert_eq!(
+        campaign.balance(),
+        Some(queencount::run::BalanceCheck::Zero)
+    );
+    let faults = campaign.faults().unwrap();
+    assert!(
+        faults.len() == 2 && faults[1].suspects[0].pieces > 0,
+        "{faults:?}"
+    );
+    assert!(campaign.coverage().unwrap().audited > 0);
+}
