@@ -183,6 +183,9 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
             sideways.add_common(sums, picked[0], picked[1])
         });
         sideways.add_to(&mut counts, sums, &kept);
+        let factors = std::array::from_fn(|lane| lane as u32);
+        let totals = std::array::from_fn(|lane| 9 + u32::from(counts[lane]) * factors[lane]);
+        assert_eq!(sideways.add_products([9; 16], counts, factors), totals);
         for lane in 0..16 {
             let common = sources[0][lane].zip(sources[1][lane]).map_or(0, |(i, j)| {
                 let planes = [(a, i), (b, i), (c, j), (d, j)];

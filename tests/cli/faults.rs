@@ -134,9 +134,9 @@ fn a_hunt_takes_each_machine_in_turn_and_goes_on_where_it_stopped() {
     for piece in 1..=14 {
         forge(&folder.shard("4-of-4"), |line| add_to_balance(line, piece));
     }
-    folder
-        .run_on("desk", "audit q --seconds 1ns --quiet")
-        .fails(1, "goes on with the 56 that are left");
+    let stopped = folder.run_on("desk", "audit q --seconds 1ns");
+    assert_holds(&stopped.stderr, &["goes on with the 56 that are left"]);
+    stopped.exits(1);
     for piece in [1, 2] {
         folder
             .run_on(
@@ -206,12 +206,12 @@ fn only_the_second_algorithm_on_another_machine_overrules_it() {
         .exits(0);
     folder.audit_wrongly("b", "1-of-1");
     folder
-        .run_on("a", "audit q --quiet")
-        .fails(1, "on another machine, which decides");
-    folder
         .run_on("c", &format!("{BALANCED} --checkpoint again"))
         .exits(0);
     folder.run("merge q again").fails(1, "recounted as 777");
+    folder
+        .run_on("a", "audit q --quiet")
+        .fails(1, "on another machine, which decides");
 
     let deciding = folder.run_on("c", "audit q");
     assert_holds(

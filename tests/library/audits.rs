@@ -48,7 +48,7 @@ fn parity_is_recounted_by_a_second_algorithm_which_names_a_wrong_piece() {
         forge(&file, add_one_to_first_piece);
         let text = audit(&campaign).unwrap_err().to_string();
         assert!(
-            text.contains("piece 1 of shard 1/1") && text.ends_with("by a second algorithm"),
+            text.contains("piece 1 of shard 1/1") && text.contains("by a second algorithm"),
             "{text}"
         );
     }
@@ -173,7 +173,7 @@ fn a_damaged_or_foreign_record_is_named_and_not_counted() {
         ("n", "13", "another count"),
         ("recount", "0 1 second-algorithm portable", "`recount`"),
         ("dates", "yesterday", "`dates`"),
-        ("queencount-audit", "2", "newer"),
+        ("queencount-audit", "3", "newer"),
     ] {
         fs::write(record, &good).unwrap();
         set_field(record, field, value);

@@ -1,7 +1,7 @@
 //! Groups of eight entries. A lane is a byte in each half of a vector, with four entries in each,
 //! as one shuffle counts the bits of a nibble.
 
-use super::{Counts, Planes, Sideways, byte_planes};
+use super::{Counts, Planes, Sideways, Totals, byte_planes};
 use crate::simd::{avx2::Avx2, intrinsics};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -57,6 +57,15 @@ impl Sideways for Avx2 {
         fn add_common(self, sums: __m256i, a: __m256i, b: __m256i) -> __m256i {
             let ones = cast([[0u8, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4]; 2]);
             _mm256_add_epi8(sums, _mm256_shuffle_epi8(ones, _mm256_and_si256(a, b)))
+        }
+
+        fn add_products(self, totals: Totals, counts: Counts, factors: Totals) -> Totals {
+            let totals: [__m256i; 2] = cast(totals);
+            let counts: [__m128i; 2] = cast(counts);
+            let factors: [__m256i; 2] = cast(factors);
+            let low = _mm256_mullo_epi32(_mm256_cvtepu16_epi32(counts[0]), factors[0]);
+            let high = _mm256_mullo_epi32(_mm256_cvtepu16_epi32(counts[1]), factors[1]);
+            cast([_mm256_add_epi32(totals[0], low), _mm256_add_epi32(totals[1], high)])
         }
 
         fn add_to(self, counts: &mut Counts, sums: __m256i, kept: &Counts) {

@@ -1,6 +1,6 @@
 //! Groups of 32 entries, and 32 bits for each lane. It needs all the extensions.
 
-use super::{Counts, Planes, Sideways};
+use super::{Counts, Planes, Sideways, Totals};
 use crate::simd::{array_of, avx512::Avx512, intrinsics};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -67,6 +67,11 @@ impl Sideways for Avx512<true> {
 
         fn add_common(self, sums: __m512i, a: __m512i, b: __m512i) -> __m512i {
             _mm512_add_epi32(sums, _mm512_popcnt_epi32(_mm512_and_si512(a, b)))
+        }
+
+        fn add_products(self, totals: Totals, counts: Counts, factors: Totals) -> Totals {
+            let products = _mm512_mullo_epi32(_mm512_cvtepu16_epi32(cast(counts)), cast(factors));
+            cast(_mm512_add_epi32(cast(totals), products))
         }
 
         fn add_to(self, counts: &mut Counts, sums: __m512i, kept: &Counts) {

@@ -13,7 +13,7 @@ mod bytes;
 
 pub(crate) use bytes::Bytes;
 
-use super::WordLine;
+use super::{WordLine, array_of};
 
 pub(crate) const SIDEWAYS_LANES: usize = 16;
 /// The most entries in a group.
@@ -21,6 +21,8 @@ pub(crate) const MAX_GROUP: usize = 32;
 
 /// A number for each lane. It stops at `u16::MAX`.
 pub(crate) type Counts = [u16; SIDEWAYS_LANES];
+/// A wider number for each lane.
+pub(crate) type Totals = [u32; SIDEWAYS_LANES];
 /// A group of entries on its side: 64 *planes*, each with one bit of every entry.
 pub(crate) type Planes = [WordLine; 4];
 
@@ -49,6 +51,11 @@ pub(crate) trait Sideways: Copy {
     fn no_sums(self) -> Self::Lanes;
     /// Adds `sums` to those `counts` whose lane of `kept` is all ones. The others are all zeros.
     fn add_to(self, counts: &mut Counts, sums: Self::Lanes, kept: &Counts);
+    /// `totals` plus `counts` times `factors`, lane by lane.
+    #[inline(always)]
+    fn add_products(self, totals: Totals, counts: Counts, factors: Totals) -> Totals {
+        array_of(|lane| totals[lane] + u32::from(counts[lane]) * factors[lane])
+    }
 }
 
 /// Sixteen planes of a byte each.

@@ -1,26 +1,20 @@
 //! Adds up the balance of one colour's counts, without a factor for each cell.
 //!
 //! A cell's factor is a part for its rows plus a part for its columns. So it is enough to sum the
-//! weighted counts by their rows, and again by their columns, and to multiply only those sums.
+//! weighted counts by their rows, and again by their columns, and to multiply only those sums. A
+//! weight is at most 8 and a tile has under 2^14 shares of the odd columns, so 32 bits hold either.
 
+use super::cover::Family;
 use super::transposed::{SharedRows, TransposedTile};
 use crate::engine::Balance;
 use crate::engine::parity::cell::{BalanceRule, ByParity, Colour, Columns, Parity, Rows, Slides};
-use crate::simd::Simd;
-use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
+use crate::simd::sideways::{Counts, SIDEWAYS_LANES, Sideways, Totals};
+use crate::simd::{Beside, Simd, array_of};
 use std::num::Wrapping;
 use std::ops::Range;
 
-/// A number for each member of a family. A weight is at most 8 and a tile has under 2^14 shares of
-/// the odd columns, so neither kind of sum can overflow.
-type Lanes = [u32; SIDEWAYS_LANES];
-
-/// A member of one colour's family, as the fixed arm of the other.
-pub struct FixedArm<'a> {
-    pub rows: &'a SharedRows,
-    /// The other colour's, for each share of the odd columns. Each member of its family has a lane.
-    pub counts: &'a [Counts],
-}
+/// The sums of so many shares of the odd columns stay in the first cache.
+const PLACES_AT_ONCE: usize = 64;
 
 /// For one colour of one tile.
 pub struct Balancer {
@@ -30,6 +24,14 @@ pub struct Balancer {
     columns: Vec<Slides>,
     /// The runs of those shares that weigh alike.
     alike: Vec<Range<usize>>,
+}
+
+/// The cells of one fixed arm and one family, in one such run. Each member has a lane.
+struct Strip<'a> {
+    counts: &'a [Counts],
+    weights: Totals,
+    /// Of the counts, without their weights.
+    sums: Totals,
 }
 
 impl Balancer {
@@ -62,93 +64,121 @@ impl Balancer {
         rows.factor_with(self.columns[place])
     }
 
-    /// The balance of the colour's counts in its fixed `arms`, with a family that has the rows of
-    /// the other colour's arms for its `members`.
-    pub fn of_family<S: Simd>(
+    /// The balance of the counts of one `fixed` arm. `counts_of` gives those of each of the
+    /// `families`, by its index. They have just been made, and so are still in the cache.
+    pub fn of_arm<'a, S: Simd>(
         &self,
         simd: S,
         tile: &TransposedTile,
-        arms: &[FixedArm],
-        members: &[FixedArm],
+        fixed: &SharedRows,
+        families: &[Family],
+        counts_of: impl Fn(usize) -> &'a [Counts],
     ) -> Balance {
+        let added = self.colour.across(Parity::Odd);
+        let rows_with = |member: usize| {
+            ByParity::from_fn(|parity| {
+                if parity == added {
+                    &tile.rows[added][member]
+                } else {
+                    fixed
+                }
+            })
+        };
+        let slides = |member| {
+            let masks = ByParity::from_fn(|parity| rows_with(member)[parity].masks[self.colour]);
+            self.rule.slides(self.colour, Rows::of_masks(masks))
+        };
+        let rows: Vec<_> = families
+            .iter()
+            .map(|family| by_member(family, slides))
+            .collect();
+
         let mut balance = Wrapping(0);
         for places in &self.alike {
-            let mut weights = [Lanes::default(); SIDEWAYS_LANES];
-            for (arm, weights) in arms.iter().zip(&mut weights) {
-                for (member, weight) in members.iter().zip(weights) {
-                    let rows = self.rows_of(arm, member);
-                    let sets = ByParity::from_fn(|parity| rows[parity].weight);
-                    *weight = tile.odd_columns[places.start].weights.with(sets) as u32;
-                }
-            }
-            // Only light has a use for these, on an odd board. Both edges are then even lines, so
-            // the members alone decide them, and so do the even columns.
-            let mut free_edges = Lanes::default();
-            for (member, free) in members.iter().zip(&mut free_edges) {
-                *free = self.slides_of(&arms[0], member).free_edges;
-            }
-            let free_edge_columns = self.columns[places.start].free_edges;
-
-            let mut by_rows = [Lanes::default(); SIDEWAYS_LANES];
-            balance += simd.enable(
-                #[inline(always)]
-                || self.by_columns(arms, places.clone(), &weights, &free_edges, &mut by_rows),
-            );
-            for ((arm, weights), sums) in arms.iter().zip(weights).zip(by_rows) {
-                for ((member, weight), sum) in members.iter().zip(weights).zip(sums) {
-                    let factor = self.slides_of(arm, member).own_part(free_edge_columns);
-                    balance += factor * Wrapping(u64::from(weight) * u64::from(sum));
-                }
-            }
+            let weight = |member| {
+                let sets = ByParity::from_fn(|parity| rows_with(member)[parity].weight);
+                tile.odd_columns[places.start].weights.with(sets) as u32
+            };
+            let strips = families.iter().enumerate().map(|(index, family)| Strip {
+                counts: &counts_of(index)[places.clone()],
+                weights: by_member(family, weight),
+                sums: Totals::default(),
+            });
+            balance += self.of_strips(simd, &self.columns[places.clone()], &rows, strips.collect());
         }
         balance
     }
 
-    /// The columns' part of the balance at some `places`. It also sums the counts there `by_rows`.
-    #[inline(always)]
-    fn by_columns(
+    /// Each strip has these `columns`, and its own `rows`.
+    fn of_strips<S: Simd>(
         &self,
-        arms: &[FixedArm],
-        places: Range<usize>,
-        weights: &[Lanes; SIDEWAYS_LANES],
-        free_edges: &Lanes,
-        by_rows: &mut [Lanes; SIDEWAYS_LANES],
+        simd: S,
+        columns: &[Slides],
+        rows: &[[Slides; SIDEWAYS_LANES]],
+        mut strips: Vec<Strip>,
     ) -> Balance {
-        let mut balance = Wrapping(0);
-        for place in places {
-            let mut weighted = Lanes::default();
-            for ((arm, weights), by_rows) in arms.iter().zip(weights).zip(&mut *by_rows) {
-                let counts = arm.counts[place];
-                for lane in 0..SIDEWAYS_LANES {
-                    by_rows[lane] += u32::from(counts[lane]);
-                    weighted[lane] += u32::from(counts[lane]) * weights[lane];
-                }
+        let mut balance = by_columns(simd, columns, |slides| slides.alone, &mut strips);
+
+        // Free edges matter only on an odd board. Both edges are then even lines, which all these
+        // columns share.
+        let free_edges = columns[0].free_edges;
+        for (strip, rows) in strips.iter().zip(rows) {
+            for (lane, slides) in rows.iter().enumerate() {
+                let weighted = u64::from(strip.weights[lane]) * u64::from(strip.sums[lane]);
+                balance += slides.own_part(free_edges) * Wrapping(weighted);
             }
-            let Slides {
-                alone, diagonal, ..
-            } = self.columns[place];
-            balance += alone * Wrapping(weighted.iter().sum::<u32>().into());
-            if diagonal.0 != 0 {
-                let by_edges = weighted
-                    .iter()
-                    .zip(free_edges)
-                    .map(|(sum, free)| sum * free);
-                balance += diagonal * Wrapping(by_edges.sum::<u32>().into());
+        }
+
+        if columns.iter().any(|slides| slides.diagonal.0 != 0) {
+            for (strip, rows) in strips.iter_mut().zip(rows) {
+                strip.weights = array_of(|lane| strip.weights[lane] * rows[lane].free_edges);
             }
+            balance += by_columns(simd, columns, |slides| slides.diagonal, &mut strips);
         }
         balance
     }
+}
 
-    fn rows_of<'a>(&self, arm: &FixedArm<'a>, member: &FixedArm<'a>) -> ByParity<&'a SharedRows> {
-        ByParity::from_fn(|parity| {
-            let is_fixed = parity == self.colour.across(Parity::Even);
-            if is_fixed { arm.rows } else { member.rows }
-        })
-    }
+/// A `value` for each member, by its index among the tile's rows. The other lanes have the default.
+fn by_member<T: Default>(family: &Family, value: impl Fn(usize) -> T) -> [T; SIDEWAYS_LANES] {
+    std::array::from_fn(|lane| match family.members.get(lane) {
+        Some(member) => value(member.index),
+        None => T::default(),
+    })
+}
 
-    fn slides_of(&self, arm: &FixedArm, member: &FixedArm) -> Slides {
-        let rows = self.rows_of(arm, member);
-        let masks = ByParity::from_fn(|parity| rows[parity].masks[self.colour]);
-        self.rule.slides(self.colour, Rows::of_masks(masks))
-    }
+/// The weighted counts of some `strips`, each times the `factor` of its `columns`. On the way, it
+/// adds to the strips' sums.
+fn by_columns<S: Simd>(
+    simd: S,
+    columns: &[Slides],
+    factor: impl Fn(&Slides) -> Balance,
+    strips: &mut [Strip],
+) -> Balance {
+    simd.enable(
+        #[inline(always)]
+        || {
+            let sideways = simd.sideways();
+            let mut balance = Wrapping(0);
+            let mut weighted = [Totals::default(); PLACES_AT_ONCE];
+            for (chunk, columns) in columns.chunks(PLACES_AT_ONCE).enumerate() {
+                let weighted = &mut weighted[..columns.len()];
+                for strip in &mut *strips {
+                    let counts = &strip.counts[chunk * PLACES_AT_ONCE..];
+                    let weights = strip.weights;
+                    let mut sums = strip.sums;
+                    for (weighted, &counts) in weighted.iter_mut().beside(counts) {
+                        sums = sideways.add_products(sums, counts, [1; SIDEWAYS_LANES]);
+                        *weighted = sideways.add_products(*weighted, counts, weights);
+                    }
+                    strip.sums = sums;
+                }
+                for (columns, weighted) in columns.iter().beside(weighted) {
+                    let sum: u32 = std::mem::take(weighted).iter().sum();
+                    balance += factor(columns) * Wrapping(sum.into());
+                }
+            }
+            balance
+        },
+    )
 }

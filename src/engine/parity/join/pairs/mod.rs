@@ -6,9 +6,8 @@
 //! 1. Keys whose first queens are the same form a *class* (`keys`). The probes that those queens
 //!    attack are filtered out once for the class (`probes`); each queen spares about 62% of them.
 //! 2. The keys of a class lie on their side, 512 to a *block*, with a bit for each (`block`,
-//! `packer`). For
-//!    every two rows of a probe, a table gives the keys that its queens there leave alone
-//!    (`tables`). So a few loads and ANDs test a probe against the whole block.
+//!    `packer`). For every two rows of a probe, a table gives the keys that its queens there leave
+//!    alone (`tables`). So a few loads and ANDs test a probe against the whole block.
 //! 3. The bits that remain are added to their cells, in bulk (`summing`).
 
 mod block;
