@@ -3,8 +3,9 @@
 //! A cell's factor is a part for its rows plus a part for its columns. So it is enough to sum the
 //! weighted counts by their rows, and again by their columns, and to multiply only those sums. A
 //! weight is at most 8 and a tile has under 2^14 shares of the odd columns, so 32 bits hold either.
-
-use super::cover::Family;
+//!
+//! The counts are read just before they are multiplied, and not when they are made. They wait in
+//! main memory in between, which is where a bit is most likely to flip.
 use super::transposed::{SharedRows, TransposedTile};
 use crate::engine::Balance;
 use crate::engine::parity::cell::{BalanceRule, ByParity, Colour, Columns, Parity, Rows, Slides};
@@ -14,7 +15,14 @@ use std::num::Wrapping;
 use std::ops::Range;
 
 /// The sums of so many shares of the odd columns stay in the first cache.
-const PLACES_AT_ONCE: usize = 64;
+const PLACES_AT_ONCE: usize = 128;
+
+/// A member of one colour's family, as the fixed arm of the other.
+pub struct FixedArm<'a> {
+    pub rows: &'a SharedRows,
+    /// The other colour's, for each share of the odd columns. Each member of its family has a lane.
+    pub counts: &'a [Counts],
+}
 
 /// For one colour of one tile.
 pub struct Balancer {
@@ -64,44 +72,43 @@ impl Balancer {
         rows.factor_with(self.columns[place])
     }
 
-    /// The balance of the counts of one `fixed` arm. `counts_of` gives those of each of the
-    /// `families`, by its index. They have just been made, and so are still in the cache.
-    pub fn of_arm<'a, S: Simd>(
+    /// The balance of the colour's counts in its fixed `arms`, with a family that has the rows of
+    /// the other colour's arms for its `members`.
+    pub fn of_family<'a, S: Simd>(
         &self,
         simd: S,
         tile: &TransposedTile,
-        fixed: &SharedRows,
-        families: &[Family],
-        counts_of: impl Fn(usize) -> &'a [Counts],
+        arms: &[FixedArm<'a>],
+        members: &[FixedArm<'a>],
     ) -> Balance {
-        let added = self.colour.across(Parity::Odd);
-        let rows_with = |member: usize| {
+        let fixed = self.colour.across(Parity::Even);
+        let rows_of = |arm: &FixedArm<'a>, member: &FixedArm<'a>| {
             ByParity::from_fn(|parity| {
-                if parity == added {
-                    &tile.rows[added][member]
+                if parity == fixed {
+                    arm.rows
                 } else {
-                    fixed
+                    member.rows
                 }
             })
         };
-        let slides = |member| {
-            let masks = ByParity::from_fn(|parity| rows_with(member)[parity].masks[self.colour]);
+        let slides = |rows: ByParity<&SharedRows>| {
+            let masks = ByParity::from_fn(|parity| rows[parity].masks[self.colour]);
             self.rule.slides(self.colour, Rows::of_masks(masks))
         };
-        let rows: Vec<_> = families
+        let rows = arms
             .iter()
-            .map(|family| by_member(family, slides))
-            .collect();
+            .map(|arm| by_member(members, |member| slides(rows_of(arm, member))));
+        let rows: Vec<_> = rows.collect();
 
         let mut balance = Wrapping(0);
         for places in &self.alike {
-            let weight = |member| {
-                let sets = ByParity::from_fn(|parity| rows_with(member)[parity].weight);
+            let weight = |rows: ByParity<&SharedRows>| {
+                let sets = ByParity::from_fn(|parity| rows[parity].weight);
                 tile.odd_columns[places.start].weights.with(sets) as u32
             };
-            let strips = families.iter().enumerate().map(|(index, family)| Strip {
-                counts: &counts_of(index)[places.clone()],
-                weights: by_member(family, weight),
+            let strips = arms.iter().map(|arm| Strip {
+                counts: &arm.counts[places.clone()],
+                weights: by_member(members, |member| weight(rows_of(arm, member))),
                 sums: Totals::default(),
             });
             balance += self.of_strips(simd, &self.columns[places.clone()], &rows, strips.collect());
@@ -139,12 +146,16 @@ impl Balancer {
     }
 }
 
-/// A `value` for each member, by its index among the tile's rows. The other lanes have the default.
-fn by_member<T: Default>(family: &Family, value: impl Fn(usize) -> T) -> [T; SIDEWAYS_LANES] {
-    std::array::from_fn(|lane| match family.members.get(lane) {
-        Some(member) => value(member.index),
-        None => T::default(),
-    })
+/// A `value` for each of the `members`. The other lanes have the default.
+fn by_member<'a, T: Copy + Default>(
+    members: &[FixedArm<'a>],
+    value: impl Fn(&FixedArm<'a>) -> T,
+) -> [T; SIDEWAYS_LANES] {
+    let mut lanes = [T::default(); SIDEWAYS_LANES];
+    for (lane, member) in lanes.iter_mut().zip(members) {
+        *lane = value(member);
+    }
+    lanes
 }
 
 /// The weighted counts of some `strips`, each times the `factor` of its `columns`. On the way, it

@@ -6,7 +6,7 @@
 //! light one. A dark family and a light one together make up to 16 x 16 cells for each share of the
 //! odd columns.
 
-use super::balancing::Balancer;
+use super::balancing::{Balancer, FixedArm};
 use super::counter::{ColourCounter, Levels};
 use super::cover::{Family, cover};
 use super::subsets::Subsets;
@@ -15,7 +15,7 @@ use super::transposed::{SharedRows, TransposedTile};
 use crate::engine::parity::cell::{BalanceRule, ByColour, ByParity, Colour, Parity, Rows, run};
 use crate::engine::{Abandoned, Context, Stop, Stopped, Tally};
 use crate::simd::Simd;
-use crate::simd::sideways::{Counts, SIDEWAYS_LANES};
+use crate::simd::sideways::SIDEWAYS_LANES;
 use std::num::Wrapping;
 
 /// With more families in a part, little more is shared.
@@ -42,13 +42,6 @@ pub struct Product {
     balance: Option<BalanceRule>,
     /// They follow from that.
     balancers: Option<ByColour<Balancer>>,
-}
-
-/// A member of one colour's family, as the fixed arm of the other.
-struct FixedArm<'a> {
-    rows: &'a SharedRows,
-    /// The other colour's, for each share of the odd columns. Each member of its family has a lane.
-    counts: &'a [Counts],
 }
 
 /// The parity of the rows that a colour's families are made of.
@@ -187,15 +180,9 @@ impl Product {
         let Buffers { levels, tables } = buffers;
         let counters =
             ByColour::from_fn(|colour| self.counter(simd, colour, part[colour], &context.stop));
-        let mut balance = Wrapping(0);
         // Fills one arm of a colour's table, and says whether any count there is full.
         let mut count_arm = |colour: Colour, rows: &SharedRows, table: &mut Table, arm: usize| {
             counters[colour].count(rows.masks[colour], levels, table.of_arm_mut(arm))?;
-            if let Some(balancers) = &self.balancers {
-                let counts_of = |family| table.get(arm, family);
-                balance +=
-                    balancers[colour].of_arm(simd, &self.tile, rows, part[colour], counts_of);
-            }
             Ok::<_, Abandoned>(table.largest(simd, arm) >= self.full_count)
         };
 
@@ -230,17 +217,20 @@ impl Product {
                             rows,
                             counts: tables.light.get(lane, light_index),
                         });
-                let arms = ByColour {
+                let arms: ByColour<Vec<_>> = ByColour {
                     dark: dark_arms.collect(),
                     light: light_arms.collect(),
                 };
+                if let Some(ByColour { dark, light }) = &self.balancers {
+                    found.balance += dark.of_family(simd, &self.tile, &arms.dark, &arms.light);
+                    found.balance += light.of_family(simd, &self.tile, &arms.light, &arms.dark);
+                }
                 found.solutions += self.multiply(&arms);
                 if is_any_full {
                     found += self.lost_to_full_counts(&arms, &counters)?;
                 }
             }
         }
-        found.balance += balance;
         found += std::mem::take(&mut levels.work);
         Ok(found)
     }
