@@ -43,7 +43,7 @@ struct Candidate<'a> {
 
 impl Campaign {
     /// Of the pieces that hold many solutions, the cheapest to recount. It spends a second or so
-    /// on projecting that cost. `None` if there is no total, or no piece.
+    /// on projecting that cost. `None` if there is no total, or no solution.
     pub fn example_piece(&self) -> Result<Option<ExamplePiece>, Error> {
         let job = self.job()?;
         let units = |piece: &Candidate| {
@@ -87,7 +87,7 @@ impl Campaign {
             for index in ledger.finished_pieces() {
                 let positions = ledger.piece(index);
                 let solutions = ledger.sums[index].solutions;
-                if solutions >= MANY.min(mean) {
+                if solutions >= mean.clamp(1, MANY) {
                     units += positions.end - positions.start;
                     candidates.push(Candidate {
                         saved,

@@ -86,12 +86,7 @@ impl Counter {
                 ..request
             })?;
             let again = self.count(session, &second, None)?;
-            ensure_agreement(
-                &first.job,
-                sums.solutions,
-                &second.job,
-                again.sums.solutions,
-            )?;
+            ensure_agreement(&first, sums.solutions, &second, again.sums.solutions)?;
         }
         let unique = if self.unique {
             Some(unique_solutions(session, &first, sums.solutions)?)
@@ -239,23 +234,23 @@ impl Counter {
 }
 
 fn ensure_agreement(
-    first: &Job,
+    first: &Opened,
     total: u128,
-    second: &Job,
+    second: &Opened,
     second_total: u128,
 ) -> Result<(), Error> {
     if total == second_total {
         return Ok(());
     }
-    let other = if second.engine == first.engine {
-        format!("its plan {}", second.plan_version)
+    let engine = first.job.engine;
+    let other = if second.job.engine == engine {
+        format!("its plan {}", second.job.plan_version)
     } else {
-        second.engine.to_string()
+        second.job.engine.to_string()
     };
-    Err(Error::Mismatch(format!(
-        "{} counts {total}, but {other} counts {second_total}",
-        first.engine
-    )))
+    let reason = format!("{engine} counts {total}, but {other} counts {second_total}");
+    lock(&second.sink).keep_evidence();
+    Err(lock(&first.sink).refute(reason))
 }
 
 fn unique_solutions(session: &Session, opened: &Opened, total: u128) -> Result<u128, Error> {

@@ -73,6 +73,9 @@ pub(crate) trait Sink: Send {
         ))
     }
 
+    /// A check has failed, so what was counted should be saved if it can be, however short it was.
+    fn keep_evidence(&mut self) {}
+
     /// Notes that a check has shown the total to be wrong, and makes the error that says so.
     fn refute(&mut self, reason: String) -> Error {
         unsaved_refutation(&reason)

@@ -272,7 +272,6 @@ fn an_audit_tells_which_of_two_copies_is_wrong_and_the_record_remembers() {
     folder
         .run("audit q again --quiet")
         .fails(1, "again/shard-2-of-4.checkpoint: piece 1");
-    folder.run("merge q again").exits(1);
     fs::remove_file(copy).unwrap();
     assert_holds(
         &folder.report("q"),
@@ -307,6 +306,80 @@ fn a_second_whole_count_enters_the_record_or_refutes_it() {
     });
     folder.run("merge q b").fails(1, "but backtrack counts");
     folder.run("merge b q").fails(1, "but parity counts");
+}
+
+#[test]
+fn a_published_copy_is_no_second_witness() {
+    let folder = Folder::with("16 --block 1:1 --engine backtrack", "1/1");
+    forge(&folder.shard("1-of-1"), |line| add_to_piece(line, 2, 1));
+    folder.run("merge q --publish out --seconds 10ms").exits(0);
+    folder.run_on("desk", "audit q --piece 2").exits(1);
+    folder.run("merge q out").fails(1, "was recounted as");
+}
+
+#[test]
+fn a_wrong_audit_is_overruled_in_a_finer_cut_and_left_open_in_an_unrelated_one() {
+    const COUNT: &str = "13 --engine backtrack";
+    for (shards, outcome) in [
+        ("1-2/2", "the recount was the wrong one"),
+        ("1-7/7", "not known which"),
+    ] {
+        let folder = Folder::empty();
+        folder
+            .run_on("a", &format!("{COUNT} --checkpoint q"))
+            .exits(0);
+        folder.audit_wrongly("b", "1-of-1");
+        fs::remove_file(folder.shard("1-of-1")).unwrap();
+        for shard in shards.parse::<queencount::run::ShardList>().unwrap().iter() {
+            folder.run_on("a", &format!("{COUNT} --shard {shard} --checkpoint q/new"));
+        }
+        folder.run_on("c", "audit q --seconds 1s").exits(0);
+        assert_holds(&folder.report("q"), &[outcome]);
+    }
+}
+
+#[test]
+fn the_record_tells_of_what_verifying_found_in_either_count() {
+    const COUNT: &str = "13 --place 1:1 --checkpoint q --verify";
+    let folder = Folder::empty();
+    folder.run_on("a", COUNT).exits(0);
+    let second = folder.0.path().join("q/.verify/shard-1-of-1.checkpoint");
+    forge(&second, |line| add_to_piece(line, 1, 1));
+    folder
+        .run_on("a", COUNT)
+        .fails(1, "on each folder by itself");
+    folder.run_on("a", "audit q/.verify").exits(1);
+    fs::remove_file(second).unwrap();
+    folder.run_on("b", COUNT).exits(0);
+    let report = folder.report("q");
+    assert_holds(
+        &report,
+        &[
+            "counts",
+            "in the second count, piece 1",
+            "in 1 shard (1 of 1), and recounts",
+        ],
+    );
+    assert_eq!(report.matches("found that").count(), 2);
+}
+
+#[test]
+fn a_copy_or_a_cut_without_balances_hides_no_fault() {
+    for shard in ["1/4", "1/2"] {
+        let folder = Folder::of_two_hosts();
+        forge(&folder.shard("4-of-4"), |line| add_to_balance(line, 3));
+        folder
+            .run(&format!("{BALANCED} --shard {shard} --checkpoint old"))
+            .exits(0);
+        let name = format!("old/shard-{}.checkpoint", shard.replace('/', "-of-"));
+        forge(&folder.0.path().join(name), |line| {
+            match line.rsplit_once(' ') {
+                Some((without, _)) if line.starts_with("piece ") => without.to_owned(),
+                _ => line.to_owned(),
+            }
+        });
+        assert_holds(&folder.run("status old q").exits(1), &["nonzero"]);
+    }
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn a_report_has_what_an_editor_asks_for_and_its_commands_work() {
         "# Q(12) = 14200",
         "14200 + 80 + 2 x 8 = 8 x 1787",
         "1 of 6 pieces",
-        "`halves` counted every unit",
+        "`halves` with plan 1 counted every unit",
         "3 shards (1 of 2; 3-4 of 4)",
         "./referee shard-",
         "and the referee roughly",

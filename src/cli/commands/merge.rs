@@ -42,7 +42,8 @@ pub struct Args {
     #[arg(long, value_name = "OUT", group = "writing")]
     publish: Option<PathBuf>,
 
-    /// How long the report's estimate by another engine samples [default: as for `estimate`]
+    /// How long the report's estimate by another engine or plan samples [default: as for
+    /// `estimate`]
     #[arg(
         long,
         value_name = "S",

@@ -49,13 +49,6 @@ pub fn gather<'a>(
 ) -> Result<Evidence<'a>> {
     let second_opinion = sample(campaign, total, estimate)?;
     announce(campaign, "choosing a piece for the reader to recount");
-    let mut faults = campaign.faults()?;
-    for second in campaign.second_counts() {
-        for mut fault in second.faults()? {
-            fault.finding = format!("in the second count, {}", fault.finding);
-            faults.push(fault);
-        }
-    }
     let evidence = Evidence {
         campaign,
         total,
@@ -63,7 +56,7 @@ pub fn gather<'a>(
         symmetry,
         coverage,
         second_opinion,
-        faults,
+        faults: campaign.faults()?,
         example: campaign.example_piece()?,
         hosts: campaign.host_numbers()?,
     };
@@ -87,14 +80,18 @@ pub fn publish(evidence: &Evidence, folder: &Path) -> Result<()> {
         format_args!("copying the files to {}", folder.display()),
     );
     evidence.campaign.publish(folder)?;
-    if evidence.campaign.engine() == queencount::Engine::Parity {
+    let mut counts = std::iter::once(evidence.campaign).chain(evidence.campaign.second_counts());
+    if counts.any(|count| count.engine() == queencount::Engine::Parity) {
         for (name, text) in FOR_THE_READER {
             let path = folder.join(name);
             fs::create_dir_all(path.parent().unwrap_or(folder))?;
             fs::write(path, text)?;
         }
     }
-    Ok(fs::write(folder.join("report.md"), evidence.markdown())?)
+    let report = folder.join("report.md");
+    fs::write(&report, evidence.markdown())?;
+    console::status(format_args!("the record is {}", report.display()));
+    Ok(())
 }
 
 /// An estimate by another engine; `None` if too little of it was finished to say anything.

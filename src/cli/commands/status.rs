@@ -8,6 +8,7 @@ use crate::cli::{Exit, console, options::TextOrJson};
 use anyhow::Result;
 use queencount::Campaign;
 use queencount::record::Verdict;
+use queencount::run::BalanceCheck;
 use serde_json::Value;
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -119,6 +120,9 @@ fn summary(campaign: &Campaign) -> String {
     let done = percent_done(campaign.fraction_done());
     let core = time(campaign.core_time());
     let balance = match campaign.balance() {
+        Some(BalanceCheck::Unchecked) => {
+            "balance    unchecked, as some or all of the work keeps none\n".to_owned()
+        }
         Some(balance) => format!("balance    {balance}\n"),
         None => String::new(),
     };

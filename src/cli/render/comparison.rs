@@ -98,7 +98,10 @@ fn conclusion(comparison: &Comparison) -> String {
             "Undecided: the new result lacks rows".to_owned()
         }
         SpeedVerdict::Undecided => {
-            format!("Undecided: too few or too noisy runs to rule out {threshold}% {slower}")
+            format!(
+                "Undecided: too few or too noisy runs to rule out {threshold}% {slower}, or a \
+                 change too near that"
+            )
         }
         SpeedVerdict::Regression => format!("Regression: {over} {threshold}% {slower}"),
     }

@@ -253,7 +253,7 @@ impl<'a> Auditor<'a> {
             // What it has just recorded may have overruled the refutation.
             let mut campaign = self.campaign.clone();
             campaign.judge()?;
-            campaign.refuse_if_refuted()?;
+            campaign.note_and_refuse_if_refuted()?;
         }
         match outcome {
             _ if audit.checked > 0 => Ok(audit),

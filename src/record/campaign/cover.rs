@@ -10,6 +10,7 @@ use crate::run::order::greatest_common_divisor;
 use crate::run::shard::Point;
 use crate::{Error, Shard};
 use std::collections::BTreeSet;
+use std::num::Wrapping;
 
 /// Sorts a shard before those inside it, and those before the next one.
 pub(super) fn place_of(shard: Shard) -> (Point, u32) {
@@ -57,6 +58,27 @@ pub(super) fn mark_those_in_use(shards: &mut [SavedShard], parents: &[Option<usi
         let is_recut = parents.get(index + 1) == Some(&Some(index));
         shards[index].is_in_use =
             !is_inside_finished[index] && (shards[index].count.is_some() || !is_recut);
+    }
+}
+
+/// A finished shard that lacks a balance takes that of the shards inside it, if those cover it.
+pub(super) fn inherit_balances(shards: &mut [SavedShard], parents: &[Option<usize>], units: u64) {
+    // For each shard: the positions of those inside it that have a balance, and the sum of those.
+    let mut inside = vec![(0, Wrapping(0)); shards.len()];
+    for (index, saved) in shards.iter_mut().enumerate().rev() {
+        let len = saved.shard.len(units);
+        let (mut positions, mut balance) = inside[index];
+        if let Some(sums) = &mut saved.sums {
+            sums.balance = sums.balance.or((positions == len).then_some(balance));
+            if let Some(its_own) = sums.balance {
+                positions = len;
+                balance = its_own;
+            }
+        }
+        if let Some(parent) = parents[index] {
+            inside[parent].0 += positions;
+            inside[parent].1 += balance;
+        }
     }
 }
 

@@ -29,6 +29,9 @@ pub enum Outcome {
     Mended,
     /// More machines bear the saved sum out, so the check itself was wrong.
     Overruled,
+    /// The piece has been counted again in another cut, whose pieces end elsewhere. So it is not
+    /// known whether the count or the recount was wrong.
+    Replaced,
     /// The check named no piece, and the files no longer fail it.
     Gone,
 }
@@ -48,30 +51,42 @@ pub struct Suspect {
 }
 
 impl Campaign {
-    /// Every fault that a check has noted beside the shards, oldest first, for a count that is not
-    /// refuted. Fails with [`Error::Mismatch`] for one that is.
+    /// Every fault that a check has noted beside the shards of this count or of its second counts,
+    /// oldest first. Fails with [`Error::Mismatch`] while the count is refuted.
     pub fn faults(&self) -> Result<Vec<Fault>, Error> {
         self.refuse_if_refuted()?;
-        let findings = self.findings()?;
-        let coverage = self.coverage_by(&findings)?;
-        let mut notes: Vec<_> = findings
-            .refutations
-            .iter()
-            .map(|note| note.content.clone())
-            .collect();
-        notes.extend(self.overruled_recounts(&findings)?);
-        let mut faults = Vec::<Fault>::new();
-        for note in notes {
-            // A finding is kept beside each copy of its shard, and in its audit's record too.
-            let is_the_same = |fault: &Fault| {
-                fault.finding == note.reason && fault.found_by.machine() == note.origin.machine()
-            };
-            if !faults.iter().any(is_the_same) {
-                faults.push(self.fault(note, &coverage)?);
+        let coverage = self.coverage_by(&self.findings()?)?;
+        let mut faults = Vec::new();
+        for note in self.notes()? {
+            let outcome = self.outcome_of(&note)?;
+            faults.push(self.fault(note, outcome, &coverage)?);
+        }
+        for second in &self.second_counts {
+            for mut note in second.notes()? {
+                let outcome = second.outcome_of(&note)?;
+                note.reason = format!("in the second count, {}", note.reason);
+                faults.push(self.fault(note, outcome, &coverage)?);
             }
         }
         faults.sort_by_key(|fault| fault.found_by.saved);
         Ok(faults)
+    }
+
+    /// One for each finding.
+    fn notes(&self) -> Result<Vec<Refutation>, Error> {
+        let findings = self.findings()?;
+        let kept = findings.refutations.iter().map(|note| note.content.clone());
+        let mut notes = Vec::<Refutation>::new();
+        for note in kept.chain(self.overruled_recounts(&findings)?) {
+            // A finding is kept beside each copy of its shard, and in its audit's record too.
+            let is_the_same = |other: &Refutation| {
+                other.reason == note.reason && other.origin.machine() == note.origin.machine()
+            };
+            if !notes.iter().any(is_the_same) {
+                notes.push(note);
+            }
+        }
+        Ok(notes)
     }
 
     /// Their refutations may have been removed, or never have reached this folder.
@@ -90,18 +105,36 @@ impl Campaign {
         Ok(notes)
     }
 
-    fn fault(&self, note: Refutation, coverage: &Coverage) -> Result<Fault, Error> {
-        let outcome = match note.target {
-            Target::Piece { wrong, .. } if self.holder_of(&note, wrong)?.is_some() => {
-                Outcome::Overruled
-            }
-            Target::Piece { .. } => Outcome::Mended,
-            Target::Total(_) | Target::Unknown => Outcome::Gone,
+    fn outcome_of(&self, note: &Refutation) -> Result<Outcome, Error> {
+        let Target::Piece { wrong, .. } = note.target else {
+            return Ok(Outcome::Gone);
         };
-        let mut machines = if outcome == Outcome::Overruled {
-            vec![note.origin.clone()]
-        } else {
-            note.counted_by
+        let positions = note.positions();
+        for saved in self.holding(&positions) {
+            match checkpoint::load(&saved.path)?
+                .ledger
+                .sum_of(positions.clone())
+            {
+                Some(sums) if sums.contradict(wrong) => return Ok(Outcome::Mended),
+                Some(_) => return Ok(Outcome::Overruled),
+                None => {}
+            }
+        }
+        Ok(Outcome::Replaced)
+    }
+
+    /// What else the suspects counted is looked up in this count, as that gives the total.
+    fn fault(
+        &self,
+        note: Refutation,
+        outcome: Outcome,
+        coverage: &Coverage,
+    ) -> Result<Fault, Error> {
+        let checker = vec![note.origin.clone()];
+        let mut machines = match outcome {
+            Outcome::Mended | Outcome::Gone => note.counted_by,
+            Outcome::Overruled => checker,
+            Outcome::Replaced => [note.counted_by, checker].concat(),
         };
         machines.dedup_by(|a, b| a.machine() == b.machine());
         let suspects = machines

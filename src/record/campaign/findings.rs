@@ -12,7 +12,7 @@ use crate::record::formats::audit_log::{self, AuditLog, Method};
 use crate::record::formats::checkpoint;
 use crate::record::formats::refutation::{self, Refutation, Target};
 use crate::run::sums::Sums;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -36,16 +36,71 @@ pub(crate) struct Findings {
 /// The witnesses on one side.
 #[derive(Default)]
 struct Side {
-    /// By host and CPU. All those that were not recorded count as one.
-    machines: BTreeSet<Option<[String; 2]>>,
+    /// The runs of each machine.
+    machines: Vec<Vec<Origin>>,
+    /// All those that were not recorded count as one machine.
+    has_unrecorded: bool,
     has_second_algorithm: bool,
 }
 
 impl Side {
     fn add(&mut self, origin: Option<&Origin>, method: Method) {
-        self.machines
-            .insert(origin.map(|origin| origin.machine().map(str::to_owned)));
         self.has_second_algorithm |= method == Method::SecondAlgorithm;
+        let Some(origin) = origin else {
+            self.has_unrecorded = true;
+            return;
+        };
+        // A published copy of a run has another name for its host, but the same dates.
+        let is_its = |run: &Origin| run.machine() == origin.machine() || run.began == origin.began;
+        let its_machines = self.machines.extract_if(.., |runs| runs.iter().any(is_its));
+        let runs = its_machines.flatten().chain([origin.clone()]).collect();
+        self.machines.push(runs);
+    }
+
+    fn len(&self) -> usize {
+        self.machines.len() + usize::from(self.has_unrecorded)
+    }
+}
+
+/// What one audit found for some positions.
+struct Testimony<'a> {
+    origin: &'a Origin,
+    sums: Sums,
+    method: Method,
+    /// How many of the positions it recounted.
+    len: u64,
+}
+
+impl Findings {
+    /// Of each audit that recounted all of some `positions`: as one piece, or as those of a finer
+    /// cut, which may be in several of its records.
+    fn testimonies(&self, positions: &Range<u64>) -> Vec<Testimony<'_>> {
+        let mut by_audit = BTreeMap::new();
+        let mut seen = BTreeSet::new();
+        for Filed { content: log, .. } in &self.audits {
+            let audit = (
+                log.origin.machine(),
+                log.origin.began,
+                log.seed,
+                log.shard.count(),
+            );
+            for (piece, recount) in log.by_positions() {
+                let is_inside = positions.start <= piece.start && piece.end <= positions.end;
+                // A record may have been copied into several folders.
+                if is_inside && seen.insert((audit, piece.start)) {
+                    let testimony = by_audit.entry(audit).or_insert(Testimony {
+                        origin: &log.origin,
+                        sums: Sums::NOTHING,
+                        method: recount.method,
+                        len: 0,
+                    });
+                    testimony.sums += recount.sums;
+                    testimony.len += piece.end - piece.start;
+                }
+            }
+        }
+        let is_whole = |testimony: &Testimony| testimony.len == positions.end - positions.start;
+        by_audit.into_values().filter(is_whole).collect()
     }
 }
 
@@ -94,13 +149,11 @@ impl Campaign {
                 supporting.add(copy.counters_of(positions).last(), Method::SameCode);
             }
         }
-        for Filed { content: log, .. } in &findings.audits {
-            for (_, recount) in log.by_positions().filter(|(of, _)| of == positions) {
-                if confirms(recount.sums) {
-                    supporting.add(Some(&log.origin), recount.method);
-                } else if recount.sums.contradict(saved) {
-                    opposing.add(Some(&log.origin), recount.method);
-                }
+        for testimony in findings.testimonies(positions) {
+            if confirms(testimony.sums) {
+                supporting.add(Some(testimony.origin), testimony.method);
+            } else if testimony.sums.contradict(saved) {
+                opposing.add(Some(testimony.origin), testimony.method);
             }
         }
         for Filed { content: note, .. } in &findings.refutations {
@@ -116,6 +169,6 @@ impl Campaign {
             }
         }
         let is_answered = supporting.has_second_algorithm || !opposing.has_second_algorithm;
-        Ok(is_answered && supporting.machines.len() > opposing.machines.len().max(1))
+        Ok(is_answered && supporting.len() > opposing.len().max(1))
     }
 }

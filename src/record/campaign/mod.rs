@@ -119,6 +119,7 @@ impl Campaign {
     fn put_together(&mut self) -> Result<(), Error> {
         let parents = cover::parents(&self.shards)?;
         cover::mark_those_in_use(&mut self.shards, &parents);
+        cover::inherit_balances(&mut self.shards, &parents, self.identity.units);
         self.missing = cover::missing(&self.shards, &self.cuts)?;
         self.positions_done = cover::positions_done(&self.shards, &parents);
         Ok(())

@@ -82,7 +82,14 @@ impl SavedShard {
     fn include(&mut self, mut other: SavedShard) {
         self.copies.append(&mut other.copies);
         self.copies_with_work.append(&mut other.copies_with_work);
-        if other.done > self.done {
+        // A copy without a balance must not hide what the balance of another would show.
+        let worth = |saved: &SavedShard| {
+            (
+                saved.done,
+                saved.sums.is_some_and(|sums| sums.balance.is_some()),
+            )
+        };
+        if worth(&other) > worth(self) {
             other.copies = std::mem::take(&mut self.copies);
             other.copies_with_work = std::mem::take(&mut self.copies_with_work);
             *self = other;

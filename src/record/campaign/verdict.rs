@@ -145,7 +145,8 @@ impl Campaign {
             let reason = format!("{ours} counts {total}, but {theirs} counts {other}");
             Some(Contradiction {
                 message: format!(
-                    "{reason} in {folder}; audit both, and count the wrong shard again"
+                    "{reason} in {folder}; run `queencount audit` on each folder by itself, \
+                     with enough --seconds to find the wrong piece"
                 ),
                 lead: Lead::Nowhere,
                 note: self.note_of_difference(Shard::WHOLE, reason, Vec::new()),
@@ -160,7 +161,7 @@ impl Campaign {
     }
 
     /// A shard, of any cut, that still has the refuted piece's units as they were counted then.
-    pub(super) fn holder_of(
+    fn holder_of(
         &self,
         refutation: &Refutation,
         wrong: Sums,
@@ -234,6 +235,12 @@ impl Campaign {
             .unwrap_or(&self.shards[0]);
         let save_in = |folder: &std::path::PathBuf| note.save(&note.path(folder, &unique_name()));
         holder.folders().iter().try_for_each(save_in)
+    }
+
+    pub(crate) fn note_and_refuse_if_refuted(&self) -> Result<(), Error> {
+        // The files themselves go on refuting it, even if no note can be written.
+        let _ = self.note_refutation();
+        self.refuse_if_refuted()
     }
 
     /// Where the reason for a refuted verdict points.

@@ -350,13 +350,16 @@ impl Sink for LazySink {
         Ok(())
     }
 
-    /// The evidence of a fault is worth a folder, however short the count was.
-    fn refute(&mut self, reason: String) -> Error {
+    fn keep_evidence(&mut self) {
         if matches!(self.phase, Phase::Early(_))
             && let Err(error) = self.begin_saving()
         {
             self.give_up(error);
         }
+    }
+
+    fn refute(&mut self, reason: String) -> Error {
+        self.keep_evidence();
         if self.is_saving() {
             self.store.refute(reason)
         } else {

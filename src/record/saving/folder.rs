@@ -155,7 +155,7 @@ impl Store {
         let Ok(campaign) = Campaign::read_to(std::slice::from_ref(&self.folder), depth) else {
             return Ok(());
         };
-        note_and_refuse_if_refuted(&campaign)
+        campaign.note_and_refuse_if_refuted()
     }
 
     /// Saves a shard without destroying what somebody else has put in its place, as by copying it
@@ -223,7 +223,7 @@ impl Sink for Store {
             });
         };
         let done = campaign.positions_done;
-        note_and_refuse_if_refuted(&campaign)?;
+        campaign.note_and_refuse_if_refuted()?;
         if let Some(sums) = campaign.total().and(campaign.sums()) {
             // `merge` also reads the folders below.
             self.refuse_if_refuted(Depth::AllBelow)?;
@@ -359,17 +359,11 @@ impl Sink for Store {
         let Ok(Some(campaign)) = self.campaign() else {
             return Error::Mismatch(reason);
         };
-        match note_and_refuse_if_refuted(&campaign) {
+        match campaign.note_and_refuse_if_refuted() {
             Err(already_refuted) => already_refuted,
             Ok(()) => campaign.refute(&reason),
         }
     }
-}
-
-fn note_and_refuse_if_refuted(campaign: &Campaign) -> Result<(), Error> {
-    // The files themselves go on refuting it, even if no note can be written.
-    let _ = campaign.note_refutation();
-    campaign.refuse_if_refuted()
 }
 
 #[cfg(test)]

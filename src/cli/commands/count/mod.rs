@@ -40,7 +40,7 @@ pub struct Args {
     #[arg(long)]
     unique: bool,
 
-    /// Count again with a different engine, and fail unless they agree
+    /// Count again with a different engine or plan, and fail unless they agree
     #[arg(long)]
     verify: bool,
 

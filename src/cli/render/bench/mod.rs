@@ -108,7 +108,7 @@ pub fn headline(report: &Report) -> Option<String> {
         let share = 100.0 * sustained.median / first.median;
         let [sustained, first] = [sustained.median, first.median].map(significant);
         parts.push(format!(
-            "{sustained} sustained, {share:.0}% of the first {first}"
+            "{sustained} sustained, {share:.0}% of the {first} at first"
         ));
     }
     (!parts.is_empty()).then(|| format!("Score: {} ({unit})", parts.join(", ")))

@@ -150,7 +150,8 @@ impl Evidence<'_> {
         } = estimate;
         if let Some(exact) = estimate.exact {
             return format!(
-                "`{engine}` counted every unit of its own, so its 95% interval is one number, \
+                "`{engine}` with plan {plan} counted every unit of its own, so its 95% interval \
+                 is one number, \
                  {exact}: the same total."
             );
         }

@@ -27,6 +27,10 @@ impl Evidence<'_> {
                 "More machines have since borne the saved sum out, so the recount was the wrong \
                  one."
             }
+            Outcome::Replaced => {
+                "The piece has been counted again in another cut, so it is not known which was \
+                 wrong."
+            }
             _ => "The files no longer fail that check.",
         };
         let mut text = format!("At {when}, a check on {finder} found that {finding}. {outcome}");

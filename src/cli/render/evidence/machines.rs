@@ -30,6 +30,17 @@ impl Evidence<'_> {
             let isa = markdown_text(&sum.isa);
             text += &format!("{number}. {machine}: {spent} on {isa}, in {shards}.\n");
         }
+        for second in self.campaign.second_counts() {
+            let origins = second
+                .contributions()
+                .into_iter()
+                .filter_map(|work| work.origin);
+            let machines = bullets(origins.map(|origin| self.describe(&origin)));
+            text += &format!(
+                "\nThe second count, by `{}`, ran on:\n\n{machines}",
+                second.engine()
+            );
+        }
         if !self.coverage.origins.is_empty() {
             text += &format!(
                 "\nThe audits ran on:\n\n{}",

@@ -88,8 +88,8 @@ impl Evidence<'_> {
         text += &format!(
             "\nqueencount's `{engine}` engine counted them, by its plan {plan}, whose fingerprint \
              is `{fingerprint}`. The plan cuts \
-             the count into *units*, here {}. Each job counted a *shard* of those, and \
-             saved it as *pieces* that can be \
+             the count into *units*, here {}. They were dealt out in *shards*, and \
+             each was saved as *pieces* that can be \
              recounted one by one.\n",
             grouped(campaign.units())
         );

@@ -16,7 +16,8 @@ pub struct Pattern {
 #[derive(Clone, Copy, Debug)]
 pub struct ColumnSet {
     pub mask: ColumnMask,
-    /// A long list is cut only where this changes, as the join's shifts need whole ranks.
+    /// A long list is cut only where this changes, as the join's shifts need whole ranks. It is
+    /// plan 1's rank: plan 2 has used its own by the time that it makes a tile.
     pub rank: u32,
     pub weight: SetWeight,
 }

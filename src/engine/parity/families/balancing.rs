@@ -1,8 +1,10 @@
 //! Adds up the balance of one colour's counts, without a factor for each cell.
 //!
 //! A cell's factor is a part for its rows plus a part for its columns. So it is enough to sum the
-//! weighted counts by their rows, and again by their columns, and to multiply only those sums. A
-//! weight is at most 8 and a tile has under 2^14 shares of the odd columns, so 32 bits hold either.
+//! weighted counts by their rows, and again by their columns, and to multiply only those sums.
+//!
+//! Both fit 32 bits. A count has 16. A sum by rows has under 2^14 counts, and is weighted only
+//! afterwards. A sum by columns has 256 at most, with weights of up to 16.
 //!
 //! The counts are read just before they are multiplied, and not when they are made. They wait in
 //! main memory in between, which is where a bit is most likely to flip.

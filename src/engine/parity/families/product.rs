@@ -4,7 +4,14 @@
 //! even rows for light. The rest of those rows are the other colour's, and are its fixed arm. So
 //! each member of a light family gives dark a fixed arm, and each member of a dark family gives
 //! light one. A dark family and a light one together make up to 16 x 16 cells for each share of the
-//! odd columns.
+//! odd columns:
+//!
+//! | Cell of | Dark member 0 | Dark member 1 |
+//! |---|---|---|
+//! | Light member 0 | `dark[0][0] x light[0][0]` | `dark[0][1] x light[1][0]` |
+//! | Light member 1 | `dark[1][0] x light[0][1]` | `dark[1][1] x light[1][1]` |
+//!
+//! There `dark[1][0]` is dark's count with its fixed arm 1, in lane 0.
 
 use super::balancing::{Balancer, FixedArm};
 use super::counter::{ColourCounter, Levels};

@@ -13,7 +13,8 @@ use crate::engine::parity::cell::{
 use choices::{Choice, Symmetry, choices_by_size};
 
 // The eight images of a cell on an even board share a weight of 8 among those that are taken.
-// `docs/parity.md`, under "Ties", shows where each of these numbers comes from.
+// `docs/parity.md`, under "Ties", shows where each of these numbers comes from. The order is
+// [[neither set of columns ties, only the odd one], [only the even one, both]].
 const WEIGHTS_WITH_UNTIED_ODD_ROWS: TieWeights = TieWeights([[8, 4], [4, 8]]);
 const WEIGHTS_WITH_TIED_ODD_ROWS: TieWeights = TieWeights([[4, 0], [0, 2]]);
 
@@ -70,7 +71,8 @@ impl BlockBits {
         }
     }
 
-    /// Dark's families are of odd columns, and light's of even ones.
+    /// Dark's families are of odd columns, and light's of even ones. `families/` transposes the
+    /// board, and so calls them rows.
     fn for_columns(self, parity: Parity, larger: Colour) -> u32 {
         if parity == larger.across(Parity::Odd) {
             self.wide
