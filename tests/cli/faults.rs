@@ -31,13 +31,15 @@ impl Folder {
         folder
     }
 
-    /// Has a `host` audit piece 2 of a spoiled copy, which leaves what a wrong audit would.
-    fn audit_wrongly(&self, host: &str, shard: &str) {
-        let audit = format!("audit q/shard-{shard}.checkpoint --piece 2");
+    /// Has a `host` audit a `piece` of the only shard, and spoils what it recorded.
+    fn audit_wrongly(&self, host: &str, piece: usize) {
+        let audit = format!("audit q/shard-1-of-1.checkpoint --piece {piece}");
         self.run_on(host, &audit).exits(0);
         forge(&self.files("audit")[0], |line| {
             match line.split(' ').collect::<Vec<_>>()[..] {
-                ["recount", "2", _, ref rest @ ..] => format!("recount 2 777 {}", rest.join(" ")),
+                ["recount", _, _, ref rest @ ..] => {
+                    format!("recount {piece} 777 {}", rest.join(" "))
+                }
                 _ => line.to_owned(),
             }
         });
@@ -128,6 +130,27 @@ fn a_fault_is_caught_hunted_mended_and_told_of() {
 }
 
 #[test]
+fn a_lost_or_doubled_unit_sets_the_alarm_off() {
+    for times in [0, 2] {
+        let folder = Folder::with(BALANCED, "1/1");
+        let text = fs::read_to_string(folder.shard("1-of-1")).unwrap();
+        let piece = text
+            .lines()
+            .find_map(|line| line.strip_prefix("piece 3 "))
+            .unwrap();
+        let (sum, balance) = piece.split_once(' ').unwrap();
+        let sum: u64 = sum.parse().unwrap();
+        let balance = balance.parse::<u64>().unwrap().wrapping_mul(times);
+        forge(&folder.shard("1-of-1"), |line| match line {
+            "count 365596" => format!("count {}", 365_596 - sum + times * sum),
+            _ if line.starts_with("piece 3 ") => format!("piece 3 {} {balance}", times * sum),
+            _ => line.to_owned(),
+        });
+        folder.run("merge q").fails(1, "and not zero");
+    }
+}
+
+#[test]
 fn a_hunt_takes_each_machine_in_turn_and_goes_on_where_it_stopped() {
     let folder = Folder::of_two_hosts();
     // Every piece of the small host is wrong, and only in its balance.
@@ -204,7 +227,7 @@ fn only_the_second_algorithm_on_another_machine_overrules_it() {
     folder
         .run_on("a", &format!("{BALANCED} --checkpoint q"))
         .exits(0);
-    folder.audit_wrongly("b", "1-of-1");
+    folder.audit_wrongly("b", 2);
     folder
         .run_on("c", &format!("{BALANCED} --checkpoint again"))
         .exits(0);
@@ -241,7 +264,7 @@ fn a_count_on_another_machine_overrules_a_recount_by_the_same_algorithm() {
         folder
             .run_on("a", &format!("{COUNT} --checkpoint q"))
             .exits(0);
-        folder.audit_wrongly("b", "1-of-1");
+        folder.audit_wrongly("b", 2);
         folder
             .run_on("a", &format!("{COUNT} --checkpoint q/same"))
             .exits(0);
@@ -328,7 +351,7 @@ fn a_wrong_audit_is_overruled_in_a_finer_cut_and_left_open_in_an_unrelated_one()
         folder
             .run_on("a", &format!("{COUNT} --checkpoint q"))
             .exits(0);
-        folder.audit_wrongly("b", "1-of-1");
+        folder.audit_wrongly("b", 500);
         fs::remove_file(folder.shard("1-of-1")).unwrap();
         for shard in shards.parse::<queencount::run::ShardList>().unwrap().iter() {
             folder.run_on("a", &format!("{COUNT} --shard {shard} --checkpoint q/new"));
@@ -425,4 +448,15 @@ fn the_stored_sample_of_a_mended_fault_still_tells_of_it() {
         "{faults:?}"
     );
     assert!(campaign.coverage().unwrap().audited > 0);
+
+    // A recount must give the balances that were stored, or shards of two releases would not add up.
+    let shard = queencount::Campaign::open([format!("{sample}/shard-4-of-4.checkpoint")]).unwrap();
+    assert!(
+        queencount::Auditor::new(&shard)
+            .piece(41)
+            .run()
+            .unwrap()
+            .solutions
+            > 0
+    );
 }
