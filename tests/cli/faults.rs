@@ -432,6 +432,14 @@ fn the_releases_folders_resume_and_merge_with_their_balance_unchecked() {
 }
 
 #[test]
+fn the_releases_record_of_q24_still_opens_with_its_audits() {
+    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/checkpoints-v2/q24");
+    let merged = crate::run_in(sample.as_ref(), "merge . --format json").json();
+    assert!(merged["count"] == "227514171973736" && merged["balance"] == "unchecked");
+    assert_eq!(merged["audited_pieces"], 18);
+}
+
+#[test]
 fn the_stored_sample_of_a_mended_fault_still_tells_of_it() {
     let sample = concat!(
         env!("CARGO_MANIFEST_DIR"),

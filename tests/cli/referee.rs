@@ -80,7 +80,10 @@ fn it_cuts_every_larger_board_into_as_many_units_as_the_engine() {
 #[test]
 fn it_confirms_a_piece_of_the_kept_counts() {
     for (file, piece) in [
-        ("docs/q24/shard-1-of-8.checkpoint", "174"),
+        (
+            "tests/data/checkpoints-v2/q24/shard-1-of-8.checkpoint",
+            "174",
+        ),
         (
             "tests/data/checkpoints-v2/parity-23/shard-1-of-8.checkpoint",
             "1",
