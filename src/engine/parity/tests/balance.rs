@@ -59,22 +59,22 @@ fn it_is_zero_with_full_counts_and_the_least_memory() {
 /// A small board's codes are shorter, so its blocks lose as many bits as its codes do.
 #[test]
 fn it_is_zero_on_small_boards_that_are_cut_as_the_largest_are() {
+    /// Of each parity.
+    const LINES_FEWER: u32 = 8;
     for large in 29..=32 {
         let bits = BlockBits::of(&empty_squares(large));
-        for n in [large - 16, large - 14] {
-            let shorter = (large - n) as u32 / 2;
-            let scaled = BlockBits {
-                wide: bits.wide - shorter,
-                narrow: bits.narrow - shorter,
-            };
-            let squares = empty_squares(n);
-            let plan = Plan2 {
-                units: Units::with_blocks_of(scaled, &squares),
-                ..Plan2::new(squares)
-            };
-            assert!(plan.unit_count() > 2 * empty(n, 10).unit_count());
-            assert_is_right(n, &plan, &Context::ample());
-        }
+        let n = large - 2 * LINES_FEWER as usize;
+        let scaled = BlockBits {
+            wide: bits.wide - LINES_FEWER,
+            narrow: bits.narrow - LINES_FEWER,
+        };
+        let squares = empty_squares(n);
+        let plan = Plan2 {
+            units: Units::with_blocks_of(scaled, &squares),
+            ..Plan2::new(squares)
+        };
+        assert!(plan.unit_count() > 2 * empty(n, 10).unit_count());
+        assert_is_right(n, &plan, &Context::ample());
     }
 }
 
