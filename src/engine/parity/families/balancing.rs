@@ -17,7 +17,7 @@ use std::num::Wrapping;
 use std::ops::Range;
 
 /// The sums of so many shares of the odd columns stay in the first cache.
-const PLACES_AT_ONCE: usize = 128;
+const PLACES_AT_ONCE: usize = 32;
 
 /// A member of one colour's family, as the fixed arm of the other.
 pub struct FixedArm<'a> {

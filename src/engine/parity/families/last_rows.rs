@@ -10,7 +10,7 @@ use super::lists::planes_of;
 use super::subsets::Ending;
 use super::transposed::OpenSquares;
 use crate::board::ones;
-use crate::engine::parity::cell::Parity;
+use crate::engine::parity::cell::{Columns, Parity};
 use crate::simd::sideways::{Counts, Planes, SIDEWAYS_LANES, Sideways};
 use crate::simd::{Beside, array_of};
 
@@ -52,6 +52,8 @@ impl<W: Sideways> LastRows<W> {
             // They attack each other if their columns are as far apart as their rows.
             at_peace[usize::from(lower - upper)][lane] = 0;
         }
+        let open_anywhere = Columns::new(open.iter().fold(0, |all, row| all | row.bits()));
+        let nobody = sideways.picker([None; SIDEWAYS_LANES]);
         let column = |index: usize| {
             let column = Parity::Odd.line(index);
             let is_open = |row: &u8| open[parity.line(usize::from(*row))].contains(column);
@@ -60,7 +62,11 @@ impl<W: Sideways> LastRows<W> {
             };
             Column {
                 planes: planes_of(parity.line(0), column),
-                pickers: [picker(&own_rows[0]), picker(&own_rows[1])],
+                pickers: if open_anywhere.contains(column) {
+                    [picker(&own_rows[0]), picker(&own_rows[1])]
+                } else {
+                    [nobody; 2]
+                },
             }
         };
         let planes = [Planes::default(); GROUPS];
