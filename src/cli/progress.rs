@@ -45,8 +45,12 @@ impl Meter {
 
     /// A callback for [`queencount::Counter::progress`], which owns the meter.
     pub fn for_counter(label: String) -> impl Fn(Progress) + Send + Sync {
-        let meter = Meter::new(label);
-        move |progress| meter.show(progress.fraction, progress.remaining, &[])
+        Meter::new(label).into_callback()
+    }
+
+    /// The same, for this meter.
+    pub fn into_callback(self) -> impl Fn(Progress) + Send + Sync {
+        move |progress| self.show(progress.fraction, progress.remaining, &[])
     }
 
     /// For work that began with this meter, and goes at an even pace.

@@ -4,6 +4,14 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+const EVERY_ENGINE: [Engine; 5] = [
+    Engine::Backtrack,
+    Engine::Halves,
+    Engine::Sparse,
+    Engine::Reference,
+    Engine::Parity,
+];
+
 #[test]
 fn any_number_of_threads_gives_the_same_count() {
     for threads in [1, 2, 3, 7, 64, 1024] {
@@ -72,13 +80,7 @@ fn subtrees_sum_to_the_published_columns_and_match_the_reference() {
 
 #[test]
 fn shards_add_up_on_every_engine() {
-    for engine in [
-        Engine::Backtrack,
-        Engine::Halves,
-        Engine::Sparse,
-        Engine::Reference,
-        Engine::Parity,
-    ] {
+    for engine in EVERY_ENGINE {
         for count in [2, 37] {
             let part = |index| {
                 Counter::new(9)
@@ -161,13 +163,7 @@ fn auto_picks_parity_where_it_is_fastest_and_for_a_shard_goes_by_the_board_alone
 
 #[test]
 fn the_largest_board_reports_progress_and_can_be_stopped_on_every_engine() {
-    for engine in [
-        Engine::Backtrack,
-        Engine::Halves,
-        Engine::Sparse,
-        Engine::Reference,
-        Engine::Parity,
-    ] {
+    for engine in EVERY_ENGINE {
         let cancel = Arc::new(AtomicBool::new(false));
         let counter = Counter::new(32).engine(engine).threads(2);
         let cancelling = counter

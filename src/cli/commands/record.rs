@@ -35,9 +35,7 @@ pub fn find_symmetry(campaign: &Campaign) -> Result<Option<Symmetry>, Error> {
         );
     }
     let meter = Meter::new("symmetric solutions").starting_early();
-    campaign.symmetry_with_progress(move |progress| {
-        meter.show(progress.fraction, progress.remaining, &[])
-    })
+    campaign.symmetry_with_progress(meter.into_callback())
 }
 
 pub fn gather<'a>(
@@ -117,7 +115,7 @@ fn sample(
         .engine(engine)
         .plan(plan)
         .isa(options.isa)
-        .progress(move |progress| meter.show(progress.fraction, progress.remaining, &[]))
+        .progress(meter.into_callback())
         .estimate(sampling, seed);
     if let Err(Error::TimeLimit) = estimate {
         console::warning(format!(

@@ -53,17 +53,11 @@ impl Balancer {
             };
             rule.slides(colour, Columns::of_masks(masks))
         });
-        let mut alike = Vec::new();
-        let mut start = 0;
-        for run in tile.odd_columns.chunk_by(|a, b| a.weights == b.weights) {
-            alike.push(start..start + run.len());
-            start += run.len();
-        }
         Balancer {
             rule,
             colour,
             columns: columns.collect(),
-            alike,
+            alike: tile.runs_alike().collect(),
         }
     }
 

@@ -263,15 +263,10 @@ impl Product {
     /// colour's count is the number of the other colour's arm.
     fn multiply(&self, arms: &ByColour<Vec<FixedArm>>) -> u128 {
         let mut solutions = 0;
-        let mut start = 0;
-        for alike in self
-            .tile
-            .odd_columns
-            .chunk_by(|a, b| a.weights == b.weights)
-        {
+        for places in self.tile.runs_alike() {
             let mut sums = [[0u64; SIDEWAYS_LANES]; SIDEWAYS_LANES];
-            for some in alike.chunks(COLUMN_SETS_AT_ONCE) {
-                let end = start + some.len();
+            for start in places.clone().step_by(COLUMN_SETS_AT_ONCE) {
+                let end = places.end.min(start + COLUMN_SETS_AT_ONCE);
                 for (dark_arm, dark) in (0..SIDEWAYS_LANES).zip(&arms.dark) {
                     for (light_arm, light) in (0..SIDEWAYS_LANES).zip(&arms.light) {
                         let cells = dark.counts[start..end]
@@ -283,11 +278,11 @@ impl Product {
                         sums[dark_arm][light_arm] += products.sum::<u64>();
                     }
                 }
-                start = end;
             }
+            let weights = self.tile.odd_columns[places.start].weights;
             for (dark, sums) in arms.dark.iter().zip(sums) {
                 for (light, sum) in arms.light.iter().zip(sums) {
-                    let weight = alike[0].weights.with(ByParity {
+                    let weight = weights.with(ByParity {
                         even: dark.rows.weight,
                         odd: light.rows.weight,
                     });

@@ -8,6 +8,7 @@ use crate::engine::parity::cell::{
     ByColour, ByParity, ColumnMask, ColumnSet, Columns, Parity, Pattern, RowMask, SetWeight,
     Squares, TieWeights, Tile,
 };
+use std::ops::Range;
 
 /// For each row, the columns in which a queen may stand.
 pub type OpenSquares = [Columns; 32];
@@ -40,6 +41,16 @@ pub struct SharedRows {
 }
 
 impl TransposedTile {
+    /// The places of each run of the odd columns that weigh alike.
+    pub fn runs_alike(&self) -> impl Iterator<Item = Range<usize>> {
+        let mut end = 0;
+        let runs = self.odd_columns.chunk_by(|a, b| a.weights == b.weights);
+        runs.map(move |run| {
+            end += run.len();
+            end - run.len()..end
+        })
+    }
+
     pub fn of(tile: &Tile, squares: &Squares) -> TransposedTile {
         let first = &tile.patterns[0];
         let columns_from = |pattern: &Pattern, parity| {
