@@ -72,6 +72,8 @@ impl Stop {
 
 thread_local! {
     static IS_CLOCKED: Cell<bool> = const { Cell::new(false) };
+    /// What the running clock is to leave out.
+    static UNCHARGED: Cell<Duration> = const { Cell::new(Duration::ZERO) };
 }
 
 /// Adds up the CPU time of work, each moment of it once, whichever thread does it.
@@ -87,10 +89,24 @@ impl CoreClock {
         if IS_CLOCKED.replace(true) {
             return (work(), Duration::ZERO);
         }
+        UNCHARGED.take();
         let before = thread_time();
         let result = work();
         IS_CLOCKED.set(false);
-        (result, thread_time().saturating_sub(before))
+        (
+            result,
+            thread_time().saturating_sub(before + UNCHARGED.take()),
+        )
+    }
+
+    /// Only one in so many `parts` of the time that `work` takes counts towards a call of
+    /// [`CoreClock::time`] further out.
+    pub fn charge_one_in<R>(parts: u32, work: impl FnOnce() -> R) -> R {
+        let before = thread_time();
+        let result = work();
+        let time = thread_time().saturating_sub(before);
+        UNCHARGED.set(UNCHARGED.get() + time - time / parts);
+        result
     }
 
     fn add<R>(&self, work: impl FnOnce() -> R) -> R {
@@ -164,5 +180,21 @@ impl Context {
     #[cfg(test)]
     pub fn ample() -> Context {
         Context::for_test(Backend::available()[0])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_several_samples_repeat_is_charged_to_each_in_part() {
+        let spin = || {
+            let until = thread_time() + Duration::from_millis(100);
+            while thread_time() < until {}
+        };
+        let charged = |parts| CoreClock::time(|| CoreClock::charge_one_in(parts, spin)).1;
+        assert!((10..50).contains(&charged(10).as_millis()));
+        assert!(charged(1).as_millis() >= 100);
     }
 }

@@ -1,5 +1,6 @@
 //! Eight lanes on AVX2.
 
+use super::blocks::Whole;
 use super::{Simd, Vector, intrinsics, lanes, lanes_mut, pack_table};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -42,6 +43,7 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 
 impl Simd for Avx2 {
     type Vector = Ymm;
+    type Blocks = Whole<Avx2>;
     type Sideways = Avx2;
     const LANES: usize = 8;
 
@@ -52,6 +54,10 @@ impl Simd for Avx2 {
     }
 
     intrinsics! {
+        fn blocks(self) -> Whole<Avx2> {
+            Whole(self)
+        }
+
         fn sideways(self) -> Avx2 {
             self
         }
@@ -110,11 +116,15 @@ impl Vector for Ymm {
             _mm256_testz_si256(self.0, self.0) != 0
         }
 
-        fn join_disjoint(self, other: Self) -> (Self, usize) {
+        fn disjoint_entries(self, other: Self) -> u32 {
             let are_disjoint = _mm256_cmpeq_epi64(self.and(other).0, _mm256_setzero_si256());
-            let kept = _mm256_movemask_pd(_mm256_castsi256_pd(are_disjoint)) as usize;
-            let order = cast(PACK_ENTRIES[kept & 15]);
-            (Self(_mm256_permutevar8x32_epi32(self.or(other).0, order)), 2 * kept.count_ones() as usize)
+            _mm256_movemask_pd(_mm256_castsi256_pd(are_disjoint)) as u32
+        }
+
+        fn pack_entries(self, mask: u32) -> (Self, usize) {
+            let mask = mask as usize & 15;
+            let order = cast(PACK_ENTRIES[mask]);
+            (Self(_mm256_permutevar8x32_epi32(self.0, order)), 2 * mask.count_ones() as usize)
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {

@@ -1,12 +1,13 @@
-//! Sixteen lanes on AVX-512, with and without the VBMI, VPOPCNTDQ, BITALG and GFNI extensions.
+//! Sixteen lanes on AVX-512, with and without the extensions that came with Ice Lake and Zen 4.
 
 use super::avx2::{Avx2, has_features};
+use super::blocks::{Blocks, Whole};
 use super::sideways::Sideways;
 use super::{Simd, Vector, intrinsics, lanes, lanes_mut};
 use std::arch::x86_64::*;
 
-/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VPOPCNTDQ, BITALG and GFNI, which
-/// Skylake and Cascade Lake lack.
+/// Proof of AVX-512 F, BW and VL; and if `EXTENDED`, of VBMI, VBMI2, VPOPCNTDQ, BITALG and GFNI,
+/// which Skylake and Cascade Lake lack.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512<const EXTENDED: bool>(Avx2);
 
@@ -15,7 +16,13 @@ pub(crate) struct Zmm<const EXTENDED: bool>(__m512i);
 
 impl<const EXTENDED: bool> Avx512<EXTENDED> {
     pub(super) fn detect() -> Option<Self> {
-        let is_extended = has_features!("avx512vbmi", "avx512vpopcntdq", "avx512bitalg", "gfni");
+        let is_extended = has_features!(
+            "avx512vbmi",
+            "avx512vbmi2",
+            "avx512vpopcntdq",
+            "avx512bitalg",
+            "gfni"
+        );
         let present =
             has_features!("avx512f", "avx512bw", "avx512vl") && (!EXTENDED || is_extended);
         Avx2::detect().filter(|_| present).map(Self)
@@ -28,27 +35,38 @@ fn enable<R>(body: impl FnOnce() -> R) -> R {
 }
 
 #[target_feature(
-    enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vpopcntdq,avx512bitalg,gfni,bmi1,bmi2,popcnt"
+    enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512vbmi2,avx512vpopcntdq,avx512bitalg,gfni,bmi1,bmi2,popcnt"
 )]
 fn enable_extended<R>(body: impl FnOnce() -> R) -> R {
     body()
 }
 
-/// Without the extensions there is no way to count bits in wide lanes, so AVX2 does that.
-pub(crate) trait ForSideways {
+/// Without the extensions, bytes cannot cross a vector, and there is no way to count bits in wide
+/// lanes. So entries stay whole, and AVX2 counts them.
+pub(crate) trait ForLists {
+    type Blocks: Blocks;
     type Sideways: Sideways;
+    fn for_blocks(self) -> Self::Blocks;
     fn for_sideways(self) -> Self::Sideways;
 }
 
-impl ForSideways for Avx512<true> {
+impl ForLists for Avx512<true> {
+    type Blocks = Self;
     type Sideways = Self;
+    fn for_blocks(self) -> Self {
+        self
+    }
     fn for_sideways(self) -> Self {
         self
     }
 }
 
-impl ForSideways for Avx512<false> {
+impl ForLists for Avx512<false> {
+    type Blocks = Whole<Self>;
     type Sideways = Avx2;
+    fn for_blocks(self) -> Whole<Self> {
+        Whole(self)
+    }
     fn for_sideways(self) -> Avx2 {
         self.0
     }
@@ -56,9 +74,10 @@ impl ForSideways for Avx512<false> {
 
 impl<const EXTENDED: bool> Simd for Avx512<EXTENDED>
 where
-    Self: ForSideways,
+    Self: ForLists,
 {
-    type Sideways = <Self as ForSideways>::Sideways;
+    type Blocks = <Self as ForLists>::Blocks;
+    type Sideways = <Self as ForLists>::Sideways;
     type Vector = Zmm<EXTENDED>;
     const LANES: usize = 16;
 
@@ -75,6 +94,10 @@ where
     }
 
     intrinsics! {
+        fn blocks(self) -> <Self as Simd>::Blocks {
+            self.for_blocks()
+        }
+
         fn sideways(self) -> <Self as Simd>::Sideways {
             self.for_sideways()
         }
@@ -129,11 +152,13 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
             Self(_mm512_mask_compress_epi32(self.0, mask as u16, self.0))
         }
 
-        fn join_disjoint(self, other: Self) -> (Self, usize) {
-            let kept = _mm512_testn_epi64_mask(self.0, other.0);
-            let joined = self.or(other).0;
-            let lanes = 2 * _mm512_mask2int(kept.into()).count_ones() as usize;
-            (Self(_mm512_mask_compress_epi64(joined, kept, joined)), lanes)
+        fn disjoint_entries(self, other: Self) -> u32 {
+            _mm512_testn_epi64_mask(self.0, other.0).into()
+        }
+
+        fn pack_entries(self, mask: u32) -> (Self, usize) {
+            let lanes = 2 * _mm512_mask2int((mask as u8).into()).count_ones() as usize;
+            (Self(_mm512_mask_compress_epi64(self.0, mask as u8, self.0)), lanes)
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {

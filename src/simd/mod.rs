@@ -9,6 +9,7 @@
 mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
+pub(crate) mod blocks;
 mod isa;
 #[cfg(target_arch = "aarch64")]
 mod neon;
@@ -61,6 +62,8 @@ impl<I: Iterator> Beside for I {}
 /// A back end that this CPU can run.
 pub(crate) trait Simd: Copy + Send + Sync {
     type Vector: Vector;
+    type Blocks: blocks::Blocks;
+    /// It reads those blocks.
     type Sideways: sideways::Sideways;
     /// 32-bit lanes in a vector; divides [`MAX_LANES`].
     const LANES: usize;
@@ -68,6 +71,7 @@ pub(crate) trait Simd: Copy + Send + Sync {
     /// Runs `body` compiled for this instruction set. The closure, and all that it calls in a hot
     /// loop, must be `#[inline(always)]`: otherwise every operation becomes a function call.
     fn enable<R>(self, body: impl FnOnce() -> R) -> R;
+    fn blocks(self) -> Self::Blocks;
     fn sideways(self) -> Self::Sideways;
     fn splat(self, value: u32) -> Self::Vector;
     /// Every two lanes are `value`, as it lies in memory.
@@ -100,9 +104,11 @@ pub(crate) trait Vector: Copy {
     }
     /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
     fn pack(self, mask: u32) -> Self;
-    /// Takes every two lanes as a 64-bit entry. Moves those that share no bit with `other` to the
-    /// front, in order, and adds its bits to them. Also returns how many lanes they fill.
-    fn join_disjoint(self, other: Self) -> (Self, usize);
+    /// Takes every two lanes as a 64-bit entry, and marks those that share no bit with `other`. The
+    /// mask is only for [`Vector::pack_entries`], and 0 marks none.
+    fn disjoint_entries(self, other: Self) -> u32;
+    /// Moves the entries in `mask` to the front, in order. Also returns how many lanes they fill.
+    fn pack_entries(self, mask: u32) -> (Self, usize);
     /// The even lanes and the odd lanes of `self` followed by `other`.
     fn unzip(self, other: Self) -> [Self; 2];
     /// In every run of four lanes, replaces each byte of `indexes` by that one of the sixteen here.

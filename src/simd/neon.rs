@@ -1,5 +1,6 @@
 //! Four lanes on 64-bit Arm.
 
+use super::blocks::Whole;
 use super::sideways::Bytes;
 use super::{Simd, Vector, intrinsics, lanes, lanes_mut, pack_table};
 use bytemuck::cast;
@@ -22,6 +23,7 @@ impl Neon {
 
 impl Simd for Neon {
     type Vector = Quadword;
+    type Blocks = Whole<Neon>;
     type Sideways = Bytes<Neon>;
     const LANES: usize = 4;
 
@@ -36,6 +38,10 @@ impl Simd for Neon {
     }
 
     intrinsics! {
+        fn blocks(self) -> Whole<Neon> {
+            Whole(self)
+        }
+
         fn sideways(self) -> Bytes<Neon> {
             Bytes(self)
         }
@@ -85,9 +91,12 @@ impl Vector for Quadword {
             self.look_up(Self(cast(PACK[mask as usize & 0xf])))
         }
 
-        fn join_disjoint(self, other: Self) -> (Self, usize) {
-            let kept = Self(cast(vtstq_u64(cast(self.0), cast(other.0)))).zero_lanes();
-            (self.or(other).pack(kept), ((kept & 2) + (kept >> 2 & 2)) as usize)
+        fn disjoint_entries(self, other: Self) -> u32 {
+            Self(cast(vtstq_u64(cast(self.0), cast(other.0)))).zero_lanes()
+        }
+
+        fn pack_entries(self, mask: u32) -> (Self, usize) {
+            (self.pack(mask), ((mask & 2) + (mask >> 2 & 2)) as usize)
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {

@@ -1,5 +1,6 @@
 //! Four lanes in plain Rust, for any CPU. The compiler maps them to whatever the target always has.
 
+use super::blocks::Whole;
 use super::sideways::Bytes;
 use super::{Simd, Vector, array_of, lanes, lanes_mut, pack_table};
 
@@ -12,6 +13,7 @@ static PACK: [[u8; 4]; 16] = pack_table::<4, 16, 4>();
 
 impl Simd for Portable {
     type Vector = Four;
+    type Blocks = Whole<Portable>;
     type Sideways = Bytes<Portable>;
     const LANES: usize = 4;
 
@@ -29,6 +31,11 @@ impl Simd for Portable {
     #[inline(always)]
     fn splat_entry(self, value: u64) -> Four {
         bytemuck::cast([value; 2])
+    }
+
+    #[inline(always)]
+    fn blocks(self) -> Whole<Portable> {
+        Whole(self)
     }
 
     #[inline(always)]
@@ -137,14 +144,18 @@ impl Vector for Four {
     }
 
     #[inline(always)]
-    fn join_disjoint(self, other: Self) -> (Self, usize) {
+    fn disjoint_entries(self, other: Self) -> u32 {
         let [a, b]: [u64; 2] = bytemuck::cast(self);
         let [c, d]: [u64; 2] = bytemuck::cast(other);
-        let first = if a & c == 0 { a | c } else { b | d };
-        (
-            bytemuck::cast([first, b | d]),
-            2 * (usize::from(a & c == 0) + usize::from(b & d == 0)),
-        )
+        u32::from(a & c == 0) | u32::from(b & d == 0) << 1
+    }
+
+    #[inline(always)]
+    fn pack_entries(self, mask: u32) -> (Self, usize) {
+        let [a, b]: [u64; 2] = bytemuck::cast(self);
+        let first = if mask & 1 == 1 { a } else { b };
+        let lanes = (mask & 1) * 2 + (mask & 2);
+        (bytemuck::cast([first, b]), lanes as usize)
     }
 
     #[inline(always)]

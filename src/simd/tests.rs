@@ -1,9 +1,10 @@
 //! Every operation of every back end gives what the portable one gives, four lanes at a time.
 
+use super::blocks::{Blocks, Source};
 use super::portable::Portable;
-use super::sideways::{Counts, MAX_GROUP, Planes, Sideways};
+use super::sideways::{Counts, Planes, Sideways};
 use super::transpose::{transpose_bits, transpose_sixteen_bytes};
-use super::{Backend, Simd, Vector, with_simd};
+use super::{Backend, Simd, Vector, WordLine, with_simd};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
@@ -106,21 +107,6 @@ fn operations_across_lanes_do_what_they_say() {
             .map(|lane| b[lane])
             .collect();
         assert_eq!(lanes_of(simd, second.pack(mask))[..kept.len()], kept);
-        let entries = |lanes: &[u32]| {
-            lanes
-                .chunks(2)
-                .map(|two| bytemuck::pod_read_unaligned(bytemuck::cast_slice(two)))
-                .collect()
-        };
-        let ours: Vec<u64> = entries(&a);
-        let queen: u64 = 1 << (b[0] % 32) | 1 << (32 + b[1] % 32);
-        let (joined, len) = first.join_disjoint(simd.splat_entry(queen));
-        let expected: Vec<_> = ours
-            .iter()
-            .filter(|&entry| entry & queen == 0)
-            .map(|entry| entry | queen)
-            .collect();
-        assert_eq!(entries(&lanes_of(simd, joined)[..len]), expected);
         for (parity, half) in first.unzip(second).into_iter().enumerate() {
             assert!(
                 lanes_of(simd, half)
@@ -158,10 +144,55 @@ fn operations_across_lanes_do_what_they_say() {
     on_every_back_end!(check);
 }
 
+/// With its padding.
+fn list_of<B: Blocks>(entries: &[u64]) -> Vec<WordLine> {
+    let mut list = vec![WordLine::default(); entries.len().div_ceil(B::ENTRIES) * B::LINES];
+    B::write(entries, &mut list);
+    list
+}
+
+#[test]
+fn a_list_is_extended_by_exactly_the_entries_that_fit() {
+    fn check<B: Blocks>(blocks: B, random: &mut Pcg64) {
+        let queens =
+            [0; 16].map(|_| 1 << random.random_range(0..32) | 1 << random.random_range(32..64));
+        // From lists in which every entry fits, to those in which hardly any does.
+        let density = random.random_range(0..3);
+        let mut from = Vec::new();
+        let mut sources = Vec::new();
+        let mut fitting = Vec::new();
+        for column in (0..16).take(random.random_range(0..=16)) {
+            let len = [0, 64, random.random_range(0..200)][random.random_range(0..3)];
+            let entry = |_| (0..density).fold(0, |entry, _| entry | random.random::<u64>());
+            let entries: Vec<_> = (0..len).map(entry).collect();
+            let start = from.len() / B::LINES;
+            from.extend(list_of::<B>(&entries));
+            sources.push(Source {
+                blocks: start..from.len() / B::LINES,
+                column,
+            });
+            let fits = entries.iter().filter(|&entry| entry & queens[column] == 0);
+            fitting.extend(fits.map(|entry| entry | queens[column]));
+        }
+
+        let mut to = vec![WordLine::default(); from.len() + B::LINES];
+        let len = blocks.extend(&from, sources.into_iter(), &B::queens(queens), &mut to);
+        assert_eq!(len, fitting.len());
+        for (line, expected) in to.iter().zip(list_of::<B>(&fitting)) {
+            assert_eq!(line.0, expected.0);
+        }
+    }
+    for backend in Backend::available() {
+        let mut random = Pcg64::seed_from_u64(8);
+        (0..200).for_each(|_| with_simd!(backend, |simd| check(simd.blocks(), &mut random)));
+    }
+}
+
 #[test]
 fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
-    fn check<W: Sideways>(sideways: W, random: &mut Pcg64) {
-        let entries = [0; MAX_GROUP].map(|_| random.random::<u64>() & random.random::<u64>());
+    fn check<B: Blocks, W: Sideways>(_: B, sideways: W, random: &mut Pcg64) {
+        let entries = [0; 128].map(|_| random.random::<u64>() & random.random::<u64>());
+        let group = random.random_range(0..entries.len() / W::GROUP);
         let [a, b, c, d] = [0; 4].map(|_| random.random_range(0..=48));
         let mut source = |_| Some(random.random_range(0..18u8)).filter(|&lane| lane < 16);
         let sources = [[0; 16]; 2].map(|lanes| lanes.map(&mut source));
@@ -171,7 +202,7 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
         let mut planes = Planes::default();
         let mut counts = before;
         let times = W::ROOM.min(70);
-        sideways.turn(&entries, &mut planes);
+        sideways.turn(&list_of::<B>(&entries), group, &mut planes);
         let pick = |first, second, sources| {
             sideways.pick(
                 sideways.in_neither(&planes, first, second),
@@ -192,7 +223,7 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
                 let taken = planes.iter().fold(0, |all, &(plane, lane)| {
                     all | 1 << W::bit_of(plane + lane as usize)
                 });
-                entries[..W::GROUP]
+                entries[group * W::GROUP..][..W::GROUP]
                     .iter()
                     .filter(|&entry| entry & taken == 0)
                     .count()
@@ -205,7 +236,13 @@ fn entries_on_their_side_are_counted_by_the_planes_that_they_lack() {
     }
     for backend in Backend::available() {
         let mut random = Pcg64::seed_from_u64(8);
-        (0..200).for_each(|_| with_simd!(backend, |simd| check(simd.sideways(), &mut random)));
+        (0..200).for_each(|_| {
+            with_simd!(backend, |simd| check(
+                simd.blocks(),
+                simd.sideways(),
+                &mut random
+            ))
+        });
     }
 }
 

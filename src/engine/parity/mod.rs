@@ -178,8 +178,8 @@ impl Plan for Plan2 {
     fn samples_in_a_unit(&self) -> u64 {
         match self.families.squares.rows().len() {
             ..23 => 1,
-            25..=28 => 64,
-            _ => 16,
+            26..=28 => 32,
+            _ => 8,
         }
     }
 

@@ -2,7 +2,7 @@
 //! as one shuffle counts the bits of a nibble.
 
 use super::{Counts, Planes, Sideways, Totals, byte_planes};
-use crate::simd::{avx2::Avx2, intrinsics};
+use crate::simd::{WordLine, avx2::Avx2, intrinsics};
 use bytemuck::cast;
 use std::arch::x86_64::*;
 
@@ -35,8 +35,8 @@ impl Sideways for Avx2 {
             _mm256_setzero_si256()
         }
 
-        fn turn(self, entries: &[u64], planes: &mut Planes) {
-            let [a, b] = cast::<[u64; 8], _>(*entries.first_chunk().expect("it is a whole group"));
+        fn turn(self, list: &[WordLine], index: usize, planes: &mut Planes) {
+            let [a, b] = cast(list[index]);
             let [a, b] = swap::<2>(self, a, b);
             let low = _mm256_permute2x128_si256::<0x20>(a, b);
             let [a, b] = swap::<1>(self, low, _mm256_permute2x128_si256::<0x31>(a, b));

@@ -1,33 +1,17 @@
 //! Groups of 32 entries, and 32 bits for each lane. It needs all the extensions.
 
 use super::{Counts, Planes, Sideways, Totals};
-use crate::simd::{array_of, avx512::Avx512, intrinsics};
+use crate::simd::{WordLine, array_of, avx512::Avx512, intrinsics};
 use bytemuck::cast;
 use std::arch::x86_64::*;
-
-/// Byte `i` of the result has bit `i` of each of eight entries.
-#[inline(always)]
-fn turn_eight(_: Avx512<true>, entries: [u64; 8]) -> __m512i {
-    let across: [u8; 64] = array_of(|byte| (byte % 8 * 8 + byte / 8) as u8);
-    // SAFETY: the first argument proves the features.
-    unsafe {
-        let bytes = _mm512_permutexvar_epi8(cast(across), cast(entries));
-        // Each word is the matrix by which the eight unit vectors are multiplied.
-        _mm512_gf2p8affine_epi64_epi8::<0xff>(
-            _mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64),
-            bytes,
-        )
-    }
-}
 
 impl Sideways for Avx512<true> {
     type Lanes = __m512i;
     const GROUP: usize = 32;
     const ROOM: usize = usize::MAX;
 
-    /// The interleaving in `turn` stays within each quarter of a vector.
     fn bit_of(plane: usize) -> usize {
-        plane % 16 / 4 * 16 + plane / 16 * 4 + plane % 4
+        plane
     }
 
     intrinsics! {
@@ -39,20 +23,17 @@ impl Sideways for Avx512<true> {
             _mm512_setzero_si512()
         }
 
-        fn turn(self, entries: &[u64], planes: &mut Planes) {
-            let [a, b, c, d] = cast::<[u64; 32], _>(*entries.first_chunk().expect("it is a whole group"));
-            let a = turn_eight(self, a);
-            let b = turn_eight(self, b);
-            let c = turn_eight(self, c);
-            let d = turn_eight(self, d);
-            let low = [_mm512_unpacklo_epi8(a, b), _mm512_unpacklo_epi8(c, d)];
-            let high = [_mm512_unpackhi_epi8(a, b), _mm512_unpackhi_epi8(c, d)];
-            *planes = cast([
-                _mm512_unpacklo_epi16(low[0], low[1]),
-                _mm512_unpackhi_epi16(low[0], low[1]),
-                _mm512_unpacklo_epi16(high[0], high[1]),
-                _mm512_unpackhi_epi16(high[0], high[1]),
-            ]);
+        fn turn(self, list: &[WordLine], index: usize, planes: &mut Planes) {
+            let block = &list.as_chunks::<8>().0[index / 2];
+            // Each eight bytes are the matrix by which the eight unit vectors are multiplied, so
+            // that byte `i` has bit `i` of them all.
+            let units = _mm512_set1_epi64(0x8040_2010_0804_0201_u64 as i64);
+            let turned = |byte: usize| _mm512_gf2p8affine_epi64_epi8::<0xff>(units, cast(block[byte]));
+            // A plane has one such byte from each of the four eights of the group.
+            let picks = array_of::<u8, 64>(|at| (at / 32 * 64 + (index % 2 * 4 + at % 4) * 8 + at / 4 % 8) as u8);
+            for line in 0..4 {
+                planes[line] = cast(_mm512_permutex2var_epi8(turned(2 * line), cast(picks), turned(2 * line + 1)));
+            }
         }
 
         fn in_neither(self, planes: &Planes, first: usize, second: usize) -> __m512i {

@@ -1,7 +1,7 @@
 //! For any back end of four lanes: groups of eight entries, and a byte for each lane.
 
 use super::{Counts, Planes, Sideways, byte_planes};
-use crate::simd::{Simd, Vector, array_of};
+use crate::simd::{Simd, Vector, WordLine, array_of};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Bytes<S>(pub S);
@@ -21,8 +21,8 @@ impl<S: Simd> Sideways for Bytes<S> {
     const ROOM: usize = 255 / 8;
 
     #[inline(always)]
-    fn turn(self, entries: &[u64], planes: &mut Planes) {
-        let mut words: [u64; 8] = *entries.first_chunk().expect("it is a whole group");
+    fn turn(self, list: &[WordLine], index: usize, planes: &mut Planes) {
+        let mut words: [u64; 8] = bytemuck::cast(list[index]);
         for (width, low) in [
             (4, 0x0f0f_0f0f_0f0f_0f0f),
             (2, 0x3333_3333_3333_3333),

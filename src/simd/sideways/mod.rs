@@ -16,8 +16,6 @@ pub(crate) use bytes::Bytes;
 use super::{WordLine, array_of};
 
 pub(crate) const SIDEWAYS_LANES: usize = 16;
-/// The most entries in a group.
-pub(crate) const MAX_GROUP: usize = 32;
 
 /// A number for each lane. It stops at `u16::MAX`.
 pub(crate) type Counts = [u16; SIDEWAYS_LANES];
@@ -29,7 +27,7 @@ pub(crate) type Planes = [WordLine; 4];
 pub(crate) trait Sideways: Copy {
     /// Sixteen lanes, each with a bit for every entry of a group; or a sum for each lane.
     type Lanes: Copy;
-    /// Entries in a group; divides [`MAX_GROUP`].
+    /// Entries in a group; divides those of a block.
     const GROUP: usize;
     /// How often [`Sideways::add_common`] may add to one sum.
     const ROOM: usize;
@@ -38,8 +36,8 @@ pub(crate) trait Sideways: Copy {
     fn bit_of(plane: usize) -> usize {
         plane % 8 * 8 + plane / 8
     }
-    /// Turns the first [`Sideways::GROUP`] entries.
-    fn turn(self, entries: &[u64], planes: &mut Planes);
+    /// Turns the entries of a `list` in the back end's blocks, from the group with this `index`.
+    fn turn(self, list: &[WordLine], index: usize, planes: &mut Planes);
     /// In lane `i`, the entries that are in neither plane `first + i` nor plane `second + i`. Both
     /// are 48 at most.
     fn in_neither(self, planes: &Planes, first: usize, second: usize) -> Self::Lanes;

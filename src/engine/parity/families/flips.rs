@@ -1,5 +1,7 @@
 //! Lets a test flip one bit of a list, as faulty memory would.
 
+use crate::simd::WordLine;
+use crate::simd::blocks::Blocks;
 use std::cell::Cell;
 
 thread_local! {
@@ -23,12 +25,13 @@ pub fn with<R>(flip: Option<Flip>, work: impl FnOnce() -> R) -> (R, u64) {
     (result, LISTED.get())
 }
 
-/// Is shown each new list.
-pub(super) fn strike(list: &mut [u64]) {
-    let before = LISTED.replace(LISTED.get() + list.len() as u64);
+/// Is shown each new `list`, of `len` entries.
+pub(super) fn strike<B: Blocks>(list: &mut [WordLine], len: usize) {
+    let before = LISTED.replace(LISTED.get() + len as u64);
     if let Some(Flip { entry, bit }) = FLIP.get()
         && (before..LISTED.get()).contains(&entry)
     {
-        list[(entry - before) as usize] ^= 1 << bit;
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(list);
+        bytes[B::place_of((entry - before) as usize, bit as usize / 8)] ^= 1 << (bit % 8);
     }
 }

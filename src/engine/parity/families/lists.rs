@@ -6,13 +6,15 @@
 use super::subsets::Subsets;
 use super::transposed::OpenSquares;
 use crate::board::ones;
-use crate::engine::Abandoned;
 use crate::engine::parity::cell::Parity;
-use crate::simd::sideways::{MAX_GROUP, Sideways};
-use crate::simd::{MAX_LANES, Simd, Vector, WordLine, array_of};
+use crate::engine::{Abandoned, Tally};
+use crate::simd::blocks::{Blocks, COLUMNS, Source};
+use crate::simd::sideways::Sideways;
+use crate::simd::{Simd, WordLine, array_of};
 
-/// Lanes of padding after a list: entries that no queen fits, enough to fill a group.
-const PADDING: usize = 2 * MAX_GROUP;
+/// The level that holds one list at a time, of the last row of a core. No core is deep enough to
+/// reach it.
+pub const LAST_LEVEL: usize = 15;
 
 /// The planes of a square's two diagonals: the numbers of their bits, once entries are turned on
 /// their side. One colour has only every other diagonal, so 32 planes do for each direction. Each
@@ -22,15 +24,17 @@ pub fn planes_of(row: usize, column: usize) -> [usize; 2] {
 }
 
 /// A row that is to get a queen, in one of the columns of one parity.
-pub struct NewRow {
+#[derive(Clone, Copy)]
+pub struct NewRow<Queens = [u64; COLUMNS]> {
     /// The columns in which it may stand.
     pub open: u16,
     /// For each column, the entry of a queen there.
-    pub queens: [u64; 16],
+    pub queens: Queens,
 }
 
 impl NewRow {
-    pub fn new<S: Simd>(open: &OpenSquares, row: usize, columns: Parity) -> NewRow {
+    /// Its entries have their bits where this back end wants them.
+    pub fn new<S: Simd>(_: S, open: &OpenSquares, row: usize, columns: Parity) -> NewRow {
         let bit = |plane| 1 << S::Sideways::bit_of(plane);
         let queens = array_of(|column| planes_of(row, columns.line(column)).map(bit).iter().sum());
         NewRow {
@@ -38,128 +42,161 @@ impl NewRow {
             queens,
         }
     }
+
+    pub fn for_blocks<B: Blocks>(self) -> NewRow<B::Queens> {
+        NewRow {
+            open: self.open,
+            queens: B::queens(self.queens),
+        }
+    }
 }
 
 /// What makes the list of a `set` of odd columns. For each of those columns, it takes the entries
 /// of the set without that one, in the level `above`, and adds a queen there in this `row` where it
 /// fits.
-#[derive(Clone, Copy)]
-pub struct Extension<'a> {
+pub struct Extension<'a, B: Blocks> {
     pub above: &'a Level,
     pub subsets: &'a Subsets,
-    pub row: &'a NewRow,
+    pub row: &'a NewRow<B::Queens>,
     pub set: u16,
 }
 
-/// The lists of all sets of one size. Lengths are in lanes, of which an entry has two.
+impl<B: Blocks> Extension<'_, B> {
+    #[inline(always)]
+    fn sources(&self) -> impl Iterator<Item = Source> {
+        let starts = &self.above.starts[..];
+        ones((self.set & self.row.open).into()).map(move |column| {
+            let place = self.subsets.place_of(self.set ^ 1 << column);
+            Source {
+                blocks: starts[place] as usize..starts[place + 1] as usize,
+                column,
+            }
+        })
+    }
+}
+
+/// The lists of all sets of one size.
 #[derive(Default)]
 pub struct Level {
     lines: Vec<WordLine>,
-    /// The line at which each list begins, and at last that at which they all end.
+    /// The block at which each list begins, and at last that at which they all end.
     starts: Vec<u32>,
+    /// The blocks of the longest list.
+    longest: usize,
 }
 
 impl Level {
-    pub fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         size_of_val(&self.lines[..])
     }
 
     #[inline(always)]
-    pub fn lines_in_use(&self) -> usize {
+    pub fn blocks_in_use(&self) -> usize {
         self.starts.last().map_or(0, |&end| end as usize)
     }
 
-    /// Grows it by a quarter or more, out of `spare` bytes.
+    /// Grows it to so many `lines`, and by a quarter or more, out of `spare` bytes.
     #[cold]
-    fn grow(&mut self, spare: &mut usize) -> Result<(), Abandoned> {
-        let lines = (self.lines.len() / 4).max(64);
+    fn grow_to(&mut self, lines: usize, spare: &mut usize) -> Result<(), Abandoned> {
+        let more = (self.lines.len() / 4).max(lines - self.lines.len());
         *spare = spare
-            .checked_sub(lines * size_of::<WordLine>())
+            .checked_sub(more * size_of::<WordLine>())
             .ok_or(Abandoned::TooLong)?;
-        self.lines.reserve_exact(lines);
+        self.lines.reserve_exact(more);
         self.lines
-            .resize(self.lines.len() + lines, WordLine::default());
+            .resize(self.lines.len() + more, WordLine::default());
         Ok(())
     }
 
+    #[inline(always)]
     pub fn clear(&mut self) {
         self.starts.clear();
         self.starts.push(0);
+        self.longest = 0;
     }
 
     /// Makes it the one list of the empty set.
-    pub fn start_with(&mut self, entries: &[u64], spare: &mut usize) -> Result<(), Abandoned> {
-        while self.bytes() < size_of_val(entries) + 4 * PADDING {
-            self.grow(spare)?;
+    pub fn start_with<B: Blocks>(
+        &mut self,
+        entries: &[u64],
+        spare: &mut usize,
+    ) -> Result<(), Abandoned> {
+        let blocks = entries.len().div_ceil(B::ENTRIES);
+        if self.lines.len() < blocks * B::LINES {
+            self.grow_to(blocks * B::LINES, spare)?;
         }
-        let all: &mut [u64] = bytemuck::cast_slice_mut(&mut self.lines);
-        all[..entries.len()].copy_from_slice(entries);
-        all[entries.len()..][..MAX_GROUP].fill(u64::MAX);
-        self.starts = vec![0, (2 * entries.len()).div_ceil(MAX_LANES) as u32];
+        B::write(entries, &mut self.lines);
+        self.clear();
+        self.end_list(blocks);
         Ok(())
     }
 
-    /// The first list, and its padding.
     #[inline(always)]
-    pub fn entries(&self) -> &[u64] {
-        bytemuck::cast_slice(&self.lines)
+    fn end_list(&mut self, blocks: usize) {
+        self.starts.push((self.blocks_in_use() + blocks) as u32);
+        self.longest = self.longest.max(blocks);
+    }
+
+    /// From the first list on.
+    #[inline(always)]
+    pub fn lines(&self) -> &[WordLine] {
+        &self.lines
     }
 
     /// Adds a list, and returns its number of entries.
     #[inline(always)]
-    pub fn add_list<S: Simd>(
+    pub fn add_list<B: Blocks>(
         &mut self,
-        simd: S,
-        extension: Extension,
+        blocks: B,
+        extension: Extension<B>,
         spare: &mut usize,
     ) -> Result<usize, Abandoned> {
-        let start = self.lines_in_use() * MAX_LANES;
-        let end = loop {
-            match extension.write(simd, bytemuck::cast_slice_mut(&mut self.lines), start) {
-                Some(end) => break end,
-                None => self.grow(spare)?,
-            }
-        };
+        let above = extension.above;
+        let start = self.blocks_in_use() * B::LINES;
+        let most_blocks = extension.set.count_ones() as usize * above.longest;
+        let room = start + (most_blocks + 1) * B::LINES;
+        if self.lines.len() < room {
+            self.grow_to(room, spare)?;
+        }
+        let list = &mut self.lines[start..];
+        let len = blocks.extend(
+            &above.lines,
+            extension.sources(),
+            &extension.row.queens,
+            list,
+        );
         #[cfg(test)]
-        super::flips::strike(&mut bytemuck::cast_slice_mut(&mut self.lines)[start / 2..end / 2]);
-        self.starts.push(end.div_ceil(MAX_LANES) as u32);
-        Ok((end - start) / 2)
+        super::flips::strike::<B>(list, len);
+        self.end_list(len.div_ceil(B::ENTRIES));
+        Ok(len)
     }
 }
 
-impl Extension<'_> {
-    /// Writes its list and the padding from `end` on, and returns where the list ends; `None`
-    /// without the room.
-    #[inline(always)]
-    fn write<S: Simd>(self, simd: S, to: &mut [u32], mut end: usize) -> Option<usize> {
-        let Extension {
-            above,
-            subsets,
-            row,
-            set,
-        } = self;
-        let lines = &above.lines[..];
-        let starts = &above.starts[..];
-        for column in ones((set & row.open).into()) {
-            let place = subsets.place_of(set ^ 1 << column);
-            let list = &lines[starts[place] as usize..starts[place + 1] as usize];
-            let queen = simd.splat_entry(row.queens[column % 16]);
-            let last_start = to.len().checked_sub(MAX_LANES)?;
-            for WordLine(entries) in list {
-                if end > last_start {
-                    return None;
-                }
-                let window = &mut to[end..][..MAX_LANES];
-                let mut filled = 0;
-                for at in (0..MAX_LANES).step_by(S::LANES) {
-                    let (kept, len) = simd.load(entries, at).join_disjoint(queen);
-                    kept.store(window, filled);
-                    filled += len;
-                }
-                end += filled;
-            }
+/// The lists of one worker.
+#[derive(Default)]
+pub struct Levels {
+    /// By the number of rows added.
+    pub levels: [Level; LAST_LEVEL + 1],
+    /// Bytes that they may still grow by.
+    pub spare: usize,
+    pub work: Tally,
+}
+
+impl Levels {
+    pub fn limit_to(&mut self, bytes: usize) {
+        if self.bytes() > bytes {
+            self.levels = Default::default();
         }
-        to.get_mut(end..end + PADDING)?.fill(u32::MAX);
-        Some(end)
+        self.spare = bytes - self.bytes();
+    }
+
+    fn bytes(&self) -> usize {
+        self.levels.iter().map(Level::bytes).sum()
+    }
+
+    /// Gives back the room of all lists.
+    pub fn free(&mut self) {
+        self.spare += self.bytes();
+        self.levels = Default::default();
     }
 }

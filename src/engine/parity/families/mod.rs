@@ -24,9 +24,10 @@
 //! | File | Job |
 //! |---|---|
 //! | `transposed` | The tile with its rows and columns exchanged, which is what all the others see |
-//! | `cover` | Groups the tile's sets of rows into families |
+//! | `cover/` | Groups the tile's sets of rows into families |
 //! | `subsets` | The sets of odd columns that lead to those of the tile |
 //! | `lists` | A list of placements for each of those sets, and how a row is added to them |
+//! | `placing` | Lists the fixed arm, by plain backtracking |
 //! | `last_rows` | Counts the last two rows, for a whole family at once |
 //! | `counter` | Puts those together, to count one colour with one fixed arm |
 //! | `table` | Keeps one colour's counts |
@@ -40,13 +41,14 @@ mod cover;
 pub mod flips;
 mod last_rows;
 mod lists;
+mod placing;
 mod product;
 mod subsets;
 mod table;
 mod transposed;
 
 use super::cell::{BalanceRule, Squares, Tile};
-use crate::engine::{Abandoned, Context, Stopped, Tally};
+use crate::engine::{Abandoned, Context, CoreClock, Stopped, Tally};
 use crate::simd::with_simd;
 use product::{Buffers, Part, Product};
 use std::cell::RefCell;
@@ -89,7 +91,10 @@ impl Families {
     /// The tile's patterns must all be dark, and have the same even rows.
     pub fn count(&self, tile: &Tile, share: Share, context: &Context) -> Result<Tally, Stopped> {
         let tile = TransposedTile::of(tile, &self.squares);
-        let product = Product::new(tile, self.full_count, self.balance);
+        // Every share needs this, but a count of the whole tile pays for it only once.
+        let product = CoreClock::charge_one_in(share.one_in as u32, || {
+            Product::new(tile, self.full_count, self.balance)
+        });
         self.count_parts(&product, share, context)
     }
 

@@ -14,19 +14,20 @@
 //! There `dark[1][0]` is dark's count with its fixed arm 1, in lane 0.
 
 use super::balancing::{Balancer, FixedArm};
-use super::counter::{ColourCounter, Levels};
-use super::cover::{Family, cover};
+use super::counter::ColourCounter;
+use super::cover::{Arms, Family, cover};
+use super::lists::Levels;
 use super::subsets::Subsets;
 use super::table::{Shape, Table};
 use super::transposed::{SharedRows, TransposedTile};
 use crate::engine::parity::cell::{BalanceRule, ByColour, ByParity, Colour, Parity, Rows, run};
-use crate::engine::{Abandoned, Context, Stop, Stopped, Tally};
+use crate::engine::{Abandoned, Context, Stopped, Tally};
 use crate::simd::Simd;
 use crate::simd::sideways::SIDEWAYS_LANES;
 use std::num::Wrapping;
 
-/// With more families in a part, little more is shared.
-const MOST_FAMILIES: usize = 5;
+/// Of each colour in a part, if they have about as many queens. With more, little more is shared.
+const MOST_FAMILIES: usize = 6;
 /// The counts of so many shares of the odd columns, for a family each way, fit the first cache.
 const COLUMN_SETS_AT_ONCE: usize = 32;
 
@@ -64,7 +65,18 @@ impl Product {
                 .iter()
                 .map(|rows| rows.masks[colour])
                 .collect();
-            cover(&sets, tile.n, parity)
+            let odd_columns = tile
+                .odd_columns
+                .iter()
+                .map(|columns| columns.masks[colour].bits());
+            let arms = Arms {
+                count: tile.rows[parity.other()].len(),
+                queens: tile.even_columns[colour].len(),
+                odd_columns: odd_columns
+                    .fold(0, |all, columns| all | columns)
+                    .count_ones() as usize,
+            };
+            cover(&sets, tile.n, parity, arms)
         });
         let subsets = ByColour::from_fn(|colour| {
             let wanted = tile.odd_columns.iter().map(|columns| columns.masks[colour]);
@@ -85,12 +97,14 @@ impl Product {
 
     /// Their tables take at most half of `memory`, if those of one family each way do.
     pub fn parts(&self, memory: usize) -> Vec<Part<'_>> {
-        let fits =
-            |&families: &usize| self.table_bytes(ByColour::from_fn(|_| families)) <= memory / 2;
-        let most = (2..=MOST_FAMILIES).rfind(fits).unwrap_or(1);
+        let most = (1..=MOST_FAMILIES)
+            .rev()
+            .map(|families| self.favouring_the_larger_colour(families))
+            .find(|&families| self.table_bytes(families) <= memory / 2)
+            .unwrap_or(ByColour::from_fn(|_| 1));
         let runs = ByColour::from_fn(|colour| {
             let all = &self.families[colour];
-            let runs = all.len().div_ceil(most);
+            let runs = all.len().div_ceil(most[colour]);
             Vec::from_iter((0..runs).map(|index| &all[run(all.len(), runs, index)]))
         });
         let mut parts = Vec::new();
@@ -98,6 +112,23 @@ impl Product {
             parts.extend(runs.light.iter().map(|&light| Part { dark, light }));
         }
         parts
+    }
+
+    /// A part of about as many cells as so many `families` each way. Only the families of one part
+    /// share levels, and those of the colour with more queens cost far more.
+    fn favouring_the_larger_colour(&self, families: usize) -> ByColour<usize> {
+        let queens = ByColour::from_fn(|colour| {
+            self.tile.even_columns[colour].len() + self.tile.odd_columns[0].masks[colour].len()
+        });
+        ByColour::from_fn(|colour| {
+            if queens.dark.abs_diff(queens.light) < 2 {
+                families
+            } else if queens[colour] > queens[colour.other()] {
+                2 * families
+            } else {
+                families.div_ceil(2)
+            }
+        })
     }
 
     /// The cells of a part that did not fit: in two halves, by their odd columns; or, if they all
@@ -185,19 +216,26 @@ impl Product {
     ) -> Result<Tally, Abandoned> {
         self.prepare(buffers, part, context.worker_memory)?;
         let Buffers { levels, tables } = buffers;
-        let counters =
-            ByColour::from_fn(|colour| self.counter(simd, colour, part[colour], &context.stop));
-        // Fills one arm of a colour's table, and says whether any count there is full.
-        let mut count_arm = |colour: Colour, rows: &SharedRows, table: &mut Table, arm: usize| {
-            counters[colour].count(rows.masks[colour], levels, table.of_arm_mut(arm))?;
-            Ok::<_, Abandoned>(table.largest(simd, arm) >= self.full_count)
-        };
+        let mut counters = ByColour::from_fn(|colour| {
+            let subsets = self.subsets[colour].as_ref();
+            ColourCounter::new(
+                simd,
+                &self.tile,
+                colour,
+                subsets,
+                part[colour],
+                &context.stop,
+            )
+        });
 
         let mut is_dark_full = false;
         for (light_index, light_family) in part.light.chunks(1).enumerate() {
             for (lane, rows) in self.members(Colour::Light, light_family).enumerate() {
                 let arm = SIDEWAYS_LANES * light_index + lane;
-                is_dark_full |= count_arm(Colour::Dark, rows, &mut tables.dark, arm)?;
+                counters
+                    .dark
+                    .count(rows.masks.dark, levels, tables.dark.of_arm_mut(arm))?;
+                is_dark_full |= tables.dark.largest(simd, arm) >= self.full_count;
             }
         }
 
@@ -205,7 +243,10 @@ impl Product {
         for (dark_index, dark_family) in part.dark.chunks(1).enumerate() {
             let mut is_any_full = is_dark_full;
             for (lane, rows) in self.members(Colour::Dark, dark_family).enumerate() {
-                is_any_full |= count_arm(Colour::Light, rows, &mut tables.light, lane)?;
+                counters
+                    .light
+                    .count(rows.masks.light, levels, tables.light.of_arm_mut(lane))?;
+                is_any_full |= tables.light.largest(simd, lane) >= self.full_count;
             }
             for (light_index, light_family) in part.light.chunks(1).enumerate() {
                 let dark_arms =
@@ -240,23 +281,6 @@ impl Product {
         }
         found += std::mem::take(&mut levels.work);
         Ok(found)
-    }
-
-    fn counter<'a, S>(
-        &'a self,
-        simd: S,
-        colour: Colour,
-        families: &'a [Family],
-        stop: &'a Stop,
-    ) -> ColourCounter<'a, S> {
-        ColourCounter {
-            simd,
-            tile: &self.tile,
-            colour,
-            subsets: self.subsets[colour].as_ref(),
-            families,
-            stop,
-        }
     }
 
     /// The cells of one family each way. A cell has a fixed arm of each colour, and the lane of a

@@ -5,6 +5,7 @@
 
 use crate::board::ones;
 use crate::engine::parity::cell::ColumnMask;
+use crate::simd::Beside;
 
 const UNWANTED: u16 = u16::MAX;
 
@@ -15,10 +16,19 @@ pub struct Subsets {
     /// For each set, its place among those of its size.
     places: Box<[u16; 1 << 16]>,
     /// For each set that is two columns short, the columns that lead on to a wanted one.
-    pub last_columns: Vec<u16>,
+    last_columns: Vec<u16>,
     /// For each of those sets in turn, every two of those columns: by the later one, and then the
     /// earlier.
-    pub endings: Vec<Ending>,
+    endings: Vec<Ending>,
+}
+
+/// How one set that is two columns short can end.
+#[derive(Clone, Copy)]
+pub struct LastColumns<'a> {
+    /// Those that lead on to a wanted set.
+    pub columns: u16,
+    /// Every two of them: by the later one, and then the earlier.
+    pub endings: &'a [Ending],
 }
 
 /// Two more columns for a set.
@@ -72,6 +82,21 @@ impl Subsets {
             last_columns,
             endings,
         }
+    }
+
+    /// Each set that is two columns short, and how it can end.
+    #[inline(always)]
+    pub fn two_short(&self) -> impl Iterator<Item = (u16, LastColumns<'_>)> {
+        let mut rest = &self.endings[..];
+        let last_columns = self.last_columns.iter().map(move |&columns| {
+            let count = columns.count_ones() as usize;
+            let endings = rest
+                .split_off(..count * (count - 1) / 2)
+                .expect("it has one for every two columns");
+            LastColumns { columns, endings }
+        });
+        let sets = &self.by_size[self.by_size.len() - 3];
+        sets.iter().copied().beside(last_columns)
     }
 
     #[inline(always)]
