@@ -11,31 +11,37 @@ const ENTRIES: usize = size_of::<WordLine>();
 
 type Block = [WordLine; PLANES];
 
-/// The numbers of the lanes, twice over, so that any rotation of them is one load.
+/// The numbers of the lanes, twice over, so that any rotation of them is one load. A permutation
+/// ignores the top bit, which marks the second round.
 const RING: [u8; 2 * ENTRIES] = {
     let mut ring = [0; 2 * ENTRIES];
     let mut at = 0;
     while at < ring.len() {
-        ring[at] = (at % ENTRIES) as u8;
+        ring[at] = (at % ENTRIES + at / ENTRIES * 0x80) as u8;
         at += 1;
     }
     ring
 };
 
-/// One bit of every entry.
+/// The column of a lane that holds no entry. Its queen has every bit.
+const PADDING: usize = COLUMNS;
+
+/// The queen of one column. A value is repeated in each byte of a `u32`, as a load can repeat that
+/// across a vector for free.
 #[derive(Clone, Copy)]
-struct Bit {
-    plane: u32,
-    /// It is the same in each byte, and is this wide because a load can repeat 32 bits for free.
-    mask: u32,
+#[repr(C, align(16))]
+struct Queen {
+    /// Those of its two bits.
+    planes: [u16; 2],
+    masks: [u32; 2],
+    column: u32,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Queens {
-    /// By column.
-    bits: [[Bit; 2]; COLUMNS],
-    /// By plane, and then by column.
-    bytes: [[u8; COLUMNS]; PLANES],
+    by_column: [Queen; COLUMNS],
+    /// A block whose entries are the queens, by column.
+    entries: Block,
 }
 
 /// The block that is being filled. It stays in registers, and only the back end makes one.
@@ -47,12 +53,11 @@ struct Filling {
 
 impl Filling {
     intrinsics! {
-        fn with_queens(&self, queens: &Queens, padding: __m512i) -> Block {
+        fn with_queens(&self, queens: &Queens) -> Block {
             let mut block = Block::default();
             for (plane, bytes) in block.iter_mut().enumerate() {
-                let by_column = _mm512_broadcast_i32x4(cast(queens.bytes[plane]));
-                let added = _mm512_shuffle_epi8(by_column, self.columns);
-                *bytes = cast(_mm512_or_si512(_mm512_or_si512(self.planes[plane], added), padding));
+                let added = _mm512_permutexvar_epi8(self.columns, cast(queens.entries[plane]));
+                *bytes = cast(_mm512_or_si512(self.planes[plane], added));
             }
             block
         }
@@ -69,13 +74,19 @@ impl Blocks for Avx512<true> {
     }
 
     fn queens(entries: [u64; COLUMNS]) -> Queens {
-        let bit = |bit: u32| Bit {
-            plane: bit / 8,
-            mask: 0x0101_0101 << (bit % 8),
+        let queen = |column: usize| {
+            let bits = [entries[column].trailing_zeros(), entries[column].ilog2()];
+            Queen {
+                planes: bits.map(|bit| (bit / 8) as u16),
+                masks: bits.map(|bit| 0x0101_0101 << (bit % 8)),
+                column: 0x0101_0101 * column as u32,
+            }
         };
+        let mut block = Block::default();
+        Self::write(&entries, &mut block);
         Queens {
-            bits: entries.map(|entry| [entry.trailing_zeros(), entry.ilog2()].map(bit)),
-            bytes: array_of(|plane| entries.map(|entry| entry.to_le_bytes()[plane])),
+            by_column: array_of(queen),
+            entries: block,
         }
     }
 
@@ -93,41 +104,42 @@ impl Blocks for Avx512<true> {
             let lanes = cast(lanes_from(0));
             let zero = _mm512_setzero_si512();
             let mut filling = Filling { planes: [zero; PLANES], columns: zero };
-            let mut len = 0;
+            let mut filled = 0;
+            let mut stored = 0;
             for Source { blocks, column } in sources {
-                let [first, second] = queens.bits[column % COLUMNS];
-                let column = _mm512_set1_epi8(column as i8);
+                let queen = queens.by_column[column % COLUMNS];
+                let column = _mm512_set1_epi32(queen.column as i32);
                 for block in &from[blocks] {
                     let mut fitting = u64::MAX;
-                    for Bit { plane, mask } in [first, second] {
-                        let bytes = cast(block[plane as usize % PLANES]);
-                        fitting = _mm512_mask_testn_epi8_mask(fitting, bytes, _mm512_set1_epi32(mask as i32));
+                    for bit in 0..2 {
+                        let bytes = cast(block[usize::from(queen.planes[bit]) % PLANES]);
+                        fitting = _mm512_mask_testn_epi8_mask(fitting, bytes, _mm512_set1_epi32(queen.masks[bit] as i32));
                     }
                     // The lanes of the entries that fit, rotated so that the first lands on the
                     // first free lane. Those that wrap around begin the next block.
-                    let filled = len % ENTRIES;
-                    let order = _mm512_mask_compress_epi8(lanes, fitting, lanes);
-                    let order = _mm512_permutexvar_epi8(cast(lanes_from(ENTRIES - filled)), order);
-                    let free = u64::MAX << filled;
+                    let rotation = cast(lanes_from(ENTRIES - filled % ENTRIES));
+                    let order = _mm512_permutexvar_epi8(rotation, _mm512_mask_compress_epi8(lanes, fitting, lanes));
+                    let free = _mm512_movepi8_mask(rotation);
                     for (plane, held) in filling.planes.iter_mut().enumerate() {
                         *held = _mm512_mask_permutexvar_epi8(*held, free, order, cast(block[plane]));
                     }
                     filling.columns = _mm512_mask_mov_epi8(filling.columns, free, column);
 
-                    let count = fitting.count_ones() as usize;
-                    if filled + count >= ENTRIES {
-                        to[len / ENTRIES] = filling.with_queens(queens, zero);
+                    filled += fitting.count_ones() as usize;
+                    if filled >= ENTRIES {
+                        to[stored] = filling.with_queens(queens);
                         for (plane, held) in filling.planes.iter_mut().enumerate() {
                             *held = _mm512_permutexvar_epi8(order, cast(block[plane]));
                         }
                         filling.columns = column;
+                        filled -= ENTRIES;
+                        stored += 1;
                     }
-                    len += count;
                 }
             }
-            let padding = _mm512_movm_epi8(u64::MAX << (len % ENTRIES));
-            to[len / ENTRIES] = filling.with_queens(queens, padding);
-            len
+            filling.columns = _mm512_mask_mov_epi8(filling.columns, u64::MAX << filled, _mm512_set1_epi8(PADDING as i8));
+            to[stored] = filling.with_queens(queens);
+            stored * ENTRIES + filled
         }
     }
 }

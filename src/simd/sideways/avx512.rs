@@ -9,6 +9,7 @@ impl Sideways for Avx512<true> {
     type Lanes = __m512i;
     const GROUP: usize = 32;
     const ROOM: usize = usize::MAX;
+    const REGISTERS: usize = 30;
 
     fn bit_of(plane: usize) -> usize {
         plane

@@ -31,6 +31,8 @@ pub(crate) trait Sideways: Copy {
     const GROUP: usize;
     /// How often [`Sideways::add_common`] may add to one sum.
     const ROOM: usize;
+    /// How many [`Sideways::Lanes`] a loop can keep in registers, beside its own few.
+    const REGISTERS: usize = 12;
 
     /// The bit of an entry that goes to a plane.
     fn bit_of(plane: usize) -> usize {

@@ -3,21 +3,23 @@
 
 use super::cover::Family;
 use super::last_rows::{LastRows, Turned};
-use super::lists::{Extension, LAST_LEVEL, Levels, NewRow};
+use super::lists::{LAST_LEVEL, Levels, NewRow};
 use super::placing::Placer;
 use super::subsets::Subsets;
 use super::transposed::TransposedTile;
 use crate::engine::parity::cell::{Colour, ColumnMask, Parity, RowMask, Rows};
 use crate::engine::{Abandoned, Stop, Stopped};
 use crate::simd::blocks::Blocks;
-use crate::simd::sideways::{Counts, Sideways};
+use crate::simd::sideways::Counts;
 use crate::simd::{Beside, Simd, array_of};
 use std::ops::Range;
 
 /// Of the cache. Shorter lists cost more to set up than the cache saves.
-const LINES_IN_A_LIST: usize = 32;
+const LINES_IN_A_LIST: usize = 96;
+/// Of the lists from which the last level is made, so many lines are read at a time.
+const LINES_AT_ONCE: usize = 1024;
 /// The placements to extend at first, from whose lists the number for the next time is judged.
-const FIRST_BATCH: usize = 1024;
+const FIRST_BATCH: usize = 3072;
 
 pub struct ColourCounter<'a, S: Simd> {
     simd: S,
@@ -100,7 +102,7 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         counts: &mut [Counts],
     ) -> Result<(), Abandoned> {
         counts.fill(Counts::default());
-        let most_lists = subsets.by_size.iter().map(Vec::len).max().unwrap_or(1);
+        let most_lists = subsets.most_of_one_size();
         let mut ideal_batch = FIRST_BATCH;
         while !entries.is_empty() {
             let batches = (entries.len() / ideal_batch)
@@ -139,111 +141,90 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
                 .take_while(|(row, other)| row == other)
                 .count();
             for (depth, &row) in first_rows.iter().enumerate().skip(shared) {
-                most_lines = most_lines.max(self.add_level(row, depth, subsets, levels)?);
+                let places = 0..subsets.count(depth + 1);
+                self.add_row(row, depth, places, depth + 1, subsets, levels)?;
+                let lines = levels.levels[depth + 1].blocks_in_use() * S::Blocks::LINES;
+                most_lines = most_lines.max(lines);
             }
             listed_rows = first_rows;
             let siblings = finished..finished + siblings.len();
             finished = siblings.end;
-            self.finish_families(siblings, batch.len(), subsets, levels, counts)?;
+            self.finish_families(siblings, subsets, levels, counts)?;
         }
         Ok(most_lines)
     }
 
-    /// Adds a `row` to all the lists at this `depth`, which makes the next level. Returns its
-    /// lines.
-    fn add_level(
+    /// Adds a `row` to the lists at this `depth`, and fills the level `into` with those of the
+    /// sets at some `places`.
+    fn add_row(
         &self,
         row: u8,
         depth: usize,
+        places: Range<usize>,
+        into: usize,
         subsets: &Subsets,
         levels: &mut Levels,
-    ) -> Result<usize, Abandoned> {
-        let Levels {
-            levels,
-            spare,
-            work,
-        } = levels;
+    ) -> Result<(), Abandoned> {
+        self.stop.check()?;
         let [above, level] = levels
-            .get_disjoint_mut([depth, depth + 1])
+            .levels
+            .get_disjoint_mut([depth, into])
             .expect("they differ");
         let row = &self.core_rows[usize::from(row)];
+        let sets = subsets.steps_to(depth + 1, places);
         let simd = self.simd;
+        let spare = &mut levels.spare;
         level.clear();
-        simd.enable(
+        let added = simd.enable(
             #[inline(always)]
-            || {
-                for &set in &subsets.by_size[depth + 1] {
-                    self.stop.check()?;
-                    let extension = Extension {
-                        above,
-                        subsets,
-                        row,
-                        set,
-                    };
-                    work.placements += level.add_list(simd.blocks(), extension, spare)? as u64;
-                }
-                Ok(level.blocks_in_use() * S::Blocks::LINES)
-            },
-        )
+            move || level.add_lists(simd.blocks(), above, sets, row, spare),
+        )?;
+        levels.work.placements += added as u64;
+        Ok(())
     }
 
     /// Finishes some `siblings`: families whose cores differ at most in their last row. It adds
-    /// that row to one list at a time, and counts the last two rows while that list is in the
-    /// cache. They all read the same lists for it, so they take turns.
+    /// that row to a few lists at a time, and counts the last two rows while those are in the
+    /// cache. The siblings all read the same lists for it, so they take turns.
     fn finish_families(
         &mut self,
         siblings: Range<usize>,
-        batch_len: usize,
         subsets: &Subsets,
         levels: &mut Levels,
         counts: &mut [Counts],
     ) -> Result<(), Abandoned> {
-        let Levels {
-            levels,
-            spare,
-            work,
-        } = levels;
         let stride = self.tile.odd_columns.len() + 1;
-        let counts = &mut counts[siblings.start * stride..];
-        let families = &self.families[siblings.clone()];
-        let last_rows = &self.last_rows[siblings];
-        let [above, level] = levels
-            .get_disjoint_mut([families[0].first_rows().len(), LAST_LEVEL])
-            .expect("they differ");
-        let simd = self.simd;
-        simd.enable(
-            #[inline(always)]
-            || {
-                for (set, last_columns) in subsets.two_short() {
-                    self.stop.check()?;
-                    // The last row that was added. With no core, the list is the batch itself.
-                    let mut added = None;
-                    let mut len = batch_len;
-                    for (index, (family, last_rows)) in
-                        families.iter().beside(last_rows).enumerate()
-                    {
-                        if let Some(&row) = family.core.last().filter(|&&row| added != Some(row)) {
-                            let extension = Extension {
-                                above,
-                                subsets,
-                                row: &self.core_rows[usize::from(row)],
-                                set,
-                            };
-                            level.clear();
-                            len = level.add_list(simd.blocks(), extension, spare)?;
-                            added = Some(row);
-                            work.placements += len as u64;
-                        }
-                        let list = added.map_or(above.lines(), |_| level.lines());
-                        let groups = len.div_ceil(S::Sideways::GROUP);
-                        let counts = &mut counts[index * stride..][..stride];
-                        last_rows.count(list, groups, last_columns, &mut self.turned, counts);
-                        work.lookups += (groups * last_columns.endings.len()) as u64;
-                    }
+        let depth = self.families[siblings.start].first_rows().len();
+        let last_columns = subsets.last_columns();
+        let lines = levels.levels[depth].blocks_in_use() * S::Blocks::LINES;
+        let at_once = (LINES_AT_ONCE * subsets.count(depth) / lines.max(1)).max(1);
+        for (index, last_columns) in last_columns.chunks(at_once).enumerate() {
+            let places = index * at_once..index * at_once + last_columns.len();
+            // The last row that was added. With no core, the list is the batch itself.
+            let mut added = None;
+            for family in siblings.clone() {
+                let last_row = self.families[family].core.last().copied();
+                if let Some(row) = last_row.filter(|_| added != last_row) {
+                    self.add_row(row, depth, places.clone(), LAST_LEVEL, subsets, levels)?;
+                    added = last_row;
                 }
-                Ok(())
-            },
-        )
+                let level = &levels.levels[added.map_or(0, |_| LAST_LEVEL)];
+                let last_rows = &self.last_rows[family];
+                let turned = &mut *self.turned;
+                let counts = &mut counts[family * stride..][..stride];
+                levels.work.lookups += self.simd.enable(
+                    #[inline(always)]
+                    move || {
+                        let mut lookups = 0;
+                        for (list, last) in level.lists::<S::Blocks>().beside(last_columns) {
+                            lookups += last_rows.count(list, last, turned, counts);
+                        }
+                        lookups as u64
+                    },
+                );
+            }
+        }
+        Ok(())
     }
 
     /// Fills `counts` without any lists, from the `entries` of the fixed arm.

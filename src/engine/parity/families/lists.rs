@@ -3,9 +3,9 @@
 //! An *entry* is a placement of some queens of one colour, as the mask of the diagonals that they
 //! take.
 
-use super::subsets::Subsets;
+use super::subsets::Step;
 use super::transposed::OpenSquares;
-use crate::board::ones;
+
 use crate::engine::parity::cell::Parity;
 use crate::engine::{Abandoned, Tally};
 use crate::simd::blocks::{Blocks, COLUMNS, Source};
@@ -51,37 +51,21 @@ impl NewRow {
     }
 }
 
-/// What makes the list of a `set` of odd columns. For each of those columns, it takes the entries
-/// of the set without that one, in the level `above`, and adds a queen there in this `row` where it
-/// fits.
-pub struct Extension<'a, B: Blocks> {
-    pub above: &'a Level,
-    pub subsets: &'a Subsets,
-    pub row: &'a NewRow<B::Queens>,
-    pub set: u16,
+/// Where a list lies in its level.
+#[derive(Clone, Copy)]
+struct Span {
+    first_block: u32,
+    entries: u32,
 }
 
-impl<B: Blocks> Extension<'_, B> {
-    #[inline(always)]
-    fn sources(&self) -> impl Iterator<Item = Source> {
-        let starts = &self.above.starts[..];
-        ones((self.set & self.row.open).into()).map(move |column| {
-            let place = self.subsets.place_of(self.set ^ 1 << column);
-            Source {
-                blocks: starts[place] as usize..starts[place + 1] as usize,
-                column,
-            }
-        })
-    }
-}
-
-/// The lists of all sets of one size.
+/// The lists of some sets of one size, in the order of their places.
 #[derive(Default)]
 pub struct Level {
     lines: Vec<WordLine>,
-    /// The block at which each list begins, and at last that at which they all end.
-    starts: Vec<u32>,
-    /// The blocks of the longest list.
+    spans: Vec<Span>,
+    /// The blocks of all the lists.
+    blocks: usize,
+    /// The blocks of the longest.
     longest: usize,
 }
 
@@ -90,9 +74,8 @@ impl Level {
         size_of_val(&self.lines[..])
     }
 
-    #[inline(always)]
     pub fn blocks_in_use(&self) -> usize {
-        self.starts.last().map_or(0, |&end| end as usize)
+        self.blocks
     }
 
     /// Grows it to so many `lines`, and by a quarter or more, out of `spare` bytes.
@@ -108,10 +91,9 @@ impl Level {
         Ok(())
     }
 
-    #[inline(always)]
     pub fn clear(&mut self) {
-        self.starts.clear();
-        self.starts.push(0);
+        self.spans.clear();
+        self.blocks = 0;
         self.longest = 0;
     }
 
@@ -121,55 +103,80 @@ impl Level {
         entries: &[u64],
         spare: &mut usize,
     ) -> Result<(), Abandoned> {
-        let blocks = entries.len().div_ceil(B::ENTRIES);
-        if self.lines.len() < blocks * B::LINES {
-            self.grow_to(blocks * B::LINES, spare)?;
+        let lines = entries.len().div_ceil(B::ENTRIES) * B::LINES;
+        if self.lines.len() < lines {
+            self.grow_to(lines, spare)?;
         }
         B::write(entries, &mut self.lines);
         self.clear();
-        self.end_list(blocks);
+        self.end_list::<B>(entries.len());
         Ok(())
     }
 
     #[inline(always)]
-    fn end_list(&mut self, blocks: usize) {
-        self.starts.push((self.blocks_in_use() + blocks) as u32);
+    fn end_list<B: Blocks>(&mut self, entries: usize) {
+        self.spans.push(Span {
+            first_block: self.blocks as u32,
+            entries: entries as u32,
+        });
+        let blocks = entries.div_ceil(B::ENTRIES);
+        self.blocks += blocks;
         self.longest = self.longest.max(blocks);
     }
 
-    /// From the first list on.
     #[inline(always)]
-    pub fn lines(&self) -> &[WordLine] {
-        &self.lines
+    pub fn lists<B: Blocks>(&self) -> impl Iterator<Item = List<'_>> {
+        self.spans.iter().map(|span| List {
+            lines: &self.lines[span.first_block as usize * B::LINES..],
+            entries: span.entries as usize,
+        })
     }
 
-    /// Adds a list, and returns its number of entries.
+    /// Adds the lists of some `sets`, each given by the steps to it, and returns their entries. A
+    /// step takes a list of the level `above`, and adds a queen in the `row` where it fits.
     #[inline(always)]
-    pub fn add_list<B: Blocks>(
+    pub fn add_lists<'a, B: Blocks>(
         &mut self,
         blocks: B,
-        extension: Extension<B>,
+        above: &Level,
+        sets: impl Iterator<Item = &'a [Step]>,
+        row: &NewRow<B::Queens>,
         spare: &mut usize,
     ) -> Result<usize, Abandoned> {
-        let above = extension.above;
-        let start = self.blocks_in_use() * B::LINES;
-        let most_blocks = extension.set.count_ones() as usize * above.longest;
-        let room = start + (most_blocks + 1) * B::LINES;
-        if self.lines.len() < room {
-            self.grow_to(room, spare)?;
+        let lines = &above.lines[..];
+        let spans = &above.spans[..];
+        let open = row.open;
+        let source = |step: &Step| {
+            let span = spans[usize::from(step.place)];
+            let first = span.first_block as usize;
+            Source {
+                blocks: first..first + (span.entries as usize).div_ceil(B::ENTRIES),
+                column: step.column.into(),
+            }
+        };
+        let mut added = 0;
+        for steps in sets {
+            let room = (self.blocks + steps.len() * above.longest + 1) * B::LINES;
+            if self.lines.len() < room {
+                self.grow_to(room, spare)?;
+            }
+            let list = &mut self.lines[self.blocks * B::LINES..];
+            let steps = steps.iter().filter(|step| open >> step.column & 1 == 1);
+            let entries = blocks.extend(lines, steps.map(source), &row.queens, list);
+            #[cfg(test)]
+            super::flips::strike::<B>(list, entries);
+            self.end_list::<B>(entries);
+            added += entries;
         }
-        let list = &mut self.lines[start..];
-        let len = blocks.extend(
-            &above.lines,
-            extension.sources(),
-            &extension.row.queens,
-            list,
-        );
-        #[cfg(test)]
-        super::flips::strike::<B>(list, len);
-        self.end_list(len.div_ceil(B::ENTRIES));
-        Ok(len)
+        Ok(added)
     }
+}
+
+#[derive(Clone, Copy)]
+pub struct List<'a> {
+    /// From its first block on.
+    pub lines: &'a [WordLine],
+    pub entries: usize,
 }
 
 /// The lists of one worker.

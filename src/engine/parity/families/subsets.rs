@@ -5,30 +5,34 @@
 
 use crate::board::ones;
 use crate::engine::parity::cell::ColumnMask;
-use crate::simd::Beside;
+use std::ops::Range;
 
 const UNWANTED: u16 = u16::MAX;
 
-/// Bit `j` of a set is column `2j + 1`.
+/// Bit `j` of a set is column `2j + 1`. A set's *place* is its number among those of its size. The
+/// wanted ones keep their given order.
 pub struct Subsets {
-    /// By size. The last are the wanted ones, in their given order.
-    pub by_size: Vec<Vec<u16>>,
-    /// For each set, its place among those of its size.
-    places: Box<[u16; 1 << 16]>,
-    /// For each set that is two columns short, the columns that lead on to a wanted one.
-    last_columns: Vec<u16>,
-    /// For each of those sets in turn, every two of those columns: by the later one, and then the
-    /// earlier.
-    endings: Vec<Ending>,
+    /// By size, up to the sets that are two columns short; then for each set in turn, a step from
+    /// each of its columns.
+    steps: Vec<Vec<Step>>,
+    /// For each set that is two columns short.
+    last_columns: Vec<LastColumns>,
+}
+
+/// One way to reach a set: from the set that lacks one of its columns.
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// Of that smaller set.
+    pub place: u16,
+    pub column: u8,
 }
 
 /// How one set that is two columns short can end.
-#[derive(Clone, Copy)]
-pub struct LastColumns<'a> {
+pub struct LastColumns {
     /// Those that lead on to a wanted set.
     pub columns: u16,
     /// Every two of them: by the later one, and then the earlier.
-    pub endings: &'a [Ending],
+    pub endings: Box<[Ending]>,
 }
 
 /// Two more columns for a set.
@@ -43,9 +47,7 @@ impl Subsets {
     /// There must be some, all of one size, which is two or more.
     pub fn new(wanted: impl Iterator<Item = ColumnMask>) -> Subsets {
         let wanted: Vec<_> = wanted.map(|mask| mask.bits() as u16).collect();
-        let mut places: Box<[u16; 1 << 16]> = vec![UNWANTED; 1 << 16]
-            .try_into()
-            .expect("it has that length");
+        let mut places = vec![UNWANTED; 1 << 16];
         let past_the_last = wanted.len() as u16;
         let mut by_size = vec![wanted];
         while by_size[0] != [0] {
@@ -61,46 +63,58 @@ impl Subsets {
         for (place, &set) in by_size.iter().flat_map(|sets| (0..).zip(sets)) {
             places[usize::from(set)] = place;
         }
+        let place_of = |set: u16| places[usize::from(set)];
 
-        let mut last_columns = Vec::new();
-        let mut endings = Vec::new();
-        for &set in &by_size[by_size.len() - 3] {
-            let columns = ones((!set).into())
-                .filter(|column| places[usize::from(set | 1 << column)] != UNWANTED);
-            let columns: Vec<_> = columns.collect();
-            for (index, later) in columns.iter().enumerate() {
-                endings.extend(columns[..index].iter().map(|earlier| Ending {
-                    place: places[usize::from(set | 1 << later | 1 << earlier)].min(past_the_last),
+        let steps_to = |&set: &u16| {
+            ones(set.into()).map(move |column| Step {
+                place: place_of(set ^ 1 << column),
+                column: column as u8,
+            })
+        };
+        let last_columns = |&set: &u16| {
+            let leads_on = |column: &usize| place_of(set | 1 << column) != UNWANTED;
+            let columns: Vec<_> = ones((!set).into()).filter(leads_on).collect();
+            let endings = columns.iter().enumerate().flat_map(|(index, later)| {
+                columns[..index].iter().map(move |earlier| Ending {
+                    place: place_of(set | 1 << later | 1 << earlier).min(past_the_last),
                     gap: (later - earlier) as u8,
-                }));
+                })
+            });
+            LastColumns {
+                columns: columns.iter().map(|column| 1 << column).sum(),
+                endings: endings.collect(),
             }
-            last_columns.push(columns.iter().map(|column| 1 << column).sum());
-        }
+        };
+        let listed = &by_size[..by_size.len() - 2];
         Subsets {
-            by_size,
-            places,
-            last_columns,
-            endings,
+            steps: Vec::from_iter(
+                listed
+                    .iter()
+                    .map(|sets| sets.iter().flat_map(steps_to).collect()),
+            ),
+            last_columns: listed[listed.len() - 1].iter().map(last_columns).collect(),
         }
     }
 
-    /// Each set that is two columns short, and how it can end.
-    #[inline(always)]
-    pub fn two_short(&self) -> impl Iterator<Item = (u16, LastColumns<'_>)> {
-        let mut rest = &self.endings[..];
-        let last_columns = self.last_columns.iter().map(move |&columns| {
-            let count = columns.count_ones() as usize;
-            let endings = rest
-                .split_off(..count * (count - 1) / 2)
-                .expect("it has one for every two columns");
-            LastColumns { columns, endings }
-        });
-        let sets = &self.by_size[self.by_size.len() - 3];
-        sets.iter().copied().beside(last_columns)
+    /// For each set that is two columns short, how it can end.
+    pub fn last_columns(&self) -> &[LastColumns] {
+        &self.last_columns
     }
 
+    /// The number of sets of one `size`.
+    pub fn count(&self, size: usize) -> usize {
+        self.steps[size].len().checked_div(size).unwrap_or(1)
+    }
+
+    /// Of any size that has lists.
+    pub fn most_of_one_size(&self) -> usize {
+        let counts = (0..self.steps.len()).map(|size| self.count(size));
+        counts.max().unwrap_or(1)
+    }
+
+    /// The steps to each of the sets at some `places`. Their `size` is not 0.
     #[inline(always)]
-    pub fn place_of(&self, set: u16) -> usize {
-        self.places[usize::from(set)].into()
+    pub fn steps_to(&self, size: usize, places: Range<usize>) -> impl Iterator<Item = &[Step]> {
+        self.steps[size][size * places.start..size * places.end].chunks(size)
     }
 }
