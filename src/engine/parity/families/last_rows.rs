@@ -11,9 +11,9 @@ use super::subsets::{Ending, LastColumns};
 use super::transposed::OpenSquares;
 use crate::board::ones;
 use crate::engine::parity::cell::{Columns, Parity};
+use crate::simd::array_of;
 use crate::simd::blocks::COLUMNS;
 use crate::simd::sideways::{Counts, Planes, SIDEWAYS_LANES, Sideways};
-use crate::simd::array_of;
 
 /// The most groups that any back end counts at a time.
 const MOST_GROUPS: usize = 15;
