@@ -96,7 +96,7 @@ pub(crate) fn on_pool(
         context,
         handed_out: AtomicU64::new(0),
         nanoseconds_spent: AtomicU64::new(0),
-        is_over: AtomicBool::new(false),
+        vacancies: AtomicU64::new(0),
         was_stopped: AtomicBool::new(false),
         is_working,
     };
@@ -114,8 +114,8 @@ struct Crew<'a, A> {
     context: &'a Context,
     handed_out: AtomicU64,
     nanoseconds_spent: AtomicU64,
-    /// No batch is left to take: they are gone, or the work was stopped.
-    is_over: AtomicBool,
+    /// Tasks for a worker that are to be posted again.
+    vacancies: AtomicU64,
     was_stopped: AtomicBool,
     /// For each thread of the pool.
     is_working: Vec<AtomicBool>,
@@ -127,18 +127,20 @@ impl<A: Agenda> Crew<'_, A> {
         scope.spawn(|scope| {
             let is_working =
                 &self.is_working[rayon::current_thread_index().expect("it runs in the pool")];
-            if !is_working.swap(true, Relaxed) {
-                let outcome = std::iter::from_fn(|| self.next_batch())
-                    .try_for_each(|batch| self.count(batch));
-                self.was_stopped.fetch_or(outcome.is_err(), Relaxed);
-                self.is_over.store(true, Relaxed);
-                is_working.store(false, Relaxed);
-            } else if !self.is_over.load(Relaxed) && lock(self.agenda).units_left() > 0 {
+            if is_working.swap(true, Relaxed) {
                 // A worker waiting for a part of its own unit stole this task. Taking it would hold
                 // that unit open for the whole count, and dropping it (as `par_bridge` does) would
-                // leave some thread without one.
-                self.recruit(scope);
+                // leave some thread without one. If it were posted again now, this worker would
+                // take it back at once, over and over.
+                self.vacancies.fetch_add(1, Relaxed);
+                return;
             }
+            let outcome = std::iter::from_fn(|| self.next_batch()).try_for_each(|batch| {
+                (0..self.vacancies.swap(0, Relaxed)).for_each(|_| self.recruit(scope));
+                self.count(batch)
+            });
+            self.was_stopped.fetch_or(outcome.is_err(), Relaxed);
+            is_working.store(false, Relaxed);
         });
     }
 
@@ -197,6 +199,46 @@ fn batch_length(workers: u64, handed_out: u64, spent: Duration, units_left: u64)
 #[cfg(test)]
 mod tests {
     use super::*;
+    use std::sync::{Arc, Barrier};
+
+    #[test]
+    fn a_task_that_a_waiting_worker_steals_is_put_off_and_not_lost() {
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(2)
+            .build()
+            .unwrap();
+        let meeting = Arc::new(Barrier::new(2));
+        let late = meeting.clone();
+        // It keeps one thread away for the first unit.
+        pool.spawn(move || {
+            late.wait();
+            late.wait();
+        });
+        meeting.wait();
+
+        let tasks_stolen = AtomicU64::new(0);
+        let arrived = AtomicU64::new(0);
+        let work = |position, _: &Context| {
+            if position == 0 {
+                let steals = |_: &_| rayon::yield_now() == Some(rayon::Yield::Executed);
+                tasks_stolen.store((0..100).take_while(steals).count() as u64, Relaxed);
+                meeting.wait();
+                return Ok(Tally::default());
+            }
+            // The other two units wait for each other, which takes both threads.
+            arrived.fetch_add(1, Relaxed);
+            let deadline = Instant::now() + Duration::from_secs(20);
+            while arrived.load(Relaxed) < 2 {
+                assert!(Instant::now() < deadline, "a thread has no task");
+                std::thread::yield_now();
+            }
+            Ok(Tally::default())
+        };
+        let counted =
+            pool.install(|| Stretch::count(&Mutex::default(), 3, &work, &Context::ample()));
+        assert!(counted.is_ok());
+        assert_eq!(tasks_stolen.into_inner(), 1);
+    }
 
     #[test]
     fn only_units_known_to_be_tiny_and_far_from_the_end_go_out_together() {
