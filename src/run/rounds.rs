@@ -284,9 +284,10 @@ mod tests {
     #[test]
     fn a_flipped_bit_refutes_a_count_with_or_without_a_folder() {
         let counter = Counter::new(13).engine(Engine::Parity).plan(2);
-        let mut candidates = (0..64).map(|bit| Flip {
-            entry: 997 * u64::from(bit),
-            bit,
+        // Most flips do no harm, and which ones do depends on the back end.
+        let mut candidates = (0..1000).map(|index| Flip {
+            entry: 17 * u64::from(index),
+            bit: index % 64,
         });
         let (flip, error) = candidates
             .find_map(|flip| Some((flip, with_a_flipped_bit(&counter, flip).err()?)))

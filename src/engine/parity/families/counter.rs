@@ -18,6 +18,8 @@ use std::ops::Range;
 const LINES_IN_A_LIST: usize = 96;
 /// Of the lists from which the last level is made, so many lines are read at a time.
 const LINES_AT_ONCE: usize = 1024;
+/// Whether to stop is asked only so often.
+const LISTS_BETWEEN_CHECKS: usize = 128;
 /// The placements to extend at first, from whose lists the number for the next time is judged.
 const FIRST_BATCH: usize = 3072;
 
@@ -165,21 +167,22 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         subsets: &Subsets,
         levels: &mut Levels,
     ) -> Result<(), Abandoned> {
-        self.stop.check()?;
         let [above, level] = levels
             .levels
             .get_disjoint_mut([depth, into])
             .expect("they differ");
         let row = &self.core_rows[usize::from(row)];
-        let sets = subsets.steps_to(depth + 1, places);
-        let simd = self.simd;
-        let spare = &mut levels.spare;
+        let blocks = self.simd.blocks();
         level.clear();
-        let added = simd.enable(
-            #[inline(always)]
-            move || level.add_lists(simd.blocks(), above, sets, row, spare),
-        )?;
-        levels.work.placements += added as u64;
+        for first in places.clone().step_by(LISTS_BETWEEN_CHECKS) {
+            self.stop.check()?;
+            let end = places.end.min(first + LISTS_BETWEEN_CHECKS);
+            let sets = subsets.steps_to(depth + 1, first..end);
+            levels.work.placements += self.simd.enable(
+                #[inline(always)]
+                || level.add_lists(blocks, above, sets, row, &mut levels.spare),
+            )? as u64;
+        }
         Ok(())
     }
 
@@ -199,6 +202,7 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         let lines = levels.levels[depth].blocks_in_use() * S::Blocks::LINES;
         let at_once = (LINES_AT_ONCE * subsets.count(depth) / lines.max(1)).max(1);
         for (index, last_columns) in last_columns.chunks(at_once).enumerate() {
+            self.stop.check()?;
             let places = index * at_once..index * at_once + last_columns.len();
             // The last row that was added. With no core, the list is the batch itself.
             let mut added = None;

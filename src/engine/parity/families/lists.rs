@@ -12,8 +12,8 @@ use crate::simd::blocks::{Blocks, COLUMNS, Source};
 use crate::simd::sideways::Sideways;
 use crate::simd::{Simd, WordLine, array_of};
 
-/// The level that holds one list at a time, of the last row of a core. No core is deep enough to
-/// reach it.
+/// The level that holds a few lists at a time, of the last row of a core. No core is deep enough
+/// to reach it.
 pub const LAST_LEVEL: usize = 15;
 
 /// The planes of a square's two diagonals: the numbers of their bits, once entries are turned on

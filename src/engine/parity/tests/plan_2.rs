@@ -83,6 +83,7 @@ fn corners_of_the_largest_units_agree_with_the_join() {
         (28, 10),
         (28, 60),
         (29, 40),
+        (30, 45),
         (31, 50),
         (32, 5),
         (32, 40),
