@@ -32,8 +32,8 @@ impl Sideways for Avx512<true> {
             let turned = |byte: usize| _mm512_gf2p8affine_epi64_epi8::<0xff>(units, cast(block[byte]));
             // A plane has one such byte from each of the four eights of the group.
             let picks = array_of::<u8, 64>(|at| (at / 32 * 64 + (index % 2 * 4 + at % 4) * 8 + at / 4 % 8) as u8);
-            for line in 0..4 {
-                planes[line] = cast(_mm512_permutex2var_epi8(turned(2 * line), cast(picks), turned(2 * line + 1)));
+            for (line, planes) in planes.iter_mut().enumerate() {
+                *planes = cast(_mm512_permutex2var_epi8(turned(2 * line), cast(picks), turned(2 * line + 1)));
             }
         }
 
