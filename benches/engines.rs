@@ -4,7 +4,7 @@ use criterion::{
     BenchmarkId, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
 };
 use queencount::run::available_threads;
-use queencount::{Board, Counter, Engine, Isa, Sampling, Square, published_count};
+use queencount::{Board, Counter, Engine, Isa, Shard, Square, published_count};
 use std::cell::LazyCell;
 use std::fmt::Display;
 
@@ -92,28 +92,26 @@ fn without_symmetry(criterion: &mut Criterion) {
     group.finish();
 }
 
-/// Plan 2's loops on some real parts of a large board's units, checked against the portable back
-/// end.
+/// Plan 2's loops on whole real units, checked against the portable back end. Most lists of the
+/// first fill only part of a block, and those of the second have many blocks.
 fn families(criterion: &mut Criterion) {
-    let mut group = criterion.benchmark_group("families/n=26");
+    let mut group = criterion.benchmark_group("families");
     group.sample_size(10).sampling_mode(SamplingMode::Flat);
-    let counter = Counter::new(26).plan(2).threads(1);
-    let count = |isa| {
-        counter
-            .clone()
-            .isa(isa)
-            .estimate(Sampling::Units(4), 1)
-            .unwrap()
-            .count
-            .value
-    };
-    let expected = LazyCell::new(|| count(Isa::Portable));
-    for isa in Isa::available() {
-        group.bench_function(isa.name(), |bencher| {
-            let expected = *expected;
-            assert!(expected > 0.0, "the sample is empty");
-            bencher.iter(|| assert_eq!(count(isa), expected));
-        });
+    let units = [
+        ("n=24, short lists", 24, Shard::new(100, 2900)),
+        ("n=28, long lists", 28, Shard::new(4, 82_434)),
+    ];
+    for (label, n, shard) in units {
+        let counter = Counter::new(n).plan(2).shard(shard.unwrap()).threads(1);
+        let count = |isa| counter.clone().isa(isa).run().unwrap().solutions;
+        let expected = LazyCell::new(|| count(Isa::Portable));
+        for isa in Isa::available() {
+            group.bench_function(BenchmarkId::new(isa.name(), label), |bencher| {
+                let expected = *expected;
+                assert!(expected > 0, "the unit is empty");
+                bencher.iter(|| assert_eq!(count(isa), expected));
+            });
+        }
     }
     group.finish();
 }
