@@ -1,6 +1,7 @@
 //! Counts one colour with a given fixed arm: for every member of some families, and every share of
 //! the odd columns.
 
+use super::batches::Batches;
 use super::cover::Family;
 use super::last_rows::{LastRows, Turned};
 use super::lists::{LAST_LEVEL, Levels, NewRow};
@@ -14,14 +15,10 @@ use crate::simd::sideways::Counts;
 use crate::simd::{Beside, Simd, array_of};
 use std::ops::Range;
 
-/// Of the cache. Shorter lists cost more to set up than the cache saves.
-const LINES_IN_A_LIST: usize = 96;
 /// Of the lists from which the last level is made, so many lines are read at a time.
 const LINES_AT_ONCE: usize = 1024;
 /// Whether to stop is asked only so often.
 const LISTS_BETWEEN_CHECKS: usize = 128;
-/// The placements to extend at first, from whose lists the number for the next time is judged.
-const FIRST_BATCH: usize = 3072;
 
 pub struct ColourCounter<'a, S: Simd> {
     simd: S,
@@ -38,6 +35,7 @@ pub struct ColourCounter<'a, S: Simd> {
     /// For each family, if there are lists.
     last_rows: Vec<LastRows<S::Sideways>>,
     turned: Box<Turned<S::Sideways>>,
+    batches: Batches,
 }
 
 impl<'a, S: Simd> ColourCounter<'a, S> {
@@ -66,14 +64,14 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
             core_rows: array_of(core_row),
             last_rows: subsets.map_or(Vec::new(), |_| families.iter().map(last_rows).collect()),
             turned: Box::new(Turned::new(simd.sideways())),
+            batches: Batches::new(subsets.map_or(0, Subsets::most_of_one_size)),
         }
     }
 
     /// For each family, `counts` has one for each share of the odd columns and one to spare.
     ///
-    /// The placements of the arm in the `fixed_rows` are extended in batches, so that the lists
-    /// stay near the cache. If they still pass the memory limit, the batches are halved, down to
-    /// one.
+    /// The placements of the arm in the `fixed_rows` are extended in batches. If one passes the
+    /// memory limit, the arm begins again in smaller ones.
     pub fn count(
         &mut self,
         fixed_rows: RowMask,
@@ -85,36 +83,22 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         let Some(subsets) = self.subsets else {
             return Ok(self.backtrack_all(&entries, counts)?);
         };
-        let mut largest_batch = entries.len();
-        loop {
-            match self.in_batches(&entries, largest_batch, subsets, levels, counts) {
-                Err(Abandoned::TooLong) if largest_batch > 1 => largest_batch /= 2,
-                outcome => return outcome,
-            }
-            levels.free();
-        }
-    }
-
-    fn in_batches(
-        &mut self,
-        mut entries: &[u64],
-        largest_batch: usize,
-        subsets: &Subsets,
-        levels: &mut Levels,
-        counts: &mut [Counts],
-    ) -> Result<(), Abandoned> {
         counts.fill(Counts::default());
-        let most_lists = subsets.most_of_one_size();
-        let mut ideal_batch = FIRST_BATCH;
-        while !entries.is_empty() {
-            let batches = (entries.len() / ideal_batch)
-                .max(entries.len().div_ceil(largest_batch))
-                .max(1);
-            let batch = entries
-                .split_off(..entries.len().div_ceil(batches))
-                .expect("it is no longer than all");
-            let most_lines = self.extend(batch, subsets, levels, counts)?;
-            ideal_batch = (batch.len() * LINES_IN_A_LIST * most_lists / most_lines.max(1)).max(1);
+        let mut left = &entries[..];
+        while !left.is_empty() {
+            let (batch, rest) = left.split_at(self.batches.next(left.len()));
+            match self.extend(batch, subsets, levels, counts) {
+                Ok(lines) => {
+                    self.batches.note(batch.len(), lines);
+                    left = rest;
+                }
+                Err(Abandoned::TooLong) if self.batches.shrink_below(batch.len()) => {
+                    levels.free();
+                    counts.fill(Counts::default());
+                    left = &entries;
+                }
+                Err(why) => return Err(why),
+            }
         }
         Ok(())
     }

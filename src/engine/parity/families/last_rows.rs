@@ -117,13 +117,13 @@ impl<W: Sideways> LastRows<W> {
         groups * last.endings.len()
     }
 
-    /// Counts `G` groups, from the `first`. Their number is a constant so that one column's
+    /// Counts `G` groups, from `first_group` on. Their number is a constant so that one column's
     /// entries stay in registers, and no loop within an ending is left for the CPU to guess.
     #[inline(always)]
     fn count_groups<const G: usize>(
         &self,
         list: List,
-        first: usize,
+        first_group: usize,
         last: &LastColumns,
         turned: &mut Turned<W>,
         counts: &mut [Counts],
@@ -131,7 +131,7 @@ impl<W: Sideways> LastRows<W> {
         let sideways = self.sideways;
         let planes = &mut turned.planes[..G];
         for (group, planes) in planes.iter_mut().enumerate() {
-            sideways.turn(list.lines, first + group, planes);
+            sideways.turn(list.lines, first_group + group, planes);
         }
         let free = turned.free.as_chunks_mut::<G>().0;
         let mut endings = &last.endings[..];

@@ -5,7 +5,6 @@
 
 use super::subsets::Step;
 use super::transposed::OpenSquares;
-
 use crate::engine::parity::cell::Parity;
 use crate::engine::{Abandoned, Tally};
 use crate::simd::blocks::{Blocks, COLUMNS, Source};

@@ -29,12 +29,14 @@
 //! | `lists` | A list of placements for each of those sets, and how a row is added to them |
 //! | `placing` | Lists the fixed arm, by plain backtracking |
 //! | `last_rows` | Counts the last two rows, for a whole family at once |
+//! | `batches` | How many placements of the fixed arm are extended at a time |
 //! | `counter` | Puts those together, to count one colour with one fixed arm |
 //! | `table` | Keeps one colour's counts |
 //! | `balancing` | Adds up their balance |
 //! | `product` | Multiplies both colours' counts, with their weights |
 
 mod balancing;
+mod batches;
 mod counter;
 mod cover;
 #[cfg(test)]
