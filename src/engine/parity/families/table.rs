@@ -34,10 +34,13 @@ impl Table {
     pub fn reshape(&mut self, shape: Shape, slack: usize) {
         let lines = shape.bytes().div_ceil(size_of::<CountLine>());
         self.shape = shape;
-        self.lines.truncate(lines);
-        self.lines.reserve_exact(lines - self.lines.len());
+        let affordable = lines..=lines + slack / size_of::<CountLine>();
+        if !affordable.contains(&self.lines.capacity()) {
+            // To grow or shrink the old one would hold both at once.
+            self.lines = Vec::new();
+            self.lines.reserve_exact(lines);
+        }
         self.lines.resize(lines, CountLine::default());
-        self.lines.shrink_to(lines + slack / size_of::<CountLine>());
     }
 
     /// For each share of the odd columns.
