@@ -84,7 +84,7 @@ impl Level {
         *spare = spare
             .checked_sub(more * size_of::<WordLine>())
             .ok_or(Abandoned::TooLong)?;
-        self.lines.reserve_exact(more);
+        // Its capacity doubles, so the holes that it leaves behind add up to less than itself.
         self.lines
             .resize(self.lines.len() + more, WordLine::default());
         Ok(())
