@@ -23,9 +23,7 @@ const LISTS_BETWEEN_CHECKS: usize = 128;
 pub struct ColourCounter<'a, S: Simd> {
     simd: S,
     tile: &'a TransposedTile,
-    placer: Placer<'a, S>,
-    /// The parity of the rows that are added to the fixed arm.
-    added_rows: Parity,
+    colour: Colour,
     /// `None` if the colour is to be backtracked.
     subsets: Option<&'a Subsets>,
     families: &'a [Family],
@@ -56,8 +54,7 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         ColourCounter {
             simd,
             tile,
-            placer: Placer { tile, colour, simd },
-            added_rows,
+            colour,
             subsets,
             families,
             stop,
@@ -65,6 +62,14 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
             last_rows: subsets.map_or(Vec::new(), |_| families.iter().map(last_rows).collect()),
             turned: Box::new(Turned::new(simd.sideways())),
             batches: Batches::new(subsets.map_or(0, Subsets::most_of_one_size)),
+        }
+    }
+
+    fn placer(&self) -> Placer<'a, S> {
+        Placer {
+            tile: self.tile,
+            colour: self.colour,
+            simd: self.simd,
         }
     }
 
@@ -78,12 +83,12 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         levels: &mut Levels,
         counts: &mut [Counts],
     ) -> Result<(), Abandoned> {
-        let entries = self.placer.fixed_arm(fixed_rows);
+        let entries = self.placer().fixed_arm(fixed_rows);
         levels.work.placements += entries.len() as u64;
+        counts.fill(Counts::default());
         let Some(subsets) = self.subsets else {
             return Ok(self.backtrack_all(&entries, counts)?);
         };
-        counts.fill(Counts::default());
         let mut left = &entries[..];
         while !left.is_empty() {
             let (batch, rest) = left.split_at(self.batches.next(left.len()));
@@ -129,7 +134,7 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
             for (depth, &row) in first_rows.iter().enumerate().skip(shared) {
                 let places = 0..subsets.count(depth + 1);
                 self.add_row(row, depth, places, depth + 1, subsets, levels)?;
-                let lines = levels.levels[depth + 1].blocks_in_use() * S::Blocks::LINES;
+                let lines = levels.levels[depth + 1].lines_in_use::<S::Blocks>();
                 most_lines = most_lines.max(lines);
             }
             listed_rows = first_rows;
@@ -183,7 +188,7 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
         let stride = self.tile.odd_columns.len() + 1;
         let depth = self.families[siblings.start].first_rows().len();
         let last_columns = subsets.last_columns();
-        let lines = levels.levels[depth].blocks_in_use() * S::Blocks::LINES;
+        let lines = levels.levels[depth].lines_in_use::<S::Blocks>();
         let at_once = (LINES_AT_ONCE * subsets.count(depth) / lines.max(1)).max(1);
         for (index, last_columns) in last_columns.chunks(at_once).enumerate() {
             self.stop.check()?;
@@ -217,15 +222,17 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
 
     /// Fills `counts` without any lists, from the `entries` of the fixed arm.
     fn backtrack_all(&self, entries: &[u64], counts: &mut [Counts]) -> Result<(), Stopped> {
-        let colour = self.placer.colour;
-        counts.fill(Counts::default());
+        let colour = self.colour;
+        let added_rows = colour.across(Parity::Odd);
         let counts = counts.chunks_mut(self.tile.odd_columns.len() + 1);
         for (family, counts) in self.families.iter().zip(counts) {
             for (lane, member) in family.members.iter().enumerate() {
-                let rows = self.tile.rows[self.added_rows][member.index].masks[colour];
+                let rows = self.tile.rows[added_rows][member.index].masks[colour];
                 for (columns, counts) in self.tile.odd_columns.iter().zip(&mut *counts) {
                     let columns = columns.masks[colour];
-                    let count = self.placer.count_added(entries, rows, columns, self.stop)?;
+                    let count = self
+                        .placer()
+                        .count_added(entries, rows, columns, self.stop)?;
                     counts[lane] = u16::try_from(count).unwrap_or(u16::MAX);
                 }
             }
@@ -235,8 +242,9 @@ impl<'a, S: Simd> ColourCounter<'a, S> {
 
     /// The colour's placements in one cell, however many they are.
     pub fn backtrack_cell(&self, rows: Rows, odd_columns: ColumnMask) -> Result<u128, Stopped> {
-        let entries = self.placer.fixed_arm(rows.mask(self.added_rows.other()));
-        self.placer
-            .count_added(&entries, rows.mask(self.added_rows), odd_columns, self.stop)
+        let added_rows = self.colour.across(Parity::Odd);
+        let entries = self.placer().fixed_arm(rows.mask(added_rows.other()));
+        self.placer()
+            .count_added(&entries, rows.mask(added_rows), odd_columns, self.stop)
     }
 }

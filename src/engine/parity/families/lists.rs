@@ -73,8 +73,8 @@ impl Level {
         size_of_val(&self.lines[..])
     }
 
-    pub fn blocks_in_use(&self) -> usize {
-        self.blocks
+    pub fn lines_in_use<B: Blocks>(&self) -> usize {
+        self.blocks * B::LINES
     }
 
     /// Grows it to so many `lines`, and by a quarter or more, out of `spare` bytes.
