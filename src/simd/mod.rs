@@ -1,8 +1,11 @@
 //! The few vector operations that the engines need, and one back end per instruction set.
 //!
-//! Algorithms are written once, over [`Simd`] and [`Vector`]. A back end's value can only be made
-//! by detecting its CPU features, and its vectors only from that value. Holding either proves that
-//! the instructions exist, so this interface is safe and no other module needs `unsafe`.
+//! Algorithms are written once, over [`Simd`] and [`Vector`]. Where instruction sets want different
+//! layouts, [`blocks`] and [`sideways`] hide those behind a trait each.
+//!
+//! A back end's value can only be made by detecting its CPU features, and its vectors only from
+//! that value. Holding either proves that the instructions exist, so this interface is safe and no
+//! other module needs `unsafe`.
 #![allow(unsafe_code)]
 
 #[cfg(target_arch = "x86_64")]

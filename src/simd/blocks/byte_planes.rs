@@ -31,7 +31,7 @@ const PADDING: usize = COLUMNS;
 #[derive(Clone, Copy)]
 #[repr(C, align(16))]
 struct Queen {
-    /// Those of its two bits.
+    /// The byte planes that hold its two bits.
     planes: [u16; 2],
     masks: [u32; 2],
     column: u32,

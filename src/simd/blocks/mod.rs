@@ -36,7 +36,7 @@ pub(crate) trait Blocks: Copy {
     /// Where a list keeps one `byte` of an `entry`, with byte 0 the least significant.
     fn place_of(entry: usize, byte: usize) -> usize;
 
-    /// From the entry of each column's queen, which has one bit in each half.
+    /// From the entry of each column's queen, which has two bits set.
     fn queens(entries: [u64; COLUMNS]) -> Self::Queens;
 
     /// Makes one list of the entries that share no bit with their source's queen, each with that

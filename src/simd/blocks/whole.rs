@@ -3,7 +3,7 @@
 use super::{Blocks, COLUMNS, Source};
 use crate::simd::{MAX_LANES, Simd, Vector, WordLine, lanes_mut};
 
-/// Those that a block fills, where a vector has only four lanes.
+/// The vectors that a block fills, where each has only four lanes.
 const MOST_VECTORS: usize = MAX_LANES / 4;
 
 #[derive(Clone, Copy)]

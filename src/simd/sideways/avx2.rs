@@ -1,7 +1,7 @@
 //! Groups of eight entries. A lane is a byte in each half of a vector, with four entries in each,
 //! as one shuffle counts the bits of a nibble.
 
-use super::{Counts, Planes, Sideways, Totals, byte_planes};
+use super::{Counts, Planes, Sideways, Totals, sixteen_planes};
 use crate::simd::{WordLine, avx2::Avx2, intrinsics};
 use bytemuck::cast;
 use std::arch::x86_64::*;
@@ -44,8 +44,8 @@ impl Sideways for Avx2 {
         }
 
         fn in_neither(self, planes: &Planes, first: usize, second: usize) -> __m256i {
-            let first = _mm256_broadcastsi128_si256(cast(*byte_planes(planes, first)));
-            let second = _mm256_broadcastsi128_si256(cast(*byte_planes(planes, second)));
+            let first = _mm256_broadcastsi128_si256(cast(*sixteen_planes(planes, first)));
+            let second = _mm256_broadcastsi128_si256(cast(*sixteen_planes(planes, second)));
             let nibbles = _mm256_srlv_epi64(_mm256_or_si256(first, second), _mm256_setr_epi64x(0, 0, 4, 4));
             _mm256_andnot_si256(nibbles, _mm256_set1_epi8(15))
         }

@@ -1,6 +1,6 @@
 //! For any back end of four lanes: groups of eight entries, and a byte for each lane.
 
-use super::{Counts, Planes, Sideways, byte_planes};
+use super::{Counts, Planes, Sideways, sixteen_planes};
 use crate::simd::{Simd, Vector, WordLine, array_of};
 
 #[derive(Clone, Copy)]
@@ -40,8 +40,8 @@ impl<S: Simd> Sideways for Bytes<S> {
 
     #[inline(always)]
     fn in_neither(self, planes: &Planes, first: usize, second: usize) -> S::Vector {
-        self.load(*byte_planes(planes, first))
-            .and(self.load(*byte_planes(planes, second)))
+        self.load(*sixteen_planes(planes, first))
+            .and(self.load(*sixteen_planes(planes, second)))
     }
 
     #[inline(always)]

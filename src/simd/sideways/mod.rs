@@ -60,7 +60,7 @@ pub(crate) trait Sideways: Copy {
 
 /// Sixteen planes of a byte each.
 #[inline(always)]
-fn byte_planes(planes: &Planes, first: usize) -> &[u8; 16] {
+fn sixteen_planes(planes: &Planes, first: usize) -> &[u8; 16] {
     bytemuck::bytes_of(planes)[first % 64..]
         .first_chunk()
         .expect("the array is longer")

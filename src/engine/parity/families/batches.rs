@@ -13,10 +13,11 @@ const MOST_LINES_IN_A_LIST: usize = 96;
 const FIRST_BATCH: usize = 1024;
 
 pub struct Batches {
-    /// Those that the largest level is to have.
+    /// The lines of the cache that the largest level is to have.
     lines: usize,
+    /// The length of a batch that would give it those.
     ideal: usize,
-    /// Larger ones may pass the memory limit.
+    /// Longer batches may pass the memory limit.
     largest: usize,
 }
 

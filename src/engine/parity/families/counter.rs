@@ -15,7 +15,8 @@ use crate::simd::sideways::Counts;
 use crate::simd::{Beside, Simd, array_of};
 use std::ops::Range;
 
-/// Of the lists from which the last level is made, so many lines are read at a time.
+/// The last level is made a few lists at a time: as many as would fill so many lines of the cache,
+/// if they were as long as those above them.
 const LINES_AT_ONCE: usize = 1024;
 /// Whether to stop is asked only so often.
 const LISTS_BETWEEN_CHECKS: usize = 128;

@@ -22,7 +22,7 @@ const MOST_GROUPS: usize = 15;
 /// that in its second.
 type Free<W> = [<W as Sideways>::Lanes; 2];
 
-/// Those of one family.
+/// The last two rows of each member of one family.
 pub struct LastRows<W: Sideways> {
     sideways: W,
     parity: Parity,

@@ -81,8 +81,12 @@ impl Level {
     #[cold]
     fn grow_to(&mut self, lines: usize, spare: &mut usize) -> Result<(), Abandoned> {
         let more = (self.lines.len() / 4).max(lines - self.lines.len());
+        // While it moves, it is held twice.
+        let moves = self.lines.len() + more > self.lines.capacity();
+        let old_copy = if moves { self.bytes() } else { 0 };
         *spare = spare
             .checked_sub(more * size_of::<WordLine>())
+            .filter(|&left| left >= old_copy)
             .ok_or(Abandoned::TooLong)?;
         // Its capacity doubles, so the holes that it leaves behind add up to less than itself.
         self.lines
@@ -204,5 +208,21 @@ impl Levels {
     pub fn free(&mut self) {
         self.spare += self.bytes();
         self.levels = Default::default();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_level_grows_only_if_there_is_room_for_both_copies_while_it_moves() {
+        let line = size_of::<WordLine>();
+        let mut level = Level::default();
+        assert!(level.grow_to(100, &mut (100 * line)).is_ok());
+        assert!(level.grow_to(150, &mut (149 * line)).is_err());
+        let mut spare = 150 * line;
+        assert!(level.grow_to(150, &mut spare).is_ok());
+        assert_eq!(spare, 100 * line);
     }
 }

@@ -48,7 +48,7 @@ pub struct Product {
     subsets: ByColour<Option<Subsets>>,
     full_count: u16,
     balance: Option<BalanceRule>,
-    /// They follow from that.
+    /// Present if there is a rule for the `balance`.
     balancers: Option<ByColour<Balancer>>,
 }
 
