@@ -16,7 +16,7 @@ const OF_THE_SECOND_ALGORITHM: &str = "The second algorithm shares no search wit
     argument in `docs/parity.md`, and on the published counts of smaller boards.";
 const OF_THE_BALANCE: &str = "The balance shows a lost or doubled unit, a wrong weight or a \
     fault that repeats all but surely. Of single flipped bits that changed a count, it showed \
-    86% at n = 28, 53% at n = 29 and 85% at n = 30. It cannot see a fault in a colour that has \
+    84% at n = 28, 52% at n = 29 and 83% at n = 30. It cannot see a fault in a colour that has \
     no room to slide, or in the product of the two colours' counts. `docs/parity.md` defines it.";
 const OF_THE_SAME_ALGORITHM: &str =
     "A recount by the same algorithm finds faults in hardware, but not in the algorithm.";
