@@ -432,11 +432,15 @@ fn the_releases_folders_resume_and_merge_with_their_balance_unchecked() {
 }
 
 #[test]
-fn the_releases_record_of_q24_still_opens_with_its_audits() {
-    let sample = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/checkpoints-v2/q24");
-    let merged = crate::run_in(sample.as_ref(), "merge . --format json").json();
-    assert!(merged["count"] == "227514171973736" && merged["balance"] == "unchecked");
-    assert_eq!(merged["audited_pieces"], 18);
+fn the_stored_records_of_q24_still_open_with_their_audits() {
+    for (version, balance, audited) in [(2, "unchecked", 18), (3, "zero", 12)] {
+        let project = env!("CARGO_MANIFEST_DIR");
+        let sample = format!("{project}/tests/data/checkpoints-v{version}/q24");
+        let merged = crate::run_in(sample.as_ref(), "merge . --format json").json();
+        assert_eq!(merged["count"], "227514171973736");
+        assert_eq!(merged["balance"], balance);
+        assert_eq!(merged["audited_pieces"], audited);
+    }
 }
 
 #[test]
