@@ -18,17 +18,6 @@ pub(crate) struct Avx2(());
 pub(crate) struct Ymm(__m256i);
 
 static PACK: [[u8; 8]; 256] = pack_table::<8, 256, 8>();
-/// For each mask over four entries of 64 bits. Unlike `PACK`, it needs no widening.
-static PACK_ENTRIES: [[u32; 8]; 16] = {
-    let narrow = pack_table::<4, 16, 8>();
-    let mut wide = [[0; 8]; 16];
-    let mut at = 0;
-    while at < 16 * 8 {
-        wide[at / 8][at % 8] = narrow[at / 8][at % 8] as u32;
-        at += 1;
-    }
-    wide
-};
 
 impl Avx2 {
     pub(super) fn detect() -> Option<Self> {
@@ -116,15 +105,10 @@ impl Vector for Ymm {
             _mm256_testz_si256(self.0, self.0) != 0
         }
 
-        fn disjoint_entries(self, other: Self) -> u32 {
+        fn pack_disjoint(self, other: Self) -> (Self, usize) {
             let are_disjoint = _mm256_cmpeq_epi64(self.and(other).0, _mm256_setzero_si256());
-            _mm256_movemask_pd(_mm256_castsi256_pd(are_disjoint)) as u32
-        }
-
-        fn pack_entries(self, mask: u32) -> (Self, usize) {
-            let mask = mask as usize & 15;
-            let order = cast(PACK_ENTRIES[mask]);
-            (Self(_mm256_permutevar8x32_epi32(self.0, order)), 2 * mask.count_ones() as usize)
+            let mask = _mm256_movemask_ps(_mm256_castsi256_ps(are_disjoint)) as u32;
+            (self.pack(mask), mask.count_ones() as usize)
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {

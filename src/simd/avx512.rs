@@ -152,13 +152,10 @@ impl<const EXTENDED: bool> Vector for Zmm<EXTENDED> {
             Self(_mm512_mask_compress_epi32(self.0, mask as u16, self.0))
         }
 
-        fn disjoint_entries(self, other: Self) -> u32 {
-            _mm512_testn_epi64_mask(self.0, other.0).into()
-        }
-
-        fn pack_entries(self, mask: u32) -> (Self, usize) {
-            let lanes = 2 * _mm512_mask2int((mask as u8).into()).count_ones() as usize;
-            (Self(_mm512_mask_compress_epi64(self.0, mask as u8, self.0)), lanes)
+        fn pack_disjoint(self, other: Self) -> (Self, usize) {
+            let mask = _mm512_testn_epi64_mask(self.0, other.0);
+            let lanes = 2 * _mm512_mask2int(mask.into()).count_ones() as usize;
+            (Self(_mm512_mask_compress_epi64(self.0, mask, self.0)), lanes)
         }
 
         fn unzip(self, other: Self) -> [Self; 2] {

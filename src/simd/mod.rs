@@ -107,11 +107,9 @@ pub(crate) trait Vector: Copy {
     }
     /// Moves the lanes in `mask` to the front, in order. The other lanes are unspecified.
     fn pack(self, mask: u32) -> Self;
-    /// Takes every two lanes as a 64-bit entry, and marks those that share no bit with `other`. The
-    /// mask is only for [`Vector::pack_entries`], and 0 marks none.
-    fn disjoint_entries(self, other: Self) -> u32;
-    /// Moves the entries in `mask` to the front, in order. Also returns how many lanes they fill.
-    fn pack_entries(self, mask: u32) -> (Self, usize);
+    /// Takes every two lanes as a 64-bit entry, and moves those that share no bit with `other` to
+    /// the front, in order. Also returns how many lanes they fill.
+    fn pack_disjoint(self, other: Self) -> (Self, usize);
     /// The even lanes and the odd lanes of `self` followed by `other`.
     fn unzip(self, other: Self) -> [Self; 2];
     /// In every run of four lanes, replaces each byte of `indexes` by that one of the sixteen here.

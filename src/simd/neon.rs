@@ -91,11 +91,8 @@ impl Vector for Quadword {
             self.look_up(Self(cast(PACK[mask as usize & 0xf])))
         }
 
-        fn disjoint_entries(self, other: Self) -> u32 {
-            Self(cast(vtstq_u64(cast(self.0), cast(other.0)))).zero_lanes()
-        }
-
-        fn pack_entries(self, mask: u32) -> (Self, usize) {
+        fn pack_disjoint(self, other: Self) -> (Self, usize) {
+            let mask = Self(cast(vtstq_u64(cast(self.0), cast(other.0)))).zero_lanes();
             (self.pack(mask), ((mask & 2) + (mask >> 2 & 2)) as usize)
         }
 

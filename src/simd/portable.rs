@@ -131,18 +131,13 @@ impl Vector for Four {
     }
 
     #[inline(always)]
-    fn disjoint_entries(self, other: Self) -> u32 {
-        let [a, b]: [u64; 2] = bytemuck::cast(self.0);
-        let [c, d]: [u64; 2] = bytemuck::cast(other.0);
-        u32::from(a & c == 0) | u32::from(b & d == 0) << 1
-    }
-
-    #[inline(always)]
-    fn pack_entries(self, mask: u32) -> (Self, usize) {
-        let [a, b]: [u64; 2] = bytemuck::cast(self.0);
-        let first = if mask & 1 == 1 { a } else { b };
-        let lanes = (mask & 1) * 2 + (mask & 2);
-        (Four(bytemuck::cast([first, b])), lanes as usize)
+    fn pack_disjoint(self, other: Self) -> (Self, usize) {
+        let ours: [u64; 2] = bytemuck::cast(self.0);
+        let theirs: [u64; 2] = bytemuck::cast(other.0);
+        let is_kept = |entry: usize| ours[entry] & theirs[entry] == 0;
+        let first = if is_kept(0) { ours[0] } else { ours[1] };
+        let kept = usize::from(is_kept(0)) + usize::from(is_kept(1));
+        (Four(bytemuck::cast([first, ours[1]])), 2 * kept)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 //! | Layout | Entries | A line of the cache holds | For |
 //! |---|--:|---|---|
 //! | `byte_planes` | 64 | One byte of every entry | AVX-512 with its extensions |
-//! | `whole` | 8 | Every entry, whole | All others |
+//! | `whole` | 16 | Eight entries, whole | All others |
 
 #[cfg(target_arch = "x86_64")]
 mod byte_planes;

@@ -24,7 +24,7 @@ fn swap<const WIDTH: i32>(_: Avx2, a: __m256i, b: __m256i) -> [__m256i; 2] {
 impl Sideways for Avx2 {
     type Lanes = __m256i;
     const GROUP: usize = 8;
-    const ROOM: usize = 255 / 4;
+    const ROOM: usize = 255 / 8;
 
     intrinsics! {
         fn picker(self, sources: [Option<u8>; 16]) -> __m256i {
@@ -70,7 +70,7 @@ impl Sideways for Avx2 {
 
         fn add_to(self, counts: &mut Counts, sums: __m256i, kept: &Counts) {
             let [low, high] = cast(sums);
-            let sums = _mm256_add_epi16(_mm256_cvtepu8_epi16(low), _mm256_cvtepu8_epi16(high));
+            let sums = _mm256_cvtepu8_epi16(_mm_add_epi8(low, high));
             *counts = cast(_mm256_adds_epu16(
                 cast(*counts),
                 _mm256_and_si256(sums, cast(*kept)),
