@@ -265,3 +265,25 @@ fn a_count_keeps_within_the_limits_of_its_process_or_is_refused() {
         }
     }
 }
+
+/// Each unit has lists and tables of other sizes than the last, and so leaves holes behind.
+#[cfg(target_os = "linux")]
+#[test]
+fn many_units_in_turn_keep_within_the_memory_limit() {
+    let line = "estimate 25 --units 20 --seed 1 -j 1 --memory 24MiB";
+    // The rest of the limit is for the program's code, which is larger in a test build.
+    let kib_for_data = 16 << 10;
+    let mut child = command(&std::env::temp_dir(), line).spawn().unwrap();
+    let mut most_kib = 0;
+    while child.try_wait().unwrap().is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let data = status
+            .lines()
+            .find_map(|line| line.strip_prefix("RssAnon:"));
+        let kib = data.map_or(0, |data| data.replace("kB", "").trim().parse().unwrap());
+        most_kib = most_kib.max(kib);
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    assert!(child.wait().unwrap().success());
+    assert!((1..kib_for_data).contains(&most_kib), "{most_kib} KiB");
+}

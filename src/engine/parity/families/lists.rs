@@ -3,6 +3,7 @@
 //! An *entry* is a placement of some queens of one colour, as the mask of the diagonals that they
 //! take.
 
+use super::pages::Pages;
 use super::subsets::Step;
 use super::transposed::OpenSquares;
 use crate::engine::parity::cell::Parity;
@@ -60,7 +61,7 @@ struct Span {
 /// The lists of some sets of one size, in the order of their places.
 #[derive(Default)]
 pub struct Level {
-    lines: Vec<WordLine>,
+    lines: Pages<WordLine>,
     spans: Vec<Span>,
     /// The blocks of all the lists.
     blocks: usize,
@@ -88,9 +89,7 @@ impl Level {
             .checked_sub(more * size_of::<WordLine>())
             .filter(|&left| left >= old_copy)
             .ok_or(Abandoned::TooLong)?;
-        // Its capacity doubles, so the holes that it leaves behind add up to less than itself.
-        self.lines
-            .resize(self.lines.len() + more, WordLine::default());
+        self.lines.resize(self.lines.len() + more);
         Ok(())
     }
 

@@ -26,6 +26,7 @@
 //! | `transposed` | The tile with its rows and columns exchanged, which is what all the others see |
 //! | `cover/` | Groups the tile's sets of rows into families |
 //! | `subsets` | The sets of odd columns that lead to those of the tile |
+//! | `pages` | The memory of lists and tables |
 //! | `lists` | A list of placements for each of those sets, and how a row is added to them |
 //! | `placing` | Lists the fixed arm, by plain backtracking |
 //! | `last_rows` | Counts the last two rows, for a whole family at once |
@@ -43,6 +44,7 @@ mod cover;
 pub mod flips;
 mod last_rows;
 mod lists;
+mod pages;
 mod placing;
 mod product;
 mod subsets;

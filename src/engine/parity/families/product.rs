@@ -191,8 +191,7 @@ impl Product {
 
     fn prepare(&self, buffers: &mut Buffers, part: Part, memory: usize) -> Result<(), Abandoned> {
         let families = ByColour::from_fn(|colour| part[colour].len());
-        // The last quarter is for the slack of the tables, and what the allocator keeps of lists
-        // that grew.
+        // The last quarter is for the slack of the tables, and for all that is small.
         let for_lists = (memory / 4 * 3).checked_sub(self.table_bytes(families));
         let has_lists = self.subsets.dark.is_some() || self.subsets.light.is_some();
         if for_lists.is_none() && (has_lists || self.tile.odd_columns.len() > 1) {

@@ -1,5 +1,6 @@
 //! One colour's counts in the cells of a part.
 
+use super::pages::Pages;
 use crate::simd::sideways::Counts;
 use crate::simd::{CountLine, Simd};
 
@@ -8,7 +9,7 @@ use crate::simd::{CountLine, Simd};
 /// has.
 #[derive(Default)]
 pub struct Table {
-    lines: Vec<CountLine>,
+    lines: Pages<CountLine>,
     shape: Shape,
 }
 
@@ -37,10 +38,9 @@ impl Table {
         let affordable = lines..=lines + slack / size_of::<CountLine>();
         if !affordable.contains(&self.lines.capacity()) {
             // To grow or shrink the old one would hold both at once.
-            self.lines = Vec::new();
-            self.lines.reserve_exact(lines);
+            self.lines = Pages::default();
         }
-        self.lines.resize(lines, CountLine::default());
+        self.lines.resize(lines);
     }
 
     /// For each share of the odd columns.
