@@ -1,11 +1,11 @@
 //! Blocks of sixteen whole entries, for any back end.
 
 use super::{Blocks, COLUMNS, Source};
-use crate::simd::{Simd, Vector, WordLine, lanes_mut};
+use crate::simd::{MAX_LANES, Simd, Vector, WordLine, lanes_mut};
 
 /// With one line to a block, the loop's own instructions show. With four, the padding does.
 const LINES: usize = 2;
-const LANES_IN_A_BLOCK: usize = LINES * size_of::<WordLine>() / size_of::<u32>();
+const LANES_IN_A_BLOCK: usize = LINES * MAX_LANES;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Whole<S>(pub S);

@@ -1,7 +1,7 @@
 //! Memory that goes back to the system when it is dropped.
 //!
 //! Levels and tables take megabytes, and change size from unit to unit. An allocator keeps the
-//! holes that they leave, which can add half again to a worker's memory.
+//! holes that they leave, which can double a worker's memory.
 
 use bytemuck::Pod;
 use memmap2::MmapMut;
